@@ -1,0 +1,1 @@
+"""The event log: who did what, when, under which policy. It holds ids and codes, never content."""

@@ -1,0 +1,1 @@
+"""Tenants, people, staff, agents, purposes, the vault, and the review and job rows."""

@@ -1,0 +1,1 @@
+"""Memories and their versions: admission, recall, correction, deletion and expiry."""

@@ -1,0 +1,1 @@
+"""The site: settings, routes, commands and one package per audience."""

@@ -1,0 +1,1 @@
+"""Work that takes several steps or spans the apps below."""
