@@ -1,0 +1,20 @@
+"""Find what a text should not be remembered with. Local rules only: no model, network or database."""
+
+from memories.screening.data import redact_data, screen_data
+from memories.screening.findings import Family, Finding
+from memories.screening.kinds import infer_kind, is_standing
+from memories.screening.redaction import redact
+from memories.screening.text import find_identifiers, find_secrets, screen
+
+__all__ = [
+    "Family",
+    "Finding",
+    "find_identifiers",
+    "find_secrets",
+    "infer_kind",
+    "is_standing",
+    "redact",
+    "redact_data",
+    "screen",
+    "screen_data",
+]

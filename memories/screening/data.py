@@ -1,0 +1,87 @@
+"""Screen and redact nested JSON: metadata, structured values and tags."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from memories.screening import identifiers
+from memories.screening.field_names import name_of, secret_type
+from memories.screening.findings import Family, Finding
+from memories.screening.folding import fold
+from memories.screening.redaction import redact
+from memories.screening.text import find_anywhere
+
+
+def screen_data(data: Any) -> list[Finding]:
+    """Findings in keys, strings and numbers. Offsets are within the key or value that was found."""
+    findings: list[Finding] = []
+    for name, leaf in dict.fromkeys(_leaves(data, "")):
+        findings += _screen_leaf(name, leaf)
+    return findings
+
+
+def redact_data(data: Any, types: Collection[str]) -> Any:
+    """A copy with the identifiers of these types replaced. A number that is one becomes a string."""
+    return _redacted(data, "", types)
+
+
+def _is_leaf(data: Any) -> bool:
+    return isinstance(data, str | int | float) and not isinstance(data, bool)
+
+
+def _fields(data: dict[Any, Any], parent: str) -> Iterator[tuple[Any, str, Any]]:
+    # Headers and environment variables often come as {"name": "DB_PASSWORD", "value": ...}.
+    label = data.get("name", data.get("key"))
+    for key, value in data.items():
+        named_by = label if key == "value" and isinstance(label, str) else str(key)
+        yield key, name_of(named_by, parent), value
+
+
+def _leaves(data: Any, name: str) -> Iterator[tuple[str, str | float]]:
+    if isinstance(data, dict):
+        for key, field, value in _fields(data, name):
+            yield "", str(key)
+            yield from _leaves(value, field)
+    elif isinstance(data, list | tuple):
+        for item in data:
+            yield from _leaves(item, name)
+    elif _is_leaf(data):
+        yield name, data
+
+
+def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
+    text = str(leaf)
+    folded = fold(text)
+    findings = find_anywhere(folded) if isinstance(leaf, str) else []
+    if not any(finding.family is Family.SECRET for finding in findings) and (
+        kind := secret_type(name, folded.text, is_number=not isinstance(leaf, str))
+    ):
+        findings.append(Finding(Family.SECRET, kind, "secret_field", 0, len(text)))
+    return findings + _identifiers(name, text)
+
+
+def _identifiers(name: str, text: str) -> list[Finding]:
+    """The field's name is read as the words before the value, so "phone" and "order_id" both count."""
+    label = f"{name}: " if name else ""
+    return [
+        replace(finding, start=finding.start - len(label), end=finding.end - len(label))
+        for finding in identifiers.find(fold(label + text))
+        if finding.start >= len(label)
+    ]
+
+
+def _redacted(data: Any, name: str, types: Collection[str]) -> Any:
+    if isinstance(data, dict):
+        copy: dict[Any, Any] = {}
+        for key, field, value in _fields(data, name):
+            new_key = _redacted(key, "", types)
+            # Two addresses used as keys get the same mark, and neither value may be lost.
+            copy[f"{new_key} {len(copy) + 1}" if new_key in copy else new_key] = _redacted(
+                value, field, types
+            )
+        return copy
+    if isinstance(data, list | tuple):
+        return [_redacted(item, name, types) for item in data]
+    if _is_leaf(data) and (found := [f for f in _identifiers(name, str(data)) if f.type in types]):
+        return redact(str(data), found)
+    return data

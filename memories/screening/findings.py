@@ -1,0 +1,56 @@
+"""What screening reports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+class Family(StrEnum):
+    SECRET = "secret"
+    IDENTIFIER = "personal_identifier"
+    SPECIAL_CATEGORY = "special_category"
+    INSTRUCTION = "instruction"
+    TEMPORARY = "temporary"
+    PERMISSION = "permission"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule that matched, and where. It holds no text, so it is safe to log and to show."""
+
+    family: Family
+    type: str
+    rule: str
+    start: int
+    end: int
+
+
+def without_overlaps(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep the first of any findings that overlap, so callers list their surest rules first."""
+    taken: set[int] = set()
+    kept = []
+    for finding in findings:
+        span = range(finding.start, finding.end)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            kept.append(finding)
+    return in_order(kept)
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Join findings that overlap into one that covers them all, named for whichever was listed first."""
+    joined: list[tuple[int, Finding]] = []
+    for rank, finding in sorted(enumerate(findings), key=lambda ranked: ranked[1].start):
+        if joined and finding.start < joined[-1][1].end:
+            last_rank, last = joined.pop()
+            name = last if last_rank < rank else finding
+            joined.append(
+                (min(rank, last_rank), replace(name, start=last.start, end=max(last.end, finding.end)))
+            )
+        else:
+            joined.append((rank, finding))
+    return [finding for _, finding in joined]
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (finding.start, finding.end))

@@ -1,0 +1,24 @@
+"""Screen one text."""
+
+from memories.screening import identifiers, secrets
+from memories.screening.findings import Finding, in_order
+from memories.screening.folding import Folded, fold
+
+
+def screen(text: str) -> list[Finding]:
+    """The findings of every family, in order of position."""
+    folded = fold(text)
+    return in_order([*find_anywhere(folded), *identifiers.find(folded)])
+
+
+def find_anywhere(folded: Folded) -> list[Finding]:
+    """The families that are read the same way in prose and in a field of JSON."""
+    return [*secrets.find(folded)]
+
+
+def find_secrets(text: str) -> list[Finding]:
+    return secrets.find(fold(text))
+
+
+def find_identifiers(text: str) -> list[Finding]:
+    return identifiers.find(fold(text))
