@@ -23,7 +23,7 @@ def prepare() -> Path:
     # Root could go on, but would leave files that lock the folder's owner out.
     if (folder / "postgres").exists() and (owner := _starter(folder)) not in (None, os.geteuid()):
         raise SetupError(
-            f"The data folder {folder} is in use by the user with id {owner}. Run Memsteward as that user, "
+            f"The data folder {folder} belongs to another user (id {owner}). Run Memsteward as that user, "
             "or take the folder over with chown -R."
         )
     with locks.held(folder):

@@ -1,0 +1,5 @@
+import sys
+
+from memsteward.cli import main
+
+sys.exit(main())

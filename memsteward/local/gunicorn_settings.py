@@ -1,0 +1,9 @@
+"""Gunicorn's settings under `up`. Naming this module also keeps it from running a ./gunicorn.conf.py."""
+
+worker_class = "gthread"
+threads = 8
+keepalive = 75  # Longer than clients keep an idle connection, so that they are the ones who close it.
+graceful_timeout = 2  # Within the tether's grace.
+accesslog = None  # The app logs requests itself, without query strings and link tokens.
+control_socket_disable = True
+umask = 0o077
