@@ -54,9 +54,14 @@ ensure_installed() {
 
     if ! is_recent_python "$python" || ! "$python" -m pip --version >/dev/null 2>&1; then make_venv; fi
     echo "Installing Memsteward and its dependencies (a minute or two, the first time)..."
+    # A pip that was killed can leave half a package, which the next one would take for installed.
+    repair=
+    if [ -e "$venv/.installing" ]; then repair=--force-reinstall; fi
     rm -f "$venv"/.installed-*
-    (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check --no-input \
+    : >"$venv/.installing"
+    (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check --no-input $repair \
         --constraint constraints.txt --editable ".${1:+[$1]}") ||
         fail "The install failed; pip's message is above. Run this again to retry, or delete $venv first."
+    rm "$venv/.installing"
     printf '%s\n' "$wanted" | tee "$stamp" >"$venv/.installed-base"
 } >&2
