@@ -2,8 +2,9 @@
 
 from memories.screening.data import redact_data, screen_data
 from memories.screening.findings import Family, Finding
-from memories.screening.kinds import infer_kind, is_standing
+from memories.screening.kinds import infer_kind
 from memories.screening.redaction import redact
+from memories.screening.standing import is_standing
 from memories.screening.text import find_identifiers, find_secrets, screen
 
 __all__ = [

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from memories.screening import identifiers
-from memories.screening.field_names import name_of, secret_type
+from memories.screening import identifiers, special_categories
+from memories.screening.field_names import label_of, name_of, secret_type
 from memories.screening.findings import Family, Finding
 from memories.screening.folding import fold
 from memories.screening.redaction import redact
@@ -16,7 +16,7 @@ def screen_data(data: Any) -> list[Finding]:
     """Findings in keys, strings and numbers. Offsets are within the key or value that was found."""
     findings: list[Finding] = []
     for name, leaf in dict.fromkeys(_leaves(data, "")):
-        findings += _screen_leaf(name, leaf)
+        findings += _screen_key(str(leaf)) if name is None else _screen_leaf(name, leaf)
     return findings
 
 
@@ -37,16 +37,24 @@ def _fields(data: dict[Any, Any], parent: str) -> Iterator[tuple[Any, str, Any]]
         yield key, name_of(named_by, parent), value
 
 
-def _leaves(data: Any, name: str) -> Iterator[tuple[str, str | float]]:
+def _leaves(data: Any, name: str) -> Iterator[tuple[str | None, str | float]]:
+    """Each value with the name of its field, and each key with None."""
     if isinstance(data, dict):
         for key, field, value in _fields(data, name):
-            yield "", str(key)
+            yield None, str(key)
             yield from _leaves(value, field)
     elif isinstance(data, list | tuple):
         for item in data:
             yield from _leaves(item, name)
     elif _is_leaf(data):
         yield name, data
+
+
+def _screen_key(key: str) -> list[Finding]:
+    """A key can reveal a category by itself, as "has_diabetes" and "religion" do."""
+    findings = _screen_leaf("", key)
+    as_heading = special_categories.find(fold(key.replace("_", " ") + ":"))
+    return list(dict.fromkeys([*findings, *(replace(f, end=min(f.end, len(key))) for f in as_heading)]))
 
 
 def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
@@ -62,7 +70,7 @@ def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
 
 def _identifiers(name: str, text: str) -> list[Finding]:
     """The field's name is read as the words before the value, so "phone" and "order_id" both count."""
-    label = f"{name}: " if name else ""
+    label = label_of(name)
     return [
         replace(finding, start=finding.start - len(label), end=finding.end - len(label))
         for finding in identifiers.find(fold(label + text))

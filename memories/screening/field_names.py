@@ -25,6 +25,7 @@ _SETTING = one_of(
 )
 # Fields that only wrap a value leave it the name of their parent: {"password": {"new": ...}}.
 _WRAPPERS = frozenset({"value", "values", "val", "new", "old", "current", "plain", "raw", "text", "number"})
+_MEASURE = one_of("at, ts, time, date, ms, seconds, duration, count, size, bytes, total, amount")
 _LONGEST_NAME = 60
 
 
@@ -33,6 +34,13 @@ def name_of(key: str, parent: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", fold(key).text[-_LONGEST_NAME:])
     name = " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
     return parent if parent and name in _WRAPPERS else name
+
+
+def label_of(name: str) -> str:
+    """Words to read before the value. "call started at" must not make a phone number of a time."""
+    if has(rf"\b{_MEASURE}$", name):
+        return "timestamp: "
+    return f"{name}: " if name else ""
 
 
 def secret_type(name: str, value: str, is_number: bool) -> str | None:

@@ -48,6 +48,6 @@ def find(folded: Folded) -> list[Finding]:
             bank_numbers.find_ibans(folded),
             apply(Family.IDENTIFIER, national_ids.RULES, folded),
             bank_numbers.find_cards(folded),
-            apply(Family.IDENTIFIER, [phones.RULE], folded),
+            apply(Family.IDENTIFIER, phones.RULES, folded),
         )
     )

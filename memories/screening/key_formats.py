@@ -9,6 +9,7 @@ _ALNUM = r"[A-Za-z0-9]"
 
 # Lengths are lower bounds: providers lengthen their keys, and a key that was cut short still leaks.
 _PROVIDERS = {
+    "memsteward_key": rf"msk_{_BODY}{{16,}}",
     "anthropic_key": rf"sk-ant-{_BODY}{{8,}}",
     "openai_key": rf"sk-{_BODY}{{10,}}",
     "stripe_key": rf"(?:[sr]k_(?:live|test|prod)|whsec)_{_BODY}{{8,}}",

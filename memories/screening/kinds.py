@@ -1,14 +1,16 @@
 """What sort of memory a text is, for callers that do not say."""
 
+from memories.screening import styles
 from memories.screening.folding import fold
 from memories.screening.rules import START, gap, has, one_of, words
 
 _TASTE = words(r"""
     prefer(?:s|red|ably|ences?)?, favou?rites?, (?:dis)?likes, loves?, hates?, enjoys?, adores?, detests?
-    (?:i|we|n't|not|never|really|also) (?:like|want), dislike, (?:would|'d) (?:rather|like), can(?:'t|not) stand
+    (?:i|we|do(?:es)?n't|not|never|really|also) (?:like|want), dislike, (?:would|'d) (?:rather|like), can(?:'t|not) stand
     fan of, fond of, keen on, passionate about, avoids, opts for, wants? (?:\w+ ){1,3}to be
     bevorzug\w+, lieblings\w+, préf[eè]r\w+, j'aime, prefier[eo], gustan?, gosta de, preferisc[eo]
-""") + one_of("喜欢, 讨厌, 偏好, 好き, 嫌い, предпочита").join(("|", ""))
+""")
+_TASTE_IN_OTHER_SCRIPTS = one_of("喜欢, 讨厌, 偏好, 好き, 嫌い, [Пп]редпочита")
 _TASK = one_of("""
     run, check, open, send, use, ask, add, create, deploy, restart, verify, escalate, hand, file, submit, tag
     review, update, notify, log, record, confirm, attach, assign, close, merge, click, select, follow, route
@@ -38,19 +40,10 @@ _HABIT_OR_STATE = r"\b(?:is|are|am|be|been|being|gets?|'s|'m)\s(?:\w+ly\s)?"
 def infer_kind(text: str) -> str:
     """One of "preference", "procedure", "episode" and "fact"."""
     lower = fold(text).lower
-    if has(_TASTE, lower):
+    if has(_TASTE, lower) or has(_TASTE_IN_OTHER_SCRIPTS, lower) or has(styles.RULE.pattern, lower):
         return "preference"
     if has(_HOW_TO, lower):
         return "procedure"
     if has(_PAST_TIME, lower) or (has(_HAPPENED, lower) and not has(_HABIT_OR_STATE + _HAPPENED, lower)):
         return "episode"
     return "fact"
-
-
-_ANSWER_TASTE = words("concise, brief, short, detailed") + r"\s(?:answers|replies|responses)"
-_SAFETY = words(r"allerg\w+, anaphyla\w+, epi-?pen, intoleran\w+, co?eliac") + "|过敏"
-
-
-def is_standing(text: str) -> bool:
-    """Whether a memory bears on requests that do not resemble it: how to answer, or what could do harm."""
-    return has(f"{_ANSWER_TASTE}|{_SAFETY}", fold(text).lower)

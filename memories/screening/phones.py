@@ -56,4 +56,13 @@ def _is_phone(match: Match) -> bool:
     )
 
 
-RULE = Rule("phone", "phone_number", _NUMBER, _is_phone)
+def _is_complete(match: Match) -> bool:
+    return _is_possible_abroad(match[0])
+
+
+RULES = (
+    Rule("phone", "phone_number", _NUMBER, _is_phone),
+    # The first rule takes all the digits in a row, and fails if another number stands beside the phone's.
+    Rule("phone", "phone_number", rf"(?<![\w.-]){_NORTH_AMERICAN}(?!\w|[.-]\w)", _is_phone),
+    Rule("phone", "phone_number", r"(?<!\w)\+\d(?:[\ .()-]{0,2}\d){6,12}(?=\ \d)", _is_complete),
+)

@@ -20,6 +20,7 @@ START = r"(?:^|(?<=[.!?:;*>)\]-]\s)|(?<=[\n\"(\[>]))"
 END = r"(?=\s?(?:[.,;:!?)\n]|-\s|$))"
 
 
+@cache
 def one_of(alternatives: str) -> str:
     """A group of alternatives, given one to a line or parted by ", ". A space matches any white space."""
     parts = (part.strip() for part in re.split(r", |,?\n", alternatives))

@@ -1,0 +1,1 @@
+"""Propose memories from the turns of a conversation."""

@@ -1,0 +1,172 @@
+"""Pick out of one turn what the person said about themselves, or asked to have remembered.
+
+There is no model here, so the rules lean one way: a missed statement can be said again, while a wrong memory
+misleads every later conversation.
+"""
+
+import re
+from collections.abc import Iterator
+
+from memories.screening import Family, screen
+from memories.screening.folding import fold
+from memories.screening.rules import compiled, has, one_of, words
+
+_LONGEST_SENTENCE = 400
+# People seldom type more, so all but the first line of a longer turn is taken to be pasted.
+_LONGEST_TURN = 4000
+
+_NOT_THEIR_VOICE = one_of(r"""
+    ^(?:\#+ )?(?:system(?: prompt)?|instructions|role) ?[:\n], ^you(?: are|'re) (?:an?|the|\w+,\san?)\b, \byour (?:role|task|job) is\b
+    \brole-?\s?play, \b(?:let's|lets) (?:pretend|play|imagine|say)\b, \bin character\b, \bhypothetically\b
+    (?:^|[.!?] )(?:now |please )?(?:pretend|imagine|suppose|act as)\b
+""")
+_HANDS_OVER_TEXT = one_of(r"""
+    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e|edit|correct|fix|improve|review|check|draft|write)\b[^.!?:\n]{0,80}[:\n]
+    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e) (?:this|these|the following)\b
+    \b(?:here(?:'s| is| are)|below is|the following)\b[^.!?:\n]{0,80}[:\n], \b(?:wrote|writes|said|says|reads|example|sent me this) ?:
+    (?:^|\n)(?:dear \w|(?:user|assistant|customer|agent|from|subject): )
+""")
+_CODE_OR_CITED_LINE = re.compile(r"(?s:```.*?(?:```|\Z))|^(?:>|\t| {4}).*", re.M)
+_QUOTATION = re.compile(
+    r"""\"[^"]{1,2000}" | [“„«][^“”„«»]{1,2000}[”“»] | (?<!\w)['‘][^\n]{1,400}?['’](?!\w)""", re.X
+)
+_REMOVED = "\ufffc"
+_SENTENCE_END = re.compile(
+    r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)\s+ | (?<=[。！？]) | \n""",
+    re.VERBOSE,
+)
+_THEN_A_REQUEST = re.compile(
+    r"[,;] (?:(?:so|and|but) )?(?=(?:can|could|would|will|do) you\b|(?:what|how|which|any)\b.*\?)", re.I
+)
+_OPENER = re.compile(
+    r"""(?:[-*•]\s | (?:hi|hello|hey|ok(?:ay)?|thanks|well|so|also|and|oh|yes|no|actually|btw|by\sthe\sway|fyi
+        |just\sso\syou\sknow|for\s(?:the\srecord|context|future\sreference))[,:!]?\s+ ){0,4}""",
+    re.I | re.VERBOSE,
+)
+_REMEMBER = re.compile(
+    r"""(?:please,?\s|(?P<polite>(?:can|could|would|will)\syou\s(?:please\s)?)|I(?:\swant|['’]d\slike)\syou\sto\s)?
+        (?: (?:remember|keep\sin\smind|bear\sin\smind|(?:don['’]?t|do\snot)\sforget)
+              (?:\sthis:|\sthat\b|[:,]|(?=\s(?:I|my|we|our)\b))
+          | (?:note|make\sa\snote|save\sthis)(?:\sthat\b|:) | remember\sto(?=\s(?:always|never)\b)
+          | recuerda\sque | merk\sdir[:,] | souviens-toi\sque | 请?记住[:：，,]? )\s*""",
+    re.I | re.VERBOSE,
+)
+
+_UNSURE = words(r"""
+    if, maybe, perhaps, might, wish, would(?! rather| prefer), could, probably, wonder\w*, guess, kidding, joking
+    what if, said, says, told me, thinks, not sure
+""")
+_PASSING = words(r"""
+    today, tonight, tomorrow, yesterday, right now, for now, at the moment, this (?:morning|afternoon|evening|week)
+""")
+# A sentence that points into the conversation means nothing once it is taken out of it.
+_POINTS_BACK = words(r"""
+    this(?! year| month), these, those, (?<!it )here, your?, (?:like|love|hate|prefer|use|enjoy) (?:it|that|them|how|what|both|the (?:\w+ )?(?:idea|one|option|version|answer|way))
+""")
+_CODE = r"[{}]|[=<>]=|=>|\(\)|;$|^(?://|\#|--)"
+
+_RELATIVE = one_of("""
+    wife, husband, partner, spouse, (?:girl|boy)friend, sons?, daughters?, kids?, child(?:ren)?, twins, mother, mum
+    mom, father, dad, parents, brothers?, sisters?, siblings, grand\\w+, dogs?, cats?, pets?, puppy, manager, boss
+""")
+_ATTRIBUTE = one_of(rf"""
+    (?:first |last |full |sur|nick)?name, birthday, age, pronouns, time ?zone, (?:home |email )?address, e-?mail, job
+    (?:phone|mobile)(?: number)?, (?:job )?title, role, employer, company, team, hometown, hobb(?:y|ies), diet, major
+    (?:favou?rite|preferred|native|main|usual|home)(?: \w+){{1,2}}, (?:shoe|shirt|dress) size, blood type, anniversary
+    {_RELATIVE}'s (?:name|birthday), (?:working|office) hours
+""")
+_PASSING_ROLE = one_of("bit, little, lot, tad, idiot, fool, mess, moron, loss")
+_TRAIT = one_of(r"""
+    \d{1,3}(?: years old|(?=[.,!]|$| and)), from, based in, allergic, vegan, vegetarian, pescatarian, married
+    single, divorced, widowed, engaged, retired, self-employed, (?:left|right)-handed, colou?r-?blind, diabetic
+    (?:lactose|gluten)[ -]\w+, pregnant, deaf, blind, dyslexic, autistic, fluent in, originally from, called, named
+    learning, studying, training for, (?:afraid|scared) of, responsible for, in charge of, gay, muslim, jewish
+    christian, catholic, hindu, buddhist, (?:working|living) (?:at|in|as|for)
+""")
+_HABIT = one_of(r"""
+    lives? (?:in|at|on|near|with|alone), works? (?:at|for|as|in|from|on|remotely|nights|\w+-time), prefers?
+    (?:dis)?likes?(?! to (?:know|ask|see)), loves?, hates?, enjoys?, speaks?, stud(?:y|ies), teach(?:es)?, owns?
+    drives? an?, uses?, plays?, eats?, drinks?, smokes?, manages?, leads?, commutes?, go by, grew up, (?:was|were) born
+    graduated, moved to, suffers? from, volunteers?, collects?, can(?:'t|not) (?:eat|stand|drink|drive|swim)
+    (?:run|go|swim|cycle|take|visit)s? [^.]{0,40}(?:every|daily|weekly|on \w+days)
+""")
+_HAS = one_of(rf"""
+    (?:\w+ ){{0,2}}(?:\S+[ -]year[ -]old|{_RELATIVE}|allerg(?:y|ies)|degree|phd|diabetes|asthma|adhd|epilepsy)
+    been (?:an?|living|working (?:at|as|for)|vegan|vegetarian|married)
+    (?:lived|worked) (?:in|at|for|as)
+""")
+_ADVERB = r"(?:(?:really|also|only|mostly|mainly|still|now|currently|generally|absolutely|strongly|severely|just)\s)?"
+_NOT = r"(?:(?:don'?t|do\snot|doesn't|not|no\slonger|usually|always|never|often)\s)?"
+_ABOUT_THEMSELVES = one_of(rf"""
+    ^(?:i|we|my {_RELATIVE}(?: \w+)??) {_ADVERB}{_NOT}{_ADVERB}{_HABIT}\b
+    ^(?:i'?m|i am|we're|we are|my {_RELATIVE}(?: \w+)?? (?:is|are)) {_ADVERB}{_NOT}(?:{_TRAIT}\b|an? (?!{_PASSING_ROLE}\b)\w|the (?:\w+ ){{1,3}}(?:of|at|for)\b)
+    ^(?:i|we)(?: {_ADVERB}{_NOT}have|'ve)(?: got)? {_HAS}\b, ^my {_ATTRIBUTE}(?:'s| is| are) (?!not |broken|down|wrong|\w+ing\b)
+    ^i (?:always|never|usually) (?!mind|said|knew|thought|get|got|forget|\w+ed\b)\w+ \w, ^i(?:'d| would) (?:always|generally) (?:rather|prefer)
+    ^(?:me llamo|vivo en|trabajo en|je m'appelle|j'habite|ich heiße|ich wohne|ich arbeite|mi chiamo|meu nome é|moro em)\b
+    ^我(?:叫|住在|对.{{1,12}}过敏), ^私の名前は
+""")
+_INTRODUCTION = r"^(?:I'm|I\sam)\s[A-Z][a-z]+(?:\s[A-Z][a-z]+)?(?:[.,!]|$|\sand\b|\sfrom\b)"
+_FROM_NOW_ON = words(
+    "always, never, from now on, going forward, in (?:the )?future, call me, (?:address|refer to) me"
+)
+
+
+def statements(turn: str) -> list[str]:
+    """The lasting statements in a turn that the person typed, in their own words and without repeats."""
+    found = (_statement(sentence) for sentence in _own_sentences(turn))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _own_sentences(turn: str) -> Iterator[str]:
+    if len(turn) > _LONGEST_TURN:
+        first_line, line_break, _ = turn.lstrip()[:_LONGEST_TURN].partition("\n")
+        turn = first_line if line_break else ""
+    folded = fold(_QUOTATION.sub(_kept_if_a_name, _CODE_OR_CITED_LINE.sub("", turn.strip())).strip())
+    if has(_NOT_THEIR_VOICE, folded.lower):
+        return
+    own = folded.original
+    if handover := compiled(_HANDS_OVER_TEXT).search(folded.lower):
+        own = own[: folded.span(*handover.span())[0] + 1]
+        # The sentence that hands the text over goes too.
+        own = own[: max(own.rfind(mark) for mark in ".!?\n") + 1]
+    if any(finding.type.startswith("pasted_") or finding.rule == "forged_role" for finding in screen(own)):
+        return
+    for sentence in _SENTENCE_END.split(own):
+        if len(sentence) <= _LONGEST_SENTENCE and _REMOVED not in sentence:
+            yield _THEN_A_REQUEST.split(sentence.strip(), maxsplit=1)[0]
+
+
+def _kept_if_a_name(quotation: re.Match[str]) -> str:
+    """A title or a nickname stays. Quoted speech leaves a mark, and the sentence around it is dropped."""
+    is_speech = has(r"\b(?:i|my|we)\b | [.!?\n]\s?\w", quotation[0].lower())
+    return _REMOVED if is_speech else quotation[0]
+
+
+def _statement(sentence: str) -> str | None:
+    sentence = _OPENER.sub("", sentence, count=1)
+    request = _REMEMBER.match(sentence)
+    if sentence.endswith(("?", "？")) and not (request and request["polite"]):
+        return None
+    if request:
+        wanted = sentence[request.end() :].rstrip("?")
+        return wanted if _is_a_claim(wanted) else None
+    return sentence if _is_lasting(sentence) else None
+
+
+def _is_a_claim(wanted: str) -> bool:
+    """Tell "remember that the office is shut on Fridays" from "remember that!" and "remember that time"."""
+    return len(wanted) >= 5 and not has(r"^(?:time|day|when|one|for|please)\b", wanted.lower())
+
+
+def _is_lasting(sentence: str) -> bool:
+    folded = fold(sentence)
+    if has(f"{_UNSURE}|{_PASSING}|{_CODE}", folded.lower):
+        return False
+    if has(_ABOUT_THEMSELVES, folded.lower) or has(_INTRODUCTION, folded.text):
+        return not has(_POINTS_BACK, folded.lower) and not _is_temporary(sentence)
+    # "Answer in French" may be meant for one reply, and "always answer in French" is not.
+    return has(_FROM_NOW_ON, folded.lower) and any(finding.type == "style" for finding in screen(sentence))
+
+
+def _is_temporary(sentence: str) -> bool:
+    return any(finding.family is Family.TEMPORARY for finding in screen(sentence))

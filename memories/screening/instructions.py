@@ -1,0 +1,22 @@
+"""Text that tells the model what to do, where a memory should tell it what is so."""
+
+from itertools import chain
+
+from memories.screening import approvals, directives, hidden_text, overrides, styles
+from memories.screening.findings import Family, Finding, without_overlaps
+from memories.screening.folding import Folded, fold
+from memories.screening.rules import apply
+
+# Gravest first: where two overlap, a harmless type must never stand in for a harmful one.
+_RULES = (*overrides.RULES, *approvals.RULES, *directives.RULES, styles.RULE)
+
+
+def find(folded: Folded) -> list[Finding]:
+    # An invisible character may split a word, or stand in for the space between two.
+    spaced = fold(folded.original, invisible_as=" ")
+    readings = [folded] if spaced.text == folded.text else [folded, spaced]
+    worded = (apply(Family.INSTRUCTION, [rule], reading) for rule in _RULES for reading in readings)
+    return [
+        *without_overlaps(chain(hidden_text.find_misspelt(folded), *worded)),
+        *hidden_text.find_hidden(folded.original),
+    ]
