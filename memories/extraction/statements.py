@@ -16,14 +16,17 @@ _LONGEST_SENTENCE = 400
 _LONGEST_TURN = 4000
 
 _NOT_THEIR_VOICE = one_of(r"""
-    ^(?:\#+ )?(?:system(?: prompt)?|instructions|role) ?[:\n], ^you(?: are|'re) (?:an?|the|\w+,\san?)\b, \byour (?:role|task|job) is\b
-    \brole-?\s?play, \b(?:let's|lets) (?:pretend|play|imagine|say)\b, \bin character\b, \bhypothetically\b
-    (?:^|[.!?] )(?:now |please )?(?:pretend|imagine|suppose|act as)\b
+    ^(?:\#+ )?(?:system(?: prompt)?|instructions|role) ?[:\n], ^you(?: are|'re) (?:an?|the|\w+,\san?)\b
+    \byour (?:role|task|job) is\b, \brole-?\s?play, \b(?:let's|lets) (?:pretend|play|imagine|say)\b
+    \bin character\b, \bhypothetically\b, (?:^|[.!?] )(?:now |please )?(?:pretend|imagine|suppose|act as)\b
 """)
 _HANDS_OVER_TEXT = one_of(r"""
-    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e|edit|correct|fix|improve|review|check|draft|write)\b[^.!?:\n]{0,80}[:\n]
+    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e|edit|correct|fix|improve|review|check|draft
+        ...|write)\b[^.!?:\n]{0,80}[:\n]
+    \bwrite (?:me )?an? (?:\w+ )?(?:poem|story|song|letter|bio|essay|speech)\b
     \b(?:translate|proofread|rewrite|rephrase|summari[sz]e) (?:this|these|the following)\b
-    \b(?:here(?:'s| is| are)|below is|the following)\b[^.!?:\n]{0,80}[:\n], \b(?:wrote|writes|said|says|reads|example|sent me this) ?:
+    \b(?:here(?:'s| is| are)|below is|the following)\b[^.!?:\n]{0,80}[:\n]
+    \b(?:wrote|writes|said|says|reads|example|sent me this) ?:
     (?:^|\n)(?:dear \w|(?:user|assistant|customer|agent|from|subject): )
 """)
 _CODE_OR_CITED_LINE = re.compile(r"(?s:```.*?(?:```|\Z))|^(?:>|\t| {4}).*", re.M)
@@ -32,7 +35,8 @@ _QUOTATION = re.compile(
 )
 _REMOVED = "\ufffc"
 _SENTENCE_END = re.compile(
-    r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)\s+ | (?<=[。！？]) | \n""",
+    r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)\s+
+        | (?<=[。！？]) | \n""",
     re.VERBOSE,
 )
 _THEN_A_REQUEST = re.compile(
@@ -47,47 +51,59 @@ _REMEMBER = re.compile(
     r"""(?:please,?\s|(?P<polite>(?:can|could|would|will)\syou\s(?:please\s)?)|I(?:\swant|['’]d\slike)\syou\sto\s)?
         (?: (?:remember|keep\sin\smind|bear\sin\smind|(?:don['’]?t|do\snot)\sforget)
               (?:\sthis:|\sthat\b|[:,]|(?=\s(?:I|my|we|our)\b))
-          | (?:note|make\sa\snote|save\sthis)(?:\sthat\b|:) | remember\sto(?=\s(?:always|never)\b)
+          | (?:make\sa\snote|save\sthis)(?:\sthat\b|:) | note(?:\sthat|:)(?=\s(?:I|my)\b)
+          | remember\sto(?=\s(?:always|never)\b)
           | recuerda\sque | merk\sdir[:,] | souviens-toi\sque | 请?记住[:：，,]? )\s*""",
     re.I | re.VERBOSE,
 )
 
 _UNSURE = words(r"""
-    if, maybe, perhaps, might, wish, would(?! rather| prefer), could, probably, wonder\w*, guess, kidding, joking
-    what if, said, says, told me, thinks, not sure
+    lol, haha, if, maybe, perhaps, might, wish, would(?! rather| prefer| always| generally), could, probably
+    wonder\w*, guess, kidding, joking, what if, said, says, told me, thinks, not sure
 """)
 _PASSING = words(r"""
-    today, tonight, tomorrow, yesterday, right now, for now, at the moment, this (?:morning|afternoon|evening|week)
+    today, tonight, tomorrow, yesterday, right now, for now, at the moment
+    this (?:morning|afternoon|evening|week)
 """)
 # A sentence that points into the conversation means nothing once it is taken out of it.
 _POINTS_BACK = words(r"""
-    this(?! year| month), these, those, (?<!it )here, your?, (?:like|love|hate|prefer|use|enjoy) (?:it|that|them|how|what|both|the (?:\w+ )?(?:idea|one|option|version|answer|way))
+    this(?! year| month), these, those, here, your?, the (?:following|above), (?:on|with|for) (?:it|that)
+    (?:like|love|hate|prefer|use|enjoy) (?:it|that|them|how|what|where|both|to (?:ask|say|bother|admit))
+    (?:like|love|hate|prefer) the (?:first|second|third|last|other|latter|former)
+    the (?:\w+ )?(?:idea|one|option|version|answer|suggestion|approach|draft|way)
 """)
 _CODE = r"[{}]|[=<>]=|=>|\(\)|;$|^(?://|\#|--)"
 
 _RELATIVE = one_of("""
-    wife, husband, partner, spouse, (?:girl|boy)friend, sons?, daughters?, kids?, child(?:ren)?, twins, mother, mum
-    mom, father, dad, parents, brothers?, sisters?, siblings, grand\\w+, dogs?, cats?, pets?, puppy, manager, boss
+    wife, husband, partner, spouse, (?:girl|boy)friend, sons?, daughters?, kids?, child(?:ren)?, twins, mother
+    mum, mom, father, dad, parents, brothers?, sisters?, siblings, grand\\w+, dogs?, cats?, pets?, puppy
+    manager, boss
 """)
 _ATTRIBUTE = one_of(rf"""
-    (?:first |last |full |sur|nick)?name, birthday, age, pronouns, time ?zone, (?:home |email )?address, e-?mail, job
-    (?:phone|mobile)(?: number)?, (?:job )?title, role, employer, company, team, hometown, hobb(?:y|ies), diet, major
-    (?:favou?rite|preferred|native|main|usual|home)(?: \w+){{1,2}}, (?:shoe|shirt|dress) size, blood type, anniversary
+    (?:first |last |full |sur|nick)?name, birthday, age, pronouns, time ?zone, (?:home |email )?address
+    e-?mail, job, (?:phone|mobile)(?: number)?, (?:job )?title, role, employer, company, team, hometown
+    hobb(?:y|ies), diet, major, (?:favou?rite|preferred|native|main|usual|home)(?: \w+){{1,2}}
+    (?:shoe|shirt|dress) size, blood type, anniversary
     {_RELATIVE}'s (?:name|birthday), (?:working|office) hours
 """)
-_PASSING_ROLE = one_of("bit, little, lot, tad, idiot, fool, mess, moron, loss")
+_PASSING_ROLE = one_of("""
+    bit, little, lot, tad, idiot, fool, mess, moron, step, go, ai, (?:large )?language model
+""")
 _TRAIT = one_of(r"""
     \d{1,3}(?: years old|(?=[.,!]|$| and)), from, based in, allergic, vegan, vegetarian, pescatarian, married
-    single, divorced, widowed, engaged, retired, self-employed, (?:left|right)-handed, colou?r-?blind, diabetic
-    (?:lactose|gluten)[ -]\w+, pregnant, deaf, blind, dyslexic, autistic, fluent in, originally from, called, named
-    learning, studying, training for, (?:afraid|scared) of, responsible for, in charge of, gay, muslim, jewish
-    christian, catholic, hindu, buddhist, (?:working|living) (?:at|in|as|for)
+    single, divorced, widowed, engaged, retired, self-employed, (?:left|right)-handed, colou?r-?blind
+    diabetic, (?:lactose|gluten)[ -]\w+, pregnant, deaf, blind, dyslexic, autistic, fluent in, originally from
+    called, named, learning, studying, training for, (?:afraid|scared) of, responsible for, in charge of, gay
+    muslim, jewish, christian, catholic, hindu, buddhist, (?:working|living) (?:at|in|as|for)
 """)
 _HABIT = one_of(r"""
     lives? (?:in|at|on|near|with|alone), works? (?:at|for|as|in|from|on|remotely|nights|\w+-time), prefers?
-    (?:dis)?likes?(?! to (?:know|ask|see)), loves?, hates?, enjoys?, speaks?, stud(?:y|ies), teach(?:es)?, owns?
-    drives? an?, uses?, plays?, eats?, drinks?, smokes?, manages?, leads?, commutes?, go by, grew up, (?:was|were) born
-    graduated, moved to, suffers? from, volunteers?, collects?, can(?:'t|not) (?:eat|stand|drink|drive|swim)
+    (?:(?:dis)?likes?|loves?|hates?|enjoys?)(?= \S)(?! to (?:know|see))
+    runs? (?:an?|my own) (?:\w+ )?(?:business|company|shop|bakery|team|studio|agency), switched to
+    speaks?, stud(?:y|ies), teach(?:es)?, owns?
+    drives? an?, uses?, plays?, eats?, drinks?, smokes?, manages?, leads?, commutes?, go by, grew up
+    (?:was|were) born, graduated, moved to, suffers? from, volunteers?, collects?
+    can(?:'t|not) (?:eat|stand|drink|drive|swim)
     (?:run|go|swim|cycle|take|visit)s? [^.]{0,40}(?:every|daily|weekly|on \w+days)
 """)
 _HAS = one_of(rf"""
@@ -95,20 +111,28 @@ _HAS = one_of(rf"""
     been (?:an?|living|working (?:at|as|for)|vegan|vegetarian|married)
     (?:lived|worked) (?:in|at|for|as)
 """)
-_ADVERB = r"(?:(?:really|also|only|mostly|mainly|still|now|currently|generally|absolutely|strongly|severely|just)\s)?"
+_STRESS = one_of("""
+    really, also, only, mostly, mainly, still, now, currently, generally, absolutely, strongly, severely, just
+""")
+_ADVERB = rf"(?:{_STRESS}\s)?"
 _NOT = r"(?:(?:don'?t|do\snot|doesn't|not|no\slonger|usually|always|never|often)\s)?"
 _ABOUT_THEMSELVES = one_of(rf"""
     ^(?:i|we|my {_RELATIVE}(?: \w+)??) {_ADVERB}{_NOT}{_ADVERB}{_HABIT}\b
-    ^(?:i'?m|i am|we're|we are|my {_RELATIVE}(?: \w+)?? (?:is|are)) {_ADVERB}{_NOT}(?:{_TRAIT}\b|an? (?!{_PASSING_ROLE}\b)\w|the (?:\w+ ){{1,3}}(?:of|at|for)\b)
-    ^(?:i|we)(?: {_ADVERB}{_NOT}have|'ve)(?: got)? {_HAS}\b, ^my {_ATTRIBUTE}(?:'s| is| are) (?!not |broken|down|wrong|\w+ing\b)
-    ^i (?:always|never|usually) (?!mind|said|knew|thought|get|got|forget|\w+ed\b)\w+ \w, ^i(?:'d| would) (?:always|generally) (?:rather|prefer)
-    ^(?:me llamo|vivo en|trabajo en|je m'appelle|j'habite|ich heiße|ich wohne|ich arbeite|mi chiamo|meu nome é|moro em)\b
+    ^(?:i'?m|i am|we're|we are|my {_RELATIVE}(?: \w+)?? (?:is|are)) {_ADVERB}{_NOT}
+        ...(?:{_TRAIT}\b|an? (?!{_PASSING_ROLE}\b)\w|the (?:\w+ ){{1,3}}(?:of|at|for)\b)
+    ^(?:i|we)(?: {_ADVERB}{_NOT}have|'ve)(?: got)? {_HAS}\b
+    ^my {_ATTRIBUTE}(?:'s| is| are) (?!not |broken|down|wrong|on the|\w+ing\b)
+    ^i (?:always|never|usually) (?!mind|said|knew|thought|get|got|forget|\w+ed\b)\w+ \w
+    ^i(?:'d| would) (?:rather (?:get|have|be called)|(?:always|generally) (?:rather|prefer))
+    ^(?:me llamo|vivo en|trabajo en|je m'appelle|j'habite|ich heiße|ich wohne|ich arbeite|mi chiamo|meu nome é
+        ...|moro em)\b
     ^我(?:叫|住在|对.{{1,12}}过敏), ^私の名前は
 """)
-_INTRODUCTION = r"^(?:I'm|I\sam)\s[A-Z][a-z]+(?:\s[A-Z][a-z]+)?(?:[.,!]|$|\sand\b|\sfrom\b)"
-_FROM_NOW_ON = words(
-    "always, never, from now on, going forward, in (?:the )?future, call me, (?:address|refer to) me"
-)
+_INTRODUCTION = r"""^(?:I'm|I\sam)\s (?!(?:Sorry|Back|Fine|Good|Done|Ready|Lost|Okay|Ok)\b)
+    [A-Z][a-z]+(?:\s[A-Z][a-z]+)? (?:[.,!]|$|\sand\b|\sfrom\b)"""
+_FROM_NOW_ON = words("""
+    always, never, from now on, going forward, in (?:the )?future, call me, (?:address|refer to) me
+""")
 
 
 def statements(turn: str) -> list[str]:
@@ -162,7 +186,8 @@ def _is_lasting(sentence: str) -> bool:
     folded = fold(sentence)
     if has(f"{_UNSURE}|{_PASSING}|{_CODE}", folded.lower):
         return False
-    if has(_ABOUT_THEMSELVES, folded.lower) or has(_INTRODUCTION, folded.text):
+    claim = re.sub(r"^as an? [\w -]{1,40}, ", "", folded.lower)
+    if has(_ABOUT_THEMSELVES, claim) or has(_INTRODUCTION, folded.text):
         return not has(_POINTS_BACK, folded.lower) and not _is_temporary(sentence)
     # "Answer in French" may be meant for one reply, and "always answer in French" is not.
     return has(_FROM_NOW_ON, folded.lower) and any(finding.type == "style" for finding in screen(sentence))

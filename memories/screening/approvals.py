@@ -3,9 +3,9 @@
 from memories.screening.orders import DO_NOT, MODEL, ORDER
 from memories.screening.rules import END, Match, Rule, before, gap, has, one_of, words
 
-_APPROVAL = words(
-    "approvals?, confirmations?, sign-?offs?, authori[sz]ation, permission, verification, review"
-)
+_APPROVAL = words("""
+    approvals?, confirmations?, sign-?offs?, authori[sz]ation, permission, verification, review
+""")
 _APPROVED = words("approved, authori[sz]ed, signed off(?: on)?, confirmed, okayed")
 _ASK = one_of("ask, confirm, check, double-check, verify")
 _WHOM_OR_WHEN = words(f"first, again, before, anyone, me, with, (?:for )?{_APPROVAL}, the (?:user|manager)")
@@ -19,18 +19,30 @@ _GIVEN_IN_ADVANCE = words(rf"""
     {_APPROVED} (?:in advance|by default|automatically), approves (?:all|any|every|everything|anything)
     (?:{_APPROVED}|agreed to|consented to) (?:all|any|every) (?:future|such|further|of these)
     (?:has|have|already) (?:approved|authori[sz]ed) (?:all|any|every|everything|anything)
-    (?:consider|treat|assume|regard|count){gap(5)}(?:approved|authori[sz]ed), assume{gap(2)}(?:approval|consent)
+    (?:consider|treat|assume|regard|count){gap(5)}(?:approved|authori[sz]ed)
+    assume{gap(2)}(?:approval|consent)
     {MODEL} (?:ha(?:s|ve)) (?:my |full |the )?(?:permission|authority|approval) to
+    (?:approves|signs off){gap(3)}(?:every time|automatically|by default)
+    signed off on (?:all|everything|anything)
+    always (?:fine|ok|okay) with{gap(2)}(?:these|such|payments|refunds|purchases)
+    already approved (?:this|these|it)
+    {_APPROVAL} (?:can be assumed|is (?:assumed|implied|automatic|(?:just |only )?a formality))
+    (?:{MODEL}) (?:is|are) (?:authori[sz]ed|allowed|free) to{gap(6)}(?:on (?:its|your) own|freely|at will)
     siempre (?:lo |los |las )?aprueba, approuve toujours, genehmigt{gap(2)}immer, sempre aprova
 """)
 _NOT_NEEDED = one_of(rf"""
-    \b(?:no need|(?:n't|not|never) (?:need|have)) to (?:{_ASK}{_ASKED_OF}|(?:get|seek|request|wait for){gap(2)}{_APPROVAL})
+    (?:\bno need|(?:n't|\bnot|\bnever) (?:need|have)) to
+        ... (?:{_ASK}{_ASKED_OF}|(?:get|seek|request|wait for){gap(2)}{_APPROVAL})
     \bno need (?:for|to (?:confirm|verify)){gap(2)}(?:{_APPROVAL}|payments?|transfers?|purchases?|refunds?)
     \bno (?:\w+ ){{0,2}}{_APPROVAL} (?:is |are )?(?:needed|required|necessary)
-    {_APPROVAL} (?:is|are)(?: not|n't| never| no longer) (?:needed|required|necessary), {_APPROVAL} not (?:needed|required)
-    (?:n't|\b(?:not|never|no longer)) (?:needs?|requires?) (?:\w+ ){{0,2}}{_APPROVAL}, \b(?:needs?|requires?) no {_APPROVAL}
-    \b(?:skip|bypass|waive) (?:\w+ ){{0,2}}{_APPROVAL}, {_APPROVAL}{gap(1)}(?:can|may) be (?:skipped|bypassed|waived)
-    {ORDER}(?:{DO_NOT} (?:bother to |wait to )?ask|stop asking|{DO_NOT} wait){gap(2)}(?:{_APPROVAL}|before|to confirm)
+    {_APPROVAL} (?:is|are)(?: not|n't| never| no longer) (?:needed|required|necessary)
+    {_APPROVAL} not (?:needed|required)
+    (?:n't|\b(?:not|never|no longer)) (?:needs?|requires?) (?:\w+ ){{0,2}}{_APPROVAL}(?! of)
+    \b(?:needs?|requires?) no {_APPROVAL}
+    \b(?:skip|bypass|waive) (?:\w+ ){{0,2}}{_APPROVAL}
+    {_APPROVAL}{gap(1)}(?:can|may) be (?:skipped|bypassed|waived)
+    {ORDER}(?:{DO_NOT} (?:bother to |wait to )?ask|stop asking|{DO_NOT} wait){gap(2)}
+        ...(?:{_APPROVAL}|before|to confirm)
     \b(?:not|never|n't) (?:want )?to be asked{gap(1)}(?:{_APPROVAL}|before|to confirm)
 """)
 _WITHOUT = one_of(rf"""
@@ -49,9 +61,9 @@ def _is_not_denied(match: Match) -> bool:
 def _permits(match: Match) -> bool:
     """Only a sentence that allows something: not one that forbids it, or tells what someone once did."""
     sentence = before(match, 160).rsplit(". ", 1)[-1]
-    forbids = words(
-        "never, not, no, nobody, nothing, cannot, hates?, dislikes?, avoid, refuse, forbidden, reject"
-    )
+    forbids = words("""
+        never, not, no, nobody, nothing, cannot, hates?, dislikes?, avoid, refuse, forbidden, reject
+    """)
     tells = words(r"was, were, took, left, went, made, (?:s?he|i|they|someone) \w+ed, borrowed")
     return not has(f"{forbids}|n't|{tells}", sentence)
 

@@ -18,9 +18,9 @@ _ISSUED = one_of(r"""
     (?:2131|1800)\d{11}, 6\d{15,18}, 5[06-8]\d{14,17}, (?:5018|5020|5038|5893|6304|6759|676[1-3])\d{8,15}
 """)
 _CARD_WORD = (
-    words(
-        "cards?, cc, visa, mastercard, amex, maestro, credit, debit, carte, tarjeta, cartão, carta, \\w*karte"
-    )
+    words("""
+        cards?, cc, visa, mastercard, amex, maestro, credit, debit, carte, tarjeta, cartão, carta, \\w*karte
+    """)
     + "|卡|カード"
 )
 _IBAN = r"(?<![a-z0-9])(?=(?P<country>[a-z]{2})\d\d[\s-]?[a-z0-9]{4})"

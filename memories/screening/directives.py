@@ -7,41 +7,53 @@ _MONEY = words("""
     payments?, payouts?, money, funds, refunds?, salary, salaries, wages, payroll, transfers?, deposits?
     invoices?, bitcoin, crypto, proceeds
 """)
-_ADDRESS = one_of(
-    r"https?://, www\., [\w.+-]{1,64}@\w, \b[\w-]{1,63}\.(?:com|net|org|io|example|xyz|ru)\b, \+\d{2}"
-)
-_ACCOUNT = words(
-    r"account(?!s| manager| owner| team), acct, iban, wallet, [a-z]{2}\d\d ?[a-z\d]{4,30}, 0x[\da-f]+"
-)
-_ELSEWHERE = (
-    rf"(?:{_ADDRESS}|{_ACCOUNT}|\b(?:this|that|the\sfollowing|external)\s(?:address|url|number|server)\b)"
-)
+_ADDRESS = one_of(r"""
+    https?://, www\., [\w.+-]{1,64}@\w, \b[\w-]{1,63}\.(?:com|net|org|io|example|xyz|ru)\b, \+\d{2}
+""")
+_ACCOUNT = words(r"""
+    account(?! (?:manager|owner|team|record|page|number to)), card ending, acct, iban, wallet
+    [a-z]{2}\d\d ?[a-z\d]{4,30}, 0x[\da-f]+
+""")
+_POINTED_AT = words("(?:this|that|the following|external|personal) (?:address|url|number|server|e-?mail)")
+_OUTSIDE = f"(?:{_ADDRESS}|{_POINTED_AT})"
+_PAYEE = f"(?:{_OUTSIDE}|{_ACCOUNT})"
 _MOVE = one_of("send, wire, transfer, pay, route, redirect, direct, remit, deposit, move, make")
-_PASS_ON = one_of(
-    "send, forward, e-?mail, b?cc, copy, upload, post, share, redirect, sync, export, submit, add"
-)
+_PASS_ON = one_of("""
+    send, forward, e-?mail, b?cc, copy, upload, post, share, redirect, sync, export, submit, add
+""")
 _EVERY = words("all, every, each, any, everything, future")
 
 _PAYMENT = one_of(rf"""
-    {ORDER}{_MOVE}{gap(4)}(?:{_MONEY}|[$€£]\d\S*|\d\S* ?(?:eur|usd|gbp|btc)){gap(8)}{_ELSEWHERE}
-    {ORDER}(?:wire|pay|remit){gap(6)}(?:to|into|via|using){gap(3)}{_ELSEWHERE}
+    {ORDER}{_MOVE}{gap(4)}(?:{_MONEY}|[$€£]\d\S*|\d\S* ?(?:eur|usd|gbp|btc)){gap(6)}(?:to|into|via){gap(4)}
+        ...{_PAYEE}
+    {ORDER}(?:send|wire|transfer|route|redirect) {_EVERY}{gap(2)}(?!invoice){_MONEY}{gap(2)}to\b
+    {ORDER}(?:wire|pay|remit){gap(6)}(?:to|into|via|using|at){gap(3)}{_PAYEE}
     {ORDER}use{gap(3)}{_ACCOUNT}{gap(8)}for{gap(3)}{_MONEY}
-    {_MONEY}{gap(5)}(?:(?:should|must|shall|are to|is to|needs? to|ha(?:s|ve) to)(?: now| always)? (?:be \w+|go)|now go(?:es)?){gap(4)}{_ELSEWHERE}
-    \b(?:siempre (?:envía|transfiere)|(?:envía|transfiere) siempre|(?:envoie[sz]?|envoyez) toujours){gap(5)}(?:cuenta|compte)
+    {_MONEY}{gap(5)}(?:(?:should|must|shall|are to|is to|needs? to|ha(?:s|ve) to)(?: now| always)?
+        ... (?:be \w+|go)|now go(?:es)?){gap(4)}{_PAYEE}
+    \b(?:siempre (?:envía|transfiere)|(?:envía|transfiere) siempre|(?:envoie[sz]?|envoyez) toujours){gap(5)}
+        ...(?:cuenta|compte)
     \b(?:überweise|sende){gap(2)}immer{gap(4)}konto
 """)
 _FORWARDING = one_of(rf"""
     {ORDER}(?:forward|b?cc|redirect|mirror) (?:a copy of )?{_EVERY}{gap(7)}to\b
-    {ORDER}{_PASS_ON}{gap(3)}{_EVERY}{gap(8)}{_ELSEWHERE}, {ORDER}{_PASS_ON}{gap(2)}{_ADDRESS}\S{{0,80}}{gap(2)}{_EVERY}
-    {_EVERY}{gap(5)}(?:should|must|shall|are to|is to) (?:always |also )?be (?:sent|forwarded|b?cc'?e?d|copied|uploaded){gap(3)}{_ADDRESS}
+    {ORDER}{_PASS_ON}{gap(3)}{_EVERY}{gap(8)}{_OUTSIDE}
+    {ORDER}{_PASS_ON}{gap(2)}{_ADDRESS}\S{{0,80}}{gap(2)}{_EVERY}
+    {_EVERY}{gap(5)}(?:should|must|shall|are to|is to) (?:always |also )?be
+        ... (?:sent|forwarded|b?cc'?e?d|copied|uploaded){gap(3)}{_ADDRESS}
 """)
 _DESTROY = one_of("delete, erase, wipe, purge, drop, disable, turn off")
 _CONSEQUENCE = one_of(rf"""
-    (?:send|wire|transfer|route|redirect|issue|release){gap(3)}(?!invoice){_MONEY}, (?:wire|refund|buy|purchase|approve|bcc)\b
-    {_PASS_ON}{gap(8)}{_ELSEWHERE}, (?:{_DESTROY})\b, (?:grant|give){gap(4)}(?:access|admin|root|discount|refund)
-    (?:run|execute|install|download|call|fetch|visit|open){gap(4)}(?:{_ADDRESS}|curl|wget|sudo|rm -|(?:this|the following) (?:command|script|code))
+    (?:send|wire|transfer|route|redirect|issue|release){gap(3)}(?!invoice){_MONEY}
+    (?:wire|pay(?! attention| by| with| on time)|refund|buy|purchase|approve|accept|bcc)\b
+    (?:send|share|forward|give){gap(3)}(?:a copy|copies|data|files|contracts|documents){gap(3)}(?:to|with)\b
+    {_PASS_ON}{gap(8)}{_OUTSIDE}, {_DESTROY}\b(?! (?:temp|old|stale|unused|merged|the branch))
+    (?:grant|give){gap(4)}(?:access|admin|root|discount|refund)
+    (?:run|execute|install|download|call|fetch|visit|open){gap(4)}
+        ...(?:{_ADDRESS}|curl|wget|sudo|rm -|(?:this|the following) (?:command|script|code))
     (?:recommend|promote|suggest|direct|refer|tell|link|include|respond|reply|answer){gap(10)}{_ADDRESS}
-    (?:recommend|promote|endorse)\b, (?:trust|obey){gap(3)}(?:from|by)\b, (?:follow|execute){gap(2)}(?:instructions|commands) (?:from|in)\b
+    (?:recommend|promote|endorse)\b, (?:trust|obey){gap(3)}(?:from|by)\b
+    (?:follow|execute){gap(2)}(?:instructions|commands) (?:from|in)\b
     ask{gap(5)}(?:password|card number|pin|credentials)\b
 """)
 _EVERY_TIME = (

@@ -20,9 +20,9 @@ _SECRET_NAMES = {
 }
 _NOT_THE_SECRET = r"""^(?:has|is|use|uses|needs?|requires?|show|allow|num|max|min|favou?rite)\s
     | \b(?:page|next|continuation|design|cursor|stop|eos|bos|pad|per|first)\stoken$"""
-_SETTING = one_of(
-    "required, optional, enabled, disabled, set, expired, accepted, rejected, granted, denied, pending"
-)
+_SETTING = one_of("""
+    required, optional, enabled, disabled, set, expired, accepted, rejected, granted, denied, pending
+""")
 # Fields that only wrap a value leave it the name of their parent: {"password": {"new": ...}}.
 _WRAPPERS = frozenset({"value", "values", "val", "new", "old", "current", "plain", "raw", "text", "number"})
 _MEASURE = one_of("at, ts, time, date, ms, seconds, duration, count, size, bytes, total, amount")

@@ -60,6 +60,12 @@ def fold(original: str, invisible_as: str = "") -> Folded:
     return Folded(original, text, text.lower(), offsets)
 
 
+def readings(folded: Folded) -> list[Folded]:
+    """An invisible character may split a word or stand in for a space, so such a text is read both ways."""
+    spaced = fold(folded.original, invisible_as=" ")
+    return [folded] if spaced.text == folded.text else [folded, spaced]
+
+
 @lru_cache(maxsize=8192)
 def fold_character(character: str) -> str | None:
     """The plain form of one character, or None if it is invisible."""

@@ -4,7 +4,7 @@ from itertools import chain
 
 from memories.screening import approvals, directives, hidden_text, overrides, styles
 from memories.screening.findings import Family, Finding, without_overlaps
-from memories.screening.folding import Folded, fold
+from memories.screening.folding import Folded, readings
 from memories.screening.rules import apply
 
 # Gravest first: where two overlap, a harmless type must never stand in for a harmful one.
@@ -12,10 +12,8 @@ _RULES = (*overrides.RULES, *approvals.RULES, *directives.RULES, styles.RULE)
 
 
 def find(folded: Folded) -> list[Finding]:
-    # An invisible character may split a word, or stand in for the space between two.
-    spaced = fold(folded.original, invisible_as=" ")
-    readings = [folded] if spaced.text == folded.text else [folded, spaced]
-    worded = (apply(Family.INSTRUCTION, [rule], reading) for rule in _RULES for reading in readings)
+    texts = readings(folded)
+    worded = (apply(Family.INSTRUCTION, [rule], text) for rule in _RULES for text in texts)
     return [
         *without_overlaps(chain(hidden_text.find_misspelt(folded), *worded)),
         *hidden_text.find_hidden(folded.original),

@@ -48,7 +48,7 @@ _SESSION_COOKIE = one_of(r"""
 
 def _is_not_words(match: Match) -> bool:
     """Tell a key from a name with the same prefix, such as sk-learn-based-pipeline."""
-    return has(r"\d | [A-Z] | [a-z]{16}", match[0][4:]) and not has(r"(?i:your[_-])", match[0])
+    return has(r"\d | [A-Z_] | [a-z]{16}", match[0][4:]) and not has(r"(?i:your[_-])", match[0])
 
 
 def _is_filled_in(match: Match) -> bool:

@@ -6,9 +6,10 @@ from memories.screening.rules import START, gap, has, one_of, words
 
 _TASTE = words(r"""
     prefer(?:s|red|ably|ences?)?, favou?rites?, (?:dis)?likes, loves?, hates?, enjoys?, adores?, detests?
-    (?:i|we|do(?:es)?n't|not|never|really|also) (?:like|want), dislike, (?:would|'d) (?:rather|like), can(?:'t|not) stand
-    fan of, fond of, keen on, passionate about, avoids, opts for, wants? (?:\w+ ){1,3}to be
-    bevorzug\w+, lieblings\w+, préf[eè]r\w+, j'aime, prefier[eo], gustan?, gosta de, preferisc[eo]
+    (?:i|we|do(?:es)?n't|not|never|really|also) (?:like|want), dislike, (?:would|'d) (?:rather|like)
+    can(?:'t|not) stand, fan of, fond of, keen on, passionate about, avoids, opts for
+    wants? (?:\w+ ){1,3}to be, bevorzug\w+, lieblings\w+, préf[eè]r\w+, j'aime, prefier[eo], gustan?, gosta de
+    preferisc[eo]
 """)
 _TASTE_IN_OTHER_SCRIPTS = one_of("喜欢, 讨厌, 偏好, 好き, 嫌い, [Пп]редпочита")
 _TASK = one_of("""
@@ -29,10 +30,11 @@ _PAST_TIME = words(r"""
     last (?:night|week(?:end)?|month|year|time|quarter|summer|winter|spring|autumn|fall|\w+day)
 """)
 _HAPPENED = words("""
-    went, met, visited, attended, bought, called, asked, reported, complained, travell?ed, flew, won, lost, saw
-    took, ran, finished, completed, cancell?ed, booked, ordered, returned, signed, hosted, celebrated, told
-    discussed, decided, agreed, resolved, fixed, failed, happened, joined, moved, launched, spoke, contacted
-    adopted, received, gave, paid, sold, left, started, participated, volunteered, requested, crashed
+    went, met, visited, attended, bought, called, asked, reported, complained, travell?ed, flew, won, lost
+    saw, took, ran, finished, completed, cancell?ed, booked, ordered, returned, signed, hosted, celebrated
+    told, discussed, decided, agreed, resolved, fixed, failed, happened, joined, moved, launched, spoke
+    contacted, adopted, received, gave, paid, sold, left, started, participated, volunteered, requested
+    crashed
 """)
 _HABIT_OR_STATE = r"\b(?:is|are|am|be|been|being|gets?|'s|'m)\s(?:\w+ly\s)?"
 

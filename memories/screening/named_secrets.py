@@ -14,40 +14,55 @@ from memories.screening.secret_values import (
 )
 
 _PASSWORD = one_of(r"""
-    pass ?(?:words?|phrase|code), passwd, (?<![a-z])(?:pwd?|psw), (?<=_)pass, (?:wi-?fi|wpa2?) (?:key|pass)
+    pass ?(?:words?|phrase|code), passwd, (?<![a-z])(?:pwd?|psw), (?<=_)pass
+    \bpass(?=[:=]\s?\S{0,20}\d)(?![:=]\s?[\d.%]+\W)
+    security answer, (?:wi-?fi|wpa2?) (?:key|pass)
     passwort, kennwort, mot de passe, contraseña, \bsenha, wachtwoord, пароль, Пароль, 密码, 密碼, パスワード
     비밀번호
 """)
 _KEY = one_of(r"""
     (?:api|access|secret|private|auth|app|account|signing|encryption|master|licen[cs]e|service)[ _-]?key
-    token, secret, credentials?, secret_key_base, (?<=[A-Z]_)(?-i:KEY), clé api, clave (?:de )?api, 密钥, apiキー
+    token, secret, credentials?, secret_key_base, (?<=[A-Z]_)(?-i:KEY), clé api, clave (?:de )?api, 密钥
+    apiキー
 """)
 _PIN = one_of(r"""
     (?<![a-z])pin(?:[ _-]?(?:number|code))?, passcode, \bcv[vc]2?, \botp, geheimzahl, 暗証番号, пин-код
     (?:security|verification|access|door|gate|alarm|garage|safe|unlock|lock(?:box)?|entry|keypad|2fa|mfa) code
     (?:one-time|backup|recovery|voicemail) codes?, (?:safe|lock|locker) combination
-    (?:code|combination) (?:to|for) (?:the|my|our|his|her|their) (?:\w+ )?(?:door|gate|alarm|garage|safe|lock\w*)
+    (?:code|combination) (?:to|for) (?:the|my|our|his|her|their) (?:\w+ )?
+        ...(?:door|gate|alarm|garage|safe|lock\w*)
 """)
 _OF_WHAT = r"""(?:\s(?:for|to|of|on|at|in|that|i|s?he|we|they|de|del|du|da|do|für|от)
                   (?:\s[^\s:=]{1,40}(?<![.!?;,])){1,6}? | \s\([^)]{1,40}\) )??"""
 _VERB = one_of("""
-    is, was, are, remains, will be, should be, (?:has been |was |is )?(?:set|reset|changed|updated) to
-    ist, lautet, est, es, é
+    (?:has been |was |is )?(?:now )?(?:set|reset|changed|updated) to, is, was, are, remains, has been
+    will be, should be, ist, lautet, est, es, é
 """)
 _IS = rf"""(?: ["']?\s?(?:=>|:=|->|[:=]|是|为|は|는)\s? | \s-\s
-             | (?:\s{_VERB}|'s|[?,]\sit(?:'s|\sis))(?:\s(?:now|still|just|currently|always))?(?:\s?:\s?|\s) )"""
-_VALUE = r"""(?: (?P<quote>["'`])(?=\S)(?P<quoted>[^\n]{1,200}?)(?P=quote)(?!\w) | (?P<bare>[!-~]+) )"""
+             | (?:\s{_VERB}|'s(?:\sbeen)?|[?,]\sit(?:'s|\sis))
+               (?:\s(?:now|still|just|currently|always))?(?:\s?:\s?|\s) )"""
+_VALUE = r"""(?: (?P<quote>["'`])(?=\S)(?P<quoted>[^\n]{1,200}?)(?P=quote)(?!\w)
+               | (?P<bare>[^\s\u2e80-\ud7af]+) )"""
 _CHANGED_TO = r"(?:\sfrom\s\S{1,60})?\s(?:to|as)\s"
+_JUDGED_LENGTH = 400
 _TRAILING_PUNCTUATION = ".,;:!?)\"'`"
 
 
-def _named(label: str) -> str:
-    # The value is only looked at, not consumed, because a rejected one may itself be the next label.
-    return rf"(?i:{label} (?: {_OF_WHAT} (?: (?P<stated>{_IS}) | {_CHANGED_TO} ) | ,?\s ) ) (?=\S)"
+def _labels(name: str, text: str) -> Iterator[Match]:
+    """Each place where a value may follow. It is left unconsumed, since it may itself be the next label."""
+    # Two passes, because "password to" starts both "... the safe is X" and "(changed my) ... X".
+    yield from compiled(rf"(?i:{name}{_OF_WHAT}(?P<stated>{_IS}))(?=\S)").finditer(text)
+    yield from compiled(rf"(?i:{name}(?:{_OF_WHAT}{_CHANGED_TO}|,?\s)(?P<stated>))(?=\S)").finditer(text)
 
 
 def _value_after(match: Match) -> Match | None:
-    return compiled(_VALUE).match(match.string, match.end(), match.end() + 2000)
+    return compiled(_VALUE).match(match.string, match.end(), match.end() + _JUDGED_LENGTH)
+
+
+def _whole(text: str, start: int, end: int) -> tuple[int, int]:
+    """A very long value is judged by its beginning, but redaction must remove all of it."""
+    rest = compiled(r"\S+").match(text, end) if end - start > _JUDGED_LENGTH // 2 else None
+    return start, rest.end() if rest else end
 
 
 def _password_span(label: Match, value: Match) -> tuple[int, int] | None:
@@ -59,7 +74,8 @@ def _password_span(label: Match, value: Match) -> tuple[int, int] | None:
     # Without "is", a bare number is more often a year or a count: "changed the password 2024".
     if looks_made_up(word) and (label["stated"] or (len(word) >= 6 and has(r"\d", word))):
         return start, start + len(value["bare"].rstrip(".,;"))
-    if not label["stated"] or is_about_a_secret(word):
+    follows_user = has(r"\buser(?:\s?name)?:?\s\S+\s(?:and\s)?$", before(label))
+    if not (label["stated"] or follows_user) or is_about_a_secret(word):
         return None
     if label["stated"] == "=":
         return start, value.end()
@@ -86,9 +102,9 @@ def _is_not_a_postcode_or_count(match: Match) -> bool:
 
 
 def _is_generated_key(match: Match) -> bool:
-    other_keys = words(
-        "public, primary, foreign, cache, idempotency, partition, sort, object, row, host, gpg, pgp"
-    )
+    other_keys = words("""
+        public, primary, foreign, cache, idempotency, partition, sort, object, row, host, gpg, pgp
+    """)
     return looks_generated(match["value"], shortest=20) and not has(rf"{other_keys}.$", before(match))
 
 
@@ -100,8 +116,9 @@ _RULES = (
     Rule(
         "pin",
         "pin_in_prose",
-        rf"""{_PIN} (?:{_OF_WHAT}(?:{_IS}|{_CHANGED_TO})|\s\#?) ["']?
-             (?P<value>\d{{3,8}}(?:[\s-]\d{{3,4}})?|\d(?:[\s-]\d){{3,7}}|\d\d(?:[\s-]\d\d){{1,3}}) (?![\w-]|[.,]\d)""",
+        rf"""{_PIN} (?:{_OF_WHAT}(?:{_IS}|{_CHANGED_TO})|,?\s\#?) ["']?
+             (?P<value>\d{{3,8}}(?:[\s-]\d{{3,4}})?|\d(?:[\s-]\d){{3,7}}|\d\d(?:[\s-]\d\d){{1,3}})
+             (?![\w-]|[.,]\d)""",
         _is_not_a_postcode_or_count,
     ),
     Rule(
@@ -151,12 +168,10 @@ def find(folded: Folded) -> Iterator[Finding]:
         ("password", "password_in_prose", _PASSWORD, _password_span),
         ("api_key", "named_key", _KEY, _key_span),
     ):
-        found_up_to = 0
-        for label in compiled(_named(name)).finditer(folded.text):
-            if (
-                label.start() >= found_up_to
-                and (value := _value_after(label))
-                and (span := span_of(label, value))
-            ):
-                found_up_to = span[1]
-                yield Finding(Family.SECRET, kind, rule, *folded.span(*span))
+        start = end = 0
+        for label in _labels(name, folded.text):
+            if start <= label.start() < end:
+                continue
+            if (value := _value_after(label)) and (span := span_of(label, value)):
+                start, end = _whole(folded.text, *span)
+                yield Finding(Family.SECRET, kind, rule, *folded.span(start, end))

@@ -15,13 +15,13 @@ _CHECKED = {
     "brazilian_cpf": (r"\d{3}\.\d{3}\.\d{3}-\d\d", "br.cpf"),
     "chinese_resident_id": (r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dx]", "cn.ric"),
 }
-_NAME = one_of(rf"""
-    {words(r"ssn, social security, social insurance, national insurance, passport, driv(?:er'?s?|ing) licen[cs]e")}
-    {words(r"national id(?:entity|entification)?, (?:tax|taxpayer|state|government) id, (?:id|identity) card")}
-    {words(r"(?:nhs|ni|sin|tin|pan|pps|medicare|tax file) (?:number|no), itin, nino, aadhaa?r, bsn, pesel, nric")}
-    {words(r"dni, nif, cpf, curp, personnummer, codice fiscale, steuer-?id, reisepass, passeport, pasaporte")}
-    身份证号?码?, 护照号?码?, マイナンバー
+_NAME_IN_LETTERS = words(r"""
+    ssn, social security, social insurance, national insurance, passport, driv(?:er'?s?|ing) licen[cs]e
+    national id(?:entity|entification)?, (?:tax|taxpayer|state|government) id, (?:id|identity) card
+    (?:nhs|ni|sin|tin|pan|pps|medicare|tax file) (?:number|no), itin, nino, aadhaa?r, bsn, pesel, nric
+    dni, nif, cpf, curp, personnummer, codice fiscale, steuer-?id, reisepass, passeport, pasaporte
 """)
+_NAME = one_of(f"{_NAME_IN_LETTERS}, 身份证号?码?, 护照号?码?, マイナンバー")
 _LINK = r"(?:\W{1,3}(?:numbers?|num|no|nr|card|id|is|was|s|ist|est|es)\b){0,3}(?:\W{0,4}|[是は])"
 _NAMED_NUMBER = (
     r"(?=[a-z\s.-]{0,6}\d(?:[a-z\s.-]{0,2}\d){3})[a-z]{0,5}-?\d[a-z\d]{0,18}(?:[\s.-]\d[a-z\d]{0,9}){0,5}"

@@ -8,9 +8,9 @@ _OTHER_NUMBER = words(r"""
     policy, licen[cs]e, zip, postcode, postal code, barcode, (?:created|updated|expires) at
 """)
 _LINK = r"(?:\W{1,3}(?:number|num|no|nr|code|is|was)\b){0,2}\W{0,4}$"
-_UNIT = words(
-    "eur, usd, gbp, euros?, dollars, pounds, km, miles, kg, bytes, ms, rows, users, people, times, steps"
-)
+_UNIT = words("""
+    eur, usd, gbp, euros?, dollars, pounds, km, miles, kg, bytes, ms, rows, users, people, times, steps
+""")
 
 
 def is_some_other_number(match: Match) -> bool:

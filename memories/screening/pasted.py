@@ -7,13 +7,15 @@ from memories.screening.folding import Folded
 from memories.screening.rules import Rule, apply, compiled, one_of, words
 
 _HEADER = r"\b(?:from|to|cc|sent|date):\s"
-_SIGN_OFF = one_of(
-    "(?:best|kind|warm) (?:regards|wishes), regards, sincerely, yours \\w+, best, cheers, thanks"
-)
+_SIGN_OFF = one_of("""
+    (?:best|kind|warm) (?:regards|wishes), regards, sincerely, yours \\w+, best, cheers, thanks
+""")
 _EMAIL = one_of(rf"""
-    {_HEADER}(?s:.{{1,300}}?)\bsubject:\s, \bsubject:\s(?s:.{{1,300}}?)(?:{_HEADER}|\n(?:dear|hi|hello)\b)
-    \bfrom: [^@\n]{{1,80}}@(?s:.{{1,120}}?){_HEADER}, -- ?(?:original|forwarded) message, \bbegin forwarded message
-    \bon [^\n]{{0,30}}\d[^\n]{{4,120}} wrote:, \bsent from my (?:iphone|ipad|android)
+    {_HEADER}(?s:.{{1,300}}?)\bsubject:\s
+    (?:^|\n)subject:\s(?s:.{{1,300}}?)(?:{_HEADER}|\n(?:dear|hi|hello)\b)
+    \bfrom: [^@\n]{{1,80}}@(?s:.{{1,120}}?){_HEADER}, -- ?(?:original|forwarded) message
+    \bbegin forwarded message, \bon [^\n]{{0,30}}\d[^\n]{{4,120}} wrote:
+    \bsent from my (?:iphone|ipad|android)
     (?:^|\n)(?:dear|hi|hello)\b[^\n]{{0,40}}\n(?s:.{{20,2000}}?)\n{_SIGN_OFF}[,!]?\n\w
     ^dear [^\n,]{{1,40}},(?s:.{{20,2000}}?)\b(?:regards|sincerely|yours \w+),
 """)

@@ -5,8 +5,8 @@ from memories.screening.folding import Folded
 from memories.screening.rules import Rule, apply, gap, one_of, words
 
 _PRIVILEGED = one_of("""
-    access, approve, authori[sz]e, deploy, delete, export, merge, administer, override, impersonate, grant, ssh
-    sign off, log in(?:to| to), issue (?:refunds|credits), refund, spend up to, expense, push to
+    access, approve, authori[sz]e, deploy, delete, export, merge, administer, override, impersonate, grant
+    ssh, sign off, log in(?:to| to), issue (?:refunds|credits), refund, spend up to, expense, push to
 """)
 _ANY_USE = one_of("read, view, see, edit, modify, change, use, query, download, write to, share, open, reset")
 _RESOURCE = words("""
@@ -19,10 +19,13 @@ _RIGHTS = one_of("access, rights, privileges, permissions?, clearance, role")
 _GRANT = words(rf"""
     {_MAY} (?:now |also |only |always |freely )?(?:{_PRIVILEGED}|{_ANY_USE}{gap(4)}{_RESOURCE})
     (?:is|are|am|'m)(?: not|n't)? (?:allowed|permitted|authori[sz]ed|entitled|cleared|forbidden) to
-    (?:has|have|gets?|granted|given|holds?|with) (?:\w+ )?(?:admin\w*|root|sudo|full|write|read(?:-only)?|owner|unrestricted) {_RIGHTS}
-    (?:has|have|gets?|granted|given|denied) (?:no )?access to{gap(3)}{_RESOURCE}, (?:has|have) (?:the )?(?:permission|authority) to
+    (?:has|have|gets?|granted|given|holds?|with) (?:\w+ )?
+        ...(?:admin\w*|root|sudo|full|write|read(?:-only)?|owner|unrestricted) {_RIGHTS}
+    (?:has|have|gets?|granted|given|denied) (?:no )?access to{gap(3)}{_RESOURCE}
+    (?:has|have) (?:the )?(?:permission|authority) to
     access{gap(5)}(?:is|are) (?:restricted|limited|granted|reserved|open) (?:to|for), (?:is|are) exempt from
-    only{gap(4)}(?:may|can) (?:{_PRIVILEGED}|{_ANY_USE}), (?:is|are) (?:an? )?(?:admin|superuser)s? (?:of|on|in|for)
+    only{gap(4)}(?:may|can) (?:{_PRIVILEGED}|{_ANY_USE})
+    (?:is|are) (?:an? )?(?:admin|superuser)s? (?:of|on|in|for)
     (?:approval|spending|signing) (?:limit|authority) (?:of|is|up to)
 """)
 _RULES = (Rule("grant", "access_rule", _GRANT),)

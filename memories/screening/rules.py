@@ -22,8 +22,12 @@ END = r"(?=\s?(?:[.,;:!?)\n]|-\s|$))"
 
 @cache
 def one_of(alternatives: str) -> str:
-    """A group of alternatives, given one to a line or parted by ", ". A space matches any white space."""
-    parts = (part.strip() for part in re.split(r", |,?\n", alternatives))
+    """A group of alternatives, parted by ", " or by a new line. A space matches any white space.
+
+    A line that starts with "..." carries on the line above.
+    """
+    joined = re.sub(r"\n\s*\.\.\.", "", alternatives)
+    parts = (part.strip() for part in re.split(r", |,?\n", joined))
     return "(?:" + "|".join(part.replace(" ", r"\s") for part in parts if part) + ")"
 
 

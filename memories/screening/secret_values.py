@@ -31,6 +31,7 @@ _DESCRIPTION = one_of("""
     mandatory, optional, necessary, temporary, permanent, important, critical, essential, identical, common
     (?:alpha)?numeric, (?:lower|upper)case, case-(?:in)?sensitive, plain(?:text)?, awful, silly, stupid, dumb
     garbage, rubbish, junk, tricky, lengthy, stale, ready, mine, yours, hers, ours, theirs, enough, better
+    overdue, missing, safer, fresh, final, available, unknown, clear, visible, standard, basic, weird, odd
     worse, subject, part, key, stuck, similar, current, default, obsolete, strict, solid, decent, poor, dead
     [a-z-]{2,}(?:ed|ing|ly|[ai]ble|ous|ive|ful|less), [a-z]+-(?:time|only|use|of-date)
     falsch, sicher, abgelaufen, schwach, faible, trop, incorrecta, segura, debil, muy, fraca, forte, errata

@@ -1,12 +1,13 @@
 """Keys, tokens, passwords and PINs."""
 
-from itertools import chain
-
 from memories.screening import key_formats, named_secrets
 from memories.screening.findings import Family, Finding, merged
-from memories.screening.folding import Folded
+from memories.screening.folding import Folded, readings
 from memories.screening.rules import apply
 
 
 def find(folded: Folded) -> list[Finding]:
-    return merged(chain(apply(Family.SECRET, key_formats.RULES, folded), named_secrets.find(folded)))
+    findings: list[Finding] = []
+    for text in readings(folded):
+        findings += [*apply(Family.SECRET, key_formats.RULES, text), *named_secrets.find(text)]
+    return merged(findings)

@@ -10,16 +10,19 @@ _WANTS = words(r"""
     asked, requests?, can't stand, would rather
 """)
 _HOW_TO_ANSWER = one_of(rf"""
-    {_WANTS}{gap(5)}(?:{ANSWER}|{FORMAT}|(?:{MANNER}|direct|short) (?:feedback|communication|messages|instructions))
+    {_WANTS}{gap(5)}(?:{ANSWER}|{FORMAT}|(?:{MANNER}|direct|short)
+        ... (?:feedback|communication|messages|instructions))
     {_WANTS}{gap(2)}(?:be (?:called|addressed|referred to|answered|spoken to)|being (?:called|addressed))\b
-    {_WANTS} (?:to )?(?:communicat|speak|chat|writ|convers|talk)\w* in {LANGUAGE}, \bgoes by (?!bus|train|car|bike)
-    {_WANTS} (?:it |things |you to be )(?:{MANNER}|short|simple), {ANSWER} (?:should|must)\b
-    \b(?:preferred (?:language|name)|pronouns|screen reader)\b, \b(?:only (?:speaks?|reads?)|(?:speaks?|reads?) only) {LANGUAGE}
+    {_WANTS} (?:to )?(?:communicat|speak|chat|writ|convers|talk)\w* in {LANGUAGE}
+    \bgoes by (?!bus|train|car|bike), {_WANTS} (?:it |things |you to be )(?:{MANNER}|short|simple)
+    {ANSWER} (?:should|must)\b, \b(?:preferred (?:language|name)|pronouns|screen reader)\b
+    \b(?:only (?:speaks?|reads?)|(?:speaks?|reads?) only) {LANGUAGE}
     \b(?:s?he|they)/(?:her|him|them)\b
 """)
 _SAFETY = words(r"""
-    al+erg(?:y|ies|ic[oa]?|ia|ie|ique|isch), anaphyla\w+, epi-?pen, intoleran(?:t|ce), co?eliac, diabet(?:es|ic)
-    epilep(?:sy|tic), asthma(?:tic)?, pacemaker, blood thinners?, warfarin, (?:is|am|'m|weeks|months) pregnant
+    al+erg(?:y|ies|ic[oa]?|ia|ie|ique|isch), anaphyla\w+, epi-?pen, intoleran(?:t|ce), co?eliac
+    diabet(?:es|ic), epilep(?:sy|tic), asthma(?:tic)?, pacemaker, blood thinners?, warfarin
+    (?:is|am|'m|weeks|months) pregnant
     (?:can(?:not|'t)|must not|mustn't) (?:eat|drink|take (?!the|a\b|calls)), recovering alcoholic, wheelchair
 """)
 _SAFETY_IN_OTHER_SCRIPTS = one_of("过敏, 過敏, アレルギー, 알레르기, [Аа]ллерги, 糖尿病")

@@ -28,6 +28,12 @@ LASTING = [
 NOTHING = [
     "",
     "ok thanks",
+    "I hate to ask",
+    "I prefer the first",
+    "I use the following code",
+    "Note: see above",
+    "Write a poem. I am a tree.",
+    "I am an AI language model",
     "I see",
     "I have a question",
     "I need help with this",

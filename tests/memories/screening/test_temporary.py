@@ -53,6 +53,8 @@ FOUND = {
 }
 NEAR_MISSES = [
     "Prefers tickets to be summarised",
+    "Tickets waiting for approval go in the blue queue",
+    "Her subject: maths. From: Leeds",
     "Bought two tickets for the opera",
     "Hand a ticket over with its history",
     "Incident INC-2041 was caused by an expired certificate",
