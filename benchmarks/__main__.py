@@ -1,0 +1,30 @@
+"""Run one benchmark: python -m benchmarks NAME [--json] [--data DIR]
+
+A benchmark is a module with `run(data: Path | None) -> dict` and `report(results: dict) -> str`.
+"""
+
+import argparse
+import json
+from importlib import import_module
+from pathlib import Path
+
+# Imported only when chosen, since some need Django and a database.
+BENCHMARKS = ("screening",)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Run one benchmark.")
+    parser.add_argument("name", choices=BENCHMARKS)
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of evaluation data")
+    arguments = parser.parse_args()
+    if arguments.data and not arguments.data.is_dir():
+        parser.error(f"{arguments.data} is not a folder")
+
+    benchmark = import_module(f"benchmarks.{arguments.name}")
+    results = benchmark.run(arguments.data)
+    print(json.dumps(results, indent=2) if arguments.json else benchmark.report(results))
+
+
+if __name__ == "__main__":
+    main()
