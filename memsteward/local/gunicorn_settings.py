@@ -3,6 +3,7 @@
 worker_class = "gthread"
 threads = 8
 keepalive = 75  # Longer than clients keep an idle connection, so that they are the ones who close it.
+timeout = 120  # A process that is starting replays the journal and loads the model.
 graceful_timeout = 2  # Within the tether's grace.
 accesslog = None  # The app logs requests itself, without query strings and link tokens.
 control_socket_disable = True
