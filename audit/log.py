@@ -1,0 +1,34 @@
+"""Appends to the log, and keeps prose out of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from uuid import UUID
+
+from audit.models import Event
+
+Detail = bool | int | str | UUID | Sequence["Detail"] | Mapping[str, "Detail"] | None
+
+TOKEN = re.compile(r"[A-Za-z0-9_.:/-]{1,128}")
+
+
+def append(events: Sequence[Event]) -> None:
+    """Insert the events in the caller's transaction, so that they commit with what they describe."""
+    for event in events:
+        event.details = _codes(event.details)
+        _codes([code for code in (event.correlation_id, event.tool_name, event.model, event.result) if code])
+    Event.objects.bulk_create(events, batch_size=1000)
+
+
+def _codes(value: Detail) -> Detail:
+    match value:
+        case None | bool() | int():
+            return value
+        case UUID():
+            return str(value)
+        case str() if TOKEN.fullmatch(value):
+            return str(value)
+        case list() | tuple():
+            return [_codes(item) for item in value]
+        case dict():
+            return {str(_codes(name)): _codes(item) for name, item in value.items()}
+    raise ValueError("An audit event may hold only ids, numbers and short codes.")
