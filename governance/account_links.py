@@ -1,0 +1,81 @@
+"""Single-use links that the operator prints at the command line: to sign in, and to set up."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from audit.vocabulary import Action
+from governance import tokens
+from governance.actors import SystemActor
+from governance.authentication import posts_of, staff_actor
+from governance.errors import NotFound
+from governance.events import record
+from governance.locks import lock_name
+from governance.models import AccountLink, Tenant, User
+from governance.naming import slug_from
+from governance.permissions import Role
+from governance.purposes import FIRST_PURPOSE, create_purpose
+from governance.staff import Duties, add_staff
+from governance.tenancy import INSTALLATION_ID, in_tenant
+from governance.tenants import create_tenant, organisations
+
+LIFETIME = timedelta(hours=24)
+
+
+def create_sign_in_link(user: User) -> str:
+    for post in posts_of(user.id):
+        with in_tenant(post.tenant_id):
+            record(SystemActor(tenant_id=post.tenant_id), Action.SIGN_IN_LINK_CREATED, post)
+    return _create(user)
+
+
+def note_sign_in(user: User) -> None:
+    posts = posts_of(user.id)
+    for post in posts:
+        with in_tenant(post.tenant_id):
+            record(staff_actor(post, posts), Action.STAFF_SIGNED_IN, post)
+
+
+def create_setup_link() -> str:
+    return _create(None)
+
+
+def find_sign_in_link(token: str) -> AccountLink | None:
+    return _unexpired(token).exclude(user=None).select_related("user").first()
+
+
+def find_setup_link(token: str) -> AccountLink | None:
+    return None if organisations().exists() else _unexpired(token).filter(user=None).first()
+
+
+def spend(link: AccountLink) -> None:
+    """Use the link up. Of two visitors at once, only one gets past this."""
+    if not AccountLink.objects.filter(id=link.id).delete()[0]:
+        raise NotFound
+
+
+@transaction.atomic
+def set_up(link: AccountLink, organisation: str, admin: User) -> Tenant:
+    """Create the first tenant and its admin, who is also the installation's first operator."""
+    lock_name(b"tenants")
+    if organisations().exists():
+        raise NotFound
+    spend(link)
+    tenant = create_tenant(slug_from(organisation), organisation)
+    admin.save()
+    create_purpose(SystemActor(tenant_id=tenant.id), FIRST_PURPOSE)
+    for tenant_id in (tenant.id, INSTALLATION_ID):
+        add_staff(SystemActor(tenant_id=tenant_id), admin, Duties(roles=[Role.ADMIN]))
+    return tenant
+
+
+def _create(user: User | None) -> str:
+    token = tokens.mint()
+    AccountLink.objects.create(user=user, digest=tokens.digest(token), expires_at=timezone.now() + LIFETIME)
+    return token
+
+
+def _unexpired(token: str) -> QuerySet[AccountLink]:
+    return AccountLink.objects.filter(digest=tokens.digest(token), expires_at__gt=timezone.now())

@@ -1,0 +1,70 @@
+"""Who is acting. An actor is made once per request or task, and every action takes one."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import ClassVar
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import ActorType
+from governance.errors import Forbidden
+from governance.permissions import PERSON_PERMISSIONS, Permission, Role
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor:
+    type: ClassVar[ActorType]
+
+    tenant_id: UUID
+    id: UUID | None = None
+    permissions: frozenset[Permission]
+    subject_id: UUID | None = None  # the one person whom the actor is confined to
+    key_id: UUID | None = None
+    correlation_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def can(self, *any_of: Permission) -> bool:
+        return not self.permissions.isdisjoint(any_of)
+
+    def require(self, *any_of: Permission) -> None:
+        if not self.can(*any_of):
+            needed = " or ".join(any_of)
+            raise Forbidden(_("This needs the permission %s.") % needed, code="permission_missing")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentActor(Actor):
+    type = ActorType.AGENT
+
+    id: UUID
+    application_id: UUID
+    purposes: tuple[str, ...]
+    sources: frozenset[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StaffActor(Actor):
+    type = ActorType.STAFF
+
+    id: UUID
+    user_id: UUID
+    roles: frozenset[Role]
+    team_ids: frozenset[UUID]  # the teams that they review for
+    own_subject_ids: frozenset[UUID]  # the same human as remembered, in any tenant
+
+
+@dataclass(frozen=True, kw_only=True)
+class PersonActor(Actor):
+    type = ActorType.PERSON
+
+    subject_id: UUID
+    permissions: frozenset[Permission] = PERSON_PERMISSIONS
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemActor(Actor):
+    """A job, or the operator at the command line."""
+
+    type = ActorType.SYSTEM
+
+    permissions: frozenset[Permission] = frozenset(Permission)

@@ -1,0 +1,12 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class GovernanceConfig(AppConfig):
+    name = "governance"
+
+    def ready(self) -> None:
+        # These register how their journal entries are replayed.
+        for module in ("agents", "api_keys", "staff", "teams"):
+            import_module(f"{self.name}.{module}")

@@ -1,0 +1,66 @@
+"""From a credential to an actor. This runs before any tenant has been entered."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance import tokens
+from governance.actors import Actor, AgentActor, StaffActor
+from governance.api_keys import live
+from governance.models import Agent, ApiKey, Staff
+from governance.permissions import ROLE_PERMISSIONS, Permission, Role
+from governance.tenancy import in_tenant
+
+# Often enough to spot an unused key, seldom enough to keep a write off most requests.
+_LAST_USED_PRECISION = timedelta(minutes=5)
+
+
+def actor_for_key(secret: str) -> Actor | None:
+    key = ApiKey.before_entry.filter(live(), digest=tokens.digest(secret)).select_related("staff").first()
+    if key is None:
+        return None
+    now = timezone.now()
+    if key.last_used_at is None or key.last_used_at < now - _LAST_USED_PRECISION:
+        ApiKey.before_entry.filter(id=key.id).update(last_used_at=now)
+    if key.staff:
+        posts = posts_of(key.staff.user_id)
+        return staff_actor(key.staff, posts, key.id) if key.staff in posts else None
+    with in_tenant(key.tenant_id):
+        agent = Agent.objects.filter(keys=key, enabled=True).first()
+    return agent_actor(agent, key) if agent else None
+
+
+def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:
+    granted = set(agent.permissions) & set(agent.permissions if key.permissions is None else key.permissions)
+    return AgentActor(
+        tenant_id=agent.tenant_id,
+        id=agent.id,
+        key_id=key.id,
+        subject_id=key.subject_id,
+        permissions=frozenset(map(Permission, granted)),
+        application_id=agent.application_id,
+        purposes=tuple(agent.purposes),
+        sources=frozenset(agent.sources),
+    )
+
+
+def posts_of(user_id: UUID) -> list[Staff]:
+    """Return the user's place in each of their tenants, with the installation last."""
+    posts = Staff.before_entry.filter(user_id=user_id, removed_at=None).select_related("tenant", "user")
+    return sorted(posts, key=lambda post: (post.tenant.is_installation, post.created_at))
+
+
+def staff_actor(staff: Staff, posts: Sequence[Staff], key_id: UUID | None = None) -> StaffActor:
+    roles = frozenset(map(Role, staff.roles))
+    return StaffActor(
+        tenant_id=staff.tenant_id,
+        id=staff.id,
+        key_id=key_id,
+        user_id=staff.user_id,
+        roles=roles,
+        permissions=frozenset(permission for role in roles for permission in ROLE_PERMISSIONS[role]),
+        team_ids=frozenset(staff.team_ids),
+        own_subject_ids=frozenset(post.subject_id for post in posts if post.subject_id),
+    )

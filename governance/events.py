@@ -1,0 +1,92 @@
+"""Turns an actor and a resource into an audit event."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import Model
+
+from audit import log
+from audit.models import Event
+from audit.vocabulary import Action, Decision
+from governance.actors import Actor, AgentActor, StaffActor
+from governance.errors import Forbidden
+from governance.tenancy import current_tenant_id, current_work, in_tenant
+
+
+@dataclass(frozen=True)
+class Happening:
+    action: Action
+    resource: Model | None = None
+    subject_id: UUID | None = None
+    decision: Decision = Decision.ALLOW
+    result: str = "ok"
+    approval_id: UUID | None = None
+    policy_version: int | None = None
+    model: str = ""
+    details: dict[str, log.Detail] = field(default_factory=dict)
+
+
+def record(
+    actor: Actor,
+    action: Action,
+    resource: Model | None = None,
+    *,
+    subject_id: UUID | None = None,
+    **details: log.Detail,
+) -> None:
+    """Record an allowed act. `record_all` takes the rest of an event's columns."""
+    record_all(actor, [Happening(action, resource, subject_id, details=details)])
+
+
+def record_all(actor: Actor, happenings: Iterable[Happening]) -> None:
+    happenings = list(happenings)
+    log.append([_event(actor, happening) for happening in happenings])
+    # Acting on a global memory concerns the installation and the actor's own tenant.
+    if current_tenant_id() != actor.tenant_id:
+        with in_tenant(actor.tenant_id):
+            log.append([_event(actor, happening) for happening in happenings])
+
+
+def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
+    """Record a refusal once the present transaction has ended, since that may well roll back."""
+    if refusal.audited:
+        return
+    refusal.audited = True
+    happening = Happening(
+        Action.ACCESS_DENIED,
+        subject_id=actor.subject_id,
+        decision=Decision.DENY,
+        result=refusal.code,
+        details={"attempted": attempted},
+    )
+
+    def write() -> None:
+        with in_tenant(actor.tenant_id):
+            event = _event(actor, happening)
+            event.resource_type, event.resource_id = refusal.resource or ("", None)
+            log.append([event])
+
+    current_work().afterwards.append(write)
+
+
+def _event(actor: Actor, happening: Happening) -> Event:
+    resource = happening.resource
+    return Event(
+        tenant_id=current_tenant_id(),
+        correlation_id=actor.correlation_id,
+        actor_type=actor.type,
+        actor_id=actor.id,
+        actor_role=",".join(sorted(actor.roles)) if isinstance(actor, StaffActor) else "",
+        agent_id=actor.id if isinstance(actor, AgentActor) else None,
+        subject_id=happening.subject_id,
+        action=happening.action,
+        resource_type=(resource._meta.model_name or "") if resource else "",
+        resource_id=resource.pk if resource else None,
+        model=happening.model,
+        policy_decision=happening.decision,
+        policy_version=happening.policy_version,
+        approval_id=happening.approval_id,
+        result=happening.result,
+        details=happening.details | ({"key_id": actor.key_id} if actor.key_id else {}),
+    )

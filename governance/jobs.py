@@ -1,0 +1,175 @@
+"""Long work as rows.
+
+A worker claims a job with a conditional update and does it in batches. Each batch commits together with the
+job's progress and extends the claim. If the worker dies the claim lapses, and the sweep sends the job again.
+The broker only carries ids, so losing it loses nothing.
+"""
+
+import logging
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from uuid import UUID
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Case, F, QuerySet, When
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from audit.vocabulary import Action
+from governance.acting import action
+from governance.actors import Actor, SystemActor
+from governance.errors import Conflict
+from governance.events import record
+from governance.models import Job
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.tenancy import in_tenant
+
+logger = logging.getLogger(__name__)
+
+MAX_RETRIES = 8
+_SWEEP_LIMIT = 500
+_PATIENCE = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Progress:
+    step: str
+    advanced: int = 0
+    remaining: int = 0
+    wait: timedelta | None = None  # nothing has failed, but it cannot go on yet
+
+
+Batch = Callable[[SystemActor, Job], Progress]
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    label: StrOrPromise
+    batch: Batch
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def job_kind(name: str, label: StrOrPromise) -> Callable[[Batch], JobKind]:
+    """Register a function that does one bounded batch. The job is done when nothing remains."""
+
+    def register(batch: Batch) -> JobKind:
+        KINDS[name] = JobKind(name, label, batch)
+        return KINDS[name]
+
+    return register
+
+
+def visible_jobs(actor: Actor) -> QuerySet[Job]:
+    actor.require(Permission.JOBS_READ)
+    return Job.objects.all()
+
+
+def access_job(actor: Actor, job_id: UUID) -> Job:
+    return found(visible_jobs(actor).filter(id=job_id).first())
+
+
+def enqueue(actor: Actor, kind: JobKind, target_id: UUID | None = None) -> None:
+    """Add a job. One without a target is dropped if its like is unfinished."""
+    job = Job(kind=kind.name, target_id=target_id, correlation_id=actor.correlation_id)
+    Job.objects.bulk_create([job], ignore_conflicts=True)
+    transaction.on_commit(partial(_send, job.id))
+
+
+@action(Permission.JOBS_RETRY)
+def retry_job(actor: Actor, job_id: UUID) -> Job:
+    job = found(visible_jobs(actor).select_for_update().filter(id=job_id).first())
+    if job.status != Job.Status.FAILED:
+        raise Conflict(_("Only a failed job can be retried."), code="job_not_failed")
+    if job.target_id is None and Job.objects.filter(Job.UNFINISHED, kind=job.kind, target_id=None).exists():
+        raise Conflict(_("A newer job is doing this work already."), code="job_superseded")
+    job.status, job.retries, job.due_at, job.finished_at = Job.Status.PENDING, 0, timezone.now(), None
+    job.save()
+    record(actor, Action.JOB_RETRIED, job, kind=job.kind)
+    transaction.on_commit(partial(_send, job.id))
+    return job
+
+
+def is_stalled() -> bool:
+    """Return whether one of the tenant's jobs has been due for so long that no worker seems to be running."""
+    return Job.objects.filter(Job.UNFINISHED, due_at__lt=timezone.now() - _PATIENCE).exists()
+
+
+def due_job_ids() -> list[UUID]:
+    return list(_due().order_by("due_at").values_list("id", flat=True)[:_SWEEP_LIMIT])
+
+
+def send_due_jobs() -> None:
+    for job_id in due_job_ids():
+        _send(job_id)
+
+
+def run(job_id: UUID) -> None:
+    claim = uuid.uuid4()
+    after_crash = Case(When(status=Job.Status.RUNNING, then=1), default=0)
+    claimed = _due().filter(id=job_id)
+    if not claimed.update(
+        status=Job.Status.RUNNING,
+        claim=claim,
+        due_at=timezone.now() + settings.JOB_CLAIM,
+        retries=F("retries") + after_crash,
+    ):
+        return
+    tenant_id = Job.before_entry.get(id=job_id).tenant_id
+    ours = Job.before_entry.select_for_update().filter(id=job_id, claim=claim, status=Job.Status.RUNNING)
+    while True:
+        with in_tenant(tenant_id):
+            job = ours.first()
+            if job is None:
+                return
+            _advance(job)
+            job.save()
+
+
+def _advance(job: Job) -> None:
+    actor = SystemActor(tenant_id=job.tenant_id, correlation_id=job.correlation_id)
+    try:
+        with in_tenant(job.tenant_id):
+            progress = KINDS[job.kind].batch(actor, job)
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.id, job.kind)
+        _note_failure(job, error)
+        return
+    now = timezone.now()
+    job.step, job.done = progress.step, job.done + progress.advanced
+    job.total = job.done + progress.remaining
+    job.due_at = now + (progress.wait or settings.JOB_CLAIM)
+    if progress.wait:
+        job.status = Job.Status.WAITING
+    elif not progress.remaining:
+        job.status, job.finished_at = Job.Status.COMPLETED, now
+
+
+def _note_failure(job: Job, error: Exception) -> None:
+    # An exception's message could quote content, so only its type is kept.
+    job.last_error = type(error).__name__
+    if job.retries >= MAX_RETRIES:
+        job.status, job.finished_at = Job.Status.FAILED, timezone.now()
+    else:
+        job.status, job.due_at = Job.Status.PENDING, timezone.now() + timedelta(seconds=5 * 2**job.retries)
+        job.retries += 1
+
+
+def _due() -> QuerySet[Job]:
+    return Job.before_entry.filter(Job.UNFINISHED, due_at__lte=timezone.now())
+
+
+def _send(job_id: UUID) -> None:
+    try:
+        current_app.send_task("governance.tasks.run_job", [str(job_id)], retry=False)
+    except Exception as error:
+        logger.warning("The broker did not take job %s (%s); the sweep will", job_id, type(error).__name__)

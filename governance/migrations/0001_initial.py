@@ -1,0 +1,725 @@
+import uuid
+
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.db.models.manager
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import audit.isolation
+import governance.fields
+import governance.tenancy
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("email", models.EmailField(max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Application",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.SlugField(db_index=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AppliedEntry",
+            fields=[
+                ("position", models.BigAutoField(primary_key=True, serialize=False)),
+                ("entry_id", models.UUIDField(unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Owner",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("user", "Private"),
+                            ("team", "Team"),
+                            ("application", "Application"),
+                            ("tenant", "Whole organisation"),
+                            ("global", "Every organisation"),
+                        ]
+                    ),
+                ),
+                ("generation", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Subject",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lookup", models.BinaryField()),
+                ("external_id", governance.fields.EncryptedField(key=governance.fields.own_key)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tenant",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("slug", models.SlugField(unique=True)),
+                ("name", models.CharField()),
+                ("is_demo", models.BooleanField(default=False)),
+                ("self_approval", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AccountLink",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("digest", models.BinaryField(unique=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Agent",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.SlugField(db_index=False)),
+                ("name", models.CharField()),
+                (
+                    "purposes",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.SlugField(), size=None),
+                ),
+                (
+                    "sources",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.CharField(), size=None),
+                ),
+                (
+                    "permissions",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.CharField(), size=None),
+                ),
+                ("enabled", models.BooleanField(default=True)),
+                (
+                    "application",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="agents",
+                        to="governance.application",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Staff",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "roles",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("admin", "Admin"),
+                                ("reviewer", "Reviewer"),
+                                ("compliance", "Compliance"),
+                                ("auditor", "Auditor"),
+                            ]
+                        ),
+                        size=None,
+                    ),
+                ),
+                (
+                    "team_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("removed_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Team",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.SlugField(db_index=False)),
+                ("name", models.CharField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="subject",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                default=governance.tenancy.entered_tenant_id,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="governance.tenant",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField()),
+                ("target_id", models.UUIDField(db_index=True)),
+                ("item_id", models.UUIDField()),
+                ("digest", models.CharField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Waiting"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="open",
+                    ),
+                ),
+                (
+                    "proposer_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("self_approved", models.BooleanField(default=False)),
+                ("reason", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.owner"
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Purpose",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.SlugField(db_index=False)),
+                ("name", models.CharField()),
+                (
+                    "basis",
+                    models.CharField(
+                        choices=[
+                            ("legitimate_interest", "Legitimate interest"),
+                            ("consent", "Consent"),
+                            ("contract", "Contract"),
+                        ]
+                    ),
+                ),
+                ("retention_days", models.PositiveIntegerField()),
+                ("is_default", models.BooleanField(default=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-is_default", "created_at", "slug"],
+            },
+        ),
+        migrations.CreateModel(
+            name="PortalLink",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digest", models.BinaryField(unique=True)),
+                ("redeemed_at", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="owner",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                default=governance.tenancy.entered_tenant_id,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="governance.tenant",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField()),
+                ("target_id", models.UUIDField(null=True)),
+                ("correlation_id", models.CharField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Queued"),
+                            ("running", "Running"),
+                            ("waiting", "Waiting"),
+                            ("failed", "Failed"),
+                            ("completed", "Done"),
+                        ],
+                        default="pending",
+                    ),
+                ),
+                ("step", models.CharField(blank=True)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(null=True)),
+                ("retries", models.PositiveIntegerField(default=0)),
+                ("last_error", models.CharField(blank=True)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("claim", models.UUIDField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "roles",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("admin", "Admin"),
+                                ("reviewer", "Reviewer"),
+                                ("compliance", "Compliance"),
+                                ("auditor", "Auditor"),
+                            ]
+                        ),
+                        size=None,
+                    ),
+                ),
+                (
+                    "team_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                ("digest", models.BinaryField(unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IdempotencyRecord",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("request_digest", models.BinaryField()),
+                ("reply", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="application",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                default=governance.tenancy.entered_tenant_id,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="governance.tenant",
+            ),
+        ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digest", models.BinaryField(unique=True)),
+                ("hint", models.CharField()),
+                (
+                    "permissions",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), null=True, size=None
+                    ),
+                ),
+                ("last_used_at", models.DateTimeField(null=True)),
+                ("ends_at", models.DateTimeField(null=True)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="keys",
+                        to="governance.agent",
+                    ),
+                ),
+                (
+                    "staff",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="keys",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TeamMember",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="governance.team",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    audit.isolation.TenantIsolation(name="teammember_isolation"),
+                    models.UniqueConstraint(fields=("team", "subject"), name="member_once"),
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="team",
+            constraint=audit.isolation.TenantIsolation(name="team_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="team",
+            constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="team_once"),
+        ),
+        migrations.AddIndex(
+            model_name="subject",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="subject",
+            constraint=audit.isolation.TenantIsolation(name="subject_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="subject",
+            constraint=models.UniqueConstraint(fields=("tenant", "lookup"), name="subject_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="staff",
+            constraint=audit.isolation.TenantIsolation(name="staff_isolation", open_before_entry=True),
+        ),
+        migrations.AddConstraint(
+            model_name="staff",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("removed_at", None)), fields=("tenant", "user"), name="staff_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(fields=["tenant", "status", "created_at", "id"], name="review_queue"),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=audit.isolation.TenantIsolation(name="review_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "open")), fields=("target_id",), name="one_open_review"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="purpose",
+            constraint=audit.isolation.TenantIsolation(name="purpose_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="purpose",
+            constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="purpose_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="purpose",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_default", True)), fields=("tenant",), name="one_default_purpose"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="portallink",
+            constraint=audit.isolation.TenantIsolation(name="portallink_isolation", open_before_entry=True),
+        ),
+        migrations.AddIndex(
+            model_name="owner",
+            index=models.Index(fields=["tenant", "created_at"], name="owner_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="owner",
+            constraint=audit.isolation.TenantIsolation(
+                also_readable="id = '00000000-0000-4000-8000-000000000001'", name="owner_isolation"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                condition=models.Q(("status__in", ["pending", "running", "waiting"])),
+                fields=["due_at"],
+                name="job_due",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="job_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=audit.isolation.TenantIsolation(name="job_isolation", open_before_entry=True),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ["pending", "running", "waiting"]), ("target_id", None)),
+                fields=("tenant", "kind"),
+                name="one_tenant_wide_job",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=audit.isolation.TenantIsolation(name="invitation_isolation", open_before_entry=True),
+        ),
+        migrations.AddIndex(
+            model_name="idempotencyrecord",
+            index=models.Index(fields=["tenant", "created_at"], name="idempotency_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="idempotencyrecord",
+            constraint=audit.isolation.TenantIsolation(name="idempotencyrecord_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="application",
+            constraint=audit.isolation.TenantIsolation(name="application_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="application",
+            constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="application_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="apikey",
+            constraint=audit.isolation.TenantIsolation(name="apikey_isolation", open_before_entry=True),
+        ),
+        migrations.AddConstraint(
+            model_name="apikey",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("agent", None), ("staff", None), _connector="XOR"),
+                name="key_has_one_holder",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="agent",
+            constraint=audit.isolation.TenantIsolation(name="agent_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="agent",
+            constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="agent_once"),
+        ),
+    ]

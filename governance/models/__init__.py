@@ -1,0 +1,29 @@
+from governance.models.agents import Agent, ApiKey, IdempotencyRecord
+from governance.models.base import Tenant, TenantRow
+from governance.models.jobs import AppliedEntry, Job
+from governance.models.owners import Application, Owner, PortalLink, Subject, Team, TeamMember
+from governance.models.purposes import Purpose
+from governance.models.reviews import Review
+from governance.models.staff import AccountLink, Invitation, Staff, User
+
+__all__ = [
+    "AccountLink",
+    "Agent",
+    "ApiKey",
+    "Application",
+    "AppliedEntry",
+    "IdempotencyRecord",
+    "Invitation",
+    "Job",
+    "Owner",
+    "PortalLink",
+    "Purpose",
+    "Review",
+    "Staff",
+    "Subject",
+    "Team",
+    "TeamMember",
+    "Tenant",
+    "TenantRow",
+    "User",
+]

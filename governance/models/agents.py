@@ -1,0 +1,59 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from governance.models.base import TenantRow, isolation
+from governance.models.owners import Application, Subject
+from governance.models.staff import Staff
+
+
+class Agent(TenantRow):
+    slug = models.SlugField(db_index=False)
+    name = models.CharField()
+    application = models.ForeignKey(Application, models.PROTECT, "agents")
+    purposes = ArrayField(models.SlugField())
+    sources = ArrayField(models.CharField())
+    permissions = ArrayField(models.CharField())
+    enabled = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "slug"], name="agent_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ApiKey(TenantRow):
+    agent = models.ForeignKey(Agent, models.CASCADE, "keys", null=True)
+    staff = models.ForeignKey(Staff, models.CASCADE, "keys", null=True)
+    digest = models.BinaryField(unique=True)
+    hint = models.CharField()  # the last characters, to tell keys apart
+    permissions = ArrayField(models.CharField(), null=True)  # narrows the agent's; None takes them all
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
+    last_used_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+
+    before_entry = models.Manager["ApiKey"]()
+
+    class Meta:
+        constraints = [
+            isolation(open_before_entry=True),
+            models.CheckConstraint(
+                condition=models.Q(agent=None) ^ models.Q(staff=None), name="key_has_one_holder"
+            ),
+        ]
+
+    @property
+    def is_live(self) -> bool:
+        return self.ends_at is None or self.ends_at > timezone.now()
+
+
+class IdempotencyRecord(TenantRow):
+    """A POST that has been carried out. Its reply is sealed under a key that only the caller can derive."""
+
+    request_digest = models.BinaryField()
+    reply = models.BinaryField()
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["tenant", "created_at"], name="idempotency_by_time")]

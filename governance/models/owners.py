@@ -1,0 +1,79 @@
+"""Whoever a memory can belong to.
+
+A subject, team, application or tenant has the same id as its `Owner` row and as its key in the vault.
+"""
+
+from django.db import models
+
+from governance.fields import EncryptedField, own_key
+from governance.models.base import TenantRow, isolation
+from governance.tenancy import INSTALLATION_ID
+from governance.vocabulary import Scope
+
+
+class Owner(TenantRow):
+    """The row that every change to an owner's memories locks. `generation` counts those changes."""
+
+    scope = models.CharField(choices=Scope)
+    generation = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [isolation(also_readable=f"id = '{INSTALLATION_ID}'")]
+        indexes = [models.Index(fields=["tenant", "created_at"], name="owner_by_time")]
+
+
+class Subject(TenantRow):
+    """A person remembered."""
+
+    lookup = models.BinaryField()
+    external_id: EncryptedField[str] = EncryptedField(key=own_key)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "lookup"], name="subject_once")]
+        indexes = [models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time")]
+
+
+class Team(TenantRow):
+    slug = models.SlugField(db_index=False)
+    name = models.CharField()
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "slug"], name="team_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TeamMember(TenantRow):
+    team = models.ForeignKey(Team, models.CASCADE, "members", db_index=False)
+    subject = models.ForeignKey(Subject, models.CASCADE, "memberships")
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["team", "subject"], name="member_once")]
+
+
+class Application(TenantRow):
+    slug = models.SlugField(db_index=False)
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(fields=["tenant", "slug"], name="application_once"),
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class PortalLink(TenantRow):
+    """A single-use link. Redeeming it swaps its token for the visit's, and moves `expires_at`."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    digest = models.BinaryField(unique=True)
+    redeemed_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField()
+
+    before_entry = models.Manager["PortalLink"]()
+
+    class Meta:
+        constraints = [isolation(open_before_entry=True)]

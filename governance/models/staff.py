@@ -1,0 +1,83 @@
+import uuid
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from governance.models.base import TenantRow, isolation
+from governance.models.owners import Subject
+from governance.permissions import Role
+
+
+class User(AbstractBaseUser):
+    """A staff member's account. What they may do is in their `Staff` row for each tenant."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=100, blank=True)
+
+    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+
+class Appointment(TenantRow):
+    roles = ArrayField(models.CharField(choices=Role))
+    team_ids = ArrayField(models.UUIDField(), default=list)  # the teams that a reviewer decides for
+    subject = models.ForeignKey(Subject, models.SET_NULL, "+", null=True)  # the same human, as remembered
+
+    class Meta:
+        abstract = True
+
+    @property
+    def role_names(self) -> str:
+        return ", ".join(str(role.label) for role in Role if role in self.roles)
+
+
+class Staff(Appointment):
+    """A user's place in a tenant. The row outlives removal, so that old events keep their name."""
+
+    user = models.ForeignKey(User, models.PROTECT, "+")
+    removed_at = models.DateTimeField(null=True)
+
+    before_entry = models.Manager["Staff"]()
+
+    class Meta:
+        constraints = [
+            isolation(open_before_entry=True),
+            models.UniqueConstraint(
+                fields=["tenant", "user"], condition=models.Q(removed_at=None), name="staff_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Invitation(Appointment):
+    email = models.EmailField()
+    digest = models.BinaryField(unique=True)
+    expires_at = models.DateTimeField()
+
+    before_entry = models.Manager["Invitation"]()
+
+    class Meta:
+        constraints = [isolation(open_before_entry=True)]
+
+
+class AccountLink(models.Model):
+    """A single-use link from the command line: it signs in a user or, with none, sets up the first."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.ForeignKey(User, models.CASCADE, "+", null=True)
+    digest = models.BinaryField(unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"account link {self.id}"

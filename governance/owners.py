@@ -1,0 +1,28 @@
+"""Creating and locking the owners of memories."""
+
+from uuid import UUID
+
+from governance.models import Owner
+from governance.models.base import found
+from governance.tenancy import current_tenant_id, current_work
+from governance.vault import keys
+from governance.vocabulary import Scope
+
+
+def create(scope: Scope, owner_id: UUID) -> Owner:
+    keys.create(current_tenant_id(), owner_id)
+    return Owner.objects.create(id=owner_id, scope=scope)
+
+
+def lock(owner_id: UUID) -> Owner:
+    """Wait for other writers of this owner's memories. Read their state after this, not before."""
+    # Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
+    return found(Owner.objects.select_for_update(no_key=True).filter(id=owner_id).first())
+
+
+def advance(owner: Owner) -> int:
+    """Count a change to a locked owner's memories, which makes every cache of them out of date."""
+    owner.generation += 1
+    owner.save(update_fields=["generation"])
+    current_work().changed_owners.add(owner.id)
+    return owner.generation

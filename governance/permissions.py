@@ -1,0 +1,81 @@
+"""What can be permitted, and what each staff role is permitted."""
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Permission(TextChoices):
+    MEMORIES_READ = "memories:read", _("Recall and read memories")
+    MEMORIES_WRITE = "memories:write", _("Write and correct memories")
+    MEMORIES_DELETE = "memories:delete", _("Delete memories")
+    SUBJECTS_LIST = "subjects:list", _("List people")
+    SUBJECTS_ERASE = "subjects:erase", _("Erase people")
+    CONSENTS_WRITE = "consents:write", _("Pass on a person’s choices")
+    PORTAL_LINK = "portal:link", _("Make portal links")
+    STATE_READ = "state:read", _("Read sessions and runs")
+    STATE_WRITE = "state:write", _("Write sessions and runs")
+    AUDIT_WRITE = "audit:write", _("Report tool calls")
+
+    SHARED_READ = "shared:read", _("Read shared memories")
+    SHARED_WRITE = "shared:write", _("Propose shared memories")
+    SHARED_DELETE = "shared:delete", _("Delete shared memories")
+    REVIEWS_DECIDE = "reviews:decide", _("Decide reviews")
+    SETUP_READ = "setup:read", _("See agents, teams and staff")
+    SETUP_WRITE = "setup:write", _("Change agents, teams and staff")
+    AUDIT_READ = "audit:read", _("Read the audit trail")
+    JOBS_READ = "jobs:read", _("See jobs")
+    JOBS_RETRY = "jobs:retry", _("Retry jobs")
+
+
+AGENT_PERMISSIONS = [
+    Permission.MEMORIES_READ,
+    Permission.MEMORIES_WRITE,
+    Permission.MEMORIES_DELETE,
+    Permission.PORTAL_LINK,
+    Permission.CONSENTS_WRITE,
+    Permission.SUBJECTS_LIST,
+    Permission.SUBJECTS_ERASE,
+    Permission.STATE_READ,
+    Permission.STATE_WRITE,
+    Permission.AUDIT_WRITE,
+]
+
+PERSON_PERMISSIONS = frozenset(
+    {
+        Permission.MEMORIES_READ,
+        Permission.MEMORIES_WRITE,
+        Permission.MEMORIES_DELETE,
+        Permission.CONSENTS_WRITE,
+    }
+)
+
+
+class Role(TextChoices):
+    ADMIN = "admin", _("Admin")
+    REVIEWER = "reviewer", _("Reviewer")
+    COMPLIANCE = "compliance", _("Compliance")
+    AUDITOR = "auditor", _("Auditor")
+
+
+_REVIEWER = {Permission.SHARED_READ, Permission.SHARED_WRITE, Permission.REVIEWS_DECIDE}
+_AUDITOR = {
+    Permission.SHARED_READ,
+    Permission.SUBJECTS_LIST,
+    Permission.SETUP_READ,
+    Permission.AUDIT_READ,
+    Permission.JOBS_READ,
+}
+
+# No role holds memories:read, which is what opens private text.
+ROLE_PERMISSIONS = {
+    Role.ADMIN: _REVIEWER
+    | _AUDITOR
+    | {Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
+    Role.REVIEWER: _REVIEWER,
+    Role.COMPLIANCE: _AUDITOR | {Permission.JOBS_RETRY},
+    Role.AUDITOR: _AUDITOR,
+}
+
+ANY_STAFF = Permission.SHARED_READ  # every role has it, and no agent can
+READ_SETUP = (Permission.SETUP_READ,)
+WRITE_SETUP = (Permission.SETUP_WRITE,)

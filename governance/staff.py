@@ -1,0 +1,150 @@
+"""Who works in a tenant's console, and in which roles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import journal
+from governance.acting import action
+from governance.actors import Actor
+from governance.agents import chosen
+from governance.changes import assign
+from governance.errors import Conflict, Invalid
+from governance.events import record
+from governance.locks import lock_setup
+from governance.models import Staff, Team, User
+from governance.models.base import found
+from governance.permissions import Permission, Role
+from governance.subjects import ensure_subject
+from governance.teams import named_team
+from governance.tenants import admins, set_self_approval
+from governance.vault.models import JournalEntry
+
+_REMOVED = "staff.removed"
+_ROLES_SET = "staff.roles_set"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duties:
+    roles: Sequence[str]
+    teams: Sequence[str] = ()  # slugs of the teams that a reviewer decides for
+    subject: str | None = None  # their external id, if agents remember them too
+
+    @classmethod
+    def of(cls, staff: Staff) -> "Duties":
+        return cls(
+            roles=staff.roles,
+            teams=list(Team.objects.filter(id__in=staff.team_ids).values_list("slug", flat=True)),
+            subject=staff.subject.external_id if staff.subject else None,
+        )
+
+    def columns(self, actor: Actor) -> dict[str, Any]:
+        if not self.roles:
+            raise Invalid("roles", _("Choose at least one role."))
+        return {
+            "roles": sorted(chosen("roles", self.roles, Role.values)),
+            "team_ids": sorted({named_team(slug, "teams").id for slug in self.teams}),
+            "subject": ensure_subject(actor, self.subject) if self.subject else None,
+        }
+
+
+def visible_staff(actor: Actor) -> QuerySet[Staff]:
+    actor.require(Permission.SETUP_READ)
+    return Staff.objects.filter(removed_at=None).select_related("user", "subject")
+
+
+def access_staff(actor: Actor, staff_id: UUID) -> Staff:
+    return found(visible_staff(actor).filter(id=staff_id).first())
+
+
+def clean_email(email: str) -> str:
+    try:
+        validate_email(email := email.strip().lower())
+    except ValidationError:
+        raise Invalid("email", _("Enter an email address, such as ada@example.com.")) from None
+    return email
+
+
+def ensure_user(email: str, name: str = "") -> User:
+    """Return the account, making one without a password if there is none."""
+    user = User(email=clean_email(email), name=name)
+    user.set_unusable_password()
+    return User.objects.get_or_create(email=user.email, defaults={"name": name, "password": user.password})[0]
+
+
+@action(Permission.SETUP_WRITE)
+def add_staff(actor: Actor, user: User, duties: Duties) -> Staff:
+    return appoint(actor, Staff(user=user, **duties.columns(actor)))
+
+
+def appoint(actor: Actor, staff: Staff) -> Staff:
+    """Save a new post, on an admin's word or an invitation's."""
+    lock_setup()
+    if Staff.objects.filter(user=staff.user, removed_at=None).exists():
+        raise Invalid("email", _("This person is on the staff already."), code="taken")
+    staff.save(force_insert=True)
+    record(actor, Action.STAFF_ADDED, staff, subject_id=staff.subject_id, roles=staff.roles)
+    _end_self_approval(actor)
+    return staff
+
+
+@action(Permission.SETUP_WRITE)
+def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
+    lock_setup()
+    staff = access_staff(actor, staff_id)
+    columns = duties.columns(actor)
+    if Role.ADMIN not in columns["roles"]:
+        _keep_an_admin(staff)
+    if columns["roles"] != staff.roles:
+        journal.write(_ROLES_SET, [staff.id], roles=columns["roles"])
+    if changed := assign(staff, **columns):
+        record(
+            actor,
+            Action.STAFF_UPDATED,
+            staff,
+            subject_id=staff.subject_id,
+            changed=changed,
+            roles=staff.roles,
+            team_ids=staff.team_ids,
+        )
+        _end_self_approval(actor)
+    return staff
+
+
+@action(Permission.SETUP_WRITE)
+def remove_staff(actor: Actor, staff_id: UUID) -> None:
+    """Their pages and keys stop at once, because every request looks for the post."""
+    lock_setup()
+    staff = access_staff(actor, staff_id)
+    _keep_an_admin(staff)
+    journal.write(_REMOVED, [staff.id])
+    assign(staff, removed_at=timezone.now())
+    record(actor, Action.STAFF_REMOVED, staff)
+
+
+def _keep_an_admin(leaving: Staff) -> None:
+    if Role.ADMIN in leaving.roles and not admins().exclude(id=leaving.id).exists():
+        raise Conflict(_("This is the only admin. Make someone else an admin first."), code="last_admin")
+
+
+def _end_self_approval(actor: Actor) -> None:
+    if admins().count() > 1:
+        set_self_approval(actor, False)
+
+
+@journal.replays(_REMOVED)
+def _remove_again(entry: JournalEntry) -> None:
+    Staff.objects.filter(id=entry.target_id, removed_at=None).update(removed_at=entry.created_at)
+
+
+@journal.replays(_ROLES_SET)
+def _set_roles_again(entry: JournalEntry) -> None:
+    Staff.objects.filter(id=entry.target_id).update(roles=entry.facts["roles"])

@@ -1,0 +1,68 @@
+"""Finding people by the ids that hosts know them by, which are stored only encrypted."""
+
+import unicodedata
+import uuid
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import owners
+from governance.actors import Actor
+from governance.errors import Invalid, NotFound
+from governance.events import record
+from governance.locks import lock_name
+from governance.models import Subject
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.vault import keys
+from governance.vocabulary import Scope
+
+MAX_EXTERNAL_ID = 256
+
+
+def visible_subjects(actor: Actor) -> QuerySet[Subject]:
+    actor.require(Permission.SUBJECTS_LIST)
+    subjects = Subject.objects.all()
+    return subjects.filter(id=actor.subject_id) if actor.subject_id else subjects
+
+
+def access_subject(actor: Actor, subject_id: UUID) -> Subject:
+    return found(visible_subjects(actor).filter(id=subject_id).first())
+
+
+def find_subject(actor: Actor, external_id: str) -> Subject | None:
+    """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
+    subject = Subject.objects.filter(lookup=_lookup(actor, external_id)).first()
+    if actor.subject_id and (subject is None or subject.id != actor.subject_id):
+        raise NotFound
+    return subject
+
+
+def ensure_subject(actor: Actor, external_id: str) -> Subject:
+    if subject := find_subject(actor, external_id):
+        return subject
+    lookup = _lookup(actor, external_id)
+    lock_name(lookup)
+    if subject := find_subject(actor, external_id):
+        return subject
+    owner = owners.create(Scope.USER, uuid.uuid4())
+    subject = Subject.objects.create(id=owner.id, lookup=lookup, external_id=_clean(external_id))
+    record(actor, Action.SUBJECT_CREATED, subject, subject_id=subject.id)
+    return subject
+
+
+def _lookup(actor: Actor, external_id: str) -> bytes:
+    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("subject", _clean(external_id))
+
+
+def _clean(external_id: str) -> str:
+    cleaned = unicodedata.normalize("NFC", external_id).strip()
+    if cleaned in {"", "*"}:
+        raise Invalid("subject", _("Name one person: an empty id or * is not allowed."))
+    if len(cleaned) > MAX_EXTERNAL_ID:
+        raise Invalid("subject", _("An id can have up to %d characters.") % MAX_EXTERNAL_ID)
+    if any(unicodedata.category(character) in {"Cc", "Cs"} for character in cleaned):
+        raise Invalid("subject", _("An id cannot hold control characters."))
+    return cleaned

@@ -1,0 +1,59 @@
+"""Makes and opens data keys."""
+
+import hmac
+import os
+import threading
+import uuid
+from enum import StrEnum
+from uuid import UUID
+
+from cachetools import TTLCache, cached
+from django.conf import settings
+
+from governance.vault.cipher import KEY_BYTES, Cipher
+from governance.vault.models import Key
+
+
+class KeyMissing(Exception):
+    pass
+
+
+class TenantKey(StrEnum):
+    """The keys that a tenant has beside those of its people and shared scopes."""
+
+    LOOKUP = "lookup"
+    RECORDS = "records"
+    SIGNING = "signing"
+
+    def id(self, tenant_id: UUID) -> UUID:
+        return uuid.uuid5(tenant_id, self)
+
+
+def create(tenant_id: UUID, *key_ids: UUID) -> None:
+    """Commit new keys at once, ahead of the rows that will need them. A key that exists stays as it is."""
+    master = master_cipher()
+    keys = [
+        Key(id=key_id, tenant_id=tenant_id, wrapped=master.encrypt(os.urandom(KEY_BYTES), key_id.bytes))
+        for key_id in key_ids
+    ]
+    Key.objects.bulk_create(keys, ignore_conflicts=True)
+
+
+# The age limit bounds how long a process remembers a key that has left the vault.
+@cached(TTLCache(maxsize=4096, ttl=60), lock=threading.Lock())
+def cipher(key_id: UUID) -> Cipher:
+    key = Key.objects.filter(id=key_id).first()
+    if key is None:
+        raise KeyMissing(key_id)
+    return unwrap(key)
+
+
+def unwrap(key: Key) -> Cipher:
+    return Cipher(key.id, master_cipher().decrypt(bytes(key.wrapped), key.id.bytes))
+
+
+def master_cipher() -> Cipher:
+    if settings.MASTER_KEY is None:
+        raise KeyMissing("master")
+    fingerprint = hmac.digest(settings.MASTER_KEY, b"fingerprint", "sha256")
+    return Cipher(UUID(bytes=fingerprint[:16]), settings.MASTER_KEY)

@@ -1,0 +1,29 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Key(models.Model):
+    """A data key, wrapped by the master key."""
+
+    id = models.UUIDField(primary_key=True)
+    tenant_id = models.UUIDField()
+    wrapped = models.BinaryField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"key {self.id}"
+
+
+class JournalEntry(models.Model):
+    """A change that has to outlive a restore. It holds ids, never content."""
+
+    position = models.BigAutoField(primary_key=True)
+    id = models.UUIDField(unique=True)
+    tenant_id = models.UUIDField()
+    kind = models.CharField(max_length=64)
+    target_id = models.UUIDField(db_index=True)
+    facts = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.target_id}"
