@@ -1,0 +1,97 @@
+"""Which memories an actor can reach, and whose words they may read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from governance import owners
+from governance.actors import Actor, AgentActor, PersonActor, StaffActor
+from governance.models import Owner, TeamMember
+from governance.models.base import found
+from governance.permissions import Permission, Role
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
+from governance.vocabulary import Scope
+from memories.models import Memory, Version
+from memories.snapshots import Snapshot
+from memories.vocabulary import Status
+
+
+def live() -> QuerySet[Memory]:
+    return Memory.objects.filter(head__isnull=False).select_related("head")
+
+
+def reachable(actor: Actor) -> QuerySet[Memory]:
+    """Return the memories of the present tenant that the actor can name. It may not read them all."""
+    match actor:
+        case PersonActor():
+            return live().filter(owner_id=actor.subject_id)
+        case AgentActor():
+            return live().filter(_agents_reach(actor))
+        case StaffActor():
+            return live().exclude(scope=Scope.USER).filter(_staffs_reach(actor))
+    return live()
+
+
+def _agents_reach(actor: AgentActor) -> Q:
+    private, teams, proposed = Q(scope=Scope.USER), Q(scope=Scope.TEAM), Q(head__author_id=actor.id)
+    if actor.subject_id:
+        private &= Q(owner_id=actor.subject_id)
+        teams &= Q(owner_id__in=TeamMember.objects.filter(subject_id=actor.subject_id).values("team_id"))
+        proposed &= Q(head__worked_for_id=actor.subject_id)
+    shared = teams | Q(owner_id__in=[actor.application_id, actor.tenant_id, INSTALLATION_ID])
+    proposed &= ~Q(scope=Scope.USER) & ~Q(status=Status.ACTIVE)
+    # Purposes are a tenant's own, so they do not limit what every tenant reads.
+    for_its_purposes = Q(purpose__in=actor.purposes) | Q(scope=Scope.GLOBAL)
+    return for_its_purposes & (private | (shared & Q(status=Status.ACTIVE)) | proposed)
+
+
+def _staffs_reach(actor: StaffActor) -> Q:
+    if current_tenant_id() != actor.tenant_id:
+        return Q(status=Status.ACTIVE) | Q(head__author_id=actor.id)
+    return Q(owner_id__in=actor.team_ids) if actor.roles == {Role.REVIEWER} else Q()
+
+
+@contextmanager
+def access_memory(actor: Actor, memory_id: UUID) -> Iterator[Memory]:
+    """Load a memory, and run the block in its tenant: the actor's or, for a global one, the installation."""
+    if memory := reachable(actor).filter(id=memory_id).first():
+        yield memory
+        return
+    with in_tenant(INSTALLATION_ID):
+        yield found(reachable(actor).filter(id=memory_id).first())
+
+
+@contextmanager
+def locked_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Owner, Memory]]:
+    with access_memory(actor, memory_id) as seen:
+        owner = owners.lock(seen.owner_id)
+        yield owner, found(reachable(actor).filter(id=memory_id).first())
+
+
+def may_read(actor: Actor, memory: Memory, version: Version) -> bool:
+    if memory.has_expired or version.expires_at <= timezone.now():
+        return False
+    if not isinstance(actor, AgentActor):
+        at_home = memory.tenant_id == actor.tenant_id
+        return at_home or version.served_from is not None or version.author_id == actor.id
+    if memory.restrictions or not actor.can(Permission.MEMORIES_READ):
+        return False
+    if version.served_from is not None:
+        return memory.status == Status.ACTIVE
+    return version.author_id == actor.id and actor.subject_id in {None, version.worked_for_id}
+
+
+def snapshot_for(actor: Actor, memory: Memory, version: Version | None = None) -> Snapshot:
+    version = version or memory.shown
+    return Snapshot.of(memory, version, readable=may_read(actor, memory, version))
+
+
+def with_status(memories: QuerySet[Memory], status: str) -> QuerySet[Memory]:
+    """Filter by the status at this instant, whether or not the sweep has caught up."""
+    now = timezone.now()
+    if status == Status.EXPIRED:
+        return memories.filter(expires_at__lte=now)
+    return memories.filter(status=status, expires_at__gt=now)

@@ -1,0 +1,101 @@
+"""Shared memories in the review queue: asking, and carrying out the answer."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action, Decision
+from governance import reviews
+from governance.actors import Actor, StaffActor
+from governance.errors import Conflict
+from governance.events import Happening, record_all
+from governance.models import Owner, Review
+from governance.vault import keys
+from memories import versions
+from memories.access import live
+from memories.models import Memory, Version
+from memories.vocabulary import State, Status
+
+KIND = "memory"
+REJECTED_RETENTION = timedelta(days=30)
+
+
+def request(actor: Actor, owner: Owner, memory: Memory, version: Version) -> Review:
+    proposers = {version.worked_for_id, actor.user_id if isinstance(actor, StaffActor) else None}
+    digest = _digest(memory, version)
+    return reviews.request_review(
+        KIND, memory.id, version.id, owner, digest, [who for who in proposers if who]
+    )
+
+
+def proposal(review: Review) -> tuple[Memory, Version]:
+    memory = live().select_related("pending").filter(id=review.target_id).first()
+    if memory is None or memory.pending is None or memory.pending.expires_at <= timezone.now():
+        raise Conflict(_("This proposal has expired."), code="review_closed")
+    return memory, memory.pending
+
+
+def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
+    """Return the version that each review is about, by the review's id, unless its memory has ended."""
+    review_ids = {review.item_id: review.id for review in rows}
+    items = Version.objects.filter(id__in=review_ids, memory__head__isnull=False).select_related(
+        "memory__head"
+    )
+    return {review_ids[version.id]: version for version in items}
+
+
+def _digest(memory: Memory, version: Version) -> str:
+    parts = (version.id, memory.scope, memory.owner_id, memory.purpose, version.expires_at.timestamp())
+    return keys.cipher(memory.owner_id).digest("review", version.content.as_json(), *map(str, parts)).hex()
+
+
+def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
+    memory, version = proposal(review)
+    if _digest(memory, version) != review.digest:
+        raise Conflict(_("This proposal changed after you opened it. Read it again."), code="review_changed")
+    before = memory.shown.number if memory.status == Status.ACTIVE else None
+    approved = review.status == Review.Status.APPROVED
+    if approved:
+        _require_free_key(memory, version)
+        versions.serve(memory, version)
+    else:
+        _reject(memory, version)
+    versions.save(owner, memory)
+    happening = Happening(
+        Action.REVIEW_APPROVED if approved else Action.REVIEW_REJECTED,
+        memory,
+        version.worked_for_id,
+        decision=Decision.ALLOW if approved else Decision.DENY,
+        approval_id=review.id,
+        details={
+            "scope": memory.scope,
+            "owner_id": owner.id,
+            "version_before": before,
+            "version_after": version.number,
+            "self_approved": review.self_approved,
+        },
+    )
+    record_all(actor, [happening])
+
+
+def _require_free_key(memory: Memory, version: Version) -> None:
+    digest = versions.key_digest(memory.owner_id, memory.purpose, version.content.key)
+    if digest and live().filter(owner_id=memory.owner_id, key_digest=digest).exclude(id=memory.id).exists():
+        raise Conflict(
+            _("Another memory has taken this key since. Edit or reject this one."), code="key_taken"
+        )
+
+
+def _reject(memory: Memory, version: Version) -> None:
+    version.state = State.REJECTED
+    version.expires_at = min(version.expires_at, timezone.now() + REJECTED_RETENTION)
+    version.save(update_fields=["state", "expires_at"])
+    memory.pending = None
+    if memory.status != Status.ACTIVE:
+        versions.lead_with(memory, version, Status.REJECTED)
+
+
+reviews.HANDLERS[KIND] = _decide

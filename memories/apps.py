@@ -1,0 +1,12 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class MemoriesConfig(AppConfig):
+    name = "memories"
+
+    def ready(self) -> None:
+        # These register kinds of job, review handlers and journal replays.
+        for module in ("approval", "deletion", "expiry", "recall.backfill", "restrictions", "versions"):
+            import_module(f"{self.name}.{module}")

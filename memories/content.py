@@ -1,0 +1,80 @@
+"""What a memory says, and the limits on it."""
+
+import json
+import unicodedata
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from governance.errors import Invalid
+from governance.fields import EncryptedField
+
+MAX_TEXT = 8000
+MAX_KEY = 256
+MAX_SOURCE_REF = 2000
+MAX_TAGS = 32
+MAX_TAG = 100
+MAX_JSON_BYTES = 16_384
+MAX_JSON_DEPTH = 8
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Content:
+    text: str
+    value: Any = None
+    key: str | None = None
+    tags: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+    source_ref: str | None = None
+
+    def as_json(self) -> str:
+        return json.dumps({part.name: getattr(self, part.name) for part in fields(self)}, sort_keys=True)
+
+    def gist(self) -> tuple[str, str, str]:
+        """What two memories have in common when one is a duplicate of the other."""
+        text = " ".join(unicodedata.normalize("NFC", self.text).casefold().split()).rstrip(".。")
+        return self.key or "", text, json.dumps(self.value, sort_keys=True)
+
+    def check(self) -> None:
+        if not self.text.strip():
+            raise Invalid("text", _("Write what should be remembered."))
+        _check_length("text", self.text, MAX_TEXT)
+        _check_length("key", self.key or "", MAX_KEY)
+        _check_length("source", self.source_ref or "", MAX_SOURCE_REF)
+        if len(self.tags) > MAX_TAGS:
+            raise Invalid("tags", _("Use up to %d tags.") % MAX_TAGS)
+        for tag in self.tags:
+            _check_length("tags", tag, MAX_TAG)
+        _check_json("value", self.value)
+        _check_json("metadata", self.metadata)
+
+
+class ContentField(EncryptedField[Content]):
+    def encode(self, value: Content) -> bytes:
+        return value.as_json().encode()
+
+    def decode(self, data: bytes) -> Content:
+        parts = json.loads(data)
+        return Content(**parts | {"tags": tuple(parts["tags"])})
+
+
+def _check_length(name: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise Invalid(name, _("Use up to %d characters.") % limit, code="too_long")
+
+
+def _check_json(name: str, data: Any) -> None:
+    level = [data]
+    for _depth in range(MAX_JSON_DEPTH):
+        level = [child for node in level for child in _children(node)]
+    if any(isinstance(node, dict | list) for node in level):
+        raise Invalid(name, _("Nest up to %d levels deep.") % MAX_JSON_DEPTH, code="too_deep")
+    if len(json.dumps(data, ensure_ascii=False).encode(errors="replace")) > MAX_JSON_BYTES:
+        raise Invalid(name, _("Use up to %d bytes of JSON.") % MAX_JSON_BYTES, code="too_long")
+
+
+def _children(node: Any) -> list[Any]:
+    if isinstance(node, dict):
+        return list(node.values())
+    return node if isinstance(node, list) else []

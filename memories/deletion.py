@@ -1,0 +1,84 @@
+"""Deleting memories.
+
+The action only ends the memory, which is quick and puts it beyond every reader before it returns. A job then
+removes the versions, however many there are. The journal makes the deletion outlive a restore.
+"""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from audit.vocabulary import Action
+from governance import jobs, journal, owners
+from governance.acting import action
+from governance.actors import Actor, SystemActor
+from governance.errors import Forbidden
+from governance.events import Happening, record_all
+from governance.models import Job, Owner
+from governance.permissions import Permission
+from governance.subjects import find_subject
+from governance.vault.models import JournalEntry
+from memories import purging, versions
+from memories.access import locked_memory, reachable
+from memories.models import Memory
+from memories.vocabulary import Status
+
+_DELETED = "memory.deleted"
+
+
+@action(Permission.MEMORIES_DELETE, Permission.SHARED_DELETE)
+def delete_memory(actor: Actor, memory_id: UUID) -> None:
+    with locked_memory(actor, memory_id) as (owner, memory):
+        resource = ("memory", memory.id)
+        if actor.tenant_id not in {memory.tenant_id, memory.origin_tenant_id}:
+            message = _("Only the organisation that proposed a global memory, or an operator, can delete it.")
+            raise Forbidden(message, code="not_yours", resource=resource)
+        if memory.is_shared and actor.subject_id and memory.status == Status.ACTIVE:
+            message = _("A key that is bound to one person cannot delete what others share.")
+            raise Forbidden(message, code="shared", resource=resource)
+        delete_locked(actor, owner, [memory])
+
+
+@action(Permission.MEMORIES_DELETE)
+def delete_memories_of(actor: Actor, external_id: str) -> int:
+    """Delete all of one person's private memories that the actor can reach."""
+    subject = find_subject(actor, external_id)
+    if subject is None:
+        return 0
+    owner = owners.lock(subject.id)
+    memories = list(reachable(actor).filter(owner=owner).select_related(None))
+    if memories:
+        delete_locked(actor, owner, memories)
+    return len(memories)
+
+
+def delete_locked(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
+    journal.write(_DELETED, [memory.id for memory in memories])
+    _end(actor, owner, memories)
+    record_all(
+        actor,
+        (
+            Happening(Action.MEMORY_DELETED, each, each.subject_id, details=each.whereabouts)
+            for each in memories
+        ),
+    )
+
+
+def _end(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
+    versions.end(owner, [memory.id for memory in memories], deleted_at=timezone.now())
+    jobs.enqueue(actor, purge_deleted, owner.id)
+
+
+@journal.replays(_DELETED)
+def _delete_again(entry: JournalEntry) -> None:
+    if target := versions.lock_if_live(entry.target_id):
+        owner, memory = target
+        _end(SystemActor(tenant_id=entry.tenant_id), owner, [memory])
+
+
+@jobs.job_kind("memories.purge_deleted", gettext_lazy("Remove deleted memories"))
+def purge_deleted(actor: SystemActor, job: Job) -> jobs.Progress:
+    return purging.purge_batch(actor, purging.unpurged().filter(owner_id__in=[job.target_id]))

@@ -1,0 +1,110 @@
+"""Clears away what has outlived its retention.
+
+Nothing here is needed to stop a recall: every reader compares the expiry with the clock. This job ends the
+memories, then removes their text, old versions of living memories, and old traces.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.vocabulary import Action
+from governance import jobs, owners, reviews
+from governance.actors import Actor, SystemActor
+from governance.events import Happening, record, record_all
+from governance.models import Job, Owner
+from memories import purging, versions
+from memories.access import live
+from memories.models import Memory, Trace, Use, Version
+from memories.purging import BATCH
+from memories.vocabulary import Status
+
+TRACE_RETENTION = timedelta(days=90)
+
+
+def anything_due() -> bool:
+    return any(due.exists() for due in (_memories(), _expired(), _versions(), _traces()))
+
+
+@jobs.job_kind("memories.expire", _("Remove expired memories and traces"))
+def expire_due(actor: SystemActor, job: Job) -> jobs.Progress:
+    if _memories().exists():
+        progress = _end_memories(actor)
+    elif _expired().exists():
+        progress = purging.purge_batch(actor, _expired())
+    elif _versions().exists():
+        progress = _drop_versions(actor)
+    else:
+        progress = _drop_traces(actor)
+    remaining = sum(due.count() for due in (_memories(), _expired(), _versions(), _traces()))
+    return replace(progress, remaining=remaining)
+
+
+def expire(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
+    """End expired memories of a locked owner. An edit that waits, with time left, lives on as a proposal."""
+    system = SystemActor(tenant_id=owner.tenant_id, correlation_id=actor.correlation_id)
+    ended = []
+    for memory in memories:
+        if memory.pending and memory.pending.expires_at > timezone.now():
+            versions.fall_back_on_pending(owner, memory, memory.pending)
+        else:
+            ended.append(memory.id)
+    versions.end(owner, ended, status=Status.EXPIRED)
+    record_all(
+        system,
+        (
+            Happening(Action.MEMORY_EXPIRED, each, each.subject_id, details=each.whereabouts)
+            for each in memories
+        ),
+    )
+
+
+def _end_memories(actor: SystemActor) -> jobs.Progress:
+    owner = owners.lock(_memories().values_list("owner_id", flat=True)[0])
+    memories = list(_memories().filter(owner=owner)[:BATCH])
+    expire(actor, owner, memories)
+    return jobs.Progress("expiring")
+
+
+def _drop_versions(actor: SystemActor) -> jobs.Progress:
+    owner = owners.lock(_versions().values_list("owner_id", flat=True)[0])
+    old = list(_versions().filter(owner=owner).select_related("memory")[:BATCH])
+    for version in old:
+        memory = version.memory
+        if memory.pending_id == version.id:
+            Memory.objects.filter(id=memory.id).update(pending=None)
+            reviews.withdraw_reviews([memory.id])
+        details = memory.whereabouts | {"version": version.number}
+        record(actor, Action.MEMORY_PURGED, memory, subject_id=memory.subject_id, **details)
+    Version.objects.filter(id__in=[version.id for version in old]).delete()
+    return jobs.Progress("old versions", len(old))
+
+
+def _drop_traces(actor: SystemActor) -> jobs.Progress:
+    trace_ids = list(_traces().values_list("id", flat=True)[:BATCH])
+    if trace_ids:
+        Use.objects.filter(trace_id__in=trace_ids).delete()
+        Trace.objects.filter(id__in=trace_ids).delete()
+        record(actor, Action.TRACE_PURGED, count=len(trace_ids))
+    return jobs.Progress("old traces", len(trace_ids))
+
+
+def _memories() -> QuerySet[Memory]:
+    return live().filter(expires_at__lte=timezone.now())
+
+
+def _expired() -> QuerySet[Memory]:
+    return purging.unpurged().filter(deleted_at=None)
+
+
+def _versions() -> QuerySet[Version]:
+    due = Version.objects.filter(expires_at__lte=timezone.now(), memory__head__isnull=False)
+    return due.exclude(memory__head=F("id"))
+
+
+def _traces() -> QuerySet[Trace]:
+    return Trace.objects.filter(created_at__lte=timezone.now() - TRACE_RETENTION)

@@ -1,0 +1,373 @@
+import uuid
+
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import audit.isolation
+import governance.fields
+import governance.tenancy
+import memories.content
+import memories.models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("governance", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("user", "Private"),
+                            ("team", "Team"),
+                            ("application", "Application"),
+                            ("tenant", "Whole organisation"),
+                            ("global", "Every organisation"),
+                        ]
+                    ),
+                ),
+                ("purpose", models.SlugField(db_index=False)),
+                ("origin_tenant_id", models.UUIDField()),
+                ("key_digest", models.BinaryField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending_review", "Waiting for review"),
+                            ("pending_consent", "Waiting for consent"),
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("rejected", "Rejected"),
+                            ("expired", "Expired"),
+                        ]
+                    ),
+                ),
+                (
+                    "restrictions",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[("suppressed", "Paused"), ("withheld", "Withheld")]
+                        ),
+                        default=list,
+                        size=None,
+                    ),
+                ),
+                ("last_number", models.PositiveIntegerField(default=0)),
+                ("expires_at", models.DateTimeField()),
+                ("generation", models.BigIntegerField(default=0)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                ("purged_at", models.DateTimeField(null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("agent_id", models.UUIDField()),
+                ("purpose", models.SlugField(db_index=False)),
+                ("query", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("embedding_model", models.CharField(blank=True)),
+                ("correlation_id", models.CharField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Use",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("memory_id", models.UUIDField()),
+                ("version", models.PositiveIntegerField()),
+                ("position", models.PositiveSmallIntegerField()),
+                ("standing", models.BooleanField()),
+                ("score", models.FloatField()),
+                ("meaning", models.FloatField()),
+                ("keywords", models.FloatField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "trace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uses", to="memories.trace"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Version",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("current", "Current"),
+                            ("replaced", "Replaced"),
+                            ("rejected", "Rejected"),
+                        ]
+                    ),
+                ),
+                ("content", memories.content.ContentField(key=governance.fields.owners_key)),
+                ("digest", models.BinaryField()),
+                ("embedding", memories.models.VectorField(key=governance.fields.owners_key, null=True)),
+                ("embedding_model", models.CharField(blank=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("preference", "Preference"),
+                            ("fact", "Fact"),
+                            ("procedure", "Procedure"),
+                            ("episode", "Episode"),
+                        ]
+                    ),
+                ),
+                ("standing", models.BooleanField(default=False)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("user_statement", "Something a person said"),
+                            ("user_setting", "A setting that a person chose"),
+                            ("trusted_system", "A trusted system"),
+                            ("model_inference", "A model’s guess"),
+                            ("tool_output", "A tool’s output"),
+                            ("document", "A document"),
+                            ("import", "An import"),
+                            ("portal", "The person, in the portal"),
+                            ("staff", "Written by staff"),
+                        ]
+                    ),
+                ),
+                ("confidence", models.FloatField()),
+                (
+                    "derived_from",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("observed_at", models.DateTimeField()),
+                ("reaffirmed_at", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField()),
+                ("expiry_requested", models.BooleanField(default=False)),
+                (
+                    "author_type",
+                    models.CharField(
+                        choices=[
+                            ("agent", "An agent"),
+                            ("staff", "Staff"),
+                            ("person", "The person"),
+                            ("system", "Memsteward"),
+                        ]
+                    ),
+                ),
+                ("author_id", models.UUIDField(null=True)),
+                ("author_key_id", models.UUIDField(null=True)),
+                ("worked_for_id", models.UUIDField(null=True)),
+                ("served_from", models.DateTimeField(null=True)),
+                ("served_until", models.DateTimeField(null=True)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="head",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="memories.version",
+            ),
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="pending",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="memories.version",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+        ),
+        migrations.AddConstraint(
+            model_name="trace",
+            constraint=audit.isolation.TenantIsolation(name="trace_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="use",
+            index=models.Index(fields=["memory_id", "created_at"], name="use_by_memory"),
+        ),
+        migrations.AddConstraint(
+            model_name="use",
+            constraint=audit.isolation.TenantIsolation(name="use_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["owner", "digest"], name="version_by_digest"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["worked_for_id"], name="version_by_person"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("state__in", ["current", "pending"])),
+                fields=["tenant", "embedding_model"],
+                name="version_by_model",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=audit.isolation.TenantIsolation(name="version_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(fields=("memory", "number"), name="version_once"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["owner", "generation"], name="memory_by_change"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["owner", "created_at", "id"], name="memory_by_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("scope", "user"), _negated=True),
+                fields=["tenant", "created_at", "id"],
+                name="memory_shared",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("head__isnull", False)),
+                fields=["tenant", "expires_at"],
+                name="memory_by_expiry",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("head", None), ("purged_at", None)),
+                fields=["tenant", "owner"],
+                name="memory_to_purge",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=audit.isolation.TenantIsolation(name="memory_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key_digest__isnull", False)),
+                fields=("owner", "key_digest"),
+                name="one_memory_per_key",
+            ),
+        ),
+    ]

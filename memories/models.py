@@ -1,0 +1,192 @@
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+import numpy as np
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from audit.vocabulary import ActorType
+from governance.fields import EncryptedField, owners_key, subjects_key
+from governance.models import Owner, Subject, TenantRow
+from governance.models.base import isolation
+from governance.vocabulary import Scope, Source
+from memories.content import ContentField
+from memories.vocabulary import Kind, Restriction, State, Status
+
+Vector = NDArray[np.int8]
+
+
+class VectorField(EncryptedField[Vector | None]):
+    def encode(self, value: Vector | None) -> bytes:
+        return b"" if value is None else value.tobytes()
+
+    def decode(self, data: bytes) -> Vector:
+        return np.frombuffer(data, dtype=np.int8)
+
+
+class Memory(TenantRow):
+    """The stable identity of something remembered. What it says is in its versions.
+
+    A memory that has been deleted or has expired loses its `head` at once and its versions soon after. The
+    bare row stays, which is how caches and old traces learn that it is gone.
+    """
+
+    owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
+    scope = models.CharField(choices=Scope)
+    purpose = models.SlugField(db_index=False)
+    origin_tenant_id = models.UUIDField()  # differs from the tenant only for a global memory
+    key_digest = models.BinaryField(null=True)
+    status = models.CharField(choices=Status)
+    restrictions = ArrayField(models.CharField(choices=Restriction), default=list)
+    # The version that stands for the memory: the current one or, until there is one, the latest.
+    head = models.OneToOneField("Version", models.DO_NOTHING, related_name="+", null=True)
+    pending = models.OneToOneField("Version", models.DO_NOTHING, related_name="+", null=True)
+    last_number = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField()
+    generation = models.BigIntegerField(default=0)  # the owner's, at the last change
+    updated_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True)
+    purged_at = models.DateTimeField(null=True)
+
+    if TYPE_CHECKING:
+        versions: models.Manager["Version"]
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(
+                fields=["owner", "key_digest"],
+                condition=models.Q(key_digest__isnull=False),
+                name="one_memory_per_key",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["owner", "generation"], name="memory_by_change"),
+            models.Index(fields=["owner", "created_at", "id"], name="memory_by_owner"),
+            models.Index(
+                fields=["tenant", "created_at", "id"],
+                condition=~models.Q(scope=Scope.USER),
+                name="memory_shared",
+            ),
+            models.Index(
+                fields=["tenant", "expires_at"],
+                condition=models.Q(head__isnull=False),
+                name="memory_by_expiry",
+            ),
+            models.Index(
+                fields=["tenant", "owner"],
+                condition=models.Q(head=None, purged_at=None),
+                name="memory_to_purge",
+            ),
+        ]
+
+    @property
+    def is_shared(self) -> bool:
+        return self.scope != Scope.USER
+
+    @property
+    def subject_id(self) -> UUID | None:
+        return None if self.is_shared else self.owner_id
+
+    @property
+    def whereabouts(self) -> dict[str, Any]:
+        """What an event says about which memory this is."""
+        return {"scope": self.scope, "owner_id": self.owner_id if self.is_shared else None}
+
+    @property
+    def is_paused(self) -> bool:
+        return Restriction.SUPPRESSED in self.restrictions
+
+    @property
+    def is_withheld(self) -> bool:
+        return Restriction.WITHHELD in self.restrictions
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+    @property
+    def shown(self) -> "Version":
+        """The head of a memory that has not ended, which is all that the loaders return."""
+        if self.head is None:
+            raise Version.DoesNotExist
+        return self.head
+
+
+class Version(TenantRow):
+    """One wording of a memory. Its content and its provenance never change."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, "versions", db_index=False)
+    owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
+    number = models.PositiveIntegerField()
+    state = models.CharField(choices=State)
+    content = ContentField(key=owners_key)
+    digest = models.BinaryField()  # of its purpose and gist, to find duplicates
+    embedding = VectorField(key=owners_key, null=True)
+    embedding_model = models.CharField(blank=True)
+    kind = models.CharField(choices=Kind)
+    standing = models.BooleanField(default=False)
+    source = models.CharField(choices=Source)
+    confidence = models.FloatField()
+    derived_from = ArrayField(models.UUIDField(), default=list)
+    observed_at = models.DateTimeField()
+    reaffirmed_at = models.DateTimeField(null=True)  # when its source last said the same again
+    expires_at = models.DateTimeField()
+    expiry_requested = models.BooleanField(default=False)  # set by its writer, not by the purpose
+    author_type = models.CharField(choices=ActorType)
+    author_id = models.UUIDField(null=True)
+    author_key_id = models.UUIDField(null=True)
+    # Not a foreign key, because for a global memory the person is in another tenant.
+    worked_for_id = models.UUIDField(null=True)
+    served_from = models.DateTimeField(null=True)
+    served_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["memory", "number"], name="version_once")]
+        indexes = [
+            models.Index(fields=["owner", "digest"], name="version_by_digest"),
+            models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
+            models.Index(fields=["worked_for_id"], name="version_by_person"),
+            models.Index(
+                fields=["tenant", "embedding_model"],
+                condition=models.Q(state__in=[State.CURRENT, State.PENDING]),
+                name="version_by_model",
+            ),
+        ]
+
+
+class Trace(TenantRow):
+    """One recall. With no subject, it was about a stranger and supplied nothing, so no query is kept."""
+
+    agent_id = models.UUIDField()
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
+    purpose = models.SlugField(db_index=False)
+    query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
+    embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
+    correlation_id = models.CharField()
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [
+            models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
+            models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+        ]
+
+
+class Use(TenantRow):
+    """One version that a recall supplied, with the parts of its score."""
+
+    trace = models.ForeignKey(Trace, models.CASCADE, "uses")
+    memory_id = models.UUIDField()  # a global memory is in another tenant
+    version = models.PositiveIntegerField()
+    position = models.PositiveSmallIntegerField()
+    standing = models.BooleanField()  # supplied whatever the query
+    score = models.FloatField()
+    meaning = models.FloatField()
+    keywords = models.FloatField()
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["memory_id", "created_at"], name="use_by_memory")]

@@ -1,0 +1,113 @@
+"""What becomes of a write, with its event and the caller's reply."""
+
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.log import Detail
+from audit.vocabulary import Action, Decision
+from governance.actors import Actor
+from governance.events import Happening, record_all
+from governance.models import Owner
+from memories import approval, authority, versions
+from memories.access import may_read, reachable
+from memories.admission import Effect, Reason, Verdict
+from memories.models import Memory, Version
+from memories.placement import Place
+from memories.snapshots import Snapshot
+from memories.vocabulary import Outcome, State, Status
+
+
+@dataclass(frozen=True)
+class Admission:
+    outcome: Outcome
+    reasons: tuple[Reason, ...] = ()
+    memory_id: UUID | None = None
+    memory: Snapshot | None = None  # only where the caller could recall it
+
+
+@dataclass(frozen=True)
+class Write:
+    """A candidate that admission has let through, and what can become of it under the owner's lock."""
+
+    actor: Actor
+    place: Place
+    owner: Owner
+    candidate: Version
+    verdict: Verdict
+
+    def store(self, memory: Memory) -> Admission:
+        waiting_as = Status.PENDING_REVIEW if self.verdict.has(Effect.HOLD) else None
+        before = memory.head.number if memory.head else None
+        versions.append(memory, self.candidate, waiting_as)
+        versions.save(self.owner, memory)
+        review = approval.request(self.actor, self.owner, memory, self.candidate) if waiting_as else None
+        outcome = Outcome(waiting_as or Outcome.STORED)
+        happening = self._happening(
+            Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED, memory, outcome
+        )
+        happening.details.update(version_before=before, version_after=self.candidate.number)
+        decision = Decision.HOLD if waiting_as else Decision.ALLOW
+        record_all(self.actor, [replace(happening, decision=decision, approval_id=review and review.id)])
+        return self._reply(outcome, memory, self.verdict.reasons, shown=waiting_as is None)
+
+    def repeat(self, twin: Version) -> Admission:
+        memory, source = twin.memory, self.candidate.source
+        if not memory.is_shared and authority.rank(source) > authority.rank(twin.source):
+            admission = self.store(memory)
+            was_known = twin.state == State.CURRENT and admission.outcome == Outcome.STORED
+            return replace(admission, outcome=Outcome.DUPLICATE) if was_known else admission
+        renews = not memory.is_shared and twin.state == State.CURRENT and source in authority.PERSON
+        if authority.rank(source) == authority.rank(twin.source):
+            twin.reaffirmed_at = max(twin.reaffirmed_at or twin.observed_at, self.candidate.observed_at)
+        if renews:
+            twin.expires_at = memory.expires_at = max(twin.expires_at, self.candidate.expires_at)
+            versions.save(self.owner, memory)
+        twin.save(update_fields=["reaffirmed_at", "expires_at"])
+        event = Action.MEMORY_RENEWED if renews else Action.MEMORY_UNCHANGED
+        record_all(self.actor, [self._happening(event, memory, Outcome.DUPLICATE)])
+        return self._reply(Outcome.DUPLICATE, memory, (), shown=twin.state == State.CURRENT)
+
+    def outdated(self, memory: Memory) -> Admission:
+        record_all(self.actor, [self._happening(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED)])
+        reason = Reason("outdated", _("What is remembered is newer, or comes from a more trusted source."))
+        return self._reply(Outcome.OUTDATED, memory, (reason,))
+
+    def _happening(self, event: Action, memory: Memory, outcome: Outcome) -> Happening:
+        details = {"source": self.candidate.source, **_codes(self.place, self.verdict)}
+        return Happening(event, memory, self.place.subject_id, result=outcome, details=details)
+
+    def _reply(
+        self, outcome: Outcome, memory: Memory, reasons: tuple[Reason, ...], shown: bool = True
+    ) -> Admission:
+        if shown and memory.is_shared:
+            shown = reachable(self.actor).filter(id=memory.id).exists()
+        recallable = shown and memory.status == Status.ACTIVE and may_read(self.actor, memory, memory.shown)
+        return Admission(
+            outcome, reasons, memory.id, Snapshot.of(memory, memory.shown) if recallable else None
+        )
+
+
+def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None = None) -> Admission:
+    sensitive = any(reason.code in {"secret", "personal_identifier"} for reason in verdict.reasons)
+    happening = Happening(
+        Action.MEMORY_REJECTED_SENSITIVE if sensitive else Action.MEMORY_REJECTED_POLICY,
+        memory,
+        place.subject_id,
+        decision=Decision.DENY,
+        result=Outcome.REJECTED,
+        details=_codes(place, verdict),
+    )
+    record_all(actor, [happening])
+    return Admission(Outcome.REJECTED, verdict.reasons)
+
+
+def _codes(place: Place, verdict: Verdict) -> dict[str, Detail]:
+    return {
+        "scope": place.scope,
+        "owner_id": place.shared_owner_id,
+        "purpose": place.purpose.slug,
+        "reasons": sorted({reason.code for reason in verdict.reasons}),
+        "rules": sorted({rule for reason in verdict.reasons for rule in reason.rules}),
+    }

@@ -1,0 +1,87 @@
+"""Reading memories other than by recall. An agent's reading is a use, so it is recorded."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance.acting import action
+from governance.actors import Actor, AgentActor, StaffActor
+from governance.errors import Forbidden, Invalid
+from governance.events import Happening, record_all
+from governance.models import Application, Subject, Team, TeamMember
+from governance.permissions import Permission
+from governance.subjects import find_subject
+from governance.tenancy import INSTALLATION_ID, in_tenant
+from governance.vocabulary import Scope
+from memories.access import access_memory, reachable, snapshot_for
+from memories.models import Memory
+from memories.snapshots import Snapshot
+
+READ = Permission.MEMORIES_READ, Permission.SHARED_READ
+
+
+@contextmanager
+def listing(actor: Actor, subject: str | None, scope: str | None) -> Iterator[QuerySet[Memory]]:
+    """Yield one person's private memories, or shared ones, inside the tenant that holds them."""
+    actor.require(*READ)
+    if isinstance(actor, StaffActor) and (subject is not None or scope == Scope.USER):
+        raise Forbidden(_("Staff cannot read a person’s private memories."), code="private")
+    named = find_subject(actor, subject) if subject is not None else None
+    subject_id = named.id if named else actor.subject_id
+    if isinstance(actor, StaffActor):
+        chosen = Q(scope=scope) if scope else Q()
+    elif scope in {None, Scope.USER}:
+        if subject is None and subject_id is None:
+            raise Invalid("subject", _("Name the person whose memories you want, or a shared scope."))
+        chosen = Q(owner_id__in=[subject_id] if subject_id else [])
+    elif scope == Scope.TEAM and subject is not None:
+        chosen = Q(owner_id__in=TeamMember.objects.filter(subject__in=[subject_id]).values("team_id"))
+    else:
+        chosen = Q(scope=scope)
+    with in_tenant(INSTALLATION_ID if scope == Scope.GLOBAL else actor.tenant_id):
+        yield reachable(actor).filter(chosen)
+
+
+@action(*READ)
+def read_memory(actor: Actor, memory_id: UUID) -> Snapshot:
+    with access_memory(actor, memory_id) as memory:
+        snapshot = snapshot_for(actor, memory)
+    return note_reading(actor, [snapshot])[0]
+
+
+def note_reading(actor: Actor, snapshots: list[Snapshot]) -> list[Snapshot]:
+    read = [snapshot for snapshot in snapshots if snapshot.content]
+    if read and isinstance(actor, AgentActor):
+        first = read[0]
+        happening = Happening(
+            Action.MEMORY_READ,
+            Memory(id=first.id) if all(snapshot.id == first.id for snapshot in read) else None,
+            subject_id=first.owner_id if first.scope == Scope.USER else actor.subject_id,
+            details={"memories": [{"id": snapshot.id, "version": snapshot.version} for snapshot in read]},
+        )
+        with in_tenant(actor.tenant_id):
+            record_all(actor, [happening])
+    return snapshots
+
+
+@dataclass(frozen=True)
+class OwnerNames:
+    subjects: dict[UUID, Subject]
+    teams: dict[UUID, Team]
+    applications: dict[UUID, Application]
+
+    @classmethod
+    def of(cls, memories: Sequence[Snapshot | Memory]) -> "OwnerNames":
+        def ids(scope: Scope) -> set[UUID]:
+            return {memory.owner_id for memory in memories if memory.scope == scope}
+
+        return cls(
+            Subject.objects.in_bulk(ids(Scope.USER)),
+            Team.objects.in_bulk(ids(Scope.TEAM)),
+            Application.objects.in_bulk(ids(Scope.APPLICATION)),
+        )

@@ -1,0 +1,1 @@
+"""Exact search, in process, over the few owners whose memories a recall may supply."""

@@ -1,0 +1,108 @@
+"""Sentence embeddings from a local ONNX model. Without one, recall works on keywords."""
+
+import logging
+import threading
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+logger = logging.getLogger(__name__)
+
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MAX_TOKENS = 256
+_RETRY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Embedded:
+    model: str
+    vector: NDArray[np.int8]
+
+
+class Model:
+    """Mean pooling over a sentence-transformers encoder."""
+
+    def __init__(self, tokenizer_file: Path, weights_file: Path) -> None:
+        import onnxruntime  # slow to import, and most commands never embed
+        import tokenizers
+
+        tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # requests run side by side already
+        self._session = onnxruntime.InferenceSession(
+            weights_file, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = {each.name for each in self._session.get_inputs()}
+
+    def embed(self, text: str) -> NDArray[np.int8]:
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
+        # Only the direction matters, so the largest component can take the whole range.
+        vector: NDArray[np.int8] = np.round(mean * 127 / np.abs(mean).max()).astype(np.int8)
+        return vector
+
+
+class _Loader:
+    """Loads a model once per process. After a failure it tries again, but not on every call."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._model: Model | None = None
+        self._next_try = 0.0
+        self._lock = threading.Lock()
+
+    def get(self, *, download: bool) -> Model | None:
+        with self._lock:
+            if self._model is None and (download or time.monotonic() >= self._next_try):
+                self._next_try = time.monotonic() + _RETRY_SECONDS
+                self._model = self._load(download=False) or (self._load(download=True) if download else None)
+                if self._model is None:
+                    logger.warning("The embedding model %s did not load; recall uses keywords", self._name)
+            return self._model
+
+    def _load(self, *, download: bool) -> Model | None:
+        tokenizer = self._file("tokenizer.json", download)
+        weights = tokenizer and next(filter(None, (self._file(name, download) for name in _WEIGHTS)), None)
+        if not tokenizer or not weights:
+            return None
+        try:
+            return Model(tokenizer, weights)
+        except Exception:  # onnxruntime's errors share no narrower base
+            logger.exception("The files of the embedding model %s are not usable", self._name)
+            return None
+
+    def _file(self, name: str, download: bool) -> Path | None:
+        if (folder := Path(self._name).expanduser()).is_dir():
+            return folder / name if (folder / name).is_file() else None
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return Path(hf_hub_download(self._name, name, local_files_only=not download))
+        except Exception:  # missing, offline, refused or misspelt: each means no file
+            return None
+
+
+_loader = cache(_Loader)
+
+
+def model_name() -> str:
+    """Return the configured model's name, or nothing if embeddings are switched off."""
+    return "" if settings.EMBEDDING_MODEL == "none" else str(settings.EMBEDDING_MODEL)
+
+
+def load(*, download: bool = False) -> Model | None:
+    """Return the model if it can be had. Only start-up and jobs download; a request never waits for that."""
+    return _loader(model_name()).get(download=download) if model_name() else None
+
+
+def embed(text: str) -> Embedded | None:
+    model = load()
+    return Embedded(model_name(), model.embed(text)) if model else None

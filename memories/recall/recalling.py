@@ -1,0 +1,77 @@
+"""Answers an agent's question with the memories that it may have, and leaves a trace."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from governance.acting import action
+from governance.actors import AgentActor
+from governance.errors import Invalid
+from governance.models import Owner, TeamMember
+from governance.permissions import Permission
+from governance.purposes import purpose_for
+from governance.subjects import ensure_subject, find_subject
+from governance.tenancy import INSTALLATION_ID
+from memories.content import MAX_TEXT
+from memories.recall import cache, embedding, keywords, traces
+from memories.recall.index import unit
+from memories.recall.ranking import Ranking
+from memories.recall.selection import MAX_LIMIT, Allowance, Question, select
+
+
+@dataclass(frozen=True)
+class Recollection:
+    explanation: traces.Explanation
+    waiting: int = 0
+
+
+@action(Permission.MEMORIES_READ)
+def recall(actor: AgentActor, question: Question) -> Recollection:
+    _check(actor, question)
+    purpose = purpose_for(actor, question.purpose)
+    known = find_subject(actor, question.subject) if question.subject is not None else None
+    subject_id = known.id if known else actor.subject_id
+
+    embedded = embedding.embed(question.query) if _model_reads(question.query) else None
+    direction = unit(embedded.vector) if embedded else None
+    terms = dict.fromkeys(keywords.terms(question.query, query=True))
+    parts = []
+    for owner in _owners(actor, subject_id):
+        with cache.index_of(owner) as index:
+            parts.append(index.match(terms, direction))
+    supply = select(Ranking(parts), question, Allowance(purpose.slug, timezone.now()))
+
+    if subject_id is None and question.subject is not None and (supply.results or supply.standing):
+        subject_id = ensure_subject(actor, question.subject).id
+    model = embedded.model if embedded else ""
+    return Recollection(traces.leave(actor, subject_id, purpose.slug, question.query, model, supply))
+
+
+def _check(actor: AgentActor, question: Question) -> None:
+    if question.subject is None and actor.subject_id is None:
+        raise Invalid("subject", _("Name the person whom you are recalling for."))
+    if not question.query.strip() or len(question.query) > MAX_TEXT:
+        raise Invalid("query", _("A query has 1 to %d characters.") % MAX_TEXT)
+    if not 1 <= question.limit <= MAX_LIMIT:
+        raise Invalid("limit", _("Use a number from 1 to %d.") % MAX_LIMIT)
+
+
+def _model_reads(query: str) -> bool:
+    # To the default model, which knows English, any two texts in another script look alike.
+    return settings.EMBEDDING_MODEL != settings.DEFAULT_EMBEDDING_MODEL or keywords.is_mostly_latin(query)
+
+
+def _owners(actor: AgentActor, subject_id: UUID | None) -> list[Owner]:
+    """Return the person, their teams and the wider scopes, leaving out those that never had a memory."""
+    applies = Q(
+        id__in=[each for each in (subject_id, actor.application_id, actor.tenant_id, INSTALLATION_ID) if each]
+    )
+    owners = Owner.objects.filter(applies, generation__gt=0)
+    if subject_id:
+        teams = TeamMember.objects.filter(subject_id=subject_id).values("team_id")
+        return list(owners.union(Owner.objects.filter(id__in=teams, generation__gt=0), all=True))
+    return list(owners)

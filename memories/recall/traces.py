@@ -1,0 +1,138 @@
+"""The record of each recall: which versions were supplied, and why."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance.acting import action
+from governance.actors import Actor, AgentActor, PersonActor
+from governance.events import Happening, record, record_all
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.tenancy import INSTALLATION_ID, in_tenant
+from memories import screening
+from memories.access import reachable, snapshot_for
+from memories.models import Memory, Trace, Use, Version
+from memories.recall.ranking import MEANING_FLOOR
+from memories.recall.selection import Supply
+from memories.snapshots import Snapshot
+from memories.vocabulary import State
+
+
+@dataclass(frozen=True)
+class Supplied:
+    use: Use
+    memory: Snapshot | None  # None once it is gone, or where the reader cannot reach it
+
+    @property
+    def why(self) -> str:
+        return why(self.use)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    trace: Trace
+    query: str | None
+    supplied: list[Supplied]
+
+    @property
+    def results(self) -> list[Supplied]:
+        return [each for each in self.supplied if not each.use.standing]
+
+    @property
+    def standing(self) -> list[Supplied]:
+        return [each for each in self.supplied if each.use.standing]
+
+    def still_current(self) -> "Explanation":
+        current = [each for each in self.supplied if each.memory and each.memory.state == State.CURRENT]
+        return replace(self, supplied=current)
+
+
+def leave(
+    actor: AgentActor, subject_id: UUID | None, purpose: str, query: str, model: str, supply: Supply
+) -> Explanation:
+    hits = [*supply.results, *supply.standing]
+    trace = Trace.objects.create(
+        agent_id=actor.id,
+        subject_id=subject_id,
+        purpose=purpose,
+        query=screening.redact(query, screening.find_secrets(query)) if subject_id else None,
+        embedding_model=model,
+        correlation_id=actor.correlation_id,
+    )
+    uses = Use.objects.bulk_create(
+        Use(
+            trace=trace,
+            memory_id=hit.memory.id,
+            version=hit.memory.version,
+            position=position,
+            standing=position >= len(supply.results),
+            score=hit.score,
+            meaning=hit.meaning,
+            keywords=hit.keywords,
+        )
+        for position, hit in enumerate(hits)
+    )
+    supplied = [{"id": use.memory_id, "version": use.version} for use in uses]
+    details = {"purpose": purpose, "memories": supplied}
+    record_all(actor, [Happening(Action.MEMORY_USED, trace, subject_id, details=details)])
+    return Explanation(
+        trace, trace.query, [Supplied(use, hit.memory) for use, hit in zip(uses, hits, strict=True)]
+    )
+
+
+def visible_traces(actor: Actor) -> QuerySet[Trace]:
+    actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
+    traces = Trace.objects.filter(subject_id=actor.subject_id) if actor.subject_id else Trace.objects.all()
+    return traces.filter(agent_id=actor.id) if isinstance(actor, AgentActor) else traces
+
+
+@action(Permission.MEMORIES_READ, Permission.AUDIT_READ)
+def explain(actor: Actor, trace_id: UUID) -> Explanation:
+    """Staff get the ids, scores and shared text. The query and private text are not theirs to see."""
+    trace = found(visible_traces(actor).filter(id=trace_id).first())
+    uses = list(trace.uses.order_by("position"))
+    snapshots = _snapshots(actor, uses)
+    if len(snapshots) < len(uses):
+        with in_tenant(INSTALLATION_ID):
+            snapshots |= _snapshots(actor, uses)
+    if not isinstance(actor, PersonActor):
+        record(actor, Action.TRACE_READ, trace, subject_id=trace.subject_id)
+    query = trace.query if actor.can(Permission.MEMORIES_READ) else None
+    return Explanation(trace, query, [Supplied(use, snapshots.get(use.memory_id)) for use in uses])
+
+
+def _snapshots(actor: Actor, uses: list[Use]) -> dict[UUID, Snapshot]:
+    numbers = {use.memory_id: use.version for use in uses}
+    candidates = Version.objects.filter(
+        memory__in=reachable(actor).filter(id__in=numbers), number__in=numbers.values()
+    ).select_related("memory")
+    return {
+        version.memory_id: snapshot_for(actor, version.memory, version)
+        for version in candidates
+        if numbers[version.memory_id] == version.number
+    }
+
+
+def uses_of(actor: Actor, memory: Memory) -> QuerySet[Use]:
+    return Use.objects.filter(memory_id=memory.id, trace__in=visible_traces(actor)).select_related("trace")
+
+
+def use_counts(memory_ids: Collection[UUID]) -> dict[UUID, int]:
+    return dict(Use.objects.filter(memory_id__in=memory_ids).values_list("memory_id").annotate(Count("id")))
+
+
+def why(use: Use) -> str:
+    if use.standing:
+        return _("A standing memory, supplied whatever the question.")
+    if use.meaning >= MEANING_FLOOR and use.keywords > 0:
+        return _("Close in meaning to the question, and shares words with it.")
+    return (
+        _("Shares words with the question.")
+        if use.meaning < MEANING_FLOOR
+        else _("Close in meaning to the question.")
+    )

@@ -1,0 +1,57 @@
+"""A version of a memory as a plain value, for replies and for the recall cache."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from memories.content import Content
+from memories.models import Memory, Version
+from memories.vocabulary import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    id: UUID
+    owner_id: UUID
+    scope: str
+    purpose: str
+    status: str
+    restrictions: tuple[str, ...]
+    version: int
+    state: str
+    content: Content | None  # None where the reader may not have it
+    kind: str
+    standing: bool
+    source: str
+    confidence: float
+    derived_from: tuple[UUID, ...]
+    observed_at: datetime
+    recorded_at: datetime
+    created_at: datetime
+    updated_at: datetime
+    expires_at: datetime
+
+    @classmethod
+    def of(cls, memory: Memory, version: Version, *, readable: bool = True) -> Self:
+        return cls(
+            id=memory.id,
+            owner_id=memory.owner_id,
+            scope=memory.scope,
+            purpose=memory.purpose,
+            status=Status.EXPIRED if memory.has_expired else memory.status,
+            restrictions=tuple(memory.restrictions),
+            version=version.number,
+            state=version.state,
+            content=version.content if readable else None,
+            kind=version.kind,
+            standing=version.standing,
+            source=version.source,
+            confidence=version.confidence,
+            derived_from=tuple(version.derived_from),
+            observed_at=version.observed_at,
+            recorded_at=version.created_at,
+            created_at=memory.created_at,
+            updated_at=memory.updated_at,
+            expires_at=version.expires_at,
+        )

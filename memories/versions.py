@@ -1,0 +1,94 @@
+"""The moves between a memory's versions. They need the lock on the memory's owner."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance import journal, owners, reviews
+from governance.models import Owner
+from governance.vault import keys
+from governance.vault.models import JournalEntry
+from memories.models import Memory, Version
+from memories.vocabulary import Restriction, State, Status
+
+_CORRECTED = "memory.corrected"
+
+
+def append(memory: Memory, version: Version, waiting_as: Status | None) -> None:
+    """Add a version, to serve at once or to wait. It takes the place of any that was waiting."""
+    if memory.pending_id:
+        Version.objects.filter(id=memory.pending_id).update(state=State.REPLACED)
+    memory.last_number += 1
+    version.memory, version.number = memory, memory.last_number
+    if waiting_as is None:
+        serve(memory, version)
+        return
+    version.state, memory.pending = State.PENDING, version
+    if memory.status != Status.ACTIVE:
+        lead_with(memory, version, waiting_as)
+    version.save()
+
+
+def serve(memory: Memory, version: Version) -> None:
+    now = timezone.now()
+    if memory.status == Status.ACTIVE:
+        journal.write(_CORRECTED, [memory.id], version=str(version.id))
+        memory.versions.filter(state=State.CURRENT).update(state=State.REPLACED, served_until=now)
+    version.state, version.served_from = State.CURRENT, now
+    version.save()
+    lead_with(memory, version, Status.ACTIVE)
+    memory.pending = None
+    memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
+
+
+def fall_back_on_pending(owner: Owner, memory: Memory, pending: Version) -> None:
+    memory.versions.filter(state=State.CURRENT).update(state=State.REPLACED, served_until=memory.expires_at)
+    key_digest_before = memory.key_digest
+    lead_with(memory, pending, Status.PENDING_REVIEW)
+    memory.key_digest = key_digest_before  # the edit's own key is claimed only when it is approved
+    save(owner, memory)
+
+
+def lead_with(memory: Memory, version: Version, status: Status) -> None:
+    memory.head, memory.status, memory.expires_at = version, status, version.expires_at
+    memory.key_digest = key_digest(memory.owner_id, memory.purpose, version.content.key)
+
+
+def key_digest(owner_id: UUID, purpose: str, key: str | None) -> bytes | None:
+    return keys.cipher(owner_id).digest("key", purpose, key) if key else None
+
+
+def save(owner: Owner, memory: Memory) -> None:
+    memory.generation, memory.updated_at = owners.advance(owner), timezone.now()
+    memory.save()
+
+
+def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:
+    """Put memories beyond every reader at once. Their versions are left for `purging` to remove."""
+    Memory.objects.filter(id__in=memory_ids).update(
+        head=None,
+        pending=None,
+        key_digest=None,
+        generation=owners.advance(owner),
+        updated_at=timezone.now(),
+        **columns,
+    )
+    reviews.withdraw_reviews(memory_ids)
+
+
+def lock_if_live(memory_id: UUID) -> tuple[Owner, Memory] | None:
+    wanted = Memory.objects.filter(id=memory_id, head__isnull=False)
+    owner = owners.lock(seen.owner_id) if (seen := wanted.first()) else None
+    memory = wanted.first()
+    return (owner, memory) if owner and memory else None
+
+
+@journal.replays(_CORRECTED)
+def _withhold_if_correction_is_lost(entry: JournalEntry) -> None:
+    """The journal holds no content, so it cannot make the correction again: only keep the error from use."""
+    if target := lock_if_live(entry.target_id):
+        owner, memory = target
+        if not memory.versions.filter(id=entry.facts["version"], served_from__isnull=False).exists():
+            memory.restrictions = sorted({*memory.restrictions, Restriction.WITHHELD})
+            save(owner, memory)
