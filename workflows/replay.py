@@ -1,0 +1,56 @@
+"""Applies the journal entries that the main database lacks, after a crash or a restore."""
+
+from datetime import timedelta
+from itertools import takewhile
+
+from django.utils import timezone
+
+from audit.vocabulary import Action
+from governance import journal
+from governance.actors import SystemActor
+from governance.events import record
+from governance.models import AppliedEntry, Tenant
+from governance.tenancy import in_tenant
+from governance.vault.models import JournalEntry
+
+_BATCH = 1000
+# Positions are handed out before commit, so a recent entry may still have an earlier one on its way.
+_SETTLED = timedelta(minutes=5)
+
+
+def replay(after: int = 0) -> int:
+    """Replay what is unapplied past a position. Return the position that a later call can start from."""
+    settled, cursor = after, after
+    while entries := list(JournalEntry.objects.filter(position__gt=cursor).order_by("position")[:_BATCH]):
+        applied = _applied(entries)
+        for entry in entries:
+            if entry.id not in applied:
+                _apply(entry)
+        old = list(takewhile(lambda entry: entry.created_at < timezone.now() - _SETTLED, entries))
+        if old and settled == cursor:
+            settled = old[-1].position
+        cursor = entries[-1].position
+    return settled
+
+
+def _applied(entries: list[JournalEntry]) -> set[object]:
+    marks = AppliedEntry.objects.filter(entry_id__in=[entry.id for entry in entries])
+    return set(marks.values_list("entry_id", flat=True))
+
+
+def _apply(entry: JournalEntry) -> None:
+    with in_tenant(entry.tenant_id):
+        # If the entry's own transaction is still open, this waits for it and then finds its mark.
+        _, unapplied = AppliedEntry.objects.get_or_create(entry_id=entry.id)
+        if unapplied and not _overtaken(entry) and Tenant.objects.filter(id=entry.tenant_id).exists():
+            journal.REPLAYS[entry.kind](entry)
+            system = SystemActor(tenant_id=entry.tenant_id)
+            record(system, Action.JOURNAL_REPLAYED, kind=entry.kind, target_id=entry.target_id)
+
+
+def _overtaken(entry: JournalEntry) -> bool:
+    """A change that failed must not undo a later one of its kind that went through."""
+    later = JournalEntry.objects.filter(
+        kind=entry.kind, target_id=entry.target_id, position__gt=entry.position
+    )
+    return bool(_applied(list(later)))
