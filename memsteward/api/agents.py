@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import agents
+from governance.agents import AgentSpec
+from governance.models import Agent
+from governance.permissions import AGENT_PERMISSIONS, READ_SETUP, WRITE_SETUP
+from governance.vocabulary import CLAIMABLE_SOURCES
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.strict import Boolean, Choice, List, Object, String
+
+
+class AgentChange(Object):
+    name = String(required=False)
+    application = String(required=False)
+    purposes = List(String(), required=False, allow_empty=False)
+    sources = List(Choice([source.value for source in CLAIMABLE_SOURCES]), required=False)
+    permissions = List(Choice([permission.value for permission in AGENT_PERMISSIONS]), required=False)
+    enabled = Boolean(required=False)
+
+
+class NewAgent(AgentChange):
+    slug = String()
+
+
+class AgentSerializer(serializers.ModelSerializer[Agent]):
+    application = serializers.CharField(source="application.slug")
+
+    class Meta:
+        model = Agent
+        exclude = ["tenant"]
+
+
+class Agents(ApiView):
+    @endpoint("List agents", needs=READ_SETUP, lists=AgentSerializer)
+    def get(self, call: Call) -> Response:
+        return call.query.page(
+            agents.visible_agents(self.actor), lambda rows: AgentSerializer(rows, many=True).data
+        )
+
+    @endpoint(
+        "Register an agent", needs=WRITE_SETUP, body=NewAgent, replies={201: AgentSerializer}, replay=VERBATIM
+    )
+    def post(self, call: Call) -> Response:
+        return Response(AgentSerializer(agents.register_agent(self.actor, AgentSpec(**call.body))).data, 201)
+
+
+class OneAgent(ApiView):
+    @endpoint("Read an agent", needs=READ_SETUP, replies={200: AgentSerializer})
+    def get(self, call: Call, slug: str) -> Response:
+        return Response(AgentSerializer(agents.access_agent(self.actor, slug)).data)
+
+    @endpoint("Change an agent", needs=WRITE_SETUP, body=AgentChange, replies={200: AgentSerializer})
+    def patch(self, call: Call, slug: str) -> Response:
+        """Its keys follow at once. With `enabled: false`, none of them works."""
+        spec = replace(AgentSpec.of(agents.access_agent(self.actor, slug)), **call.body)
+        return Response(AgentSerializer(agents.update_agent(self.actor, spec)).data)

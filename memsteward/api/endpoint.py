@@ -1,0 +1,137 @@
+"""Declares an endpoint once, for both the checks on a request and the OpenAPI schema."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial, wraps
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django_filters import FilterSet
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from governance.errors import Invalid
+from governance.idempotency import Attempt
+from governance.permissions import Permission
+from memsteward.api.base import CORRELATION_HEADER, ApiView
+from memsteward.api.parsing import read_json
+from memsteward.api.query import PAGING, Query, parameters
+from memsteward.errors import PROBLEM_JSON
+from memsteward.strict import Object, validated
+
+Shape = type[serializers.Serializer[Any]]
+Handler = Callable[..., Response]
+
+MAX_IDEMPOTENCY_KEY = 255
+
+
+@dataclass(frozen=True)
+class Replay:
+    """How a POST's reply is kept for a retry, and drawn up again."""
+
+    keep: Callable[[Any], Any]
+    redraw: Callable[[ApiView, Any], Any]
+
+
+# Only for replies that hold no content.
+VERBATIM = Replay(keep=lambda data: data, redraw=lambda view, kept: kept)
+
+
+@dataclass(frozen=True)
+class Call:
+    body: dict[str, Any]
+    query: Query
+
+
+class Fault(serializers.Serializer[Any]):
+    field = serializers.CharField()
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class Problem(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    code = serializers.CharField(help_text="Stable; match on this")
+    detail = serializers.CharField()
+    errors = Fault(many=True, required=False)  # type: ignore[assignment]
+
+
+def endpoint(
+    summary: str,
+    *,
+    needs: Sequence[Permission],
+    body: type[Object] | None = None,
+    query: Mapping[str, forms.Field] | None = None,
+    filters: type[FilterSet] | None = None,
+    lists: Shape | None = None,
+    replies: Mapping[int | tuple[int, str], Any] | None = None,
+    replay: Replay | None = None,
+) -> Callable[[Handler], Handler]:
+    """Wrap a view's method, which then takes a `Call` in place of the request.
+
+    `needs` is checked before the body is read; any one of its permissions will do.
+    """
+    filter_fields = {name: each.field for name, each in filters.base_filters.items()} if filters else {}
+    fields = {**(query or {}), **filter_fields, **(PAGING if lists else {})}
+
+    def decorate(handler: Handler) -> Handler:
+        if (handler.__name__ == "post") != (replay is not None):
+            raise TypeError("Every POST, and only a POST, says how it is replayed.")
+
+        @wraps(handler)
+        def handle(view: ApiView, request: Request, **path: Any) -> Response:
+            view.actor.require(*needs)
+            checked = Query(request._request, fields, filters)
+            data = read_json(request._request)
+            run = partial(handler, view, Call(validated(body or Object, data), checked), **path)
+            return _once(view, request, data, run, replay) if replay else run()
+
+        headers = [CORRELATION_HEADER, *(["Idempotency-Key"] if replay else [])]
+        needed = " or ".join(f"`{name}`" for name in needs)
+        describe = extend_schema(
+            summary=summary,
+            description=f"{handler.__doc__ or ''}\n\nNeeds {needed}.".strip(),
+            request=body,
+            parameters=[
+                *parameters(fields),
+                *(OpenApiParameter(name, location="header") for name in headers),
+            ],
+            responses={
+                **({200: _page_shape(lists)} if lists else {}),
+                **(replies or {}),
+                ("4XX", PROBLEM_JSON): OpenApiResponse(Problem, "Refused; `code` says why"),
+            },
+        )
+        return describe(handle)
+
+    return decorate
+
+
+def _once(
+    view: ApiView, request: Request, data: Any, run: Callable[[], Response], replay: Replay
+) -> Response:
+    key = request.headers.get("Idempotency-Key")
+    if key is None:
+        return run()
+    if not 0 < len(key) <= MAX_IDEMPOTENCY_KEY:
+        raise Invalid("Idempotency-Key", _("Use 1 to %d characters.") % MAX_IDEMPOTENCY_KEY)
+    attempt = Attempt(str(request.auth), key, f"{request.get_full_path()} {json.dumps(data, sort_keys=True)}")
+    if earlier := attempt.earlier_reply():
+        redrawn = replay.redraw(view, earlier["kept"])
+        return Response(redrawn, earlier["status"], headers={"Idempotent-Replay": "true"})
+    response = run()
+    if response.status_code < 400:
+        attempt.save({"status": response.status_code, "kept": replay.keep(response.data)})
+    return response
+
+
+@cache
+def _page_shape(item: Shape) -> serializers.Serializer[Any]:
+    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
+    return inline_serializer(item.__name__.removesuffix("Serializer") + "Page", fields)

@@ -1,0 +1,39 @@
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import jobs
+from governance.models import Job
+from governance.permissions import Permission
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.filters import JobFilter
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        exclude = ["tenant", "claim"]
+
+
+class Jobs(ApiView):
+    @endpoint("List jobs", needs=[Permission.JOBS_READ], filters=JobFilter, lists=JobSerializer)
+    def get(self, call: Call) -> Response:
+        return call.query.page(
+            jobs.visible_jobs(self.actor), lambda rows: JobSerializer(rows, many=True).data
+        )
+
+
+class OneJob(ApiView):
+    @endpoint("Read a job", needs=[Permission.JOBS_READ], replies={200: JobSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(JobSerializer(jobs.access_job(self.actor, id)).data)
+
+
+class Retry(ApiView):
+    @endpoint(
+        "Retry a failed job", needs=[Permission.JOBS_RETRY], replies={200: JobSerializer}, replay=VERBATIM
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(JobSerializer(jobs.retry_job(self.actor, id)).data)

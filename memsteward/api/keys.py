@@ -1,0 +1,88 @@
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import agents, api_keys
+from governance.api_keys import IssuedKey
+from governance.models import ApiKey
+from governance.permissions import ANY_STAFF, READ_SETUP, WRITE_SETUP
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.strict import Integer, List, Object, String
+
+
+class NewAgentKey(Object):
+    permissions = List(String(), required=False, help_text="Some of the agent’s; by default, all")
+    subject = String(required=False, help_text="Binds the key to this one person")
+
+
+class Rotation(Object):
+    grace_seconds = Integer(
+        default=0,
+        min_value=0,
+        max_value=int(api_keys.MAX_GRACE.total_seconds()),
+        help_text="How long the old key works on",
+    )
+
+
+class KeySerializer(serializers.Serializer[ApiKey]):
+    id = serializers.UUIDField()
+    agent_id = serializers.UUIDField(allow_null=True)
+    staff_id = serializers.UUIDField(allow_null=True)
+    subject_id = serializers.UUIDField(allow_null=True)
+    hint = serializers.CharField(help_text="The key’s last characters")
+    permissions = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    created_at = serializers.DateTimeField()
+    last_used_at = serializers.DateTimeField(allow_null=True)
+    ends_at = serializers.DateTimeField(allow_null=True)
+
+
+class IssuedKeySerializer(KeySerializer):
+    key = serializers.CharField(help_text="Shown this once")
+
+
+_ISSUES: dict[str, Any] = {"replies": {201: IssuedKeySerializer}, "replay": VERBATIM}
+
+
+def _issued(issued: IssuedKey) -> Response:
+    return Response({**KeySerializer(issued.key).data, "key": issued.secret}, 201)
+
+
+def _present(keys: list[ApiKey]) -> Any:
+    return KeySerializer(keys, many=True).data
+
+
+class AgentKeys(ApiView):
+    @endpoint("List an agent’s keys", needs=READ_SETUP, lists=KeySerializer)
+    def get(self, call: Call, slug: str) -> Response:
+        return call.query.page(agents.access_agent(self.actor, slug).keys.all(), _present)
+
+    @endpoint("Make a key for an agent", needs=WRITE_SETUP, body=NewAgentKey, **_ISSUES)
+    def post(self, call: Call, slug: str) -> Response:
+        return _issued(api_keys.create_agent_key(self.actor, slug, **call.body))
+
+
+class Keys(ApiView):
+    @endpoint("List keys", needs=[ANY_STAFF], lists=KeySerializer)
+    def get(self, call: Call) -> Response:
+        """An admin sees them all; other staff see their own."""
+        return call.query.page(api_keys.manageable_keys(self.actor), _present)
+
+    @endpoint("Make another key for yourself", needs=[ANY_STAFF], **_ISSUES)
+    def post(self, call: Call) -> Response:
+        return _issued(api_keys.create_staff_key(self.staff, self.staff.id))
+
+
+class Rotate(ApiView):
+    @endpoint("Rotate a key", needs=[ANY_STAFF], body=Rotation, **_ISSUES)
+    def post(self, call: Call, id: UUID) -> Response:
+        return _issued(api_keys.rotate_key(self.actor, id, timedelta(seconds=call.body["grace_seconds"])))
+
+
+class Revoke(ApiView):
+    @endpoint("Revoke a key", needs=[ANY_STAFF], replies={200: KeySerializer}, replay=VERBATIM)
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(KeySerializer(api_keys.revoke_key(self.actor, id)).data)

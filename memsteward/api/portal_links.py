@@ -1,0 +1,35 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance.permissions import Permission
+from governance.portal_links import create_portal_link
+from memsteward import links
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.strict import Object, String
+
+
+class PortalLinkRequest(Object):
+    subject = String()
+
+
+class PortalLinkSerializer(serializers.Serializer[Any]):
+    url = serializers.URLField()
+    expires_at = serializers.DateTimeField()
+
+
+class PortalLinks(ApiView):
+    @endpoint(
+        "Make a portal link",
+        needs=[Permission.PORTAL_LINK],
+        body=PortalLinkRequest,
+        replies={201: PortalLinkSerializer},
+        replay=VERBATIM,
+    )
+    def post(self, call: Call) -> Response:
+        """Send your signed-in user to it. It works once, within ten minutes."""
+        link = create_portal_link(self.actor, call.body["subject"])
+        data = {"url": links.absolute("portal:link", link.token), "expires_at": link.expires_at}
+        return Response(PortalLinkSerializer(data).data, 201)

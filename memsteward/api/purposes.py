@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import purposes
+from governance.models import Purpose
+from governance.permissions import READ_SETUP, WRITE_SETUP
+from governance.purposes import PurposeSpec
+from governance.vocabulary import Basis
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.strict import Boolean, Choice, Integer, Object, String
+
+
+class PurposeChange(Object):
+    name = String(required=False)
+    basis = Choice(Basis.values, required=False)
+    retention_days = Integer(required=False, min_value=1, max_value=purposes.MAX_RETENTION_DAYS)
+    is_default = Boolean(required=False)
+
+
+class NewPurpose(PurposeChange):
+    slug = String()
+
+
+class PurposeSerializer(serializers.ModelSerializer[Purpose]):
+    class Meta:
+        model = Purpose
+        exclude = ["tenant"]
+
+
+class Purposes(ApiView):
+    @endpoint("List purposes", needs=READ_SETUP, lists=PurposeSerializer)
+    def get(self, call: Call) -> Response:
+        return call.query.page(
+            Purpose.objects.all(), lambda rows: PurposeSerializer(rows, many=True).data, "created_at"
+        )
+
+    @endpoint(
+        "Add a purpose", needs=WRITE_SETUP, body=NewPurpose, replies={201: PurposeSerializer}, replay=VERBATIM
+    )
+    def post(self, call: Call) -> Response:
+        return Response(
+            PurposeSerializer(purposes.create_purpose(self.actor, PurposeSpec(**call.body))).data, 201
+        )
+
+
+class OnePurpose(ApiView):
+    @endpoint("Change a purpose", needs=WRITE_SETUP, body=PurposeChange, replies={200: PurposeSerializer})
+    def patch(self, call: Call, slug: str) -> Response:
+        spec = replace(PurposeSpec.of(purposes.access_purpose(slug)), **call.body)
+        return Response(PurposeSerializer(purposes.update_purpose(self.actor, spec)).data)

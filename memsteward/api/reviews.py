@@ -1,0 +1,127 @@
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import reviews
+from governance.actors import StaffActor
+from governance.models import Review
+from governance.permissions import Permission
+from memories import approval, writing
+from memories.access import snapshot_for
+from memories.vocabulary import Status
+from memsteward.api import memory_shapes as shapes
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.memories import ADMISSION_REPLAY, ADMISSION_REPLIES, admission_reply
+from memsteward.filters import ReviewFilter
+from memsteward.strict import Object, String
+
+_NEEDS = [Permission.REVIEWS_DECIDE]
+
+
+class DecisionRequest(Object):
+    digest = String(help_text="Of the review as you read it")
+    reason = String(**shapes.optional(allow_blank=True, max_length=reviews.MAX_REASON))
+
+
+class Resubmission(shapes.MemoryChange):
+    digest = String()
+    subject = source = None  # type: ignore[assignment]
+
+
+class ReviewSerializer(serializers.Serializer[Review]):
+    id = serializers.UUIDField()
+    status = serializers.ChoiceField(Review.Status.values)
+    digest = serializers.CharField(help_text="Covers the content, scope, purpose and expiry")
+    created_at = serializers.DateTimeField()
+    decided_at = serializers.DateTimeField(allow_null=True)
+    decided_by = serializers.UUIDField(source="decided_by_id", allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+    self_approved = serializers.BooleanField()
+    own = serializers.SerializerMethodField(help_text="You had a hand in it, so you cannot approve it")
+    memory = serializers.SerializerMethodField(help_text="As proposed")
+    current = serializers.SerializerMethodField(help_text="The version that serves while this one waits")
+
+    def get_own(self, review: Review) -> bool:
+        return reviews.is_own(self.context["actor"], review)
+
+    @extend_schema_field(shapes.MemorySerializer(allow_null=True))
+    def get_memory(self, review: Review) -> Any:
+        return self.context["proposed"].get(review.id)
+
+    @extend_schema_field(shapes.MemorySerializer(allow_null=True))
+    def get_current(self, review: Review) -> Any:
+        return self.context["current"].get(review.id)
+
+
+def _present(actor: StaffActor, rows: list[Review]) -> Any:
+    items = approval.items_of(rows)
+    proposed = {key: snapshot_for(actor, item.memory, item) for key, item in items.items()}
+    current = {
+        key: snapshot_for(actor, item.memory)
+        for key, item in items.items()
+        if item.memory.status == Status.ACTIVE and item.memory.pending_id == item.id
+    }
+    context = {
+        name: dict(zip(snapshots, shapes.present(list(snapshots.values())), strict=True))
+        for name, snapshots in (("proposed", proposed), ("current", current))
+    }
+    return ReviewSerializer(rows, many=True, context={"actor": actor, **context}).data
+
+
+def _one(view: ApiView, review_id: UUID) -> Any:
+    return _present(view.staff, [reviews.access_review(view.staff, review_id)])[0]
+
+
+_DECISION: dict[str, Any] = {
+    "needs": _NEEDS,
+    "body": DecisionRequest,
+    "replies": {200: ReviewSerializer},
+    "replay": Replay(lambda data: data["id"], _one),
+}
+
+
+class Reviews(ApiView):
+    @endpoint("List reviews", needs=_NEEDS, filters=ReviewFilter, lists=ReviewSerializer)
+    def get(self, call: Call) -> Response:
+        """Oldest first. A reviewer sees those of their teams."""
+        queue = reviews.visible_reviews(self.staff)
+        return call.query.page(queue, lambda rows: _present(self.staff, rows), order="created_at")
+
+
+class OneReview(ApiView):
+    @endpoint("Read a review", needs=_NEEDS, replies={200: ReviewSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, id))
+
+
+class Approve(ApiView):
+    @endpoint("Approve", **_DECISION)
+    def post(self, call: Call, id: UUID) -> Response:
+        """409 if the proposal changed or was decided; 403 for one's own."""
+        reviews.approve_review(self.staff, id, call.body["digest"], call.body.get("reason") or "")
+        return Response(_one(self, id))
+
+
+class Reject(ApiView):
+    @endpoint("Reject", **_DECISION)
+    def post(self, call: Call, id: UUID) -> Response:
+        reviews.reject_review(self.staff, id, call.body["digest"], call.body.get("reason") or "")
+        return Response(_one(self, id))
+
+
+class Resubmit(ApiView):
+    @endpoint(
+        "Edit and resubmit",
+        needs=_NEEDS,
+        body=Resubmission,
+        replies=ADMISSION_REPLIES,
+        replay=ADMISSION_REPLAY,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """The review stays open, with a new digest, for someone else to approve."""
+        digest = call.body.pop("digest")
+        return admission_reply(writing.resubmit(self.staff, id, digest, shapes.changes_in(call.body)))

@@ -1,0 +1,97 @@
+from dataclasses import replace
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import invitations, staff
+from governance.models import Invitation, Staff
+from governance.permissions import READ_SETUP, WRITE_SETUP, Role
+from governance.staff import Duties
+from memsteward import links
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.strict import Choice, List, Object, String
+
+
+class StaffChange(Object):
+    roles = List(Choice(Role.values), required=False)
+    teams = List(String(), required=False, help_text="Those that a reviewer decides for")
+    subject = String(required=False, allow_null=True, help_text="Their own id, if agents remember them too")
+
+
+class NewInvitation(StaffChange):
+    email = String()
+    roles = List(Choice(Role.values))
+
+
+class AppointmentSerializer(serializers.Serializer[Staff | Invitation]):
+    id = serializers.UUIDField()
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.values))
+    team_ids = serializers.ListField(child=serializers.UUIDField())
+    subject_id = serializers.UUIDField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class StaffSerializer(AppointmentSerializer):
+    email = serializers.EmailField(source="user.email")
+    name = serializers.CharField(source="user.name", allow_blank=True)
+
+
+class InvitationSerializer(AppointmentSerializer):
+    email = serializers.EmailField()
+    expires_at = serializers.DateTimeField()
+
+
+class IssuedInvitationSerializer(InvitationSerializer):
+    url = serializers.URLField(help_text="Shown this once; pass it on")
+
+
+class AllStaff(ApiView):
+    @endpoint("List staff", needs=READ_SETUP, lists=StaffSerializer)
+    def get(self, call: Call) -> Response:
+        return call.query.page(
+            staff.visible_staff(self.actor), lambda rows: StaffSerializer(rows, many=True).data
+        )
+
+
+class OneStaff(ApiView):
+    @endpoint("Read a staff member", needs=READ_SETUP, replies={200: StaffSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(StaffSerializer(staff.access_staff(self.actor, id)).data)
+
+    @endpoint("Change a staff member", needs=WRITE_SETUP, body=StaffChange, replies={200: StaffSerializer})
+    def patch(self, call: Call, id: UUID) -> Response:
+        duties = replace(Duties.of(staff.access_staff(self.actor, id)), **call.body)
+        return Response(StaffSerializer(staff.update_staff(self.actor, id, duties)).data)
+
+    @endpoint("Remove a staff member", needs=WRITE_SETUP, replies={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        staff.remove_staff(self.actor, id)
+        return Response(status=204)
+
+
+class Invitations(ApiView):
+    @endpoint("List open invitations", needs=READ_SETUP, lists=InvitationSerializer)
+    def get(self, call: Call) -> Response:
+        waiting = invitations.open_invitations(self.actor)
+        return call.query.page(waiting, lambda rows: InvitationSerializer(rows, many=True).data)
+
+    @endpoint(
+        "Invite staff",
+        needs=WRITE_SETUP,
+        body=NewInvitation,
+        replies={201: IssuedInvitationSerializer},
+        replay=VERBATIM,
+    )
+    def post(self, call: Call) -> Response:
+        issued = invitations.invite_staff(self.actor, call.body.pop("email"), Duties(**call.body))
+        url = links.absolute("accounts:invitation", issued.token)
+        return Response({**InvitationSerializer(issued.invitation).data, "url": url}, 201)
+
+
+class OneInvitation(ApiView):
+    @endpoint("Withdraw an invitation", needs=WRITE_SETUP, replies={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        invitations.withdraw_invitation(self.actor, id)
+        return Response(status=204)

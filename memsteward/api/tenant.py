@@ -1,0 +1,60 @@
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import tenants
+from governance.models import Tenant
+from governance.permissions import ANY_STAFF, WRITE_SETUP, Permission
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, endpoint
+from memsteward.strict import Boolean, Object, String
+from workflows import overview
+
+
+class TenantChange(Object):
+    name = String(required=False)
+    self_approval = Boolean(
+        required=False, help_text="Lets the only admin approve their own proposals, labelled"
+    )
+
+
+class TenantSerializer(serializers.ModelSerializer[Tenant]):
+    class Meta:
+        model = Tenant
+        fields = ["id", "slug", "name", "self_approval", "created_at"]
+
+
+class DaySerializer(serializers.Serializer[overview.Day]):
+    date = serializers.DateField()
+    stored = serializers.IntegerField()
+    held = serializers.IntegerField()
+    refused = serializers.IntegerField()
+
+
+class OverviewSerializer(serializers.Serializer[overview.Overview]):
+    active_memories = serializers.IntegerField()
+    people = serializers.IntegerField()
+    teams = serializers.IntegerField()
+    recalls_this_week = serializers.IntegerField()
+    agents_this_week = serializers.IntegerField()
+    refused_this_week = serializers.IntegerField()
+    secrets_this_week = serializers.IntegerField()
+    expiring_in_30_days = serializers.IntegerField()
+    writes = DaySerializer(many=True)
+
+
+class ThisTenant(ApiView):
+    @endpoint("Read the organisation", needs=[ANY_STAFF], replies={200: TenantSerializer})
+    def get(self, call: Call) -> Response:
+        return Response(TenantSerializer(tenants.tenant_of(self.actor)).data)
+
+    @endpoint(
+        "Change the organisation", needs=WRITE_SETUP, body=TenantChange, replies={200: TenantSerializer}
+    )
+    def patch(self, call: Call) -> Response:
+        return Response(TenantSerializer(tenants.update_tenant(self.actor, **call.body)).data)
+
+
+class Overview(ApiView):
+    @endpoint("Read the overview’s figures", needs=[Permission.AUDIT_READ], replies={200: OverviewSerializer})
+    def get(self, call: Call) -> Response:
+        return Response(OverviewSerializer(overview.measure(self.actor)).data)

@@ -1,0 +1,28 @@
+import os
+
+from celery import Celery
+from celery.signals import setup_logging
+from kombu import Queue
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memsteward.settings")
+
+QUEUE = "memsteward"
+
+app = Celery("memsteward")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.update(
+    task_default_queue=QUEUE,
+    task_queues=[Queue(QUEUE, no_declare=True)],  # on Postgres, `migrate` makes it
+    task_acks_late=True,
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_prefetch_multiplier=1,
+    broker_connection_max_retries=None,
+)
+app.set_default()
+app.autodiscover_tasks(["governance", "workflows"])
+
+
+@setup_logging.connect
+def _keep_djangos_logging(**kwargs: object) -> None:
+    """Connecting anything here stops Celery from replacing the formatter that keeps content out of logs."""

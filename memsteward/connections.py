@@ -1,0 +1,70 @@
+"""Where the databases and the broker are."""
+
+from typing import Any
+
+import dj_database_url
+from psycopg.conninfo import make_conninfo
+
+from memsteward import environment
+from memsteward.environment import SetupError
+
+# For commands that need the settings but no database, such as `check`.
+_NOWHERE = "postgresql://%2Fnonexistent/memsteward"
+
+
+def databases() -> dict[str, dict[str, Any]]:
+    return {
+        "default": _postgres("DATABASE_URL"),
+        "owner": _postgres("MEMSTEWARD_OWNER_DATABASE_URL"),
+        "vault": _postgres("MEMSTEWARD_VAULT_URL") if environment.text("MEMSTEWARD_VAULT_URL") else _sqlite(),
+    }
+
+
+def broker(database: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the broker's URL and transport options."""
+    if redis_url := environment.text("REDIS_URL"):
+        # A request that adds a job must not wait long for a broker that is down.
+        return redis_url, {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+    options = {
+        "conn_string": make_conninfo(
+            host=database["OPTIONS"].get("host") or database["HOST"],
+            port=database["PORT"] or 5432,
+            dbname=database["NAME"],
+            user=database["USER"],
+            password=database["PASSWORD"],
+        ),
+        "init_extension": False,
+        "wait_time_seconds": 0,
+        # LISTEN would need the app's role to own the queue, and that role owns nothing.
+        "polling_interval": 0.25,
+        "visibility_timeout": 300,
+        "pool_size": 4,
+        "pool_timeout": 2,
+        "max_retries": 0,
+    }
+    return "pgmq://conn-string", options
+
+
+def _postgres(variable: str) -> dict[str, Any]:
+    try:
+        config = dj_database_url.parse(environment.text(variable, _NOWHERE), conn_max_age=600)
+    except ValueError:
+        config = {}
+    if config.get("ENGINE") != "django.db.backends.postgresql":
+        raise SetupError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
+    options = {"connect_timeout": 5, **config.get("OPTIONS", {})}
+    return {**config, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+
+
+def _sqlite() -> dict[str, Any]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": environment.vault_file(),
+        "CONN_MAX_AGE": 600,
+        "OPTIONS": {
+            # With a write-ahead log, or without secure_delete, a destroyed key would stay in the file.
+            "init_command": "PRAGMA secure_delete=ON; PRAGMA journal_mode=DELETE; PRAGMA synchronous=EXTRA",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+        },
+    }

@@ -1,0 +1,1 @@
+"""Where staff connect agents, review shared memories and read the evidence."""

@@ -1,0 +1,22 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from governance.models.base import found
+from governance.permissions import ANY_STAFF
+from memsteward.accounts.views import TENANT_IN_SESSION
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.pages import POST
+from memsteward.paging import page_of
+
+
+@staff_page(ANY_STAFF)
+def account(request: StaffRequest) -> HttpResponse:
+    page = page_of(request.frame.post.keys.all(), request.GET.get("cursor"), 10)
+    return render(request, "console/account.html", {"page": page})
+
+
+@staff_page(ANY_STAFF, POST)
+def switch(request: StaffRequest, slug: str) -> HttpResponse:
+    post = found(next((each for each in request.frame.posts if each.tenant.slug == slug), None))
+    request.session[TENANT_IN_SESSION] = str(post.tenant_id)
+    return redirect("console:overview")

@@ -1,0 +1,74 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from governance import trail
+from governance.models import Agent, Staff
+from governance.permissions import Permission
+from memories.recall import traces
+from memsteward.console import people
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.names import Names
+from memsteward.console.sentences import sentences
+from memsteward.filters import EventFilter
+from memsteward.forms import posted_search
+from memsteward.pages import FORM
+
+
+@staff_page(Permission.AUDIT_READ, FORM)
+def events(request: StaffRequest) -> HttpResponse:
+    query = posted_search(request)
+    if subject := people.find(request, query):
+        # The host's id of a person is content, so the URL gets ours.
+        kept = {name: value for name, value in request.GET.dict().items() if name != "cursor"}
+        return redirect(reverse("console:events", query=kept | {"subject_id": str(subject.id)}))
+    if query:
+        messages.error(request, _("No one has exactly that id."))
+    listed = listing(
+        request,
+        trail.visible_events(request.actor).none() if query else trail.visible_events(request.actor),
+        EventFilter,
+        "-timestamp",
+        agent_id=Agent.objects.order_by("name").values_list("id", "name"),
+        actor_id=[
+            (post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")
+        ],
+    )
+    subject_id = listed.form.cleaned_data.get("subject_id")
+    context = {
+        "listing": listed,
+        "sentences": sentences(request.actor, listed.page.rows),
+        "person": subject_id and Names(request.actor, [subject_id]).person(subject_id),
+        "query": query,
+    }
+    return render(request, "console/events.html", context)
+
+
+@staff_page(Permission.AUDIT_READ)
+def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
+    actor = request.actor
+    shown = trail.access_event(actor, event_id)
+    related = (
+        trail.visible_events(actor).filter(correlation_id=shown.correlation_id).order_by("timestamp", "id")
+    )
+    sentence, *together = sentences(actor, [shown, *related[:20]])
+    names = Names(actor, [shown.subject_id])
+    trace = traces.visible_traces(actor).filter(id=shown.resource_id).first() if shown.resource_id else None
+    context = {
+        "sentence": sentence,
+        "event": shown,
+        "together": together,
+        "actor": names.actor(shown.actor_type, shown.actor_id),
+        "person": shown.subject_id and names.person(shown.subject_id),
+        "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
+        "explanation": trace and traces.explain(actor, trace.id),
+        "record": [
+            (field.name, getattr(shown, field.name)) for field in shown._meta.fields if field.name != "id"
+        ],
+    }
+    return render(request, "console/event.html", context)

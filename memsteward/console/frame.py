@@ -1,0 +1,124 @@
+"""What surrounds every console page: who is signed in, for which tenant, and where they may go."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import is_valid_path, reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_http_methods
+from django_stubs_ext import StrOrPromise
+
+from governance import reviews
+from governance.actors import StaffActor
+from governance.authentication import posts_of, staff_actor
+from governance.models import Review, Staff
+from governance.permissions import Permission
+from memsteward.accounts.views import TENANT_IN_SESSION
+from memsteward.pages import GET, serve
+
+View = Callable[..., HttpResponse]
+
+
+@dataclass(frozen=True)
+class Destination:
+    route: str
+    label: StrOrPromise
+    icon: str
+    needs: Permission
+    group: StrOrPromise = ""
+    in_installation: bool = True
+
+    @property
+    def url(self) -> str:
+        return reverse(f"console:{self.route}")
+
+
+DESTINATIONS = [
+    Destination("overview", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
+    Destination("reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
+    Destination("memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")),
+    Destination("people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore"), in_installation=False),
+    Destination("events", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
+    Destination("agents", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False),
+    Destination("teams", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
+    Destination("policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
+    Destination("jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
+]
+
+
+@dataclass
+class Frame:
+    actor: StaffActor
+    post: Staff
+    posts: list[Staff]
+    path: str
+
+    @cached_property
+    def section(self) -> Destination | None:
+        """The destination that this page lies under."""
+        first = self.destinations[0]
+        under = (
+            each for each in self.destinations if self.path.startswith(each.url) and each.route != "overview"
+        )
+        return next(under, first if self.path == first.url else None)
+
+    @property
+    def way_back(self) -> str:
+        """The nearest page above a form, for its Cancel button."""
+        for parent in PurePosixPath(self.path).parents:
+            if is_valid_path(str(parent)):
+                return str(parent)
+        return reverse("console:overview")
+
+    @property
+    def destinations(self) -> list[Destination]:
+        at_home = not self.post.tenant.is_installation
+        return [
+            each for each in DESTINATIONS if self.actor.can(each.needs) and (at_home or each.in_installation)
+        ]
+
+    @cached_property
+    def can(self) -> dict[str, bool]:
+        return {permission.name.lower(): self.actor.can(permission) for permission in Permission}
+
+    @cached_property
+    def open_reviews(self) -> int:
+        if not self.actor.can(Permission.REVIEWS_DECIDE):
+            return 0
+        return reviews.visible_reviews(self.actor).filter(status=Review.Status.OPEN).count()
+
+
+class StaffRequest(HttpRequest):
+    actor: StaffActor
+    frame: Frame
+
+
+def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @login_required
+        @require_http_methods(methods)
+        @wraps(view)
+        def page(request: StaffRequest, **path: Any) -> HttpResponse:
+            posts = posts_of(request.user.pk)  # type: ignore[arg-type]
+            if not posts:
+                return render(request, "accounts/no_post.html", status=403)
+            chosen = request.session.get(TENANT_IN_SESSION)
+            post = next((each for each in posts if str(each.tenant_id) == chosen), posts[0])
+            request.actor = staff_actor(post, posts)
+            request.frame = Frame(request.actor, post, posts, request.path)
+
+            def run() -> HttpResponse:
+                request.actor.require(needs)
+                return view(request, **path)
+
+            return serve(request, request.actor, view.__name__, run)
+
+        return page
+
+    return decorate

@@ -1,0 +1,108 @@
+from datetime import timedelta
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import agents, api_keys
+from governance.api_keys import IssuedKey
+from governance.permissions import ANY_STAFF, Permission
+from governance.subjects import MAX_EXTERNAL_ID
+from memsteward.console import snippets
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Checkboxes, Form, render_form
+from memsteward.pages import FORM, POST
+
+
+class KeyForm(Form):
+    permissions = Checkboxes(label=gettext_lazy("The key may"))
+    subject = forms.CharField(
+        label=gettext_lazy("Bind it to one person"),
+        required=False,
+        empty_value=None,
+        max_length=MAX_EXTERNAL_ID,
+        help_text=gettext_lazy("Their id in your application. A bound key reaches no one else’s memories."),
+    )
+
+
+class RotationForm(Form):
+    grace = forms.TypedChoiceField(
+        label=gettext_lazy("The old key stops working"),
+        coerce=lambda hours: timedelta(hours=int(hours)),
+        choices=[
+            (0, gettext_lazy("At once")),
+            (1, gettext_lazy("In an hour")),
+            (24, gettext_lazy("In a day")),
+            (168, gettext_lazy("In a week")),
+        ],
+    )
+
+
+def show(request: StaffRequest, issued: IssuedKey) -> HttpResponse:
+    """Answer the POST itself with the key. A redirect would mean storing it somewhere."""
+    agent, subject = issued.key.agent, issued.key.subject
+    code = (
+        snippets.for_agent(agent, issued.secret, subject.external_id if subject else "alice") if agent else []
+    )
+    return render(
+        request, "console/new_key.html", {"agent": agent, "secret": issued.secret, "snippets": code}
+    )
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def create_for_agent(request: StaffRequest, slug: str) -> HttpResponse:
+    agent = agents.access_agent(request.actor, slug)
+    form = KeyForm(request, initial={"permissions": agent.permissions})
+    form.offer("permissions", [(name, Permission(name).label) for name in agent.permissions])
+    if form.is_valid():
+        chosen = form.cleaned_data["permissions"]
+        narrowed = None if set(chosen) == set(agent.permissions) else chosen
+        with form.showing_refusals():
+            subject = form.cleaned_data["subject"]
+            return show(
+                request, api_keys.create_agent_key(request.actor, slug, permissions=narrowed, subject=subject)
+            )
+    return render_form(
+        request, "console/form.html", form, title=_("A new key for %s") % agent.name, verb=_("Make the key")
+    )
+
+
+@staff_page(ANY_STAFF, POST)
+def create_own(request: StaffRequest) -> HttpResponse:
+    return show(request, api_keys.create_staff_key(request.actor, request.actor.id))
+
+
+@staff_page(ANY_STAFF, FORM)
+def rotate(request: StaffRequest, id: UUID) -> HttpResponse:
+    key, form = api_keys.access_key(request.actor, id), RotationForm(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            return show(request, api_keys.rotate_key(request.actor, id, form.cleaned_data["grace"]))
+    title = _("Rotate the key that ends in %s") % key.hint
+    return render_form(request, "console/form.html", form, title=title, verb=_("Make a new key"))
+
+
+@staff_page(ANY_STAFF, FORM)
+def revoke(request: StaffRequest, id: UUID) -> HttpResponse:
+    key = api_keys.access_key(request.actor, id)
+    if request.method != "POST":
+        context = {
+            "title": _("Revoke the key that ends in %s?") % key.hint,
+            "consequence": _("Whatever uses this key of %s is refused from now on. This cannot be undone.")
+            % (key.agent or key.staff),
+            "verb": _("Revoke this key"),
+        }
+        return render(request, "console/confirm.html", context)
+    api_keys.revoke_key(request.actor, id)
+    messages.success(request, _("Revoked the key that ends in %s.") % key.hint)
+    if key.agent:
+        return redirect("console:agent", key.agent.slug)
+    return (
+        redirect("console:account")
+        if key.staff_id == request.actor.id
+        else redirect("console:staff", key.staff_id)
+    )

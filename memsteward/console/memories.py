@@ -1,0 +1,193 @@
+"""Shared memories. Private ones have no page in the console."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.models import Application, Purpose, Review, Team
+from governance.models.base import found
+from governance.permissions import Permission, Role
+from governance.vocabulary import Scope, Source
+from memories import deletion, history, reading, restrictions, searching, writing
+from memories.access import access_memory, may_read
+from memories.content import Content
+from memories.drafts import Address, Draft
+from memories.outcomes import Admission
+from memories.reach import reach_of
+from memories.recall import traces
+from memories.vocabulary import Kind, Outcome
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.names import Names
+from memsteward.console.sentences import sentences
+from memsteward.filters import MemoryFilter
+from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward.pages import FORM, POST
+
+
+class EditForm(Form):
+    text = MemoryText(
+        label=gettext_lazy("What agents should know"),
+        help_text=gettext_lazy("It is used once someone else has approved it."),
+    )
+
+
+class ProposalForm(EditForm):
+    audience = forms.ChoiceField(label=gettext_lazy("For"))
+    kind = forms.ChoiceField(label=gettext_lazy("Kind"), choices=Kind, initial=Kind.PROCEDURE)
+    purpose = forms.ChoiceField(label=gettext_lazy("Purpose"))
+
+
+@staff_page(Permission.SHARED_READ, FORM)
+def memories(request: StaffRequest) -> HttpResponse:
+    scope = request.GET.get("scope") if request.GET.get("scope") in Scope.values[1:] else None
+    teams = list(Team.objects.order_by("name").values_list("slug", "name"))
+    purposes = list(Purpose.objects.values_list("slug", "name"))
+    query = posted_search(request)
+    with reading.listing(request.actor, None, scope) as shared:
+        if query:
+            shared = shared.filter(id__in=[memory.id for memory in searching.search(shared, query)])
+        listed = listing(request, shared, MemoryFilter, team=teams, purpose=purposes)
+        readable = [memory for memory in listed.page.rows if may_read(request.actor, memory, memory.shown)]
+    names, uses = Names(request.actor), traces.use_counts([memory.id for memory in readable])
+    context = {
+        "listing": listed,
+        "rows": [(each, names.owner(each.scope, each.owner_id), uses.get(each.id, 0)) for each in readable],
+        "scope": scope,
+        "scopes": Scope.choices[1:],
+        "query": query,
+    }
+    return render(request, "console/memories.html", context)
+
+
+@staff_page(Permission.SHARED_READ)
+def memory(request: StaffRequest, id: UUID) -> HttpResponse:
+    actor = request.actor
+    with access_memory(actor, id) as shown:
+        at_home = shown.tenant_id == actor.tenant_id
+        moments = [each for each in history.timeline(actor, shown) if at_home or each.version]
+        review = Review.objects.filter(target_id=id, status=Review.Status.OPEN).first() if at_home else None
+    names = Names(actor)
+    worded = {
+        each.event: each.html for each in sentences(actor, [each.event for each in moments if each.event])
+    }
+    authors = {
+        each.version: names.actor(each.version.author_type, each.version.author_id)
+        for each in moments
+        if each.version
+    }
+    context = {
+        "memory": shown,
+        "readable": may_read(actor, shown, shown.shown),
+        "at_home": at_home,
+        "deletable": actor.can(Permission.SHARED_DELETE)
+        and actor.tenant_id in {shown.tenant_id, shown.origin_tenant_id},
+        "review": review,
+        "audience": names.audience(shown.scope, shown.owner_id),
+        "purpose": names.purpose(shown.purpose),
+        "reach": reach_of(shown),
+        "uses": traces.use_counts([id]).get(id, 0),
+        "moments": moments,
+        "worded": worded,
+        "authors": authors,
+    }
+    return render(request, "console/memory.html", context)
+
+
+@staff_page(Permission.SHARED_WRITE, FORM)
+def propose(request: StaffRequest) -> HttpResponse:
+    form, audiences = ProposalForm(request), _audiences(request)
+    form.offer("audience", [(key, label) for key, (label, _where) in audiences.items()])
+    form.offer("purpose", Purpose.objects.values_list("slug", "name"))
+    if form.is_valid():
+        data = form.cleaned_data
+        address = Address(purpose=data["purpose"], **audiences[data["audience"]][1])
+        with form.showing_refusals():
+            admission = writing.remember(
+                request.actor, address, Draft(Content(data["text"]), Source.STAFF, data["kind"])
+            )
+            if form.accepts(admission):
+                return _proposed(request, admission)
+    return render_form(
+        request, "console/form.html", form, title=_("Propose a shared memory"), verb=_("Send for review")
+    )
+
+
+def _audiences(request: StaffRequest) -> dict[str, tuple[str, dict[str, Any]]]:
+    teams = Team.objects.order_by("name")
+    wider = [Scope.GLOBAL] if request.frame.post.tenant.is_installation else [Scope.TENANT, Scope.GLOBAL]
+    applications = Application.objects.order_by("slug")
+    if Role.ADMIN not in request.actor.roles:
+        teams, applications, wider = teams.filter(id__in=request.actor.team_ids), applications.none(), []
+    return {
+        **{
+            f"team:{each.slug}": (_("%s team") % each.name, {"scope": Scope.TEAM, "team": each.slug})
+            for each in teams
+        },
+        **{
+            f"application:{each.slug}": (
+                _("%s application") % each.slug,
+                {"scope": Scope.APPLICATION, "application": each.slug},
+            )
+            for each in applications
+        },
+        **{scope.value: (str(scope.label), {"scope": scope}) for scope in wider},
+    }
+
+
+@staff_page(Permission.SHARED_WRITE, FORM)
+def edit(request: StaffRequest, id: UUID) -> HttpResponse:
+    content = found(reading.read_memory(request.actor, id).content)
+    form = EditForm(request, initial={"text": content.text})
+    if form.is_valid():
+        with form.showing_refusals():
+            admission = writing.correct(request.actor, id, form.cleaned_data)
+            if form.accepts(admission):
+                return _proposed(request, admission)
+    return render_form(
+        request, "console/form.html", form, title=_("Propose a change"), verb=_("Send for review")
+    )
+
+
+def _proposed(request: StaffRequest, admission: Admission) -> HttpResponse:
+    if admission.outcome == Outcome.DUPLICATE:
+        messages.info(request, _("A memory says this already, so nothing was added."))
+        return (
+            redirect("console:memory", admission.memory_id)
+            if admission.memory
+            else redirect("console:memories")
+        )
+    messages.success(request, _("Sent for review."))
+    return redirect("console:memory", admission.memory_id)
+
+
+@staff_page(Permission.SHARED_DELETE, POST)
+def set_paused(request: StaffRequest, id: UUID, paused: bool) -> HttpResponse:
+    restrictions.set_paused(request.actor, id, paused)
+    messages.success(request, _("Paused. No agent gets it.") if paused else _("Agents can use it again."))
+    return redirect("console:memory", id)
+
+
+@staff_page(Permission.SHARED_DELETE, FORM)
+def delete(request: StaffRequest, id: UUID) -> HttpResponse:
+    if request.method == "POST":
+        deletion.delete_memory(request.actor, id)
+        receipt = _("Deleted. In the audit trail, its correlation id is %s.")
+        messages.success(request, receipt % request.actor.correlation_id)
+        return redirect("console:memories")
+    content = reading.read_memory(request.actor, id).content
+    context = {
+        "title": _("Delete this memory?"),
+        "quote": content.text if content else "",
+        "consequence": _(
+            "Agents lose it at once, and all of its versions are removed. This cannot be undone."
+        ),
+        "verb": _("Delete this memory"),
+    }
+    return render(request, "console/confirm.html", context)

@@ -1,0 +1,47 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from audit.vocabulary import Action
+from governance import jobs, reviews, trail
+from governance.models import Agent, Job, Review
+from governance.permissions import ANY_STAFF, Permission
+from memories.recall import backfill
+from memsteward.console import chart
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.sentences import sentences
+from workflows.overview import measure
+
+# Routine traffic would push every decision off the short list.
+_ROUTINE = [
+    Action.MEMORY_USED,
+    Action.MEMORY_READ,
+    Action.MEMORY_UNCHANGED,
+    Action.MEMORY_PURGED,
+    Action.SUBJECT_CREATED,
+    Action.STAFF_SIGNED_IN,
+    Action.SIGN_IN_LINK_CREATED,
+    Action.PORTAL_LINK_CREATED,
+]
+
+
+@staff_page(ANY_STAFF)
+def overview(request: StaffRequest) -> HttpResponse:
+    actor = request.actor
+    if not actor.can(Permission.AUDIT_READ):
+        return redirect("console:reviews")
+    figures = measure(actor)
+    latest = trail.visible_events(actor).exclude(action__in=_ROUTINE).order_by("-timestamp", "-id")[:6]
+    context = {
+        "figures": figures,
+        "chart": chart.lay_out(figures.writes),
+        "latest": sentences(actor, list(latest)),
+        "failed_jobs": jobs.visible_jobs(actor).filter(status=Job.Status.FAILED).count(),
+        "stalled": jobs.is_stalled(),
+        "unembedded": backfill.unembedded().exists(),
+        "no_agents": not request.frame.post.tenant.is_installation and not Agent.objects.exists(),
+    }
+    if actor.can(Permission.REVIEWS_DECIDE):
+        context["oldest_review"] = (
+            reviews.visible_reviews(actor).filter(status=Review.Status.OPEN).order_by("created_at").first()
+        )
+    return render(request, "console/overview.html", context)

@@ -1,0 +1,55 @@
+"""People as counts and states. Their words stay private."""
+
+from uuid import UUID
+
+import django_filters
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from governance import subjects, trail
+from governance.errors import Invalid
+from governance.models import Subject, Team
+from governance.permissions import Permission
+from memories import counts
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.sentences import sentences
+from memsteward.forms import posted_search
+from memsteward.pages import FORM
+
+
+class PersonFilter(django_filters.FilterSet):
+    team = django_filters.CharFilter("memberships__team__slug", label=_("Team"))
+
+
+def find(request: StaffRequest, external_id: str) -> Subject | None:
+    try:
+        return subjects.find_subject(request.actor, external_id)
+    except Invalid:
+        return None
+
+
+@staff_page(Permission.SUBJECTS_LIST, FORM)
+def people(request: StaffRequest) -> HttpResponse:
+    query = posted_search(request)
+    if subject := find(request, query):
+        return redirect("console:person", subject.id)
+    everyone = subjects.visible_subjects(request.actor).prefetch_related("memberships__team")
+    teams = Team.objects.order_by("name").values_list("slug", "name")
+    listed = listing(request, everyone, PersonFilter, team=teams)
+    tallies = counts.tallies([person.id for person in listed.page.rows])
+    return render(request, "console/people.html", {"listing": listed, "tallies": tallies, "query": query})
+
+
+@staff_page(Permission.SUBJECTS_LIST)
+def person(request: StaffRequest, id: UUID) -> HttpResponse:
+    subject = subjects.access_subject(request.actor, id)
+    latest = trail.visible_events(request.actor).filter(subject_id=id).order_by("-timestamp", "-id")[:10]
+    context = {
+        "person": subject,
+        "tally": counts.tallies([id])[id],
+        "teams": Team.objects.filter(members__subject=subject).order_by("name"),
+        "latest": sentences(request.actor, list(latest)),
+    }
+    return render(request, "console/person.html", context)

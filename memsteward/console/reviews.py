@@ -1,0 +1,167 @@
+"""The review queue, with the chosen proposal beside it."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import reviews
+from governance.errors import Conflict
+from governance.models import Agent, Review, Team, TeamMember, Tenant
+from governance.permissions import Permission
+from governance.vocabulary import Scope
+from memories import approval, writing
+from memories.access import may_read
+from memories.models import Use, Version
+from memories.reach import reach_of
+from memories.vocabulary import Outcome, Status
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import Listing, listing
+from memsteward.console.names import Names
+from memsteward.filters import ReviewFilter
+from memsteward.forms import Form, MemoryText, render_form
+from memsteward.pages import FORM, POST
+
+
+class DigestForm(Form):
+    digest = forms.CharField(widget=forms.HiddenInput)
+
+
+class RejectionForm(DigestForm):
+    reason = forms.CharField(
+        label=gettext_lazy("Why are you rejecting it?"),
+        max_length=reviews.MAX_REASON,
+        widget=forms.Textarea(attrs={"rows": 2, "autofocus": True}),
+    )
+
+
+class ResubmissionForm(DigestForm):
+    text = MemoryText(
+        label=gettext_lazy("Your wording"),
+        help_text=gettext_lazy("Once you edit it, someone else has to approve it."),
+    )
+
+
+@staff_page(Permission.REVIEWS_DECIDE)
+def queue(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
+    return render(request, "console/reviews.html", _context(request, id))
+
+
+@staff_page(Permission.REVIEWS_DECIDE, POST)
+def approve(request: StaffRequest, id: UUID) -> HttpResponse:
+    form = DigestForm(request)
+    try:
+        review = reviews.approve_review(
+            request.actor, id, form.cleaned_data["digest"] if form.is_valid() else ""
+        )
+    except Conflict as conflict:
+        messages.error(request, conflict.message)
+        return _back(request, "console:review", id)
+    messages.success(request, _("Approved. Agents can use it from now on."))
+    return _onward(request, review)
+
+
+@staff_page(Permission.REVIEWS_DECIDE, FORM)
+def reject(request: StaffRequest, id: UUID) -> HttpResponse:
+    form = RejectionForm(request, initial={"digest": reviews.access_review(request.actor, id).digest})
+    if form.is_valid():
+        with form.showing_refusals():
+            review = reviews.reject_review(request.actor, id, **form.cleaned_data)
+            messages.success(request, _("Rejected. No agent will use it."))
+            return _onward(request, review)
+    return render_form(request, "console/reviews.html", form, verb=_("Reject"), **_context(request, id))
+
+
+@staff_page(Permission.REVIEWS_DECIDE, FORM)
+def resubmit(request: StaffRequest, id: UUID) -> HttpResponse:
+    context = _context(request, id)
+    text = context["item"].content.text if context.get("item") else ""
+    form = ResubmissionForm(request, initial={"digest": context["review"].digest, "text": text})
+    if form.is_valid():
+        with form.showing_refusals():
+            admission = writing.resubmit(
+                request.actor, id, form.cleaned_data.pop("digest"), form.cleaned_data
+            )
+            if admission.outcome == Outcome.DUPLICATE:
+                form.add_error("text", _("This is the same as the proposal. Change it, or cancel."))
+            if form.accepts(admission):
+                messages.success(request, _("Resubmitted. Someone else can now approve it."))
+                return _back(request, "console:review", id)
+    return render_form(request, "console/reviews.html", form, verb=_("Resubmit"), **context)
+
+
+def _listing(request: StaffRequest) -> Listing[Review]:
+    decided = request.GET.get("status", "") not in {"", Review.Status.OPEN}
+    return listing(
+        request,
+        reviews.visible_reviews(request.actor),
+        ReviewFilter,
+        "-created_at" if decided else "created_at",
+        team=Team.objects.order_by("name").values_list("slug", "name"),
+        agent=Agent.objects.order_by("name").values_list("slug", "name"),
+    )
+
+
+def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
+    found = _listing(request)
+    rows = found.page.rows
+    review = reviews.access_review(request.actor, review_id) if review_id else next(iter(rows), None)
+    items = approval.items_of([*rows, review] if review else rows)
+    items = {key: item for key, item in items.items() if may_read(request.actor, item.memory, item)}
+    item = items.get(review.id) if review else None
+    names = Names(request.actor, [item.worked_for_id] if item else [])
+    context: dict[str, Any] = {
+        "listing": found,
+        "rows": [(row, items.get(row.id), _byline(names, items.get(row.id))) for row in rows],
+        "review": review,
+        "chosen": review_id is not None,
+        "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
+    }
+    return context | _proposal(request, review, item, names) if review and item else context
+
+
+def _byline(names: Names, item: Version | None) -> str:
+    return f"{names.owner(item.memory.scope, item.owner_id)} · {names.author(item.author_id)}" if item else ""
+
+
+def _proposal(request: StaffRequest, review: Review, item: Version, names: Names) -> dict[str, Any]:
+    memory = item.memory
+    current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
+    members = TeamMember.objects.filter(team_id=memory.owner_id, subject__in=[item.worked_for_id])
+    recent = Use.objects.filter(memory_id=memory.id, created_at__gt=timezone.now() - timedelta(days=30))
+    own = reviews.is_own(request.actor, review)
+    return {
+        "item": item,
+        "current": current,
+        "recent_uses": recent.count() if current else 0,
+        "owner": names.owner(memory.scope, memory.owner_id),
+        "audience": names.audience(memory.scope, memory.owner_id),
+        "author": names.actor(item.author_type, item.author_id),
+        "worked_for": names.person(item.worked_for_id)
+        if item.worked_for_id and memory.scope != Scope.GLOBAL
+        else "",
+        "outsider": memory.scope == Scope.TEAM and item.worked_for_id and not members.exists(),
+        "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
+        "purpose": names.purpose(memory.purpose),
+        "reach": reach_of(memory),
+        "own": own,
+        "barred": own and not reviews.may_approve_own(request.actor),
+    }
+
+
+def _onward(request: StaffRequest, decided: Review) -> HttpResponse:
+    later = (row for row in _listing(request).page.rows if row.created_at > decided.created_at)
+    following = next(later, None)
+    return _back(request, "console:review", following.id) if following else _back(request, "console:reviews")
+
+
+def _back(request: StaffRequest, route: str, *args: object) -> HttpResponse:
+    return redirect(reverse(route, args=args, query=request.GET))

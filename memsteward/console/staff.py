@@ -1,0 +1,115 @@
+from dataclasses import asdict
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import invitations, staff
+from governance.models import Team
+from governance.permissions import Permission, Role
+from governance.staff import Duties
+from governance.subjects import MAX_EXTERNAL_ID
+from memsteward import links
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Checkboxes, Form, render_form
+from memsteward.pages import FORM, POST
+from memsteward.paging import page_of
+
+_ROLES = [
+    (Role.ADMIN, gettext_lazy("Admin: connects agents, manages staff and decides any review")),
+    (Role.REVIEWER, gettext_lazy("Reviewer: decides the reviews of their teams")),
+    (Role.COMPLIANCE, gettext_lazy("Compliance: reads the audit trail and looks after jobs")),
+    (Role.AUDITOR, gettext_lazy("Auditor: reads what compliance reads, and changes nothing")),
+]
+
+
+class DutiesForm(Form):
+    roles = Checkboxes(label=gettext_lazy("Roles"), choices=_ROLES)
+    teams = Checkboxes(label=gettext_lazy("As a reviewer, decides for"), required=False)
+    subject = forms.CharField(
+        label=gettext_lazy("Their own id, if agents work for them"),
+        required=False,
+        max_length=MAX_EXTERNAL_ID,
+        help_text=gettext_lazy("This stops them from approving what an agent proposed on their behalf."),
+    )
+
+    def offer_teams(self) -> None:
+        if teams := list(Team.objects.order_by("name").values_list("slug", "name")):
+            self.offer("teams", teams)
+        else:
+            del self.fields["teams"]
+
+
+class InvitationForm(DutiesForm):
+    email = forms.EmailField(label=gettext_lazy("Email address"), max_length=254)
+
+    field_order = ["email"]
+
+
+@staff_page(Permission.SETUP_READ)
+def member(request: StaffRequest, id: UUID) -> HttpResponse:
+    post = staff.access_staff(request.actor, id)
+    context = {
+        "post": post,
+        "teams": Team.objects.filter(id__in=post.team_ids),
+        "page": page_of(post.keys.all(), request.GET.get("cursor"), 10),
+    }
+    return render(request, "console/staff.html", context)
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def edit(request: StaffRequest, id: UUID) -> HttpResponse:
+    post = staff.access_staff(request.actor, id)
+    form = DutiesForm(request, initial=asdict(Duties.of(post)))
+    form.offer_teams()
+    if form.is_valid():
+        with form.showing_refusals():
+            staff.update_staff(request.actor, id, Duties(**form.cleaned_data))
+            messages.success(request, _("Saved."))
+            return redirect("console:overview") if id == request.actor.id else redirect("console:staff", id)
+    return render_form(request, "console/form.html", form, title=_("Duties of %s") % post, verb=_("Save"))
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def remove(request: StaffRequest, id: UUID) -> HttpResponse:
+    post, form = staff.access_staff(request.actor, id), Form(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            staff.remove_staff(request.actor, id)
+            messages.success(request, _("Removed %s from the staff.") % post)
+            return redirect("console:teams")
+    return render_form(
+        request,
+        "console/confirm.html",
+        form,
+        title=_("Remove %s from the staff?") % post,
+        consequence=_("Their access and their keys end at once. The audit trail keeps their name."),
+        verb=_("Remove from the staff"),
+    )
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def invite(request: StaffRequest) -> HttpResponse:
+    form = InvitationForm(request)
+    form.offer_teams()
+    if form.is_valid():
+        with form.showing_refusals():
+            issued = invitations.invite_staff(
+                request.actor, form.cleaned_data.pop("email"), Duties(**form.cleaned_data)
+            )
+            url = links.absolute("accounts:invitation", issued.token)
+            return render(request, "console/invited.html", {"invitation": issued.invitation, "url": url})
+    return render_form(
+        request, "console/form.html", form, title=_("Invite a colleague"), verb=_("Make an invitation link")
+    )
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def withdraw(request: StaffRequest, id: UUID) -> HttpResponse:
+    invitations.withdraw_invitation(request.actor, id)
+    messages.success(request, _("Withdrawn. The link no longer works."))
+    return redirect("console:teams")

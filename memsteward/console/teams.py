@@ -1,0 +1,75 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import invitations, staff, teams
+from governance.naming import MAX_NAME, slug_from
+from governance.permissions import Permission
+from governance.subjects import MAX_EXTERNAL_ID
+from memories import counts
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Form, render_form
+from memsteward.pages import FORM, POST
+from memsteward.paging import page_of
+
+
+class TeamForm(Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
+
+
+class MemberForm(Form):
+    subject = forms.CharField(
+        label=gettext_lazy("Add a person"),
+        max_length=MAX_EXTERNAL_ID,
+        help_text=gettext_lazy("Their id in your application, exactly as agents send it."),
+    )
+
+
+@staff_page(Permission.SETUP_READ)
+def teams_and_staff(request: StaffRequest) -> HttpResponse:
+    page = page_of(teams.visible_teams(request.actor), request.GET.get("cursor"), 50, "created_at")
+    context = {
+        "page": page,
+        "tallies": counts.tallies([team.id for team in page.rows]),
+        "staff": staff.visible_staff(request.actor).order_by("created_at"),
+        "invitations": invitations.open_invitations(request.actor).order_by("created_at"),
+    }
+    return render(request, "console/teams.html", context)
+
+
+@staff_page(Permission.SETUP_READ, FORM)
+def team(request: StaffRequest, slug: str) -> HttpResponse:
+    shown, form = teams.access_team(request.actor, slug), MemberForm(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            teams.add_member(request.actor, slug, form.cleaned_data["subject"])
+            messages.success(request, _("Added. Agents can recall this team’s memories for them."))
+            return redirect("console:team", slug)
+    page = page_of(shown.members.select_related("subject"), request.GET.get("cursor"), 30)
+    reviewers = staff.visible_staff(request.actor).filter(team_ids__contains=[shown.id])
+    return render_form(request, "console/team.html", form, team=shown, page=page, reviewers=reviewers)
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def save_team(request: StaffRequest, slug: str | None = None) -> HttpResponse:
+    existing = teams.access_team(request.actor, slug) if slug else None
+    form = TeamForm(request, initial={"name": existing and existing.name})
+    if form.is_valid():
+        name = form.cleaned_data["name"]
+        with form.showing_refusals():
+            save = teams.rename_team if existing else teams.create_team
+            return redirect("console:team", save(request.actor, slug or slug_from(name), name).slug)
+    title = _("Rename %s") % existing.name if existing else _("Create a team")
+    return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def remove_member(request: StaffRequest, slug: str, subject_id: UUID) -> HttpResponse:
+    teams.remove_member(request.actor, slug, subject_id)
+    messages.success(request, _("Removed. This team’s memories are no longer recalled for them."))
+    return redirect("console:team", slug)

@@ -1,0 +1,94 @@
+"""Who works at the demo company. Everyone here is made up."""
+
+from governance.agents import AgentSpec
+from governance.permissions import Permission, Role
+from governance.purposes import PurposeSpec
+from governance.staff import Duties
+from governance.vocabulary import Basis, Source
+from workflows.provisioning import AgentPlan, Plan, StaffPlan, TeamPlan
+
+ADMIN = "ada@demo.example"
+REVIEWER = "grace@demo.example"
+COMPLIANCE = "carla@demo.example"
+PERSON = "lena.sample"
+HELPDESK, PLANNER, INBOX, LUNCH = "helpdesk", "planner", "inbox", "lunch"
+
+SUPPORT = [
+    PERSON,
+    "omar.example",
+    "mei.placeholder",
+    "jonas.mock",
+    "priya.specimen",
+    "tomas.dummy",
+    "zoe.fictional",
+]
+PLATFORM = ["ada.example", "kofi.madeup", "ines.pretend", "yuki.testcase", "ravi.imaginary", "nora.standin"]
+FINANCE = ["bruno.notreal", "hana.invented", "felix.demo", "sara.sample"]
+OTHERS = [
+    "ivan.example",
+    "lucia.mock",
+    "theo.placeholder",
+    "amara.madeup",
+    "nils.pretend",
+    "rosa.specimen",
+    "ken.demo",
+]
+PEOPLE = [*SUPPORT, *PLATFORM, *FINANCE, *OTHERS]
+
+_READ_WRITE = [Permission.MEMORIES_READ, Permission.MEMORIES_WRITE]
+_SAID = [Source.USER_STATEMENT, Source.MODEL_INFERENCE]
+
+PLAN = Plan(
+    slug="demo-company",
+    name="Example & Co",
+    purposes=[
+        PurposeSpec(slug="personalization", name="Personal help", retention_days=180),
+        PurposeSpec(slug="food-orders", name="Food orders", basis=Basis.CONTRACT, retention_days=45),
+    ],
+    teams=[
+        TeamPlan(slug="support", members=SUPPORT),
+        TeamPlan(slug="platform", members=PLATFORM),
+        TeamPlan(slug="finance", members=FINANCE),
+    ],
+    staff=[
+        StaffPlan(email=ADMIN, name="Ada Example", duties=Duties(roles=[Role.ADMIN], subject="ada.example")),
+        StaffPlan(
+            email=REVIEWER,
+            name="Grace Sample",
+            duties=Duties(roles=[Role.REVIEWER], teams=["support", "platform"]),
+        ),
+        StaffPlan(email=COMPLIANCE, name="Carla Placeholder", duties=Duties(roles=[Role.COMPLIANCE])),
+        StaffPlan(email="otto@demo.example", name="Otto Madeup", duties=Duties(roles=[Role.AUDITOR])),
+    ],
+    agents=[
+        AgentPlan(
+            spec=AgentSpec(
+                slug=HELPDESK,
+                name="Helpdesk agent",
+                application="helpdesk",
+                sources=[
+                    *_SAID,
+                    Source.USER_SETTING,
+                    Source.TRUSTED_SYSTEM,
+                    Source.TOOL_OUTPUT,
+                    Source.DOCUMENT,
+                ],
+                permissions=[
+                    *_READ_WRITE,
+                    Permission.MEMORIES_DELETE,
+                    Permission.PORTAL_LINK,
+                    Permission.CONSENTS_WRITE,
+                ],
+            )
+        ),
+        AgentPlan(spec=AgentSpec(slug=PLANNER, name="Planning agent", application="workspace")),
+        AgentPlan(
+            spec=AgentSpec(
+                slug=INBOX, name="Inbox agent", application="workspace", sources=[*_SAID, Source.DOCUMENT]
+            )
+        ),
+        AgentPlan(
+            spec=AgentSpec(slug=LUNCH, name="Lunch agent", application="canteen", purposes=["food-orders"])
+        ),
+    ],
+)

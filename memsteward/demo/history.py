@@ -1,0 +1,66 @@
+"""Lives through the demo company's month, with the clock set back."""
+
+from datetime import datetime, timedelta
+from random import Random
+
+import time_machine
+from django.utils import timezone
+
+from governance import jobs, staff, tenants
+from governance.actors import SystemActor
+from governance.locks import lock_name
+from governance.models import Job, Staff, Tenant
+from governance.permissions import Role
+from governance.tenancy import INSTALLATION_ID, in_tenant
+from memories import expiry
+from memsteward.demo import company, routine
+from memsteward.demo.stage import Stage
+from memsteward.demo.story import STORIES
+from workflows.provisioning import provision
+
+DAYS = 30
+
+
+def fill() -> None:
+    """Fill the company in one transaction, so that an interrupted start leaves none of it."""
+    now = timezone.now()
+    with in_tenant(INSTALLATION_ID):
+        lock_name(b"tenants")
+        if Tenant.objects.filter(is_demo=True).exists():
+            return
+        tenants.installation()
+        _offer_operator_post()
+        with time_machine.travel(now - timedelta(days=DAYS)) as clock:
+            tenant = tenants.create_tenant(company.PLAN.slug, company.PLAN.name, is_demo=True)
+            stage = Stage(provision(company.PLAN))
+            with in_tenant(tenant.id):
+                _live(SystemActor(tenant_id=tenant.id), stage, clock, now)
+
+
+def _offer_operator_post() -> None:
+    # Beside a real organisation, a made-up admin must not decide what everyone reads.
+    if not tenants.organisations().exists() and not Staff.objects.exists():
+        admin = staff.ensure_user(company.ADMIN, "Ada Example")
+        staff.add_staff(SystemActor(tenant_id=INSTALLATION_ID), admin, staff.Duties(roles=[Role.ADMIN]))
+
+
+def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now: datetime) -> None:
+    chance = Random(1)
+    stories = {story: next(story) for story in (tell(stage) for tell in STORIES)}
+    for days_ago in reversed(range(DAYS)):
+        morning = now - timedelta(days=days_ago, hours=8)
+        clock.move_to(morning)
+        for step in routine.day(stage, chance, weekend=morning.weekday() >= 5):
+            clock.shift(timedelta(minutes=chance.randint(2, 13)))
+            step()
+        for story in [story for story, due in stories.items() if due == days_ago]:
+            clock.shift(timedelta(minutes=chance.randint(2, 13)))
+            stories[story] = next(story, -1)
+        _work_overnight(system)
+
+
+def _work_overnight(system: SystemActor) -> None:
+    if expiry.anything_due():
+        jobs.enqueue(system, expiry.expire_due)
+    for job_id in Job.objects.filter(Job.UNFINISHED).values_list("id", flat=True):
+        jobs.run(job_id)

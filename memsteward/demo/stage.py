@@ -1,0 +1,60 @@
+"""The demo's cast, and shorthand for what they do."""
+
+import uuid
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from governance import portal_links, reviews
+from governance.actors import AgentActor, PersonActor, StaffActor
+from governance.authentication import actor_for_key, posts_of, staff_actor
+from governance.models import Review, User
+from governance.models.base import found
+from governance.vocabulary import Scope, Source
+from memories import writing
+from memories.content import Content
+from memories.drafts import Address, Draft
+from memories.recall.recalling import recall
+from memories.recall.selection import Question
+from memsteward.demo import company
+
+
+class Stage:
+    def __init__(self, keys: dict[str, str]) -> None:
+        self._agents = {slug: actor_for_key(key) for slug, key in keys.items()}
+
+    def agent(self, slug: str) -> AgentActor:
+        actor = self._agents[slug]
+        assert isinstance(actor, AgentActor)
+        return replace(actor, correlation_id=uuid.uuid4().hex)
+
+    def staff(self, email: str) -> StaffActor:
+        posts = posts_of(User.objects.get(email=email).id)
+        return staff_actor(posts[0], posts)
+
+    def visit(self, person: str) -> PersonActor:
+        link = found(
+            portal_links.find_link(
+                portal_links.create_portal_link(self.agent(company.HELPDESK), person).token
+            )
+        )
+        portal_links.redeem(link)
+        return portal_links.person_actor(link)
+
+    def tell(self, agent: str, person: str, text: str, *, to: str = Scope.USER, **fields: Any) -> UUID | None:
+        """Write a memory. `to` is a scope, or a team's slug."""
+        address = (
+            Address(subject=person, scope=Scope(to))
+            if to in Scope.values
+            else Address(subject=person, scope=Scope.TEAM, team=to)
+        )
+        draft = Draft(Content(text), Source.USER_STATEMENT).changed(**fields)
+        return writing.remember(self.agent(agent), address, draft).memory_id
+
+    def ask(self, agent: str, person: str, query: str) -> None:
+        recall(self.agent(agent), Question(subject=person, query=query, limit=3))
+
+    def decide(self, email: str, memory_id: UUID | None, *, reject_because: str = "") -> None:
+        review = Review.objects.get(target_id=found(memory_id), status=Review.Status.OPEN)
+        decide = reviews.reject_review if reject_because else reviews.approve_review
+        decide(self.staff(email), review.id, review.digest, reject_because)

@@ -1,0 +1,17 @@
+import logging
+import traceback
+from typing import Any
+
+
+class Formatter(logging.Formatter):
+    """Shows where an exception came from and its type. Its message could quote content."""
+
+    def formatException(self, ei: Any) -> str:  # noqa: N802
+        error, chain = ei[1], []
+        while error is not None and len(chain) < 10:
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            code = getattr(error, "sqlstate", None)
+            name = f"{type(error).__module__}.{type(error).__qualname__}"
+            chain.append(frames + name + (f" (SQLSTATE {code})" if code else ""))
+            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        return "\nwhich led to\n".join(reversed(chain))

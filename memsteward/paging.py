@@ -1,0 +1,48 @@
+"""Pages through a list by (time, id), which neither skips nor repeats a row when others come and go."""
+
+import base64
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Generic, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from governance.errors import Invalid
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Page(Generic[M]):
+    rows: list[M]
+    next_cursor: str | None
+
+
+def page_of(rows: QuerySet[M], cursor: str | None, size: int, order: str = "-created_at") -> Page[M]:
+    """`order` names a time column, with a minus for newest first."""
+    column, newest_first = order.removeprefix("-"), order.startswith("-")
+    if cursor:
+        time, pk = _decode(rows.model, cursor)
+        past = "lt" if newest_first else "gt"
+        # The first condition is implied by the second, but only it can bound an index scan.
+        rows = rows.filter(
+            Q((f"{column}__{past}e", time)), Q((f"{column}__{past}", time)) | Q((f"pk__{past}", pk))
+        )
+    found = list(rows.order_by(order, "-pk" if newest_first else "pk")[: size + 1])
+    if len(found) <= size:
+        return Page(found, None)
+    last = found[size - 1]
+    position = f"{getattr(last, column).isoformat()} {last.pk}"
+    return Page(found[:size], base64.urlsafe_b64encode(position.encode()).decode().rstrip("="))
+
+
+def _decode(model: type[Model], cursor: str) -> tuple[datetime, object]:
+    try:
+        time, pk = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
+        return datetime.fromisoformat(time).astimezone(UTC), model._meta.pk.to_python(pk)
+    except (ValueError, OverflowError, ValidationError):
+        raise Invalid(
+            "cursor", _("This is not a cursor that we gave out. Start from the first page.")
+        ) from None

@@ -1,0 +1,1 @@
+"""Where a person sees, corrects and deletes what is remembered about them."""

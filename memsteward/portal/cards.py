@@ -1,0 +1,56 @@
+"""Memories in the person's own terms."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from governance.models import Agent
+from governance.vocabulary import Source
+from memories import authority, history
+from memories.models import Memory, Version
+from memories.recall import traces
+
+_ORIGINS: dict[str, StrOrPromise] = {
+    Source.PORTAL: _("You wrote this"),
+    Source.USER_STATEMENT: _("You told us"),
+    Source.USER_SETTING: _("Your setting"),
+    Source.TRUSTED_SYSTEM: _("From our records"),
+    Source.MODEL_INFERENCE: _("Our guess"),
+    Source.TOOL_OUTPUT: _("From a tool"),
+    Source.DOCUMENT: _("From a document"),
+    Source.IMPORT: _("Imported"),
+    Source.STAFF: _("Written by our staff"),
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    words: StrOrPromise
+    is_own: bool
+    agent: Agent | None
+
+
+@dataclass(frozen=True)
+class Card:
+    memory: Memory
+    origin: Origin
+    replaced: str | None
+    uses: int
+
+
+def agents() -> dict[object, Agent]:
+    return {agent.id: agent for agent in Agent.objects.all()}
+
+
+def origin_of(version: Version, known: dict[object, Agent]) -> Origin:
+    return Origin(_ORIGINS[version.source], version.source in authority.PERSON, known.get(version.author_id))
+
+
+def cards(memories: list[Memory]) -> list[Card]:
+    known, replaced = agents(), history.previous_wordings(memories)
+    uses = traces.use_counts([memory.id for memory in memories])
+    return [
+        Card(each, origin_of(each.shown, known), replaced.get(each.id), uses.get(each.id, 0))
+        for each in memories
+    ]

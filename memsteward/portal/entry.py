@@ -1,0 +1,70 @@
+"""Getting in and out. A visit has its own cookie, so it never mixes with a staff session."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from governance import portal_links
+from governance.actors import PersonActor
+from governance.models import Tenant
+from memsteward.pages import FORM, GET, POST, serve
+
+COOKIE = "memsteward_portal"
+
+View = Callable[..., HttpResponse]
+
+
+class PersonRequest(HttpRequest):
+    actor: PersonActor
+    tenant: Tenant
+
+
+def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @require_http_methods(methods)
+        @wraps(view)
+        def page(request: PersonRequest, **path: Any) -> HttpResponse:
+            visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
+            if visit is None:
+                return render(request, "portal/closed.html", status=403)
+            request.actor, request.tenant = portal_links.person_actor(visit), visit.tenant
+            return serve(request, request.actor, view.__name__, lambda: view(request, **path))
+
+        return page
+
+    return decorate
+
+
+@require_http_methods(FORM)
+def open_link(request: HttpRequest, token: str) -> HttpResponse:
+    """Only the POST uses the link up, because mail scanners and chat previews open links too."""
+    link = portal_links.find_link(token)
+    if link and request.method != "POST":
+        return render(request, "portal/link.html", {"tenant": link.tenant})
+    visit = portal_links.redeem(link) if link else None
+    if visit is None:
+        return render(request, "portal/closed.html", {"spent": True}, status=410)
+    response = redirect("portal:memories")
+    response.set_cookie(
+        COOKIE,
+        visit,
+        path=reverse("portal:memories"),
+        httponly=True,
+        samesite="Lax",
+        secure=settings.SESSION_COOKIE_SECURE,
+    )
+    return response
+
+
+@person_page(POST)
+def leave(request: PersonRequest) -> HttpResponse:
+    portal_links.end_visit(request.COOKIES[COOKIE])
+    response = render(request, "portal/closed.html", {"left": True})
+    response.delete_cookie(COOKIE, path=reverse("portal:memories"))
+    return response

@@ -1,0 +1,98 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.models import Purpose
+from governance.models.base import found
+from memories import deletion, history, restrictions, searching, writing
+from memories.access import reachable, with_status
+from memories.models import Memory
+from memories.recall import traces
+from memories.vocabulary import Outcome, Status
+from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward.pages import FORM, POST
+from memsteward.paging import Page, page_of
+from memsteward.portal.cards import agents, cards, origin_of
+from memsteward.portal.entry import PersonRequest, person_page
+
+PAGE_SIZE = 25
+
+
+class CorrectionForm(Form):
+    text = MemoryText(label=gettext_lazy("What should we remember instead?"))
+
+
+def _load(request: PersonRequest, memory_id: UUID) -> Memory:
+    return found(reachable(request.actor).filter(id=memory_id, expires_at__gt=timezone.now()).first())
+
+
+@person_page(FORM)
+def memories(request: PersonRequest) -> HttpResponse:
+    kept, query = with_status(reachable(request.actor), Status.ACTIVE), posted_search(request)
+    page = (
+        Page(searching.search(kept, query), None)
+        if query
+        else page_of(kept, request.GET.get("cursor"), PAGE_SIZE)
+    )
+    context = {"page": page, "cards": cards(page.rows), "query": query, "most": searching.MAX_MATCHES}
+    if request.headers.get("HX-Request"):
+        return render(request, "portal/_memories.html", context)
+    context |= {"count": kept.count(), "contributions": history.contributions(request.actor)}
+    return render(request, "portal/memories.html", context)
+
+
+@person_page()
+def memory(request: PersonRequest, id: UUID) -> HttpResponse:
+    shown, known = _load(request, id), agents()
+    moments = history.timeline(request.actor, shown)
+    context = {
+        "card": cards([shown])[0],
+        "purpose": Purpose.objects.get(slug=shown.purpose),
+        "moments": [(moment, moment.version and origin_of(moment.version, known)) for moment in moments],
+        "page": page_of(traces.uses_of(request.actor, shown), request.GET.get("cursor"), 10),
+        "agents": known,
+    }
+    return render(request, "portal/memory.html", context)
+
+
+@person_page(FORM)
+def correct(request: PersonRequest, id: UUID) -> HttpResponse:
+    shown = _load(request, id)
+    form = CorrectionForm(request, initial={"text": shown.shown.content.text})
+    if form.is_valid():
+        with form.showing_refusals():
+            admission = writing.correct(request.actor, id, form.cleaned_data)
+            if form.accepts(admission):
+                if admission.outcome == Outcome.DUPLICATE:
+                    messages.success(request, _("Saved. It says the same as before."))
+                else:
+                    messages.success(request, _("Corrected. The old wording is no longer used."))
+                return redirect("portal:memory", id)
+    return render_form(request, "portal/correct.html", form, memory=shown)
+
+
+@person_page(POST)
+def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
+    changed = restrictions.set_paused(request.actor, _load(request, id).id, paused)
+    if request.headers.get("HX-Request"):
+        return render(request, "portal/_card.html", {"card": cards([changed])[0]})
+    messages.success(
+        request, _("Paused. No assistant uses it.") if paused else _("Assistants can use it again.")
+    )
+    return redirect("portal:memory", id)
+
+
+@person_page(FORM)
+def forget(request: PersonRequest, id: UUID) -> HttpResponse:
+    shown = _load(request, id)
+    if request.method != "POST":
+        return render(request, "portal/forget.html", {"memory": shown, "versions": shown.versions.count()})
+    deletion.delete_memory(request.actor, id)
+    receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")
+    messages.success(request, receipt % request.actor.correlation_id)
+    return redirect("portal:memories")

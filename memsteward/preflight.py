@@ -1,0 +1,61 @@
+"""What has to be true before the first request is served."""
+
+from django.conf import settings
+from django.db import connection
+
+from governance.models import AppliedEntry, Owner, Tenant
+from governance.tenancy import in_tenant
+from governance.vault import keys
+from governance.vault.cipher import Unreadable
+from governance.vault.models import JournalEntry, Key
+from memsteward import environment
+from memsteward.environment import SetupError
+from workflows import replay
+
+# A vault that is behind lacks the newest rows, so a few of those are enough to look for.
+_SAMPLE = 20
+
+
+def run() -> None:
+    _check_role()
+    _check_master_key()
+    _check_vault_is_current()
+    replay.replay()
+
+
+def _check_role() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT row_security_active('audit_event')")
+        if not cursor.fetchone()[0]:
+            raise SetupError(
+                "The role in DATABASE_URL bypasses row security: it is a superuser, has BYPASSRLS or owns "
+                "the tables. Give it a plain role, and put the owner in MEMSTEWARD_OWNER_DATABASE_URL."
+            )
+
+
+def _check_master_key() -> None:
+    where = f"{environment.master_key_file()} or MEMSTEWARD_MASTER_KEY"
+    if settings.MASTER_KEY is None:
+        raise SetupError(f"There is no master key. Put it in {where}.")
+    try:
+        if key := Key.objects.first():
+            keys.unwrap(key)
+    except Unreadable:
+        raise SetupError(
+            f"The master key does not open the vault. Put the original back from your backup, in {where}."
+        ) from None
+
+
+def _check_vault_is_current() -> None:
+    entry_ids = list(AppliedEntry.objects.order_by("-position").values_list("entry_id", flat=True)[:_SAMPLE])
+    current = JournalEntry.objects.filter(id__in=entry_ids).count() == len(entry_ids)
+    for tenant_id in Tenant.objects.values_list("id", flat=True):
+        with in_tenant(tenant_id):
+            key_ids = list(Owner.objects.order_by("-created_at").values_list("id", flat=True)[:_SAMPLE])
+        current &= Key.objects.filter(id__in=key_ids).count() == len(key_ids)
+    if not current:
+        raise SetupError(
+            "The vault is older than the main database, or belongs to another installation: it lacks keys "
+            "or journal entries that the database relies on. Put back the newest vault "
+            f"({environment.vault_file()}, or the database in MEMSTEWARD_VAULT_URL)."
+        )

@@ -1,0 +1,103 @@
+"""Filters that every template has."""
+
+import json
+import re
+import unicodedata
+from datetime import datetime, timedelta
+from difflib import SequenceMatcher
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+
+register = template.Library()
+
+# Letters and marks that draw nothing, which their category does not give away.
+_BLANKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]"
+)
+_WORDS = re.compile(r"\w+|\s+|.")
+
+
+@register.filter
+def revealed(text: str) -> SafeString:
+    """Escape the text, and spell out the characters that hide or reorder it."""
+    return mark_safe("".join(map(_reveal, str(text))))
+
+
+def _reveal(character: str) -> str:
+    hidden = unicodedata.category(character) in {"Cc", "Cf", "Co", "Zl", "Zp"} or _BLANKS.match(character)
+    if not hidden or character in "\n\t":
+        return escape(character)
+    name = unicodedata.name(character, "")
+    return format_html('<span class="unseen" title="{}">U+{}</span>', name, f"{ord(character):04X}")
+
+
+@register.filter
+def difference_from(after: str, before: str | None) -> SafeString:
+    old, new = _WORDS.findall(before or ""), _WORDS.findall(after)
+    # Spaces match everywhere, and would cut one changed phrase into many small edits.
+    matcher = SequenceMatcher(str.isspace, old, new)
+    parts = []
+    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        gone, come = revealed("".join(old[old_start:old_end])), revealed("".join(new[new_start:new_end]))
+        if operation == "equal":
+            parts.append(come)
+        else:
+            parts += [
+                format_html("<{0}>{1}</{0}>", tag, text)
+                for tag, text in (("del", gone), ("ins", come))
+                if text
+            ]
+    return mark_safe("".join(parts))
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def day(moment: datetime) -> SafeString:
+    local = timezone.localtime(moment)
+    return _time(moment, date_format(local, "j F" if local.year == timezone.localdate().year else "j F Y"))
+
+
+@register.filter
+def ago(moment: datetime) -> SafeString:
+    age = timezone.now() - moment
+    if timedelta() <= age < timedelta(minutes=1):
+        return _time(moment, _("just now"))
+    return _time(moment, naturaltime(moment) if abs(age) < timedelta(days=1) else _days(moment))
+
+
+def _days(moment: datetime) -> str:
+    days = (timezone.localdate() - timezone.localdate(moment)).days
+    if days == 1:
+        return _("yesterday")
+    return _("%d days ago") % days if 1 < days < 7 else date_format(timezone.localtime(moment), "j M Y")
+
+
+@register.filter
+def exactly(moment: datetime) -> SafeString:
+    return _time(moment, date_format(timezone.localtime(moment), "j M Y, H:i"))
+
+
+def _time(moment: datetime, words: str) -> SafeString:
+    exact = date_format(timezone.localtime(moment), "j F Y, H:i:s T")
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def percent(share: float) -> int:
+    return round(share * 100)
+
+
+@register.filter
+def at(mapping: Any, key: Any) -> Any:
+    return mapping.get(key)

@@ -1,0 +1,17 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from memsteward import health
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="console:overview"), name="home"),
+    path("readyz", health.ready, name="ready"),
+    path("api/v1/", include("memsteward.api.urls")),
+    path("accounts/", include("memsteward.accounts.urls")),
+    path("console/", include("memsteward.console.urls")),
+    path("portal/", include("memsteward.portal.urls")),
+]
+
+handler400 = "memsteward.errors.bad_request"
+handler404 = "memsteward.errors.not_found"
+handler500 = "memsteward.errors.server_error"

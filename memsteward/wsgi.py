@@ -1,0 +1,19 @@
+import os
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memsteward.settings")
+application = get_wsgi_application()
+
+
+def _get_ready() -> None:
+    from memories.recall import embedding
+    from memsteward import preflight
+
+    preflight.run()
+    connections.close_all()
+    embedding.load()
+
+
+_get_ready()

@@ -1,0 +1,59 @@
+// Conveniences only: every page works without this file.
+document.documentElement.classList.add("scripted");
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `memsteward_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
+
+document.addEventListener("DOMContentLoaded", () => {
+  const nav = document.querySelector(".side nav");
+  const current = nav?.querySelector("[aria-current]");
+  if (current) nav.scrollLeft = current.offsetLeft - nav.clientWidth / 3;
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // The clipboard exists only on HTTPS and localhost. Elsewhere the text is at least selected.
+  await navigator.clipboard?.writeText(source.textContent);
+  if (navigator.clipboard) button.textContent = button.dataset.copied;
+});
+
+// A key clicks the element that names it, unless someone is typing.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.closest("input:not([type=checkbox]), textarea, select");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (localStorage.getItem("shortcuts") === "off") return;
+  const key = event.key.toLowerCase();
+  const current = document.querySelector("[data-queue] > [aria-current]");
+  const neighbour = { j: current?.nextElementSibling, k: current?.previousElementSibling }[key];
+  const target = neighbour ?? document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!target) return;
+  event.preventDefault();
+  (target.querySelector("a") ?? target).click();
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-shortcuts]")) localStorage.setItem("shortcuts", event.target.checked ? "on" : "off");
+});
+
+document.addEventListener("htmx:load", () => {
+  const box = document.querySelector("[data-shortcuts]");
+  if (box) box.checked = localStorage.getItem("shortcuts") !== "off";
+});
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  document.getElementById("failure").hidden = event.detail.successful || event.detail.xhr.readyState === 0;
+});
+document.addEventListener("htmx:sendError", () => {
+  document.getElementById("failure").hidden = false;
+});
+
+// A session that has ended answers with the sign-in page, which belongs in the window, not in a fragment.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname.startsWith("/accounts/")) {
+    event.detail.shouldSwap = false;
+    location.reload();
+  }
+});
