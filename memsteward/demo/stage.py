@@ -1,7 +1,5 @@
 """The demo's cast, and shorthand for what they do."""
 
-import uuid
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -21,12 +19,12 @@ from memsteward.demo import company
 
 class Stage:
     def __init__(self, keys: dict[str, str]) -> None:
-        self._agents = {slug: actor_for_key(key) for slug, key in keys.items()}
+        self._keys = keys
 
     def agent(self, slug: str) -> AgentActor:
-        actor = self._agents[slug]
+        actor = actor_for_key(self._keys[slug])
         assert isinstance(actor, AgentActor)
-        return replace(actor, correlation_id=uuid.uuid4().hex)
+        return actor
 
     def staff(self, email: str) -> StaffActor:
         posts = posts_of(User.objects.get(email=email).id)
