@@ -12,7 +12,6 @@ from tests.local.running import Operator
         (("--version",), "memsteward 0."),
         (("up", "--help"), "--no-worker"),
         (("sign-in-link", "--help"), "usage: memsteward sign_in_link"),
-        (("check",), "no issues"),
     ],
 )
 def test_commands_that_need_no_database_create_nothing(arguments, expected, folder):

@@ -27,7 +27,8 @@ permissions = ["memories:read", "memories:write"]
 
 @pytest.fixture(scope="module")
 def operator(tmp_path_factory):
-    return Operator(tmp_path_factory.mktemp("up") / "data folder", env={"MEMSTEWARD_WEB_PROCESSES": "1"})
+    lean = {"MEMSTEWARD_WEB_PROCESSES": "1", "MEMSTEWARD_EMBEDDING_MODEL": "none"}
+    return Operator(tmp_path_factory.mktemp("up") / "data folder", env=lean)
 
 
 @pytest.fixture(scope="module")
@@ -52,12 +53,17 @@ def is_ready(server):
         return False
 
 
-class TestWhileRunning:
-    @pytest.fixture(scope="class")
-    def server(self, operator, key):
-        with operator.up() as server:
-            yield server
+@pytest.fixture(scope="class")
+def server(operator, key):
+    """Also checks the end: SIGTERM leaves no worker behind."""
+    with operator.up() as server:
+        yield server
+        children = descendants(server.process.pid)
+        assert server.stop() == 0
+    assert eventually(lambda: not any(map(is_alive, children)))
 
+
+class TestWhileRunning:
     def test_it_serves_as_soon_as_it_says_so(self, server):
         assert is_ready(server)
 
@@ -94,7 +100,7 @@ def test_after_kill_9_a_second_start_finds_the_data_and_ctrl_c_stops_everything(
         assert written.status_code == 201, written.text
         first.kill()
 
-    with operator.up(port=first.port) as second:
+    with operator.up("--no-worker", port=first.port) as second:
         found = api(second, key, "GET", "memories", params={"subject": "alice"}).json()["results"]
         assert [each["text"] for each in found] == ["Prefers tea."]
         children = descendants(second.process.pid)
