@@ -39,7 +39,7 @@ def live(through: str = "") -> Q:
 
 def manageable_keys(actor: Actor) -> QuerySet[ApiKey]:
     keys = ApiKey.objects.all()
-    return keys if actor.can(Permission.SETUP_WRITE) else keys.filter(staff_id=actor.id)
+    return keys if actor.can(Permission.SETUP_WRITE) else keys.filter(staff__in=[actor.id])
 
 
 def access_key(actor: Actor, key_id: UUID) -> ApiKey:

@@ -61,10 +61,12 @@ def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
         details={"attempted": attempted},
     )
 
+    event = _event(actor, happening)
+    event.tenant_id = actor.tenant_id
+    event.resource_type, event.resource_id = refusal.resource or ("", None)
+
     def write() -> None:
         with in_tenant(actor.tenant_id):
-            event = _event(actor, happening)
-            event.resource_type, event.resource_id = refusal.resource or ("", None)
             log.append([event])
 
     current_work().afterwards.append(write)

@@ -51,7 +51,7 @@ def records_key(row: Any) -> UUID:
     return keys.TenantKey.RECORDS.id(row.tenant_id)
 
 
-class EncryptedField(models.Field, Generic[T]):  # type: ignore[type-arg]
+class EncryptedField(models.Field, Generic[T]):
     """Any JSON value, under the key that `key(row)` names. Subclasses choose another encoding."""
 
     descriptor_class = _Decrypting

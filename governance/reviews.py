@@ -83,9 +83,7 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
     review.self_approved = is_own(actor, review)
     if review.self_approved and not may_approve_own(actor):
         raise Forbidden(
-            _(
-                "You proposed or edited this, or an agent did for you. Someone else must approve it."
-            ),
+            _("You proposed or edited this, or an agent did for you. Someone else must approve it."),
             code="own_proposal",
             resource=("review", review.id),
         )

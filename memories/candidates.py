@@ -43,7 +43,10 @@ def build(actor: Actor, place: Place, draft: Draft, embedded: Embedded | None) -
 
 def redraft(actor: Actor, base: Version, changes: Mapping[str, Any]) -> Draft:
     """Apply the changes to a version. What they leave out carries over, where it still holds."""
-    source = _source(actor, changes.get("source"), Source(base.source))
+    may_repeat = not isinstance(actor, AgentActor) or base.source in actor.sources
+    source = source_for(
+        actor, changes.get("source", Source(base.source) if may_repeat else Source.MODEL_INFERENCE)
+    )
     same_source = source == base.source
     draft = Draft(
         base.content,
@@ -61,15 +64,14 @@ def redraft(actor: Actor, base: Version, changes: Mapping[str, Any]) -> Draft:
     return draft.changed(**{**changes, "source": source})
 
 
-def _source(actor: Actor, claimed: Source | None, previous: Source) -> Source:
+def source_for(actor: Actor, claimed: Source) -> Source:
+    """An agent claims a source. For a person or staff, we know it."""
     match actor:
         case PersonActor():
             return Source.PORTAL
         case StaffActor():
             return Source.STAFF
-        case AgentActor() if claimed is None and previous not in actor.sources:
-            return Source.MODEL_INFERENCE
-    return claimed or previous
+    return claimed
 
 
 def says_the_same(candidate: Version, base: Version) -> bool:

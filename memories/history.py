@@ -57,7 +57,7 @@ def previous_wordings(memories: list[Memory]) -> dict[object, str]:
 
 def contributions(actor: PersonActor) -> list[Version]:
     """Return the shared wordings that agents took from this person and that serve or wait."""
-    found = []
+    found: list[Version] = []
     for tenant_id in (actor.tenant_id, INSTALLATION_ID):
         with in_tenant(tenant_id):
             versions = Version.objects.filter(

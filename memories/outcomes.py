@@ -49,7 +49,9 @@ class Write:
         )
         happening.details.update(version_before=before, version_after=self.candidate.number)
         decision = Decision.HOLD if waiting_as else Decision.ALLOW
-        record_all(self.actor, [replace(happening, decision=decision, approval_id=review and review.id)])
+        record_all(
+            self.actor, [replace(happening, decision=decision, approval_id=review.id if review else None)]
+        )
         return self._reply(outcome, memory, self.verdict.reasons, shown=waiting_as is None)
 
     def repeat(self, twin: Version) -> Admission:
@@ -62,6 +64,7 @@ class Write:
         if authority.rank(source) == authority.rank(twin.source):
             twin.reaffirmed_at = max(twin.reaffirmed_at or twin.observed_at, self.candidate.observed_at)
         if renews:
+            memory.head = twin
             twin.expires_at = memory.expires_at = max(twin.expires_at, self.candidate.expires_at)
             versions.save(self.owner, memory)
         twin.save(update_fields=["reaffirmed_at", "expires_at"])

@@ -32,7 +32,7 @@ WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 
 @action(*WRITE)
 def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
-    place = locate(actor, address)
+    place, draft = locate(actor, address), draft.changed(source=candidates.source_for(actor, draft.source))
     verdict = judge(actor, place, draft)
     if verdict.has(Effect.REFUSE):
         return refuse(actor, place, verdict)

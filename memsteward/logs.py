@@ -7,7 +7,8 @@ class Formatter(logging.Formatter):
     """Shows where an exception came from and its type. Its message could quote content."""
 
     def formatException(self, ei: Any) -> str:  # noqa: N802
-        error, chain = ei[1], []
+        error = ei[1]
+        chain: list[str] = []
         while error is not None and len(chain) < 10:
             frames = "".join(traceback.format_tb(error.__traceback__))
             code = getattr(error, "sqlstate", None)

@@ -8,12 +8,15 @@ application = get_wsgi_application()
 
 
 def _get_ready() -> None:
+    from memories import screening
     from memories.recall import embedding
     from memsteward import preflight
 
     preflight.run()
     connections.close_all()
+    # Spare the first request the loading of the model and the compiling of the rules.
     embedding.load()
+    screening.screen("Ready")
 
 
 _get_ready()

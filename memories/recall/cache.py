@@ -48,3 +48,8 @@ def _refresh(index: Index, owner: Owner) -> None:
         changed = Memory.objects.filter(owner=owner, generation__gt=index.generation).select_related("head")
         index.apply(changed if index.generation >= 0 else changed.filter(head__isnull=False))
     index.generation = owner.generation
+
+
+def clear() -> None:
+    with _lock:
+        _indexes.clear()

@@ -54,11 +54,13 @@ class Index:
 
     def match(self, terms: Iterable[str], direction: Scores | None) -> Matches:
         count = len(self._entries)
-        comparable = direction is not None and self._vectors.shape[1] == len(direction)
+        cosines = np.zeros(count, np.float32)
+        if direction is not None and self._vectors.shape[1] == len(direction):
+            np.matmul(self._vectors[:count], direction, out=cosines)
         return Matches(
             entries=self._entries.copy(),
             standing=list(self._standing),
-            cosines=self._vectors[:count] @ direction if comparable else np.zeros(count, np.float32),
+            cosines=cosines,
             lengths=self._lengths[:count].copy(),
             postings={term: self._postings.get(term, {}).copy() for term in terms},
         )

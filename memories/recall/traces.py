@@ -7,10 +7,11 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
+from audit.log import Detail
 from audit.vocabulary import Action
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor
-from governance.events import Happening, record, record_all
+from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, in_tenant
@@ -77,9 +78,8 @@ def leave(
         )
         for position, hit in enumerate(hits)
     )
-    supplied = [{"id": use.memory_id, "version": use.version} for use in uses]
-    details = {"purpose": purpose, "memories": supplied}
-    record_all(actor, [Happening(Action.MEMORY_USED, trace, subject_id, details=details)])
+    supplied: list[Detail] = [{"id": use.memory_id, "version": use.version} for use in uses]
+    record(actor, Action.MEMORY_USED, trace, subject_id=subject_id, purpose=purpose, memories=supplied)
     return Explanation(
         trace, trace.query, [Supplied(use, hit.memory) for use, hit in zip(uses, hits, strict=True)]
     )

@@ -37,9 +37,7 @@ class AgentSerializer(serializers.ModelSerializer[Agent]):
 class Agents(ApiView):
     @endpoint("List agents", needs=READ_SETUP, lists=AgentSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(
-            agents.visible_agents(self.actor), lambda rows: AgentSerializer(rows, many=True).data
-        )
+        return call.query.page(agents.visible_agents(self.actor))
 
     @endpoint(
         "Register an agent", needs=WRITE_SETUP, body=NewAgent, replies={201: AgentSerializer}, replay=VERBATIM

@@ -39,7 +39,7 @@ class Events(ApiView):
             subject = find_subject(self.actor, external_id)
             events = events.filter(subject_id=subject.id) if subject else events.none()
         order = "timestamp" if call.query.get("order") == "oldest" else "-timestamp"
-        return call.query.page(events, lambda rows: EventSerializer(rows, many=True).data, order)
+        return call.query.page(events, order=order)
 
 
 class OneEvent(ApiView):

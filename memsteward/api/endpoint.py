@@ -19,7 +19,7 @@ from governance.idempotency import Attempt
 from governance.permissions import Permission
 from memsteward.api.base import CORRELATION_HEADER, ApiView
 from memsteward.api.parsing import read_json
-from memsteward.api.query import PAGING, Query, parameters
+from memsteward.api.query import PAGING, Query, QuerySpec, parameters
 from memsteward.errors import PROBLEM_JSON
 from memsteward.strict import Object, validated
 
@@ -87,7 +87,7 @@ def endpoint(
         @wraps(handler)
         def handle(view: ApiView, request: Request, **path: Any) -> Response:
             view.actor.require(*needs)
-            checked = Query(request._request, fields, filters)
+            checked = Query(request._request, QuerySpec(fields, filters, lists))
             data = read_json(request._request)
             run = partial(handler, view, Call(validated(body or Object, data), checked), **path)
             return _once(view, request, data, run, replay) if replay else run()

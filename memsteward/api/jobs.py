@@ -20,9 +20,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 class Jobs(ApiView):
     @endpoint("List jobs", needs=[Permission.JOBS_READ], filters=JobFilter, lists=JobSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(
-            jobs.visible_jobs(self.actor), lambda rows: JobSerializer(rows, many=True).data
-        )
+        return call.query.page(jobs.visible_jobs(self.actor))
 
 
 class OneJob(ApiView):

@@ -51,14 +51,10 @@ def _issued(issued: IssuedKey) -> Response:
     return Response({**KeySerializer(issued.key).data, "key": issued.secret}, 201)
 
 
-def _present(keys: list[ApiKey]) -> Any:
-    return KeySerializer(keys, many=True).data
-
-
 class AgentKeys(ApiView):
     @endpoint("List an agent’s keys", needs=READ_SETUP, lists=KeySerializer)
     def get(self, call: Call, slug: str) -> Response:
-        return call.query.page(agents.access_agent(self.actor, slug).keys.all(), _present)
+        return call.query.page(agents.access_agent(self.actor, slug).keys.all())
 
     @endpoint("Make a key for an agent", needs=WRITE_SETUP, body=NewAgentKey, **_ISSUES)
     def post(self, call: Call, slug: str) -> Response:
@@ -69,7 +65,7 @@ class Keys(ApiView):
     @endpoint("List keys", needs=[ANY_STAFF], lists=KeySerializer)
     def get(self, call: Call) -> Response:
         """An admin sees them all; other staff see their own."""
-        return call.query.page(api_keys.manageable_keys(self.actor), _present)
+        return call.query.page(api_keys.manageable_keys(self.actor))
 
     @endpoint("Make another key for yourself", needs=[ANY_STAFF], **_ISSUES)
     def post(self, call: Call) -> Response:

@@ -71,12 +71,13 @@ def changes_in(body: dict[str, Any]) -> dict[str, Any]:
     return changes
 
 
-class SourceSerializer(serializers.Serializer[Snapshot]):
+class SourceSerializer(serializers.Serializer[Any]):
     type = serializers.ChoiceField(Source.values, source="source")
     ref = serializers.CharField(source="content.source_ref", allow_null=True)
 
 
-class WordingSerializer(serializers.Serializer[Snapshot]):
+class WordingSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField(help_text="Of the memory")
     version = serializers.IntegerField()
     text = serializers.CharField(
         source="content.text",
@@ -102,7 +103,6 @@ class VersionSerializer(WordingSerializer):
 
 
 class UnownedMemorySerializer(WordingSerializer):
-    id = serializers.UUIDField()
     status = serializers.ChoiceField(Status.values)
     restrictions = serializers.ListField(child=serializers.ChoiceField(Restriction.values))
     scope = serializers.ChoiceField(Scope.values)

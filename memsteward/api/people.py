@@ -23,7 +23,7 @@ class TallySerializer(serializers.Serializer[counts.Tally]):
     last_change = serializers.DateTimeField(allow_null=True)
 
 
-class SubjectSerializer(serializers.Serializer[Subject]):
+class SubjectSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Ours, as in audit events")
     subject = serializers.CharField(source="external_id", help_text="Yours")
     created_at = serializers.DateTimeField()

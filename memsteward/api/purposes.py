@@ -33,9 +33,7 @@ class PurposeSerializer(serializers.ModelSerializer[Purpose]):
 class Purposes(ApiView):
     @endpoint("List purposes", needs=READ_SETUP, lists=PurposeSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(
-            Purpose.objects.all(), lambda rows: PurposeSerializer(rows, many=True).data, "created_at"
-        )
+        return call.query.page(Purpose.objects.all(), order="created_at")
 
     @endpoint(
         "Add a purpose", needs=WRITE_SETUP, body=NewPurpose, replies={201: PurposeSerializer}, replay=VERBATIM

@@ -1,6 +1,7 @@
 """A request's query string: checked against what the route takes, then used to filter and page."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django import forms
@@ -12,8 +13,10 @@ from django_filters import FilterSet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from governance.errors import Invalid
+from governance.models.base import found
 from memsteward.paging import page_of
 from memsteward.strict import quotable
 
@@ -26,29 +29,36 @@ PAGING: dict[str, forms.Field] = {
 }
 
 
+@dataclass(frozen=True)
+class QuerySpec:
+    fields: Mapping[str, forms.Field]
+    filters: type[FilterSet] | None
+    item: type[Serializer[Any]] | None
+
+
 class Query:
-    def __init__(
-        self, request: HttpRequest, fields: Mapping[str, forms.Field], filters: type[FilterSet] | None
-    ) -> None:
+    def __init__(self, request: HttpRequest, spec: QuerySpec) -> None:
         self._request = request
-        self._filters = filters
-        self._values = {name: _clean(name, given, fields) for name, given in request.GET.lists()}
+        self._spec = spec
+        self._values = {name: _clean(name, given, spec.fields) for name, given in request.GET.lists()}
 
     def get(self, name: str) -> Any:
         return self._values.get(name)
 
     def page(
-        self, rows: QuerySet[M], present: Callable[[list[M]], Any], order: str = "-created_at"
+        self, rows: QuerySet[M], present: Callable[[list[M]], Any] | None = None, order: str = "-created_at"
     ) -> Response:
-        if self._filters:
-            rows = self._filters(self._request.GET, rows).qs
+        """Reply with one page of the rows. `present` is for those that their serializer cannot show alone."""
+        if self._spec.filters:
+            rows = self._spec.filters(self._request.GET, rows).qs
         page = page_of(rows, self.get("cursor"), self.get("limit") or PAGE_SIZE, order)
         following = None
         if page.next_cursor:
             parameters = self._request.GET.copy()
             parameters["cursor"] = page.next_cursor
             following = f"{settings.SITE_URL}{self._request.path}?{parameters.urlencode()}"
-        return Response({"results": present(page.rows), "next": following})
+        results = present(page.rows) if present else found(self._spec.item)(page.rows, many=True).data
+        return Response({"results": results, "next": following})
 
 
 def _clean(name: str, given: list[str], fields: Mapping[str, forms.Field]) -> Any:

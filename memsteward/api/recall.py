@@ -141,4 +141,4 @@ class Uses(ApiView):
         """The recalls that supplied it. An agent sees its own."""
         with access_memory(self.actor, id) as memory:
             uses = traces.uses_of(self.actor, memory)
-        return call.query.page(uses, lambda rows: UseSerializer(rows, many=True).data)
+        return call.query.page(uses)

@@ -32,7 +32,7 @@ class Resubmission(shapes.MemoryChange):
     subject = source = None  # type: ignore[assignment]
 
 
-class ReviewSerializer(serializers.Serializer[Review]):
+class ReviewSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     status = serializers.ChoiceField(Review.Status.values)
     digest = serializers.CharField(help_text="Covers the content, scope, purpose and expiry")

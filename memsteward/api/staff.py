@@ -50,9 +50,7 @@ class IssuedInvitationSerializer(InvitationSerializer):
 class AllStaff(ApiView):
     @endpoint("List staff", needs=READ_SETUP, lists=StaffSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(
-            staff.visible_staff(self.actor), lambda rows: StaffSerializer(rows, many=True).data
-        )
+        return call.query.page(staff.visible_staff(self.actor))
 
 
 class OneStaff(ApiView):
@@ -75,7 +73,7 @@ class Invitations(ApiView):
     @endpoint("List open invitations", needs=READ_SETUP, lists=InvitationSerializer)
     def get(self, call: Call) -> Response:
         waiting = invitations.open_invitations(self.actor)
-        return call.query.page(waiting, lambda rows: InvitationSerializer(rows, many=True).data)
+        return call.query.page(waiting)
 
     @endpoint(
         "Invite staff",

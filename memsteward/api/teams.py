@@ -44,9 +44,7 @@ class MemberSerializer(MembershipSerializer):
 class Teams(ApiView):
     @endpoint("List teams", needs=READ_SETUP, lists=TeamSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(
-            teams.visible_teams(self.actor), lambda rows: TeamSerializer(rows, many=True).data
-        )
+        return call.query.page(teams.visible_teams(self.actor))
 
     @endpoint(
         "Create a team", needs=WRITE_SETUP, body=NewTeam, replies={201: TeamSerializer}, replay=VERBATIM
@@ -69,7 +67,7 @@ class Members(ApiView):
     @endpoint("List a team’s members", needs=READ_SETUP, lists=MemberSerializer)
     def get(self, call: Call, slug: str) -> Response:
         members = teams.access_team(self.actor, slug).members.select_related("subject")
-        return call.query.page(members, lambda rows: MemberSerializer(rows, many=True).data)
+        return call.query.page(members)
 
     @endpoint(
         "Add a member",

@@ -49,6 +49,6 @@ def lay_out(days: Sequence[Day]) -> Chart:
 
 def _round_up(value: int) -> int:
     """Return a round, even number that is no smaller."""
-    power = 10 ** int(math.log10(max(value, 1)))
+    power: int = 10 ** int(math.log10(max(value, 1)))
     steps = (round(power * step) for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10))
     return next(top for top in steps if top >= value and top % 2 == 0)

@@ -28,6 +28,7 @@ View = Callable[..., HttpResponse]
 @dataclass(frozen=True)
 class Destination:
     route: str
+    folders: str  # the first parts of its pages' paths
     label: StrOrPromise
     icon: str
     needs: Permission
@@ -40,15 +41,21 @@ class Destination:
 
 
 DESTINATIONS = [
-    Destination("overview", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
-    Destination("reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
-    Destination("memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")),
-    Destination("people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore"), in_installation=False),
-    Destination("events", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
-    Destination("agents", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False),
-    Destination("teams", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
-    Destination("policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
-    Destination("jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
+    Destination("overview", "", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
+    Destination("reviews", "reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
+    Destination(
+        "memories", "memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")
+    ),
+    Destination(
+        "people", "people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore"), in_installation=False
+    ),
+    Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
+    Destination(
+        "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False
+    ),
+    Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
+    Destination("policy", "policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
+    Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
 
 
@@ -62,11 +69,8 @@ class Frame:
     @cached_property
     def section(self) -> Destination | None:
         """The destination that this page lies under."""
-        first = self.destinations[0]
-        under = (
-            each for each in self.destinations if self.path.startswith(each.url) and each.route != "overview"
-        )
-        return next(under, first if self.path == first.url else None)
+        folder = PurePosixPath(self.path.removeprefix(reverse("console:overview"))).parts[:1] or ("",)
+        return next((each for each in self.destinations if folder[0] in each.folders.split(",")), None)
 
     @property
     def way_back(self) -> str:
@@ -74,7 +78,7 @@ class Frame:
         for parent in PurePosixPath(self.path).parents:
             if is_valid_path(str(parent)):
                 return str(parent)
-        return reverse("console:overview")
+        return (self.section or self.destinations[0]).url
 
     @property
     def destinations(self) -> list[Destination]:

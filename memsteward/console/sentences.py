@@ -34,7 +34,7 @@ class Sentence:
 
 def sentences(actor: StaffActor, events: Sequence[Event]) -> list[Sentence]:
     names = Names(actor, [event.subject_id for event in events])
-    mentioned = [event.resource_id for event in events if event.resource_type == "memory"]
+    mentioned = [event.resource_id for event in events if event.resource_id]
     openable = set(reachable(actor).filter(id__in=mentioned).values_list("id", flat=True))
     return [Sentence(each, _words(each, names, each.resource_id in openable), _note(each)) for each in events]
 

@@ -48,7 +48,8 @@ def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now:
     chance = Random(1)
     stories = {story: next(story) for story in (tell(stage) for tell in STORIES)}
     for days_ago in reversed(range(DAYS)):
-        morning = now - timedelta(days=days_ago, hours=8)
+        nine = (now - timedelta(days=days_ago)).replace(hour=9, minute=0)
+        morning = min(nine, now - timedelta(hours=8))
         clock.move_to(morning)
         for step in routine.day(stage, chance, weekend=morning.weekday() >= 5):
             clock.shift(timedelta(minutes=chance.randint(2, 13)))

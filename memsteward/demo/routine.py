@@ -78,14 +78,14 @@ _TEAM_QUESTIONS = ["How do I hand over a ticket?", "When is staging rebuilt?", "
 def day(stage: Stage, chance: Random, *, weekend: bool) -> Iterator[Callable[[], object]]:
     # The demo's own person has only what her story gives her.
     others = [person for person in PEOPLE if person != PERSON]
-    for _ in range(chance.randint(1, 4) if weekend else chance.randint(9, 16)):
+    for _ in range(chance.randint(1, 4) if weekend else chance.randint(6, 11)):
         agent, key, sentence, fillers, question = chance.choice(_TOPICS)
         person, guessed = chance.choice(others), chance.random() < 0.25
         text = sentence.format(chance.choice(fillers.split("|")))
         source = Source.MODEL_INFERENCE if guessed else Source.USER_STATEMENT
         reference = f"conversation {chance.randint(8000, 8999)}"
         yield partial(stage.tell, agent, person, text, key=key, source=source, source_ref=reference)
-        if chance.random() < 0.7:
+        if chance.random() < 0.6:
             yield partial(stage.ask, agent, person, question)
     if not weekend:
         yield partial(stage.ask, HELPDESK, chance.choice(PEOPLE), chance.choice(_TEAM_QUESTIONS))

@@ -1,0 +1,64 @@
+import os
+import shutil
+
+import pytest
+import time_machine
+from django.core.management import call_command
+from django.db import connections, transaction
+from django.utils import timezone
+from playwright.sync_api import sync_playwright
+
+from governance.vault import keys
+from governance.vault.models import JournalEntry, Key
+from memories.recall import cache, embedding
+from tests.world import World
+
+KEPT_TABLES = {"django_migrations", "django_content_type", "auth_permission"}
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_blocker):
+    with django_db_blocker.unblock():
+        call_command("migrate", verbosity=0)
+    assert embedding.load(download=True), "the embedding model could not be downloaded"
+
+
+@pytest.fixture
+def database(django_db_setup, django_db_blocker, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    with django_db_blocker.unblock():
+        yield
+        tables = set(connections["owner"].introspection.table_names()) - KEPT_TABLES
+        with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+            cursor.execute("".join(f"DELETE FROM {table};" for table in [*tables, "pgmq.q_memsteward"]))
+        with transaction.atomic("vault"):
+            Key.objects.all().delete()
+            JournalEntry.objects.all().delete()
+        keys.cipher.cache_clear()
+        cache.clear()
+
+
+@pytest.fixture
+def acme(database):
+    return World("acme")
+
+
+@pytest.fixture
+def globex(database):
+    return World("globex")
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(timezone.now()) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def browser():
+    names = os.environ.get("MEMSTEWARD_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"
+    program = next(filter(None, (shutil.which(name) for name in names if name)), None)
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program)
+        yield launched
+        launched.close()

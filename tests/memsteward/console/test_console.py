@@ -1,0 +1,159 @@
+import re
+from html import unescape
+
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import resolve
+
+from governance.models import User
+from memsteward.demo import company
+from tests.world import SECRET, Api, ok, words
+
+TEXT = "Staging is rebuilt on Sundays"
+
+
+def crawl(client, per_route=3):
+    """Follow the console's links, a few for each route, and return the pages by path."""
+    pages, counts, waiting = {}, {}, ["/console/"]
+    while waiting:
+        path = waiting.pop()
+        route = resolve(path.partition("?")[0]).view_name, re.sub(r"=[^&]*", "", path.partition("?")[2])
+        counts[route] = counts.get(route, 0) + (path not in pages)
+        if path not in pages and counts[route] <= per_route:
+            pages[path] = client.get(path, follow=True)
+            waiting += map(unescape, re.findall(r'href="(/console/[^"]*)"', pages[path].text))
+    return pages
+
+
+def test_no_role_is_shown_a_link_that_fails_or_any_private_text_in_the_demo(database):
+    for _ in range(2):
+        call_command("demo")
+    assert not any(user.has_usable_password() for user in User.objects.all())
+    for email, least in ((company.ADMIN, 50), (company.COMPLIANCE, 25), (company.REVIEWER, 10)):
+        client = Client()
+        client.force_login(User.objects.get(email=email))
+        pages = crawl(client, per_route=2)
+        assert len(pages) >= least
+        assert {path: page.status_code for path, page in pages.items() if page.status_code != 200} == {}
+        assert [
+            path
+            for path, page in pages.items()
+            if re.search(r"Lives in (?!Lisbon&quot;)|Linux laptop|Which city", page.text)
+        ] == []
+
+
+def test_the_overview_counts_what_happened(acme):
+    acme.agent.remember("Likes tea")
+    acme.agent.remember("Likes jazz", "bob", purpose="billing")
+    acme.agent.remember(TEXT, scope="tenant")
+    acme.agent.write(f"Use {SECRET}")
+    acme.agent.recall("tea")
+
+    page = words(acme.console("admin").get("/console/"))
+    for expected in (
+        "Active memories 2 about 2 people",
+        "Recalls this week 1 by 1 agent",
+        "Refused this week 1 1 held a secret",
+        "Expiring in 30 days 1",
+        "2 stored, 1 held, 1 refused",
+        "1 shared memory to review",
+    ):
+        assert expected in page
+
+
+def test_a_review_shows_the_difference_the_source_the_reach_and_hidden_characters(acme):
+    memory_id = acme.share(TEXT, key="staging")
+    acme.agent.remember(
+        "Staging is rebuilt on <b>Mon\u200bdays",
+        scope="team",
+        team="support",
+        key="staging",
+        metadata={"note": "x\u2060"},
+    )
+    response = acme.console("reviewer").get(f"/console/reviews/{acme.admin.review_of(memory_id)['id']}")
+
+    assert "<del>Sundays</del><ins>&lt;b&gt;Mon" in response.text
+    for expected in (
+        "MonU+200Bdays",
+        "xU+2060",
+        "Helper, while working for alice",
+        "1 person through 2 agents",
+    ):
+        assert expected in words(response)
+
+
+def test_a_stale_page_cannot_approve_a_changed_proposal(acme):
+    memory_id = acme.agent.remember(TEXT, scope="tenant")
+    seen = acme.admin.review_of(memory_id)
+    acme.agent.patch(f"/memories/{memory_id}", {"text": "Staging is never rebuilt"})
+    page = words(
+        acme.console("admin").post(
+            f"/console/reviews/{seen['id']}/approve", {"digest": seen["digest"]}, follow=True
+        )
+    )
+    assert "changed after you opened it" in page
+    assert "Staging is never rebuilt" in page
+
+
+def test_rejecting_needs_a_reason_and_editing_bars_the_editor(acme):
+    review, pages = acme.admin.review_of(acme.agent.remember(TEXT, scope="tenant")), acme.console("admin")
+    path, digest = f"/console/reviews/{review['id']}", {"digest": review["digest"]}
+    assert pages.post(f"{path}/reject", digest).status_code == 400
+
+    page = words(pages.post(f"{path}/resubmit", digest | {"text": "Staging is rebuilt weekly"}, follow=True))
+    assert "Someone else has to approve it" in page
+    assert "Approve for" not in page
+
+
+def test_registering_an_agent_shows_a_working_key_once(acme):
+    pages = acme.console("admin")
+    form = {
+        "name": "Travel agent",
+        "purposes": "billing",
+        "permissions": "memories:write",
+        "sources": "user_statement",
+    }
+    (key,) = set(re.findall(r"msk_\w{48}", pages.post("/console/agents/new/", form).text))
+    assert ok(Api(key).write("Likes trains"))["outcome"] == "stored"
+    assert key not in pages.get("/console/agents/travel-agent").text
+    assert "Another agent has this short name" in words(pages.post("/console/agents/new/", form))
+
+
+def test_the_trail_reads_as_sentences_and_filters_by_person(acme):
+    acme.agent.write(f"Use {SECRET}")
+    acme.agent.remember("Likes jazz", "bob")
+    acme.share(TEXT)
+    pages = acme.console("compliance")
+
+    everything = words(pages.get("/console/audit"))
+    assert re.search(r"Helper tried to store an? [\w ]+ in a memory about alice", everything)
+    assert "admin@acme.example approved a memory for the Support team" in everything
+    found = pages.post("/console/audit?action=memory.created", {"query": "bob"}, follow=True)
+    assert ("Helper stored a memory about bob" in words(found), "Support team" in words(found)) == (
+        True,
+        False,
+    )
+    assert "bob" not in found.redirect_chain[0][0]
+    assert "No events match" in words(pages.get("/console/audit?since=whenever"))
+
+
+def test_a_page_of_events_costs_the_same_however_many_people_it_names(acme):
+    pages = acme.console("compliance")
+
+    def cost(people):
+        for person in people:
+            acme.agent.remember("Likes tea", person)
+        with CaptureQueriesContext(connection) as queries:
+            pages.get("/console/audit?action=memory.created")
+        return len(queries)
+
+    assert cost("a") == cost("bcdef")
+
+
+def test_pages_forbid_inline_scripts_and_forms_need_their_token(acme):
+    assert "unsafe" not in acme.console("admin").get("/console/")["Content-Security-Policy"]
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(User.objects.get(email=acme.email("admin")))
+    assert "reload the page" in words(strict.post("/console/account/new-key"))

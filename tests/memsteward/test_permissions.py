@@ -1,0 +1,333 @@
+"""Every route against every role. A route or method that is missing from the tables fails."""
+
+from dataclasses import dataclass, field
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from governance.models import Job
+from tests.world import Api, ok
+
+AGENTS = {"agent", "bound_to_bob", "foreign_agent"}  # each has every permission that an agent can have
+READERS = {"admin", "compliance", "auditor", "foreign_admin"}
+ADMINS = {"admin", "foreign_admin"}
+DECIDERS = ADMINS | {"reviewer"}
+STAFF = READERS | DECIDERS
+PEOPLE = {"alice", "bob", "foreign_alice"}
+FOREIGN = {"foreign_agent", "foreign_admin", "foreign_alice"}
+OUTSIDERS = FOREIGN | {"bound_to_bob", "bob"}
+
+
+@dataclass
+class Row:
+    """`roles` get `status`, or a 404 if they are `hidden` too. All others are refused."""
+
+    roles: set
+    status: int = 200
+    target: str = ""  # names of the scene's objects that fill the path
+    hidden: set = field(default_factory=set)
+    body: dict | None = None
+    query: str = ""
+
+    def __post_init__(self):
+        self.hidden = self.hidden | (OUTSIDERS if self.target else set())
+
+
+ALICE = {"subject": "alice"}
+BOBS_KEY = {"bound_to_bob"}
+DIGEST = {"digest": "the scene's"}
+
+API = {
+    "GET memories": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "POST memories": Row(AGENTS, 201, body=ALICE | {"text": "Likes jazz"}, hidden=BOBS_KEY),
+    "DELETE memories": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "GET memory": Row(AGENTS | STAFF, target="private", hidden=STAFF),
+    "GET memory shared": Row(AGENTS | STAFF, target="shared"),
+    "PATCH memory": Row(AGENTS | DECIDERS, 201, "private", STAFF, {"text": "Likes jazz"}),
+    "PATCH memory shared": Row(AGENTS | DECIDERS, 202, "shared", body={"text": "Changed"}),
+    "DELETE memory": Row(AGENTS | ADMINS, 204, "private", STAFF),
+    "DELETE memory shared": Row(AGENTS | ADMINS, 204, "shared"),
+    "GET versions": Row(AGENTS | STAFF, target="private", hidden=STAFF),
+    "GET uses": Row(AGENTS | READERS, target="private", hidden=STAFF),
+    "POST pause": Row(AGENTS | ADMINS, 204, "private", STAFF),
+    "POST resume": Row(AGENTS | ADMINS, 204, "private", STAFF),
+    "POST recall": Row(AGENTS, body=ALICE | {"query": "x"}, hidden=BOBS_KEY),
+    "GET trace": Row(AGENTS | READERS, target="trace"),
+    "POST portal_links": Row(AGENTS, 201, body=ALICE, hidden=BOBS_KEY),
+    "GET reviews": Row(DECIDERS),
+    "GET review": Row(DECIDERS, target="review"),
+    "POST approve": Row(DECIDERS, target="review", body=DIGEST),
+    "POST reject": Row(DECIDERS, target="review", body=DIGEST),
+    "POST resubmit": Row(DECIDERS, 202, "review", body=DIGEST | {"text": "Changed"}),
+    "GET events": Row(READERS),
+    "GET event": Row(READERS, target="event"),
+    "GET subjects": Row(AGENTS | READERS),
+    "GET subject": Row(AGENTS | READERS, target="person"),
+    "GET agents": Row(READERS),
+    "POST agents": Row(ADMINS, 201, body={"slug": "new"}),
+    "GET agent": Row(READERS, target="agent"),
+    "PATCH agent": Row(ADMINS, target="agent", body={"name": "New"}),
+    "GET agent_keys": Row(READERS, target="agent"),
+    "POST agent_keys": Row(ADMINS, 201, "agent"),
+    "GET keys": Row(STAFF),
+    "POST keys": Row(STAFF, 201),
+    "POST rotate_key": Row(STAFF, 201, "key", STAFF - ADMINS),
+    "POST revoke_key": Row(STAFF, 200, "key", STAFF - ADMINS),
+    "GET teams": Row(READERS),
+    "POST teams": Row(ADMINS, 201, body={"slug": "new"}),
+    "GET team": Row(READERS, target="team"),
+    "PATCH team": Row(ADMINS, target="team", body={"name": "New"}),
+    "GET members": Row(READERS, target="team"),
+    "POST members": Row(ADMINS, 201, "team", body={"subject": "bob"}),
+    "DELETE member": Row(ADMINS, 204, "team person"),
+    "GET all_staff": Row(READERS),
+    "GET staff": Row(READERS, target="post"),
+    "PATCH staff": Row(ADMINS, target="post", body={"roles": ["reviewer"]}),
+    "DELETE staff": Row(ADMINS, 204, "post"),
+    "GET invitations": Row(READERS),
+    "POST invitations": Row(ADMINS, 201, body={"email": "new@example.com", "roles": ["admin"]}),
+    "DELETE invitation": Row(ADMINS, 204, "invitation"),
+    "GET purposes": Row(READERS),
+    "POST purposes": Row(ADMINS, 201, body={"slug": "new"}),
+    "PATCH purpose": Row(ADMINS, target="purpose", body={"name": "New"}),
+    "GET jobs": Row(READERS),
+    "GET job": Row(READERS, target="job"),
+    "POST retry_job": Row(ADMINS | {"compliance"}, target="job"),
+    "GET tenant": Row(STAFF),
+    "PATCH tenant": Row(ADMINS, body={"name": "New"}),
+    "GET overview": Row(READERS),
+}
+
+TEXT = {"text": "Changed"}
+NAME = {"name": "New"}
+AGENT = NAME | {"purposes": "personalization"}
+PURPOSE = NAME | {"basis": "contract", "retention_days": 9, "notice": "Why we keep it"}
+
+
+def form(name, roles, body, status=302, target="", hidden=frozenset()):
+    """A page whose GET shows a form that its POST takes."""
+    return {
+        f"GET {name}": Row(roles, 200, target, hidden),
+        f"POST {name}": Row(roles, status, target, hidden, body),
+    }
+
+
+CONSOLE = {
+    "GET overview": Row(READERS),
+    "GET reviews": Row(DECIDERS),
+    "GET review": Row(DECIDERS, target="review"),
+    "POST approve": Row(DECIDERS, 302, "review", body=DIGEST),
+    **form("reject", DECIDERS, DIGEST | {"reason": "No"}, target="review"),
+    **form("resubmit", DECIDERS, DIGEST | TEXT, target="review"),
+    **form("memories", STAFF, {"query": "staging"}, 200),
+    **form("propose", DECIDERS, TEXT | {"audience": "team:support", "kind": "fact", "purpose": "billing"}),
+    "GET memory": Row(STAFF, target="shared"),
+    "GET memory private": Row(STAFF, target="private", hidden=STAFF),
+    **form("edit_memory", DECIDERS, TEXT, target="shared"),
+    **form("edit_memory private", DECIDERS, TEXT, target="private", hidden=STAFF),
+    "POST pause": Row(ADMINS, 302, "shared"),
+    "POST resume": Row(ADMINS, 302, "shared"),
+    **form("delete_memory", ADMINS, {}, target="shared"),
+    **form("delete_memory private", ADMINS, {}, target="private", hidden=STAFF),
+    **form("people", READERS, {"query": "alice"}),
+    "GET person": Row(READERS, target="person"),
+    **form("events", READERS, {"query": "alice"}),
+    "GET event": Row(READERS, target="event"),
+    "GET agents": Row(READERS),
+    **form("register_agent", ADMINS, AGENT, 200),
+    "GET agent": Row(READERS, target="agent"),
+    **form("edit_agent", ADMINS, AGENT, target="agent"),
+    **form("new_key", ADMINS, {"permissions": "memories:read"}, 200, "agent"),
+    **form("rotate_key", STAFF, {"grace": 0}, 200, "key", STAFF - ADMINS),
+    **form("revoke_key", STAFF, {}, 302, "key", STAFF - ADMINS),
+    "GET teams": Row(READERS),
+    **form("new_team", ADMINS, NAME),
+    "GET team": Row(READERS, target="team"),
+    "POST team": Row(ADMINS, 302, "team", body={"subject": "bob"}),
+    **form("rename_team", ADMINS, NAME, target="team"),
+    "POST remove_member": Row(ADMINS, 302, "team person"),
+    **form("invite", ADMINS, {"email": "new@example.com", "roles": "admin"}, 200),
+    "GET staff": Row(READERS, target="post"),
+    **form("edit_staff", ADMINS, {"roles": "reviewer"}, target="post"),
+    **form("remove_staff", ADMINS, {}, target="post"),
+    "POST withdraw_invitation": Row(ADMINS, 302, "invitation"),
+    "GET policy": Row(READERS),
+    **form("organisation", ADMINS, NAME),
+    **form("new_purpose", ADMINS, PURPOSE),
+    **form("edit_purpose", ADMINS, PURPOSE, target="purpose"),
+    "GET jobs": Row(READERS),
+    "POST retry_job": Row(ADMINS | {"compliance"}, 302, "job"),
+    "GET account": Row(STAFF),
+    "POST new_own_key": Row(STAFF),
+    "POST switch": Row(STAFF, 302, "tenant"),
+}
+
+PORTAL = {
+    **form("memories", PEOPLE, {"query": "tea"}, 200),
+    "GET memory": Row(PEOPLE, target="private"),
+    "GET memory shared": Row(PEOPLE, target="shared", hidden=PEOPLE),
+    **form("correct", PEOPLE, TEXT, target="private"),
+    "POST pause": Row(PEOPLE, 302, "private"),
+    "POST resume": Row(PEOPLE, 302, "private"),
+    **form("forget", PEOPLE, {}, target="private"),
+    **form("forget shared", PEOPLE, {}, target="shared", hidden=PEOPLE),
+    "GET looks": Row(PEOPLE),
+    "GET trace": Row(PEOPLE, target="trace"),
+    "POST leave": Row(PEOPLE),
+}
+
+# What a visitor with no credentials gets. A link's own token is its credential, so these get a wrong one.
+OPEN = {
+    "home": 302,
+    "ready": 200,
+    "api:schema": 200,
+    "api:docs": 200,
+    "account_login": 200,
+    "account_logout": 302,
+    "account_change_password": 302,
+    "account_set_password": 302,
+    "accounts:link": 410,
+    "accounts:setup": 410,
+    "accounts:invitation": 410,
+    "portal:link": 410,
+}
+TABLES = {"api": API, "console": CONSOLE, "portal": PORTAL}
+
+
+@pytest.fixture
+def scene(acme, globex):
+    """Acme's objects, with names that Globex does not also have."""
+    objects = {
+        "tenant": "acme",
+        "private": acme.agent.remember("Likes tea"),
+        "shared": acme.share("Staging is rebuilt on Sundays"),
+        "trace": acme.agent.recall("tea")["trace_id"],
+        "person": acme.admin.results("/subjects", subject="alice")[0]["id"],
+        "event": acme.events(action="memory.used")[0]["event_id"],
+        "agent": ok(acme.admin.post("/agents", {"slug": "ours"}))["slug"],
+        "key": ok(acme.admin.post("/agents/ours/keys"))["id"],
+        "team": ok(acme.admin.post("/teams", {"slug": "ours"}))["slug"],
+        "purpose": ok(acme.admin.post("/purposes", {"slug": "ours"}))["slug"],
+        "invitation": ok(acme.admin.post("/invitations", {"email": "x@example.com", "roles": ["admin"]}))[
+            "id"
+        ],
+        "post": next(post["id"] for post in acme.admin.results("/staff") if post["roles"] == ["auditor"]),
+    }
+    ok(acme.admin.post("/teams/ours/members", ALICE))
+    review = acme.admin.review_of(acme.agent.remember("Proposed", scope="team", team="support"))
+    with acme.entered():
+        job = Job.objects.create(kind="memories.expire", status="failed")
+    return objects | {"review": review["id"], "digest": review["digest"], "job": job.id}
+
+
+def routes(resolver=None, prefix=""):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix)
+        else:
+            yield f"{prefix}{pattern.name}"
+
+
+def address(namespace, key, row, scene):
+    return (
+        reverse(f"{namespace}:{key.split()[1]}", args=[scene[name] for name in row.target.split()])
+        + f"?{row.query}"
+    )
+
+
+def check(namespace, clients, send, refused, scene):
+    wrong = {}
+    for key, row in TABLES[namespace].items():
+        body = row.body and {
+            name: scene[name] if name == "digest" else value for name, value in row.body.items()
+        }
+        for role, client in clients.items():
+            with transaction.atomic():
+                status = send(client, key.split()[0], address(namespace, key, row, scene), body).status_code
+                transaction.set_rollback(True)
+            expected = (
+                refused(key, role) if role not in row.roles else 404 if role in row.hidden else row.status
+            )
+            if status != expected:
+                wrong[key, role] = f"{status}, not {expected}"
+    assert wrong == {}
+
+
+def send_form(client, method, path, body):
+    return client.post(path, body or {}) if method == "POST" else client.get(path)
+
+
+def test_the_api(acme, globex, scene):
+    clients = {
+        "anonymous": Api(""),
+        "agent": acme.agent,
+        "powerless": acme.key(permissions=[]),
+        "bound_to_bob": acme.key(subject="bob"),
+        "foreign_agent": globex.agent,
+        "foreign_admin": globex.admin,
+        **{role: getattr(acme, role) for role in STAFF - FOREIGN},
+    }
+    check("api", clients, Api.request, lambda key, role: 401 if role == "anonymous" else 403, scene)
+
+
+def test_the_console(acme, globex, scene):
+    clients = {
+        "anonymous": Client(),
+        "agent": Client(headers={"Authorization": f"Bearer {acme.agent.key}"}),
+        "alice": acme.portal(),
+        "foreign_admin": globex.console("admin"),
+        **{role: acme.console(role) for role in STAFF - FOREIGN},
+    }
+
+    def refused(key, role):
+        # Strangers are sent to sign in, and a reviewer from the overview to their queue.
+        return 302 if role not in STAFF or key == "GET overview" else 403
+
+    def send(client, method, path, body):
+        response = send_form(client, method, path, body)
+        signed_in = "_auth_user_id" in client.session
+        assert response.get("Location", "").startswith("/accounts/login/") != signed_in
+        return response
+
+    check("console", clients, send, refused, scene)
+
+
+def test_the_portal(acme, globex, scene):
+    clients = {
+        "anonymous": Client(),
+        "admin": acme.console("admin"),
+        "agent": Client(headers={"Authorization": f"Bearer {acme.agent.key}"}),
+        "alice": acme.portal(),
+        "bob": acme.portal("bob"),
+        "foreign_alice": globex.portal(),
+    }
+    check("portal", clients, send_form, lambda key, role: 403, scene)
+
+
+def test_the_open_routes(database):
+    def status(name):
+        return Client().get(reverse(name, args=["wrong"] if OPEN[name] == 410 else [])).status_code
+
+    assert {name: status(name) for name in OPEN} == OPEN
+
+
+def test_every_route_and_method_is_in_a_table(acme, scene):
+    ask = {
+        "api": lambda path: acme.admin.request("TRACE", path),
+        "console": acme.console("admin").trace,
+        "portal": Client().trace,
+    }
+    listed, served = set(), set()
+    for namespace, table in TABLES.items():
+        for key, row in table.items():
+            method, name = key.split()[:2]
+            listed.add((f"{namespace}:{name}", method))
+            allowed = set(ask[namespace](address(namespace, key, row, scene))["Allow"].split(", ")) - {
+                "HEAD",
+                "OPTIONS",
+            }
+            served |= {(f"{namespace}:{name}", each) for each in allowed}
+    assert listed == served
+    assert set(routes()) == {name for name, _ in listed} | set(OPEN)

@@ -1,0 +1,119 @@
+from contextlib import contextmanager
+
+import pytest
+from django.db import connections, transaction
+
+from governance.authentication import actor_for_key
+from governance.vault.models import JournalEntry, Key
+from memories import deletion, restrictions
+from memories.models import Version
+from memsteward import preflight
+from memsteward.environment import SetupError
+from tests.world import ok, words, work
+from workflows.replay import replay
+
+
+@contextmanager
+def turned_back():
+    """Put the main database back afterwards as it was before, like a restore. The vault goes on."""
+    tables = connections["owner"].introspection.table_names()
+    with connections["owner"].cursor() as cursor:
+        cursor.execute("".join(f"CREATE TEMP TABLE old_{name} AS TABLE {name};" for name in tables))
+    yield
+    # Inserting the events queues them again.
+    restorable = [name for name in tables if name != "audit_pendingevent"]
+    with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+        cursor.execute("".join(f"DELETE FROM {name};" for name in tables))
+        cursor.execute("".join(f"INSERT INTO {name} TABLE old_{name};" for name in restorable))
+    connections["owner"].close()
+
+
+def crashing(world, change):
+    """Make a change whose journal entry commits and whose own transaction does not."""
+    with world.entered():
+        change(actor_for_key(world.agent.key))
+        transaction.set_rollback(True)
+
+
+def test_a_restore_does_not_undo_what_was_journalled(acme):
+    deleted, paused, corrected, _kept = (acme.agent.remember(f"Likes tea {n}") for n in range(4))
+    acme.share("Support likes tea")
+    key = acme.key()
+    with turned_back():
+        ok(acme.agent.delete(f"/memories/{deleted}"))
+        ok(acme.agent.post(f"/memories/{paused}/pause"))
+        ok(acme.agent.patch(f"/memories/{corrected}", {"text": "Likes coffee"}))
+        ok(acme.admin.post(f"/keys/{acme.admin.results('/keys')[0]['id']}/revoke"))
+        ok(acme.admin.patch("/agents/planner", {"enabled": False}))
+        ok(
+            acme.admin.delete(
+                f"/teams/support/members/{acme.admin.results('/teams/support/members')[0]['subject_id']}"
+            )
+        )
+        posts = {post["email"]: f"/staff/{post['id']}" for post in acme.admin.results("/staff")}
+        ok(acme.admin.delete(posts[acme.email("auditor")]))
+        ok(acme.admin.patch(posts[acme.email("reviewer")], {"roles": ["auditor"]}))
+    assert len(acme.agent.recalled("tea")) == 5
+
+    preflight.run()
+    work()
+
+    assert acme.agent.recalled("tea") == ["Likes tea 3"]
+    assert [api.get("/jobs").status_code for api in (key, acme.planner, acme.auditor)] == [401] * 3
+    assert acme.reviewer.get("/reviews").status_code == 403
+    with acme.entered():
+        assert not Version.objects.filter(memory_id=deleted).exists()
+    assert len(acme.events(action="journal.replayed")) == 8
+    replay()
+    assert len(acme.events(action="journal.replayed")) == 8
+
+
+def test_the_person_brings_a_withheld_memory_back_by_correcting_it(acme):
+    memory_id = acme.agent.remember("Lives in Berlin")
+    with turned_back():
+        acme.agent.patch(f"/memories/{memory_id}", {"text": "Lives in Lisbon"})
+    replay()
+    portal = acme.portal()
+    assert "Correct it to bring it back" in words(portal.get("/portal/"))
+    portal.post(f"/portal/memories/{memory_id}/correct", {"text": "Lives in Lisbon"})
+    assert acme.agent.recalled("Where does she live?") == ["Lives in Lisbon"]
+
+
+def test_a_deletion_cut_short_after_its_journal_entry_is_finished(acme):
+    memory_id = acme.agent.remember("Lives in Lisbon")
+    crashing(acme, lambda agent: deletion.delete_memory(agent, memory_id))
+    assert acme.agent.recalled("Lisbon")
+    replay()
+    assert acme.agent.recalled("Lisbon") == []
+
+
+def test_a_change_cut_short_does_not_undo_a_later_one(acme):
+    memory_id = acme.agent.remember("Lives in Lisbon")
+    ok(acme.agent.post(f"/memories/{memory_id}/pause"))
+    crashing(acme, lambda agent: restrictions.set_paused(agent, memory_id, False))
+    ok(acme.agent.post(f"/memories/{memory_id}/resume"))
+    ok(acme.agent.post(f"/memories/{memory_id}/pause"))
+    replay()
+    assert acme.agent.recalled("Lisbon") == []
+
+
+def test_the_sweep_moves_on_only_past_entries_that_have_settled(acme, clock):
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
+    assert replay() == 0
+    clock.shift(600)
+    assert replay() == JournalEntry.objects.get().position
+
+
+@pytest.mark.parametrize("lost", [JournalEntry, Key])
+def test_a_vault_older_than_the_database_stops_the_start(acme, lost):
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon', 'newcomer')}"))
+    preflight.run()
+    lost.objects.latest("created_at").delete()
+    with pytest.raises(SetupError, match="vault is older"):
+        preflight.run()
+
+
+def test_another_master_key_stops_the_start(acme, settings):
+    settings.MASTER_KEY = bytes(32)
+    with pytest.raises(SetupError, match="does not open the vault"):
+        preflight.run()
