@@ -50,24 +50,35 @@ def find_setup_link(token: str) -> AccountLink | None:
     return None if organisations().exists() else _unexpired(token).filter(user=None).first()
 
 
-def spend(link: AccountLink) -> None:
+@transaction.atomic
+def redeem_sign_in_link(link: AccountLink, user: User, password: str) -> None:
+    """The first such link proves whose account it is, so it ends any earlier password and its sessions."""
+    _spend(link)
+    if password or not user.vouched_for:
+        user.set_password(password or None)
+    user.vouched_for = True
+    user.save()
+
+
+def _spend(link: AccountLink) -> None:
     """Use the link up. Of two visitors at once, only one gets past this."""
     if not AccountLink.objects.filter(id=link.id).delete()[0]:
         raise NotFound
 
 
 @transaction.atomic
-def set_up(link: AccountLink, organisation: str, admin: User) -> Tenant:
+def set_up(link: AccountLink, organisation: str, admin: User, subject: str = "") -> Tenant:
     """Create the first tenant and its admin, who is also the installation's first operator."""
     lock_name(b"tenants")
     if organisations().exists():
         raise NotFound
-    spend(link)
+    _spend(link)
     tenant = create_tenant(slug_from(organisation), organisation)
+    admin.vouched_for = True
     admin.save()
     create_purpose(SystemActor(tenant_id=tenant.id), FIRST_PURPOSE)
-    for tenant_id in (tenant.id, INSTALLATION_ID):
-        add_staff(SystemActor(tenant_id=tenant_id), admin, Duties(roles=[Role.ADMIN]))
+    add_staff(SystemActor(tenant_id=tenant.id), admin, Duties(roles=[Role.ADMIN], subject=subject))
+    add_staff(SystemActor(tenant_id=INSTALLATION_ID), admin, Duties(roles=[Role.ADMIN]))
     return tenant
 
 

@@ -40,6 +40,7 @@ class AgentActor(Actor):
     application_id: UUID
     purposes: tuple[str, ...]
     sources: frozenset[str]
+    sensitivities: frozenset[str]  # those up to its ceiling
 
 
 @dataclass(frozen=True, kw_only=True)

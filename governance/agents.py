@@ -21,7 +21,7 @@ from governance.permissions import AGENT_PERMISSIONS, Permission
 from governance.purposes import purpose_for
 from governance.tenancy import INSTALLATION_ID
 from governance.vault.models import JournalEntry
-from governance.vocabulary import CLAIMABLE_SOURCES, Scope, Source
+from governance.vocabulary import CLAIMABLE_SOURCES, Scope, Sensitivity, Source
 
 _SWITCHED = "agent.switched"
 
@@ -34,6 +34,7 @@ class AgentSpec:
     purposes: Sequence[str] = ()  # by default, the tenant's default
     sources: Sequence[str] = (Source.USER_STATEMENT, Source.MODEL_INFERENCE)
     permissions: Sequence[str] = (Permission.MEMORIES_READ, Permission.MEMORIES_WRITE)
+    ceiling: str = Sensitivity.SENSITIVE
     enabled: bool = True
 
     @classmethod
@@ -45,6 +46,7 @@ class AgentSpec:
             purposes=agent.purposes,
             sources=agent.sources,
             permissions=agent.permissions,
+            ceiling=agent.ceiling,
             enabled=agent.enabled,
         )
 
@@ -64,7 +66,7 @@ def register_agent(actor: Actor, spec: AgentSpec) -> Agent:
     if actor.tenant_id == INSTALLATION_ID:
         raise Invalid("slug", _("Agents belong to an organisation, not to the installation."))
     if Agent.objects.filter(slug=check_slug(spec.slug)).exists():
-        raise Invalid("slug", _("Another agent has this short name."), code="taken")
+        raise Invalid("slug", _("Another agent has this name already."), code="taken")
     agent = Agent.objects.create(slug=spec.slug, **_values(actor, spec))
     record(actor, Action.AGENT_CREATED, agent, **_grants(agent))
     return agent
@@ -102,12 +104,18 @@ def _values(actor: Actor, spec: AgentSpec) -> dict[str, Any]:
         "sources": chosen("sources", spec.sources, CLAIMABLE_SOURCES),
         "permissions": chosen("permissions", spec.permissions, AGENT_PERMISSIONS),
         "application": _application(check_slug(spec.application or spec.slug, "application")),
+        "ceiling": chosen("ceiling", [spec.ceiling], Sensitivity.values)[0],
         "enabled": spec.enabled,
     }
 
 
 def _grants(agent: Agent) -> dict[str, Any]:
-    return {"permissions": agent.permissions, "purposes": agent.purposes, "sources": agent.sources}
+    return {
+        "permissions": agent.permissions,
+        "purposes": agent.purposes,
+        "sources": agent.sources,
+        "ceiling": agent.ceiling,
+    }
 
 
 def _application(slug: str) -> Application:

@@ -12,6 +12,7 @@ from governance.api_keys import live
 from governance.models import Agent, ApiKey, Staff
 from governance.permissions import ROLE_PERMISSIONS, Permission, Role
 from governance.tenancy import in_tenant
+from governance.vocabulary import within
 
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
 _LAST_USED_PRECISION = timedelta(minutes=5)
@@ -43,6 +44,7 @@ def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:
         application_id=agent.application_id,
         purposes=tuple(agent.purposes),
         sources=frozenset(agent.sources),
+        sensitivities=within(agent.ceiling),
     )
 
 
@@ -62,5 +64,7 @@ def staff_actor(staff: Staff, posts: Sequence[Staff], key_id: UUID | None = None
         roles=roles,
         permissions=frozenset(permission for role in roles for permission in ROLE_PERMISSIONS[role]),
         team_ids=frozenset(staff.team_ids),
-        own_subject_ids=frozenset(post.subject_id for post in posts if post.subject_id),
+        own_subject_ids=frozenset(
+            each for post in posts for each in (post.subject_id, *post.former_subject_ids) if each
+        ),
     )

@@ -9,6 +9,7 @@ from django.db.models import Model
 from audit import log
 from audit.models import Event
 from audit.vocabulary import Action, Decision
+from governance import policy
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden
 from governance.tenancy import current_tenant_id, current_work, in_tenant
@@ -22,7 +23,6 @@ class Happening:
     decision: Decision = Decision.ALLOW
     result: str = "ok"
     approval_id: UUID | None = None
-    policy_version: int | None = None
     model: str = ""
     details: dict[str, log.Detail] = field(default_factory=dict)
 
@@ -48,28 +48,30 @@ def record_all(actor: Actor, happenings: Iterable[Happening]) -> None:
             log.append([_event(actor, happening) for happening in happenings])
 
 
-def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
-    """Record a refusal once the present transaction has ended, since that may well roll back."""
-    if refusal.audited:
-        return
-    refusal.audited = True
-    happening = Happening(
-        Action.ACCESS_DENIED,
-        subject_id=actor.subject_id,
-        decision=Decision.DENY,
-        result=refusal.code,
-        details={"attempted": attempted},
-    )
-
-    event = _event(actor, happening)
-    event.tenant_id = actor.tenant_id
-    event.resource_type, event.resource_id = refusal.resource or ("", None)
+def record_whatever_follows(
+    actor: Actor, happening: Happening, resource: tuple[str, UUID] | None = None
+) -> None:
+    """Record what has happened even if the present transaction rolls back, once that has ended."""
+    with in_tenant(actor.tenant_id):
+        event = _event(actor, happening)
+    if resource:
+        event.resource_type, event.resource_id = resource
 
     def write() -> None:
         with in_tenant(actor.tenant_id):
             log.append([event])
 
     current_work().afterwards.append(write)
+
+
+def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
+    if not refusal.audited:
+        refusal.audited = True
+        details: dict[str, log.Detail] = {"attempted": attempted}
+        denial = Happening(
+            Action.ACCESS_DENIED, None, actor.subject_id, Decision.DENY, refusal.code, details=details
+        )
+        record_whatever_follows(actor, denial, refusal.resource)
 
 
 def _event(actor: Actor, happening: Happening) -> Event:
@@ -87,7 +89,7 @@ def _event(actor: Actor, happening: Happening) -> Event:
         resource_id=resource.pk if resource else None,
         model=happening.model,
         policy_decision=happening.decision,
-        policy_version=happening.policy_version,
+        policy_version=policy.active().version,
         approval_id=happening.approval_id,
         result=happening.result,
         details=happening.details | ({"key_id": actor.key_id} if actor.key_id else {}),

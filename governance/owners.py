@@ -4,7 +4,7 @@ from uuid import UUID
 
 from governance.models import Owner
 from governance.models.base import found
-from governance.tenancy import current_tenant_id, current_work
+from governance.tenancy import current_tenant_id, current_work, forget_reads
 from governance.vault import keys
 from governance.vocabulary import Scope
 
@@ -16,6 +16,7 @@ def create(scope: Scope, owner_id: UUID) -> Owner:
 
 def lock(owner_id: UUID) -> Owner:
     """Wait for other writers of this owner's memories. Read their state after this, not before."""
+    forget_reads()
     # Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
     return found(Owner.objects.select_for_update(no_key=True).filter(id=owner_id).first())
 

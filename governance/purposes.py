@@ -13,9 +13,11 @@ from governance.models import Purpose
 from governance.models.base import found
 from governance.naming import check_slug, name_for
 from governance.permissions import Permission
+from governance.tenancy import forget_reads, per_transaction
 from governance.vocabulary import Basis
 
 MAX_RETENTION_DAYS = 36_500
+MAX_NOTICE = 4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,7 @@ class PurposeSpec:
     name: str = ""
     basis: str = Basis.LEGITIMATE_INTEREST
     retention_days: int = 180
+    notice: str = ""
     is_default: bool = False
 
     @classmethod
@@ -34,13 +37,26 @@ class PurposeSpec:
 FIRST_PURPOSE = PurposeSpec(slug="personalization")
 
 
+@per_transaction
+def all_purposes() -> dict[str, Purpose]:
+    return {purpose.slug: purpose for purpose in Purpose.objects.all()}
+
+
+def purposes_of(actor: Actor) -> list[Purpose]:
+    return [
+        each
+        for each in all_purposes().values()
+        if not isinstance(actor, AgentActor) or each.slug in actor.purposes
+    ]
+
+
 def access_purpose(slug: str) -> Purpose:
     return found(Purpose.objects.filter(slug=slug).first())
 
 
 def purpose_for(actor: Actor, slug: str | None) -> Purpose:
     """Return the purpose named or, with none, the tenant's default if the actor has it, else its first."""
-    known = {purpose.slug: purpose for purpose in Purpose.objects.all()}
+    known = all_purposes()
     allowed = actor.purposes if isinstance(actor, AgentActor) else tuple(known)
     if not allowed:
         raise Invalid("purpose", _("There is no purpose to use. An admin has to add one first."))
@@ -59,7 +75,7 @@ def create_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
     lock_setup()
     _check(spec)
     if Purpose.objects.filter(slug=spec.slug).exists():
-        raise Invalid("slug", _("Another purpose has this short name."), code="taken")
+        raise Invalid("slug", _("Another purpose has this name already."), code="taken")
     if spec.is_default:
         Purpose.objects.update(is_default=False)
     purpose = Purpose.objects.create(
@@ -67,8 +83,10 @@ def create_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         name=name_for(spec.slug, spec.name),
         basis=spec.basis,
         retention_days=spec.retention_days,
+        notice=spec.notice,
         is_default=not Purpose.objects.filter(is_default=True).exists(),
     )
+    _publish_notice(purpose)
     record(actor, Action.PURPOSE_CREATED, purpose, basis=spec.basis, retention_days=spec.retention_days)
     return purpose
 
@@ -85,9 +103,13 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         name=name_for(spec.slug, spec.name),
         basis=spec.basis,
         retention_days=spec.retention_days,
+        notice=spec.notice,
         is_default=spec.is_default or purpose.is_default,
     )
+    if {"notice", "basis", "retention_days"}.intersection(changed):
+        _publish_notice(purpose)
     if changed:
+        forget_reads()
         record(
             actor,
             Action.PURPOSE_UPDATED,
@@ -99,7 +121,20 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
     return purpose
 
 
+def _publish_notice(purpose: Purpose) -> None:
+    assign(purpose, notice_number=purpose.notice_number + 1)
+    purpose.notices.create(
+        number=purpose.notice_number,
+        text=purpose.notice,
+        basis=purpose.basis,
+        retention_days=purpose.retention_days,
+    )
+    forget_reads()
+
+
 def _check(spec: PurposeSpec) -> None:
+    if len(spec.notice) > MAX_NOTICE or "\0" in spec.notice:
+        raise Invalid("notice", _("Use up to %d characters of text.") % MAX_NOTICE)
     if spec.basis not in Basis.values:
         raise Invalid("basis", _("Use one of: %s.") % ", ".join(Basis.values))
     if not 1 <= spec.retention_days <= MAX_RETENTION_DAYS:

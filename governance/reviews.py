@@ -1,7 +1,7 @@
 """The review queue. It decides who may approve what; a handler from the app above carries that out."""
 
 import hmac
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Protocol
 from uuid import UUID
 
@@ -9,15 +9,19 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import owners
+from audit.log import Detail
+from audit.vocabulary import Action, Decision
+from governance import owners, policy
 from governance.acting import action
 from governance.actors import StaffActor
-from governance.errors import Conflict, Forbidden, Invalid
-from governance.models import Owner, Review, Staff, Tenant
+from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
+from governance.events import Happening, record_all
+from governance.models import Owner, Review, Tenant
 from governance.models.base import found
 from governance.permissions import Permission, Role
 
 MAX_REASON = 2000
+MAX_AT_ONCE = 100
 
 
 class Handler(Protocol):
@@ -31,7 +35,7 @@ HANDLERS: dict[str, Handler] = {}
 
 def visible_reviews(actor: StaffActor) -> QuerySet[Review]:
     actor.require(Permission.REVIEWS_DECIDE)
-    reviews = Review.objects.all()
+    reviews = Review.objects.select_related("owner")
     return reviews if Role.ADMIN in actor.roles else reviews.filter(owner_id__in=actor.team_ids)
 
 
@@ -42,13 +46,17 @@ def access_review(actor: StaffActor, review_id: UUID) -> Review:
 def request_review(
     kind: str, target_id: UUID, item_id: UUID, owner: Owner, digest: str, proposers: Collection[UUID]
 ) -> Review:
-    """Open a review, or bind the open one to a changed proposal. Earlier proposers stay barred."""
-    # Noting the accounts now means that unlinking oneself from a subject later changes nothing.
-    accounts = Staff.objects.filter(subject_id__in=proposers).values_list("user_id", flat=True)
-    review = Review.objects.filter(target_id=target_id, status=Review.Status.OPEN).first()
-    review = review or Review(kind=kind, target_id=target_id, owner=owner)
-    review.item_id, review.digest = item_id, digest
-    review.proposer_ids = sorted({*review.proposer_ids, *proposers, *accounts})
+    """Open a review, or bind the open one to a change. Its proposers stay barred until it is approved."""
+    last = Review.objects.filter(target_id=target_id).order_by("-created_at").first()
+    earlier = last.proposer_ids if last and last.status != Review.Status.APPROVED else []
+    review = (
+        last
+        if last and last.status == Review.Status.OPEN
+        else Review(kind=kind, target_id=target_id, owner=owner)
+    )
+    review.item_id, review.digest, review.approver_ids = item_id, digest, []
+    review.self_approved = False
+    review.proposer_ids = sorted({*earlier, *proposers})
     review.save()
     return review
 
@@ -60,6 +68,14 @@ def withdraw_reviews(target_ids: Collection[UUID]) -> None:
 
 def is_own(actor: StaffActor, review: Review) -> bool:
     return not {actor.user_id, *actor.own_subject_ids}.isdisjoint(review.proposer_ids)
+
+
+def has_approved(actor: StaffActor, review: Review) -> bool:
+    return actor.user_id in review.approver_ids
+
+
+def approvers_needed(owner: Owner) -> int:
+    return policy.active().rules.approvers(owner.scope)
 
 
 def may_approve_own(actor: StaffActor) -> bool:
@@ -80,20 +96,60 @@ def lock_unchanged(actor: StaffActor, review_id: UUID, digest: str) -> tuple[Rev
 @action(Permission.REVIEWS_DECIDE)
 def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str = "") -> Review:
     review, owner = lock_unchanged(actor, review_id, digest)
-    review.self_approved = is_own(actor, review)
-    if review.self_approved and not may_approve_own(actor):
+    review.self_approved |= is_own(actor, review)
+    if is_own(actor, review) and not may_approve_own(actor):
         raise Forbidden(
             _("You proposed or edited this, or an agent did for you. Someone else must approve it."),
             code="own_proposal",
             resource=("review", review.id),
         )
-    return _decide(actor, review, owner, Review.Status.APPROVED, reason)
+    if has_approved(actor, review):
+        raise Conflict(
+            _("You have approved this already. It needs a second person."), code="already_approved"
+        )
+    review.approver_ids.append(actor.user_id)
+    if len(review.approver_ids) >= approvers_needed(owner):
+        return _decide(actor, review, owner, Review.Status.APPROVED, reason)
+    review.noticed_at = None
+    review.save()
+    details: dict[str, Detail] = {
+        "scope": owner.scope,
+        "owner_id": owner.id,
+        "self_approved": is_own(actor, review),
+    }
+    record_all(
+        actor,
+        [
+            Happening(
+                Action.REVIEW_ENDORSED, review, None, Decision.HOLD, approval_id=review.id, details=details
+            )
+        ],
+    )
+    return review
 
 
 @action(Permission.REVIEWS_DECIDE)
 def reject_review(actor: StaffActor, review_id: UUID, digest: str, reason: str = "") -> Review:
     review, owner = lock_unchanged(actor, review_id, digest)
     return _decide(actor, review, owner, Review.Status.REJECTED, reason)
+
+
+@action(Permission.REVIEWS_DECIDE)
+def decide_many(
+    actor: StaffActor, digests: Mapping[UUID, str], *, approve: bool, reason: str = ""
+) -> dict[UUID, Review | Refusal]:
+    """Decide each review on its own, so that one that changed or is barred does not stop the rest."""
+    if not 1 <= len(digests) <= MAX_AT_ONCE:
+        raise Invalid("reviews", _("Choose 1 to %d proposals.") % MAX_AT_ONCE)
+    results: dict[UUID, Review | Refusal] = dict.fromkeys(digests, NotFound())
+    # Owners are locked in one order, so that two bulk decisions cannot deadlock.
+    for review in visible_reviews(actor).filter(id__in=digests).order_by("owner_id", "created_at"):
+        try:
+            decide = approve_review if approve else reject_review
+            results[review.id] = decide(actor, review.id, digests[review.id], reason)
+        except Refusal as refusal:
+            results[review.id] = refusal
+    return results
 
 
 def _decide(actor: StaffActor, review: Review, owner: Owner, status: Review.Status, reason: str) -> Review:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance import journal
 from governance.acting import action
-from governance.actors import Actor
+from governance.actors import Actor, StaffActor
 from governance.agents import chosen
 from governance.changes import assign
 from governance.errors import Conflict, Invalid
@@ -22,7 +23,7 @@ from governance.events import record
 from governance.locks import lock_setup
 from governance.models import Staff, Team, User
 from governance.models.base import found
-from governance.permissions import Permission, Role
+from governance.permissions import ANY_STAFF, Permission, Role
 from governance.subjects import ensure_subject
 from governance.teams import named_team
 from governance.tenants import admins, set_self_approval
@@ -73,11 +74,17 @@ def clean_email(email: str) -> str:
     return email
 
 
-def ensure_user(email: str, name: str = "") -> User:
-    """Return the account, making one without a password if there is none."""
-    user = User(email=clean_email(email), name=name)
-    user.set_unusable_password()
-    return User.objects.get_or_create(email=user.email, defaults={"name": name, "password": user.password})[0]
+def vouched_user(email: str, name: str = "") -> User:
+    """Return the account that the operator means by this address. A new one has no password."""
+    defaults = {"name": name, "password": make_password(None), "vouched_for": True}
+    user = User.objects.get_or_create(email=clean_email(email), defaults=defaults)[0]
+    if not user.vouched_for and not Staff.objects.filter(user=user, removed_at=None).exists():
+        message = _(
+            "This account was made through another organisation’s invitation, so it may not be theirs. "
+            "Have them open a link from `memsteward sign-in-link` first, or invite them."
+        )
+        raise Invalid("email", message)
+    return user
 
 
 @action(Permission.SETUP_WRITE)
@@ -103,6 +110,8 @@ def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
     columns = duties.columns(actor)
     if Role.ADMIN not in columns["roles"]:
         _keep_an_admin(staff)
+    if staff.subject_id and columns["subject"] != staff.subject:
+        columns["former_subject_ids"] = [*staff.former_subject_ids, staff.subject_id]
     if columns["roles"] != staff.roles:
         journal.write(_ROLES_SET, [staff.id], roles=columns["roles"])
     if changed := assign(staff, **columns):
@@ -128,6 +137,13 @@ def remove_staff(actor: Actor, staff_id: UUID) -> None:
     journal.write(_REMOVED, [staff.id])
     assign(staff, removed_at=timezone.now())
     record(actor, Action.STAFF_REMOVED, staff)
+
+
+@action(ANY_STAFF)
+def set_notices(actor: StaffActor, wanted: bool) -> None:
+    staff = Staff.objects.get(id=actor.id)
+    if changed := assign(staff, wants_notices=wanted):
+        record(actor, Action.STAFF_UPDATED, staff, changed=changed)
 
 
 def _keep_an_admin(leaving: Staff) -> None:

@@ -7,11 +7,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from audit.vocabulary import Action
+from audit.vocabulary import Action, Decision
 from governance import owners
 from governance.actors import Actor
 from governance.errors import Invalid, NotFound
-from governance.events import record
+from governance.events import Happening, record, record_whatever_follows
 from governance.locks import lock_name
 from governance.models import Subject
 from governance.models.base import found
@@ -36,6 +36,11 @@ def find_subject(actor: Actor, external_id: str) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
     subject = Subject.objects.filter(lookup=_lookup(actor, external_id)).first()
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
+        # The caller learns nothing from this, but the trail does.
+        denial = Happening(
+            Action.ACCESS_DENIED, None, subject.id if subject else None, Decision.DENY, "other_person"
+        )
+        record_whatever_follows(actor, denial)
         raise NotFound
     return subject
 

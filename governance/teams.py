@@ -45,7 +45,7 @@ def create_team(actor: Actor, slug: str, name: str = "") -> Team:
     lock_setup()
     team = Team(id=uuid.uuid4(), slug=check_slug(slug), name=name_for(slug, name))
     if Team.objects.filter(slug=slug).exists():
-        raise Invalid("slug", _("Another team has this short name."), code="taken")
+        raise Invalid("slug", _("Another team has this name already."), code="taken")
     owners.create(Scope.TEAM, team.id)
     team.save(force_insert=True)
     record(actor, Action.TEAM_CREATED, team)

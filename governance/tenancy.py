@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -13,6 +15,9 @@ from audit.isolation import TENANT_SETTING
 # Global memories belong to a built-in tenant, whose staff are the installation's operators.
 INSTALLATION_ID = UUID("00000000-0000-4000-8000-000000000001")
 INSTALLATION_SLUG = "installation"
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class NoTenant(RuntimeError):
@@ -24,6 +29,7 @@ class Work:
     """What one outermost transaction has gathered, whichever tenants it has passed through."""
 
     changed_owners: set[UUID] = field(default_factory=set)
+    reads: dict[object, Any] = field(default_factory=dict)
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # run on rollback as on commit
 
 
@@ -44,6 +50,9 @@ def in_tenant(tenant_id: UUID) -> Iterator[None]:
             # Rolling back to the savepoint puts the outer tenant back; releasing it does not.
             if outer_id and tenant_id != outer_id:
                 _announce(outer_id)
+    except BaseException:
+        work.reads.clear()  # they may have seen what has just been rolled back
+        raise
     finally:
         _entered.reset(token)
         if outer is None:
@@ -62,6 +71,25 @@ def current_tenant_id() -> UUID:
 
 def current_work() -> Work:
     return _current()[1]
+
+
+def per_transaction(read: Callable[P, R]) -> Callable[P, R]:
+    """Read once per transaction and tenant. Taking a lock starts afresh, and so must any change to it."""
+
+    @wraps(read)
+    def remembered(*args: P.args, **kwargs: P.kwargs) -> R:
+        tenant_id, work = _current()
+        key = read, tenant_id, args, tuple(kwargs.items())
+        if key not in work.reads:
+            work.reads[key] = read(*args, **kwargs)
+        result: R = work.reads[key]
+        return result
+
+    return remembered
+
+
+def forget_reads() -> None:
+    current_work().reads.clear()
 
 
 def _current() -> tuple[UUID, Work]:

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import asdict
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -10,9 +11,10 @@ from governance.actors import Actor, SystemActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.locks import lock_name, lock_setup
-from governance.models import Staff, Tenant
+from governance.models import PolicyVersion, Staff, Tenant
 from governance.naming import check_slug, name_for
 from governance.permissions import Permission, Role
+from governance.policy import Rules
 from governance.tenancy import INSTALLATION_ID, INSTALLATION_SLUG, in_tenant
 from governance.vault import keys
 from governance.vocabulary import Basis, Scope
@@ -54,6 +56,7 @@ def _establish(tenant: Tenant, scope: Scope) -> None:
     keys.create(tenant.id, *(use.id(tenant.id) for use in keys.TenantKey))
     tenant.save(force_insert=True)
     owners.create(scope, tenant.id)
+    PolicyVersion.objects.create(number=1, rules=asdict(Rules()), activated_at=tenant.created_at)
     record(SystemActor(tenant_id=tenant.id), Action.TENANT_CREATED, tenant)
 
 

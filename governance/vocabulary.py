@@ -32,3 +32,28 @@ class Source(TextChoices):
 
 # Only Memsteward itself can vouch that the person or a staff member typed something.
 CLAIMABLE_SOURCES = [source for source in Source if source not in {Source.PORTAL, Source.STAFF}]
+
+
+class Category(TextChoices):
+    """The special categories of GDPR Article 9."""
+
+    HEALTH = "health", _("health")
+    ETHNICITY = "ethnicity", _("ethnic origin")
+    POLITICS = "politics", _("political opinions")
+    RELIGION = "religion", _("religion or beliefs")
+    UNION = "union", _("trade union membership")
+    GENETIC = "genetic", _("genetic data")
+    BIOMETRIC = "biometric", _("biometric data")
+    SEXUALITY = "sexuality", _("sex life or orientation")
+
+
+class Sensitivity(TextChoices):
+    """In rising order. An agent gets memories up to its own ceiling."""
+
+    NORMAL = "normal", _("Everyday memories only")
+    PERSONAL = "personal", _("Also contact details")
+    SENSITIVE = "sensitive", _("Also special categories, account and id numbers")
+
+
+def within(ceiling: str) -> frozenset[str]:
+    return frozenset(Sensitivity.values[: Sensitivity.values.index(ceiling) + 1])

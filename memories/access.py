@@ -9,14 +9,16 @@ from django.utils import timezone
 
 from governance import owners
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
+from governance.choices import choices_of
 from governance.models import Owner, TeamMember
 from governance.models.base import found
 from governance.permissions import Permission, Role
+from governance.purposes import all_purposes
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from governance.vocabulary import Scope
 from memories.models import Memory, Version
 from memories.snapshots import Snapshot
-from memories.vocabulary import Status
+from memories.vocabulary import Awaits, Status
 
 
 def live() -> QuerySet[Memory]:
@@ -31,7 +33,12 @@ def reachable(actor: Actor) -> QuerySet[Memory]:
         case AgentActor():
             return live().filter(_agents_reach(actor))
         case StaffActor():
-            return live().exclude(scope=Scope.USER).filter(_staffs_reach(actor))
+            return (
+                live()
+                .exclude(scope=Scope.USER)
+                .exclude(status=Status.PENDING_CONSENT)
+                .filter(_staffs_reach(actor))
+            )
     return live()
 
 
@@ -74,14 +81,30 @@ def locked_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Owner, Memory
 def may_read(actor: Actor, memory: Memory, version: Version) -> bool:
     if memory.has_expired or version.expires_at <= timezone.now():
         return False
-    if not isinstance(actor, AgentActor):
-        at_home = memory.tenant_id == actor.tenant_id
-        return at_home or version.served_from is not None or version.author_id == actor.id
-    if memory.restrictions or not actor.can(Permission.MEMORIES_READ):
+    if isinstance(actor, AgentActor):
+        return _agent_may_read(actor, memory, version)
+    if isinstance(actor, StaffActor) and Awaits.AGREEMENT in version.awaits:
+        return False  # until the person agrees, it is still theirs
+    return memory.tenant_id == actor.tenant_id or version.was_admitted or version.author_id == actor.id
+
+
+def _agent_may_read(actor: AgentActor, memory: Memory, version: Version) -> bool:
+    if (
+        memory.restrictions
+        or not actor.can(Permission.MEMORIES_READ)
+        or version.sensitivity not in actor.sensitivities
+    ):
         return False
-    if version.served_from is not None:
+    if not memory.is_shared:
+        choices = choices_of(memory.owner_id)
+        allowed = not choices.recall_paused and choices.cover(
+            all_purposes()[memory.purpose], version.categories or ()
+        )
+        return allowed and version.was_admitted and memory.status == Status.ACTIVE
+    if version.was_admitted:
         return memory.status == Status.ACTIVE
-    return version.author_id == actor.id and actor.subject_id in {None, version.worked_for_id}
+    own = version.author_id == actor.id and actor.subject_id in {None, version.worked_for_id}
+    return own and Awaits.AGREEMENT not in version.awaits
 
 
 def snapshot_for(actor: Actor, memory: Memory, version: Version | None = None) -> Snapshot:

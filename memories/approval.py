@@ -8,15 +8,22 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
-from governance import reviews
+from governance import policy, reviews
 from governance.actors import Actor, StaffActor
+from governance.choices import Choices
 from governance.errors import Conflict
 from governance.events import Happening, record_all
 from governance.models import Owner, Review
+from governance.purposes import all_purposes
 from governance.vault import keys
+from governance.vocabulary import Scope, Source
 from memories import versions
 from memories.access import live
+from memories.admission import Case, judge
+from memories.inspection import inspect
 from memories.models import Memory, Version
+from memories.placement import Place
+from memories.reasons import Reason
 from memories.vocabulary import State, Status
 
 KIND = "memory"
@@ -47,6 +54,22 @@ def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
     return {review_ids[version.id]: version for version in items}
 
 
+def notes_on(version: Version) -> list[Reason]:
+    """Return what admission has to tell the reviewer, beyond that it is shared."""
+    rules, memory = policy.active().rules, version.memory
+    purpose = all_purposes().get(memory.purpose) or next(iter(all_purposes().values()))
+    case = Case(
+        inspection=inspect(version.content, rules),
+        source=Source(version.source),
+        place=Place(Scope(memory.scope), purpose, version.worked_for_id, memory.owner_id),
+        rules=rules,
+        choices=Choices(),
+    )
+    # A review opens only once the person has agreed to whatever needed that.
+    settled = {"shared_scope", "special_category"} if version.needed_agreement else {"shared_scope"}
+    return [reason for reason in judge(case).reasons if reason.code not in settled]
+
+
 def _digest(memory: Memory, version: Version) -> str:
     parts = (version.id, memory.scope, memory.owner_id, memory.purpose, version.expires_at.timestamp())
     return keys.cipher(memory.owner_id).digest("review", version.content.as_json(), *map(str, parts)).hex()
@@ -60,6 +83,7 @@ def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
     approved = review.status == Review.Status.APPROVED
     if approved:
         _require_free_key(memory, version)
+        version.confirmed_at = review.decided_at
         versions.serve(memory, version)
     else:
         _reject(memory, version)

@@ -8,5 +8,15 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         # These register kinds of job, review handlers and journal replays.
-        for module in ("approval", "deletion", "expiry", "recall.backfill", "restrictions", "versions"):
+        for module in (
+            "approval",
+            "consent",
+            "deletion",
+            "enforcement",
+            "expiry",
+            "extraction.running",
+            "recall.backfill",
+            "restrictions",
+            "versions",
+        ):
             import_module(f"{self.name}.{module}")

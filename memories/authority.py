@@ -6,6 +6,7 @@ from typing import NamedTuple
 from governance.vocabulary import Source
 
 PERSON = frozenset({Source.PORTAL, Source.USER_SETTING, Source.USER_STATEMENT})
+UNTRUSTED = frozenset({Source.TOOL_OUTPUT, Source.DOCUMENT})
 
 
 class _Trust(NamedTuple):

@@ -1,39 +1,64 @@
 """From a draft to an unsaved version, and back again for a correction."""
 
+import json
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 
+from governance import policy
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
+from governance.policy import Treatment
+from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
-from governance.vocabulary import Source
-from memories import authority
+from governance.vocabulary import Scope, Source
+from memories import authority, retention, screening
+from memories.admission import Verdict, sensitivity_of
+from memories.content import Content
 from memories.drafts import Draft
 from memories.models import Version
 from memories.placement import Place
+from memories.recall import keywords
 from memories.recall.embedding import Embedded
-from memories.vocabulary import Kind
+from memories.vocabulary import Awaits, Kind
 
 
-def build(actor: Actor, place: Place, draft: Draft, embedded: Embedded | None) -> Version:
-    now = timezone.now()
-    latest = now + timedelta(days=place.purpose.retention_days)
+def build(actor: Actor, place: Place, draft: Draft, verdict: Verdict, embedded: Embedded | None) -> Version:
+    now, active, kind = timezone.now(), policy.active(), kind_of(draft)
+    rules = active.rules
+    latest = now + retention.life(rules, place.purpose, kind, unverified=is_guess(place, draft))
+    kept_until = min(draft.expires_at or latest, latest)
+    wait = retention.patience(rules, verdict.awaits, shared=place.is_shared)
+    confidence = authority.usual_confidence(draft.source) if draft.confidence is None else draft.confidence
+    if draft.source == Source.MODEL_INFERENCE:
+        confidence = min(confidence, rules.inference_confidence / 100)
     return Version(
+        tenant_id=INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id,
         owner_id=place.owner_id,
         content=draft.content,
-        digest=keys.cipher(place.owner_id).digest("content", place.purpose.slug, *draft.content.gist()),
+        digest=digest_of(place.owner_id, place.purpose.slug, draft.content),
+        text_digest=text_digest_of(place.owner_id, draft.content),
         embedding=embedded.vector if embedded else None,
         embedding_model=embedded.model if embedded else "",
-        kind=draft.kind or Kind.FACT,
-        standing=bool(draft.standing),
+        kind=kind,
+        standing=is_standing(place, draft),
         source=draft.source,
-        confidence=authority.usual_confidence(draft.source) if draft.confidence is None else draft.confidence,
+        confidence=confidence,
         derived_from=list(dict.fromkeys(draft.derived_from)),
         observed_at=min(draft.observed_at or now, now),
-        expires_at=min(draft.expires_at or latest, latest),
+        kept_from=now,
+        kept_until=kept_until,
+        expires_at=min(kept_until, now + wait) if wait else kept_until,
         expiry_requested=draft.expires_at is not None,
+        awaits=verdict.awaits,
+        needed_agreement=Awaits.AGREEMENT in verdict.awaits,
+        labels=list(verdict.labels),
+        held_for=[label for label in verdict.labels if getattr(rules, label) == Treatment.HOLD],
+        categories=list(verdict.categories) or None,
+        sensitivity=sensitivity_of(verdict.labels),
+        policy_version=active.version,
+        checked_under=active.version,
         author_type=actor.type,
         author_id=actor.id,
         author_key_id=actor.key_id,
@@ -41,27 +66,68 @@ def build(actor: Actor, place: Place, draft: Draft, embedded: Embedded | None) -
     )
 
 
+def digest_of(owner_id: UUID, purpose: str, content: Content) -> bytes:
+    return keys.cipher(owner_id).digest("content", purpose, *content.gist())
+
+
+def text_digest_of(owner_id: UUID, content: Content) -> bytes:
+    return keys.cipher(owner_id).digest("text", content.plain_text())
+
+
+def kind_of(draft: Draft) -> str:
+    return draft.kind or screening.infer_kind(draft.content.text)
+
+
+def is_guess(place: Place, draft: Draft) -> bool:
+    """A shared one is not, by the time that it serves: a reviewer has vouched for it."""
+    return draft.source == Source.MODEL_INFERENCE and not place.is_shared
+
+
+def is_standing(place: Place, draft: Draft) -> bool:
+    if draft.standing is not None:
+        return draft.standing
+    return not place.is_shared and screening.is_standing(draft.content.text)
+
+
+def repeatable_source(actor: Actor, base: Version) -> Source:
+    """Return the source that a write which names none carries over from the version before."""
+    claimable = not isinstance(actor, AgentActor) or base.source in actor.sources
+    return source_for(actor, Source(base.source) if claimable else Source.MODEL_INFERENCE)
+
+
 def redraft(actor: Actor, base: Version, changes: Mapping[str, Any]) -> Draft:
     """Apply the changes to a version. What they leave out carries over, where it still holds."""
-    may_repeat = not isinstance(actor, AgentActor) or base.source in actor.sources
-    source = source_for(
-        actor, changes.get("source", Source(base.source) if may_repeat else Source.MODEL_INFERENCE)
-    )
+    source = source_for(actor, changes["source"]) if "source" in changes else repeatable_source(actor, base)
+    reworded = changes.get("text", base.content.text) != base.content.text
     same_source = source == base.source
     draft = Draft(
         base.content,
         kind=Kind(base.kind),
-        standing=base.standing,
+        standing=(base.standing or None) if reworded else base.standing,
         confidence=base.confidence if same_source else None,
-        expires_at=base.expires_at if base.expiry_requested else None,
+        expires_at=base.kept_until if base.expiry_requested else None,
         derived_from=tuple(base.derived_from),
     )
     if not same_source:
         draft = draft.changed(source_ref=None)
-    if not isinstance(actor, AgentActor) and changes.get("text", base.content.text) != base.content.text:
-        # Someone who retypes the words does not see the value, which would go on saying the old thing.
-        draft = draft.changed(value=None, derived_from=())
+    if not isinstance(actor, AgentActor) and reworded:
+        draft = _without_echoes(draft, changes["text"])
     return draft.changed(**{**changes, "source": source})
+
+
+def _without_echoes(draft: Draft, text: str) -> Draft:
+    """Someone who retypes the words cannot edit the other fields, which would go on saying the old thing."""
+    removed = set(keywords.terms(draft.content.text)) - set(keywords.terms(text))
+
+    def is_stale(*parts: Any) -> bool:
+        return not removed.isdisjoint(keywords.terms(json.dumps(parts, ensure_ascii=False)))
+
+    return draft.changed(
+        value=None,
+        derived_from=(),
+        tags=tuple(tag for tag in draft.content.tags if not is_stale(tag)),
+        metadata={name: value for name, value in draft.content.metadata.items() if not is_stale(name, value)},
+    )
 
 
 def source_for(actor: Actor, claimed: Source) -> Source:
@@ -80,5 +146,5 @@ def says_the_same(candidate: Version, base: Version) -> bool:
         candidate.content.as_json() == base.content.as_json()
         and all(getattr(candidate, name) == getattr(base, name) for name in compared)
         and (candidate.source != base.source or candidate.confidence == base.confidence)
-        and (not candidate.expiry_requested or candidate.expires_at == base.expires_at)
+        and (not candidate.expiry_requested or candidate.kept_until == base.kept_until)
     )

@@ -31,13 +31,15 @@ class Content:
     def as_json(self) -> str:
         return json.dumps({part.name: getattr(self, part.name) for part in fields(self)}, sort_keys=True)
 
+    def plain_text(self) -> str:
+        return " ".join(unicodedata.normalize("NFC", self.text).casefold().split()).rstrip(".。")
+
     def gist(self) -> tuple[str, str, str]:
         """What two memories have in common when one is a duplicate of the other."""
-        text = " ".join(unicodedata.normalize("NFC", self.text).casefold().split()).rstrip(".。")
-        return self.key or "", text, json.dumps(self.value, sort_keys=True)
+        return self.key or "", self.plain_text(), json.dumps(self.value, sort_keys=True)
 
     def check(self) -> None:
-        if not self.text.strip():
+        if all(unicodedata.category(character)[0] in "CZ" for character in self.text):
             raise Invalid("text", _("Write what should be remembered."))
         _check_length("text", self.text, MAX_TEXT)
         _check_length("key", self.key or "", MAX_KEY)

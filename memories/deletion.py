@@ -23,7 +23,7 @@ from governance.subjects import find_subject
 from governance.vault.models import JournalEntry
 from memories import purging, versions
 from memories.access import locked_memory, reachable
-from memories.models import Memory
+from memories.models import Memory, Version
 from memories.vocabulary import Status
 
 _DELETED = "memory.deleted"
@@ -65,6 +65,19 @@ def delete_locked(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> Non
             for each in memories
         ),
     )
+
+
+def remove_versions(actor: Actor, owner: Owner, version_ids: Sequence[UUID]) -> None:
+    """Remove these versions of a locked owner, and with it each memory that one of them stands for."""
+    doomed = Version.objects.filter(id__in=version_ids, memory__head__isnull=False).select_related("memory")
+    if heads := [
+        version.memory
+        for version in doomed.defer("content", "embedding")
+        if version.memory.head_id == version.id
+    ]:
+        delete_locked(actor, owner, heads)
+    for version in doomed:
+        versions.discard(owner, version)
 
 
 def _end(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:

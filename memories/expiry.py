@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs, owners, reviews
+from governance import jobs, owners, policy, reviews
 from governance.actors import Actor, SystemActor
 from governance.events import Happening, record, record_all
 from governance.models import Job, Owner
@@ -22,8 +22,6 @@ from memories.access import live
 from memories.models import Memory, Trace, Use, Version
 from memories.purging import BATCH
 from memories.vocabulary import Status
-
-TRACE_RETENTION = timedelta(days=90)
 
 
 def anything_due() -> bool:
@@ -107,4 +105,6 @@ def _versions() -> QuerySet[Version]:
 
 
 def _traces() -> QuerySet[Trace]:
-    return Trace.objects.filter(created_at__lte=timezone.now() - TRACE_RETENTION)
+    return Trace.objects.filter(
+        created_at__lte=timezone.now() - timedelta(days=policy.active().rules.trace_days)
+    )

@@ -11,12 +11,14 @@ from governance.actors import Actor, PersonActor
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories.access import may_read
 from memories.models import Memory, Version
-from memories.vocabulary import State
+from memories.vocabulary import Awaits, State
 
 _MOMENTS = [
     Action.MEMORY_SUPPRESSED,
     Action.MEMORY_RESUMED,
     Action.MEMORY_RENEWED,
+    Action.MEMORY_ACCEPTED,
+    Action.POLICY_APPLIED,
     Action.REVIEW_APPROVED,
     Action.REVIEW_REJECTED,
 ]
@@ -68,6 +70,7 @@ def contributions(actor: PersonActor) -> list[Version]:
             )
             found += (
                 versions.exclude(owner_id=actor.subject_id)
+                .exclude(awaits__contains=[Awaits.AGREEMENT])
                 .select_related("memory")
                 .order_by("-created_at")[:100]
             )

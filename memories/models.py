@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from audit.vocabulary import ActorType
 from governance.fields import EncryptedField, owners_key, subjects_key
-from governance.models import Owner, Subject, TenantRow
+from governance.models import ApiKey, Owner, Subject, TenantRow
 from governance.models.base import isolation
-from governance.vocabulary import Scope, Source
+from governance.vocabulary import Scope, Sensitivity, Source
 from memories.content import ContentField
-from memories.vocabulary import Kind, Restriction, State, Status
+from memories.vocabulary import Awaits, Kind, Restriction, State, Status
 
 Vector = NDArray[np.int8]
 
@@ -124,6 +124,7 @@ class Version(TenantRow):
     state = models.CharField(choices=State)
     content = ContentField(key=owners_key)
     digest = models.BinaryField()  # of its purpose and gist, to find duplicates
+    text_digest = models.BinaryField()  # of its words alone, to notice them being shared
     embedding = VectorField(key=owners_key, null=True)
     embedding_model = models.CharField(blank=True)
     kind = models.CharField(choices=Kind)
@@ -133,8 +134,19 @@ class Version(TenantRow):
     derived_from = ArrayField(models.UUIDField(), default=list)
     observed_at = models.DateTimeField()
     reaffirmed_at = models.DateTimeField(null=True)  # when its source last said the same again
-    expires_at = models.DateTimeField()
+    confirmed_at = models.DateTimeField(null=True)  # when its person, or a reviewer, vouched for it
+    kept_from = models.DateTimeField()  # its recording, or its last renewal
+    kept_until = models.DateTimeField()
+    expires_at = models.DateTimeField()  # `kept_until`, or sooner while it waits for its person
     expiry_requested = models.BooleanField(default=False)  # set by its writer, not by the purpose
+    awaits = ArrayField(models.CharField(choices=Awaits), default=list)
+    needed_agreement = models.BooleanField(default=False)
+    labels = ArrayField(models.CharField(), default=list)  # the rules of the policy that concern it
+    held_for = ArrayField(models.CharField(), default=list)  # the labels that have sent it to review
+    categories: EncryptedField[list[str] | None] = EncryptedField(key=owners_key, null=True)
+    sensitivity = models.CharField(choices=Sensitivity)
+    policy_version = models.PositiveIntegerField()  # that admitted it
+    checked_under = models.PositiveIntegerField()  # the latest policy that has been applied to it
     author_type = models.CharField(choices=ActorType)
     author_id = models.UUIDField(null=True)
     author_key_id = models.UUIDField(null=True)
@@ -148,13 +160,23 @@ class Version(TenantRow):
         indexes = [
             models.Index(fields=["owner", "digest"], name="version_by_digest"),
             models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
-            models.Index(fields=["worked_for_id"], name="version_by_person"),
+            models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
+            models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
             models.Index(
                 fields=["tenant", "embedding_model"],
                 condition=models.Q(state__in=[State.CURRENT, State.PENDING]),
                 name="version_by_model",
             ),
         ]
+
+    @property
+    def is_verified(self) -> bool:
+        return self.source != Source.MODEL_INFERENCE or self.confirmed_at is not None
+
+    @property
+    def was_admitted(self) -> bool:
+        """Whether it has served, and has not been sent back to review since."""
+        return self.served_from is not None and not self.awaits
 
 
 class Trace(TenantRow):
@@ -166,6 +188,7 @@ class Trace(TenantRow):
     query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
     correlation_id = models.CharField()
+    policy_version = models.PositiveIntegerField()
 
     class Meta:
         constraints = [isolation()]
@@ -190,3 +213,24 @@ class Use(TenantRow):
     class Meta:
         constraints = [isolation()]
         indexes = [models.Index(fields=["memory_id", "created_at"], name="use_by_memory")]
+
+
+class Extraction(TenantRow):
+    """A conversation handed in to learn from. Its words go as soon as they have been read."""
+
+    class Method(models.TextChoices):
+        RULES = "rules"
+        MODEL = "model"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    key = models.ForeignKey(ApiKey, models.CASCADE, "+", db_index=False)  # whose permissions it acts with
+    purpose = models.SlugField(db_index=False)
+    turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
+    candidates: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
+    method = models.CharField(choices=Method, blank=True)
+    results = models.JSONField(default=list)  # outcomes, reason codes and ids
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["tenant", "created_at"], name="extraction_by_time")]

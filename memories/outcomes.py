@@ -7,16 +7,19 @@ from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
+from governance import reviews
 from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner
 from memories import approval, authority, versions
 from memories.access import may_read, reachable
-from memories.admission import Effect, Reason, Verdict
+from memories.admission import Verdict
 from memories.models import Memory, Version
 from memories.placement import Place
+from memories.reasons import Reason
+from memories.screening import Family
 from memories.snapshots import Snapshot
-from memories.vocabulary import Outcome, State, Status
+from memories.vocabulary import Awaits, Outcome, State, Status
 
 
 @dataclass(frozen=True)
@@ -34,25 +37,28 @@ class Write:
     actor: Actor
     place: Place
     owner: Owner
-    candidate: Version
     verdict: Verdict
+    candidate: Version
 
     def store(self, memory: Memory) -> Admission:
-        waiting_as = Status.PENDING_REVIEW if self.verdict.has(Effect.HOLD) else None
+        awaits, outcome = self.verdict.awaits, self.verdict.outcome
         before = memory.head.number if memory.head else None
-        versions.append(memory, self.candidate, waiting_as)
+        versions.append(memory, self.candidate)
         versions.save(self.owner, memory)
-        review = approval.request(self.actor, self.owner, memory, self.candidate) if waiting_as else None
-        outcome = Outcome(waiting_as or Outcome.STORED)
+        review = None
+        if memory.is_shared and awaits == [Awaits.REVIEW]:
+            review = approval.request(self.actor, self.owner, memory, self.candidate)
+        elif memory.is_shared:
+            reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
         happening = self._happening(
             Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED, memory, outcome
         )
         happening.details.update(version_before=before, version_after=self.candidate.number)
-        decision = Decision.HOLD if waiting_as else Decision.ALLOW
+        decision = Decision.HOLD if awaits else Decision.ALLOW
         record_all(
             self.actor, [replace(happening, decision=decision, approval_id=review.id if review else None)]
         )
-        return self._reply(outcome, memory, self.verdict.reasons, shown=waiting_as is None)
+        return self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
 
     def repeat(self, twin: Version) -> Admission:
         memory, source = twin.memory, self.candidate.source
@@ -65,9 +71,12 @@ class Write:
             twin.reaffirmed_at = max(twin.reaffirmed_at or twin.observed_at, self.candidate.observed_at)
         if renews:
             memory.head = twin
-            twin.expires_at = memory.expires_at = max(twin.expires_at, self.candidate.expires_at)
+            twin.kept_from, twin.expiry_requested = self.candidate.kept_from, self.candidate.expiry_requested
+            twin.kept_until = twin.expires_at = memory.expires_at = self.candidate.kept_until
             versions.save(self.owner, memory)
-        twin.save(update_fields=["reaffirmed_at", "expires_at"])
+        twin.save(
+            update_fields=["reaffirmed_at", "kept_from", "kept_until", "expires_at", "expiry_requested"]
+        )
         event = Action.MEMORY_RENEWED if renews else Action.MEMORY_UNCHANGED
         record_all(self.actor, [self._happening(event, memory, Outcome.DUPLICATE)])
         return self._reply(Outcome.DUPLICATE, memory, (), shown=twin.state == State.CURRENT)
@@ -93,7 +102,9 @@ class Write:
 
 
 def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None = None) -> Admission:
-    sensitive = any(reason.code in {"secret", "personal_identifier"} for reason in verdict.reasons)
+    sensitive = any(
+        reason.code in {"secret", "personal_identifier", "special_category"} for reason in verdict.reasons
+    )
     happening = Happening(
         Action.MEMORY_REJECTED_SENSITIVE if sensitive else Action.MEMORY_REJECTED_POLICY,
         memory,
@@ -107,10 +118,14 @@ def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None =
 
 
 def _codes(place: Place, verdict: Verdict) -> dict[str, Detail]:
+    # Which special category it was would tell staff something about the person.
+    findings = [spot.finding for reason in verdict.reasons for spot in reason.spots]
+    tellable = [finding for finding in findings if finding.family is not Family.SPECIAL_CATEGORY]
     return {
         "scope": place.scope,
         "owner_id": place.shared_owner_id,
         "purpose": place.purpose.slug,
         "reasons": sorted({reason.code for reason in verdict.reasons}),
-        "rules": sorted({rule for reason in verdict.reasons for rule in reason.rules}),
+        "rules": sorted({finding.rule for finding in tellable}),
+        "types": sorted({finding.type for finding in tellable}),
     }

@@ -1,5 +1,6 @@
 """Works out whose memory a write would be, and whether the actor may write there."""
 
+from copy import copy
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from governance.errors import Forbidden, Invalid
 from governance.models import Application, Purpose
 from governance.models.base import found
 from governance.permissions import Role
-from governance.purposes import purpose_for
+from governance.purposes import all_purposes, purpose_for
 from governance.subjects import ensure_subject, find_subject
 from governance.teams import named_team
 from governance.tenancy import INSTALLATION_ID
@@ -52,7 +53,7 @@ def locate(actor: Actor, address: Address) -> Place:
 def place_of(actor: Actor, memory: Memory, base: Version, subject: str | None) -> Place:
     """Return where a correction goes: a memory never moves to another owner or purpose."""
     # A global memory may carry a purpose that the editor's tenant does not have.
-    purpose = Purpose.objects.filter(slug=memory.purpose).first() or purpose_for(actor, None)
+    purpose = copy(all_purposes().get(memory.purpose) or purpose_for(actor, None))
     purpose.slug = memory.purpose
     if not memory.is_shared:
         if subject is not None and getattr(find_subject(actor, subject), "id", None) != memory.owner_id:
@@ -60,7 +61,7 @@ def place_of(actor: Actor, memory: Memory, base: Version, subject: str | None) -
         return Place(Scope.USER, purpose, memory.owner_id)
     _require_own_team(actor, memory.owner_id)
     worked_for = ensure_subject(actor, subject).id if subject is not None else actor.subject_id
-    if worked_for is None and base.author_id == actor.id:
+    if worked_for is None and isinstance(actor, AgentActor) and base.author_id == actor.id:
         worked_for = base.worked_for_id
     return Place(Scope(memory.scope), purpose, worked_for, memory.owner_id)
 

@@ -25,6 +25,12 @@ class Snapshot:
     standing: bool
     source: str
     confidence: float
+    awaits: tuple[str, ...]
+    verified: bool
+    sensitivity: str
+    labels: tuple[str, ...]
+    categories: tuple[str, ...]
+    policy_version: int
     derived_from: tuple[UUID, ...]
     observed_at: datetime
     recorded_at: datetime
@@ -48,6 +54,12 @@ class Snapshot:
             standing=version.standing,
             source=version.source,
             confidence=version.confidence,
+            awaits=tuple(version.awaits),
+            verified=version.is_verified,
+            sensitivity=version.sensitivity,
+            labels=tuple(version.labels),
+            categories=tuple(version.categories or ()) if readable else (),
+            policy_version=version.policy_version,
             derived_from=tuple(version.derived_from),
             observed_at=version.observed_at,
             recorded_at=version.created_at,

@@ -10,23 +10,23 @@ from governance.models import Owner
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from memories.models import Memory, Version
-from memories.vocabulary import Restriction, State, Status
+from memories.vocabulary import Awaits, Restriction, State, Status
 
 _CORRECTED = "memory.corrected"
 
 
-def append(memory: Memory, version: Version, waiting_as: Status | None) -> None:
+def append(memory: Memory, version: Version) -> None:
     """Add a version, to serve at once or to wait. It takes the place of any that was waiting."""
     if memory.pending_id:
         Version.objects.filter(id=memory.pending_id).update(state=State.REPLACED)
     memory.last_number += 1
     version.memory, version.number = memory, memory.last_number
-    if waiting_as is None:
+    if not version.awaits:
         serve(memory, version)
         return
     version.state, memory.pending = State.PENDING, version
     if memory.status != Status.ACTIVE:
-        lead_with(memory, version, waiting_as)
+        lead_with(memory, version, Awaits.status(version.awaits))
     version.save()
 
 
@@ -35,17 +35,41 @@ def serve(memory: Memory, version: Version) -> None:
     if memory.status == Status.ACTIVE:
         journal.write(_CORRECTED, [memory.id], version=str(version.id))
         memory.versions.filter(state=State.CURRENT).update(state=State.REPLACED, served_until=now)
-    version.state, version.served_from = State.CURRENT, now
+    version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
     version.save()
     lead_with(memory, version, Status.ACTIVE)
     memory.pending = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
 
 
+def stop_serving(owner: Owner, current: Version) -> None:
+    """Send the current version back to wait. If an edit waits already, that takes its place."""
+    memory = current.memory
+    if memory.pending:
+        current.state, current.served_until = State.REPLACED, timezone.now()
+        fall_back_on_pending(owner, memory, memory.pending)
+    else:
+        current.state, memory.pending = State.PENDING, current
+        lead_with(memory, current, Awaits.status(current.awaits))
+
+
+def discard(owner: Owner, version: Version) -> None:
+    """Put a version that is not the head beyond every reader. The sweep then removes it."""
+    memory = version.memory
+    if memory.pending_id == version.id:
+        version.state = State.REJECTED
+        Memory.objects.filter(id=memory.id).update(pending=None, generation=owners.advance(owner))
+        reviews.withdraw_reviews([memory.id])
+    version.expires_at = timezone.now()
+    version.save(update_fields=["state", "expires_at"])
+
+
 def fall_back_on_pending(owner: Owner, memory: Memory, pending: Version) -> None:
-    memory.versions.filter(state=State.CURRENT).update(state=State.REPLACED, served_until=memory.expires_at)
+    memory.versions.filter(state=State.CURRENT).update(
+        state=State.REPLACED, served_until=min(memory.expires_at, timezone.now())
+    )
     key_digest_before = memory.key_digest
-    lead_with(memory, pending, Status.PENDING_REVIEW)
+    lead_with(memory, pending, Awaits.status(pending.awaits))
     memory.key_digest = key_digest_before  # the edit's own key is claimed only when it is approved
     save(owner, memory)
 

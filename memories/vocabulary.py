@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -25,6 +27,18 @@ class State(TextChoices):
     CURRENT = "current", _("Current")
     REPLACED = "replaced", _("Replaced")
     REJECTED = "rejected", _("Rejected")
+
+
+class Awaits(TextChoices):
+    """What a pending version waits for."""
+
+    CONSENT = "consent"  # the person's, to a purpose or a special category
+    AGREEMENT = "agreement"  # the person's, to share this
+    REVIEW = "review"  # the person's if it is private, and staff's if it is shared
+
+    @classmethod
+    def status(cls, awaits: Collection[str]) -> Status:
+        return Status.PENDING_REVIEW if set(awaits) == {cls.REVIEW} else Status.PENDING_CONSENT
 
 
 class Restriction(TextChoices):

@@ -1,6 +1,6 @@
 """The one way in. Every new memory and every correction is judged by admission, then stored here."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -8,9 +8,10 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import owners, reviews
+from governance import owners, policy, reviews
 from governance.acting import action
-from governance.actors import Actor, StaffActor
+from governance.actors import Actor, AgentActor, StaffActor
+from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Owner
 from governance.permissions import Permission
@@ -18,39 +19,49 @@ from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.vocabulary import Scope
 from memories import approval, authority, candidates, expiry, versions
-from memories.access import access_memory, live, locked_memory
-from memories.admission import Effect, judge
+from memories.access import access_memory, live, locked_memory, reachable
+from memories.admission import Case, judge
+from memories.content import Content
 from memories.drafts import Address, Draft
+from memories.inspection import inspect
 from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, refuse
 from memories.placement import Place, locate, place_of
 from memories.recall import embedding
-from memories.vocabulary import State, Status
+from memories.vocabulary import Awaits, Restriction, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 
 
 @action(*WRITE)
 def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
-    place, draft = locate(actor, address), draft.changed(source=candidates.source_for(actor, draft.source))
-    verdict = judge(actor, place, draft)
-    if verdict.has(Effect.REFUSE):
+    place = locate(actor, address)
+    draft, case = _examine(actor, place, draft.changed(source=candidates.source_for(actor, draft.source)))
+    if (verdict := judge(case)).refuses:
         return refuse(actor, place, verdict)
-    _check_parents(actor, place, draft)
     embedded = embedding.embed(draft.content.text)
     if place.subject_id is None and address.subject is not None:
         place = replace(place, subject_id=ensure_subject(actor, address.subject).id)
-    with in_tenant(INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id):
+    home = INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id
+    with in_tenant(home):
         owner = owners.lock(place.owner_id)
-        candidate = candidates.build(actor, place, draft, embedded)
-        write = Write(actor, place, owner, candidate, verdict)
-        if twin := _twin(candidate):
+    # The person may have chosen otherwise while this waited for the lock.
+    if (verdict := judge(replace(case, choices=choices_of(place.subject_id)))).refuses:
+        return refuse(actor, place, verdict)
+    write = Write(actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded))
+    with in_tenant(home):
+        if twin := _twin(write.candidate):
             return write.repeat(twin)
         if keyed := _holder_of_key(actor, owner, place, draft):
-            return write.outdated(keyed) if _outranks(keyed, candidate) else write.store(keyed)
+            _require_reach(actor, keyed)
+            return write.outdated(keyed) if _outranks(keyed, write.candidate) else write.store(keyed)
         return write.store(
             Memory(
-                owner=owner, scope=place.scope, purpose=place.purpose.slug, origin_tenant_id=actor.tenant_id
+                owner=owner,
+                scope=place.scope,
+                purpose=place.purpose.slug,
+                origin_tenant_id=actor.tenant_id,
+                restrictions=_inherited_pause(write.candidate),
             )
         )
 
@@ -85,22 +96,47 @@ def _revise(
     with in_tenant(actor.tenant_id):
         place = place_of(actor, memory, base, subject)
         draft = candidates.redraft(actor, base, changes)
-        verdict = judge(actor, place, draft)
-        if verdict.has(Effect.REFUSE):
+        draft, case = _examine(actor, place, draft, inherited=base.derived_from)
+        unagreed = case.from_private or Awaits.AGREEMENT in base.awaits
+        if (
+            verdict := judge(replace(case, from_private=unagreed, nameless=place.subject_id is None))
+        ).refuses:
             return refuse(actor, place, verdict, memory)
-        if "derived_from" in changes:
-            _check_parents(actor, place, draft)
+        candidate = candidates.build(actor, place, draft, verdict, embedding.embed(draft.content.text))
+    if base.needed_agreement and not candidate.needed_agreement:
+        # A rewording still rests on the person's agreement, and goes if they take that back.
+        candidate.needed_agreement, candidate.worked_for_id = True, base.worked_for_id
     keyed = _holder_of_key(actor, owner, place, draft)
     if keyed and keyed != memory:
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
-    candidate = candidates.build(actor, place, draft, embedding.embed(draft.content.text))
-    write = Write(actor, place, owner, candidate, verdict)
+    write = Write(actor, place, owner, verdict, candidate)
     if candidates.says_the_same(candidate, base) and base.state != State.REJECTED and not memory.is_withheld:
         return write.repeat(base)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
     if not memory.is_shared and _outranks(memory, candidate):
         return write.outdated(memory)
     return write.store(memory)
+
+
+def _examine(
+    actor: Actor, place: Place, draft: Draft, inherited: Collection[UUID] = ()
+) -> tuple[Draft, Case]:
+    """Screen the draft. Return it as it would be kept, and the case for admission to judge."""
+    draft.check()
+    rules = policy.active().rules
+    inspection = inspect(draft.content, rules)
+    new_parents = [parent for parent in draft.derived_from if parent not in inherited]
+    case = Case(
+        inspection=inspection,
+        source=draft.source,
+        place=place,
+        rules=rules,
+        choices=choices_of(place.subject_id),
+        claimable=actor.sources if isinstance(actor, AgentActor) else None,
+        from_private=_derives_from_private(actor, place, new_parents)
+        or _repeats_private(place, inspection.content),
+    )
+    return replace(draft, content=inspection.content), case
 
 
 def _twin(candidate: Version) -> Version | None:
@@ -128,20 +164,44 @@ def _holder_of_key(actor: Actor, owner: Owner, place: Place, draft: Draft) -> Me
     return memory
 
 
+def _require_reach(actor: Actor, keyed: Memory) -> None:
+    """A bound key, or another tenant, must not overwrite a shared memory that it cannot even see."""
+    confined = actor.subject_id or keyed.origin_tenant_id != actor.tenant_id
+    if confined and keyed.status != Status.REJECTED and not reachable(actor).filter(id=keyed.id).exists():
+        raise Conflict(_("Someone else’s memory has that key. Use another."), code="key_taken")
+
+
+def _inherited_pause(candidate: Version) -> list[str]:
+    """Words that were paused stay paused when they come again under another key or purpose."""
+    paused = live().filter(owner_id=candidate.owner_id, restrictions__contains=[Restriction.SUPPRESSED])
+    return [Restriction.SUPPRESSED] if paused.filter(head__text_digest=candidate.text_digest).exists() else []
+
+
 def _outranks(memory: Memory, candidate: Version) -> bool:
-    if memory.status != Status.ACTIVE:
+    if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
         return False
     current = memory.shown
     standing = authority.precedence(current.source, current.reaffirmed_at or current.observed_at)
     return standing > authority.precedence(candidate.source, candidate.observed_at)
 
 
-def _check_parents(actor: Actor, place: Place, draft: Draft) -> None:
-    for parent_id in draft.derived_from:
+def _derives_from_private(actor: Actor, place: Place, parent_ids: Iterable[UUID]) -> bool:
+    """Check that each parent is the person's own or shared, and return whether any is their own."""
+    private = False
+    for parent_id in parent_ids:
         try:
             with access_memory(actor, parent_id) as parent:
                 if not parent.is_shared and parent.owner_id != place.subject_id:
                     raise NotFound
+                private |= not parent.is_shared
         except NotFound:
             message = _("%s is not a memory of this person, or a shared one.") % parent_id
             raise Invalid("derived_from", message, code="unknown_memory") from None
+    return private
+
+
+def _repeats_private(place: Place, content: Content) -> bool:
+    if not place.is_shared or place.subject_id is None:
+        return False
+    private = Version.objects.filter(owner_id=place.subject_id, memory__head__isnull=False)
+    return private.filter(text_digest=candidates.text_digest_of(place.subject_id, content)).exists()

@@ -1,6 +1,8 @@
-"""Where the databases and the broker are."""
+"""Where the databases, the broker and the mail server are."""
 
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 from psycopg.conninfo import make_conninfo
@@ -43,6 +45,33 @@ def broker(database: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         "max_retries": 0,
     }
     return "pgmq://conn-string", options
+
+
+@dataclass(frozen=True)
+class MailServer:
+    scheme: str = "smtp"
+    host: str = ""
+    port: int = 25
+    user: str = ""
+    password: str = ""
+
+
+def mail_server() -> MailServer:
+    if not (url := environment.text("MEMSTEWARD_EMAIL_URL")):
+        return MailServer()
+    ports = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
+    try:
+        parts = urlsplit(url)
+        port = parts.port or ports[parts.scheme]
+    except (KeyError, ValueError):
+        port = 0
+    if not port or parts.scheme not in ports or not parts.hostname:
+        raise SetupError(
+            "MEMSTEWARD_EMAIL_URL must look like smtp+tls://USER:PASSWORD@HOST:PORT (or smtp, smtps)."
+        )
+    return MailServer(
+        parts.scheme, parts.hostname, port, unquote(parts.username or ""), unquote(parts.password or "")
+    )
 
 
 def _postgres(variable: str) -> dict[str, Any]:

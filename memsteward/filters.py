@@ -6,14 +6,14 @@ from uuid import UUID
 
 import django_filters as filters
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType, Decision
 from governance.models import Agent, Job, Review, Team
-from governance.vocabulary import Scope
+from governance.vocabulary import Scope, Sensitivity
 from memories import access
 from memories.models import Memory, Use, Version
 from memories.vocabulary import Kind, Status
@@ -77,6 +77,24 @@ class ReviewFilter(filters.FilterSet):
     scope = filters.ChoiceFilter("owner__scope", label=_("Scope"), choices=Scope.choices[1:])
     team = filters.CharFilter(label=_("Team"), method="by_team")
     agent = filters.CharFilter(label=_("Agent"), method="by_agent")
+
+    flag = filters.ChoiceFilter(
+        label=_("Flagged for"),
+        method="by_flag",
+        choices=[
+            ("none", _("Nothing")),
+            ("instruction", _("An instruction")),
+            ("untrusted_source", _("An untrusted source")),
+            ("personal", _("Personal data")),
+        ],
+    )
+
+    def by_flag(self, reviews: QuerySet[Review], name: str, flag: str) -> QuerySet[Review]:
+        special = {"none": Q(labels=[]), "personal": ~Q(sensitivity=Sensitivity.NORMAL)}
+        flagged = Version.objects.filter(
+            special.get(flag, Q(labels__contains=[flag])), id=OuterRef("item_id")
+        )
+        return reviews.filter(Exists(flagged))
 
     def filter_queryset(self, queryset: QuerySet[Review]) -> QuerySet[Review]:
         reviews: QuerySet[Review] = super().filter_queryset(queryset)

@@ -27,14 +27,19 @@ class Form(forms.Form):
         try:
             yield
         except Invalid as refusal:
-            self.add_error(refusal.field if refusal.field in self.fields else None, refusal.message)
+            field = (
+                "name" if refusal.field == "slug" else refusal.field
+            )  # a form makes the slug from the name
+            self.add_error(field if field in self.fields else None, refusal.message)
         except Conflict as refusal:
             self.add_error(None, refusal.message)
 
     def accepts(self, admission: Admission) -> bool:
         """Return whether admission kept the text. If it did not, its reasons become the form's errors."""
         if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
-            self.add_error("text", [reason.message for reason in admission.reasons])
+            self.add_error(
+                "text" if "text" in self.fields else None, [reason.message for reason in admission.reasons]
+            )
         return not self.errors
 
 
@@ -43,7 +48,7 @@ class Checkboxes(forms.MultipleChoiceField):
 
 
 class MemoryText(forms.CharField):
-    widget = forms.Textarea(attrs={"rows": 4, "dir": "auto"})
+    widget = forms.Textarea(attrs={"rows": 4, "dir": "auto", "autofocus": True})
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(max_length=MAX_TEXT, **kwargs)

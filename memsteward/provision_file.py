@@ -24,6 +24,7 @@ class _Named(Object):
 class _Purpose(_Named):
     basis = String(required=False)
     retention_days = Integer(required=False)
+    notice = String(required=False)
 
 
 class _Team(_Named):
@@ -44,6 +45,7 @@ class _Agent(_Named):
     purposes = List(String(), required=False)
     sources = List(String(), required=False)
     permissions = List(String(), required=False)
+    ceiling = String(required=False)
     subject = String(default=None)
 
 

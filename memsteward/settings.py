@@ -26,6 +26,8 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 EMBEDDING_MODEL = environment.text("MEMSTEWARD_EMBEDDING_MODEL", DEFAULT_EMBEDDING_MODEL)
 JOB_CLAIM = timedelta(seconds=environment.number("MEMSTEWARD_JOB_CLAIM_SECONDS", 30))
+MODEL_TIMEOUT = environment.number("MEMSTEWARD_MODEL_TIMEOUT_SECONDS", 30)
+ALLOW_PRIVATE_ADDRESSES = environment.flag("MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES")
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 
 INSTALLED_APPS = [
@@ -92,6 +94,12 @@ CELERY_BEAT_SCHEDULE = {
     name: {"task": f"workflows.tasks.{name}", "schedule": _SWEEP_SECONDS, "options": {"expires": 60}}
     for name in ("sweep", "tidy")
 }
+
+_MAIL = connections.mail_server()
+EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _MAIL.host, _MAIL.port, 15
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _MAIL.user, _MAIL.password
+EMAIL_USE_TLS, EMAIL_USE_SSL = _MAIL.scheme == "smtp+tls", _MAIL.scheme == "smtps"
+DEFAULT_FROM_EMAIL = environment.text("MEMSTEWARD_EMAIL_FROM", "memsteward@localhost")
 
 TEMPLATES = [
     {

@@ -47,12 +47,17 @@ TABLES = {
     ),
     "audit.PendingEvent": Table("id tenant_id"),
     "governance.AccountLink": Table("id user created_at expires_at", credentials="digest"),
-    "governance.Agent": Table(_ROW + "application sources permissions enabled", setup="slug name purposes"),
+    "governance.Agent": Table(
+        _ROW + "application sources permissions ceiling enabled", setup="slug name purposes"
+    ),
     "governance.ApiKey": Table(
         _ROW + "agent staff permissions subject last_used_at ends_at", credentials="digest hint"
     ),
     "governance.Application": Table(_ROW, setup="slug"),
     "governance.AppliedEntry": Table("position entry_id"),
+    "governance.ConsentRecord": Table(
+        _ROW + "subject_id notice act memory_id relayed_by_id", records="categories"
+    ),
     "governance.IdempotencyRecord": Table(_ROW, credentials="request_digest reply"),
     "governance.Invitation": Table(
         _ROW + "roles team_ids subject expires_at", setup="email", credentials="digest"
@@ -61,35 +66,47 @@ TABLES = {
         _ROW
         + "kind target_id correlation_id status step done total retries last_error due_at claim finished_at"
     ),
+    "governance.ModelEndpoint": Table(_ROW, setup="url model", records="api_key"),
+    "governance.Notice": Table(_ROW + "purpose number basis retention_days", setup="text"),
     "governance.Owner": Table(_ROW + "scope generation"),
+    "governance.PolicyVersion": Table(_ROW + "number based_on rules author_id activated_at"),
     "governance.PortalLink": Table(_ROW + "subject redeemed_at expires_at", credentials="digest"),
-    "governance.Purpose": Table(_ROW + "basis retention_days is_default", setup="slug name"),
+    "governance.Purpose": Table(
+        _ROW + "basis retention_days is_default notice_number", setup="slug name notice"
+    ),
     "governance.Review": Table(
-        _ROW + "kind target_id item_id owner status proposer_ids decided_by decided_at self_approved",
+        _ROW + "kind target_id item_id owner status proposer_ids approver_ids noticed_at "
+        "decided_by decided_at self_approved",
         digests="digest",
         records="reason",
     ),
-    "governance.Staff": Table(_ROW + "roles team_ids subject user removed_at"),
-    "governance.Subject": Table(_ROW, content="external_id", digests="lookup"),
+    "governance.Staff": Table(
+        _ROW + "roles team_ids subject user former_subject_ids wants_notices removed_at"
+    ),
+    "governance.Subject": Table(_ROW, content="external_id choices", digests="lookup"),
     "governance.Team": Table(_ROW, setup="slug name"),
     "governance.TeamMember": Table(_ROW + "team subject"),
     "governance.Tenant": Table("id is_demo self_approval created_at", setup="slug name"),
-    "governance.User": Table("id last_login", setup="email name", credentials="password"),
+    "governance.User": Table("id last_login vouched_for", setup="email name", credentials="password"),
+    "memories.Extraction": Table(
+        _ROW + "subject key purpose method results finished_at", content="turns candidates"
+    ),
     "memories.Memory": Table(
         _ROW + "owner scope purpose origin_tenant_id status restrictions head pending last_number expires_at "
         "generation updated_at deleted_at purged_at",
         digests="key_digest",
     ),
     "memories.Trace": Table(
-        _ROW + "agent_id subject purpose embedding_model correlation_id", content="query"
+        _ROW + "agent_id subject purpose embedding_model correlation_id policy_version", content="query"
     ),
     "memories.Use": Table(_ROW + "trace memory_id version position standing score meaning keywords"),
     "memories.Version": Table(
         _ROW + "memory owner number state embedding_model kind standing source confidence derived_from "
         "observed_at reaffirmed_at expires_at expiry_requested author_type author_id author_key_id "
-        "worked_for_id served_from served_until",
-        content="content embedding",
-        digests="digest",
+        "worked_for_id served_from served_until confirmed_at kept_from kept_until awaits needed_agreement "
+        "labels held_for sensitivity policy_version checked_under",
+        content="content embedding categories",
+        digests="digest text_digest",
     ),
     "vault.JournalEntry": Table("position id tenant_id kind target_id facts created_at"),
     "vault.Key": Table("id tenant_id created_at", credentials="wrapped"),

@@ -89,7 +89,7 @@ def _team(actor: SystemActor, plan: TeamPlan) -> None:
 
 
 def _staff(actor: SystemActor, plan: StaffPlan) -> str | None:
-    user = staff.ensure_user(plan.email, plan.name)
+    user = staff.vouched_user(plan.email, plan.name)
     post = Staff.objects.filter(user=user, removed_at=None).first()
     post = (
         staff.update_staff(actor, post.id, plan.duties) if post else staff.add_staff(actor, user, plan.duties)

@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("name", models.CharField(blank=True, max_length=100)),
+                ("vouched_for", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
@@ -73,6 +74,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("lookup", models.BinaryField()),
                 ("external_id", governance.fields.EncryptedField(key=governance.fields.own_key)),
+                ("choices", governance.fields.EncryptedField(key=governance.fields.own_key, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -123,6 +125,17 @@ class Migration(migrations.Migration):
                     "permissions",
                     django.contrib.postgres.fields.ArrayField(base_field=models.CharField(), size=None),
                 ),
+                (
+                    "ceiling",
+                    models.CharField(
+                        choices=[
+                            ("normal", "Everyday memories only"),
+                            ("personal", "Also contact details"),
+                            ("sensitive", "Also special categories, account and id numbers"),
+                        ],
+                        default="sensitive",
+                    ),
+                ),
                 ("enabled", models.BooleanField(default=True)),
                 (
                     "application",
@@ -169,6 +182,13 @@ class Migration(migrations.Migration):
                         base_field=models.UUIDField(), default=list, size=None
                     ),
                 ),
+                (
+                    "former_subject_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("wants_notices", models.BooleanField(default=True)),
                 ("removed_at", models.DateTimeField(null=True)),
                 (
                     "user",
@@ -259,6 +279,13 @@ class Migration(migrations.Migration):
                         base_field=models.UUIDField(), default=list, size=None
                     ),
                 ),
+                (
+                    "approver_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("noticed_at", models.DateTimeField(null=True)),
                 ("decided_at", models.DateTimeField(null=True)),
                 ("self_approved", models.BooleanField(default=False)),
                 ("reason", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
@@ -309,6 +336,8 @@ class Migration(migrations.Migration):
                 ),
                 ("retention_days", models.PositiveIntegerField()),
                 ("is_default", models.BooleanField(default=False)),
+                ("notice", models.TextField(blank=True)),
+                ("notice_number", models.PositiveIntegerField(default=0)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -353,6 +382,28 @@ class Migration(migrations.Migration):
                 ("before_entry", django.db.models.manager.Manager()),
             ],
         ),
+        migrations.CreateModel(
+            name="PolicyVersion",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("based_on", models.PositiveIntegerField(null=True)),
+                ("rules", models.JSONField()),
+                ("author_id", models.UUIDField(null=True)),
+                ("activated_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="owner",
             name="tenant",
@@ -363,6 +414,65 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="governance.tenant",
             ),
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                (
+                    "basis",
+                    models.CharField(
+                        choices=[
+                            ("legitimate_interest", "Legitimate interest"),
+                            ("consent", "Consent"),
+                            ("contract", "Contract"),
+                        ]
+                    ),
+                ),
+                ("retention_days", models.PositiveIntegerField()),
+                (
+                    "purpose",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to="governance.purpose",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelEndpoint",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("url", models.URLField(max_length=500)),
+                ("model", models.CharField()),
+                ("api_key", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Job",
@@ -467,6 +577,48 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("request_digest", models.BinaryField()),
                 ("reply", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ConsentRecord",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_id", models.UUIDField()),
+                (
+                    "act",
+                    models.CharField(
+                        choices=[
+                            ("granted", "Agreed"),
+                            ("withdrawn", "Withdrew consent"),
+                            ("objected", "Objected"),
+                            ("shared", "Agreed to share a memory"),
+                            ("unshared", "Stopped sharing a memory"),
+                        ]
+                    ),
+                ),
+                ("categories", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                ("memory_id", models.UUIDField(null=True)),
+                ("relayed_by_id", models.UUIDField(null=True)),
+                (
+                    "notice",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.notice",
+                    ),
+                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -649,6 +801,14 @@ class Migration(migrations.Migration):
             model_name="portallink",
             constraint=audit.isolation.TenantIsolation(name="portallink_isolation", open_before_entry=True),
         ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=audit.isolation.TenantIsolation(name="policyversion_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=models.UniqueConstraint(fields=("tenant", "number"), name="policy_once"),
+        ),
         migrations.AddIndex(
             model_name="owner",
             index=models.Index(fields=["tenant", "created_at"], name="owner_by_time"),
@@ -658,6 +818,22 @@ class Migration(migrations.Migration):
             constraint=audit.isolation.TenantIsolation(
                 also_readable="id = '00000000-0000-4000-8000-000000000001'", name="owner_isolation"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=audit.isolation.TenantIsolation(name="notice_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(fields=("purpose", "number"), name="notice_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelendpoint",
+            constraint=audit.isolation.TenantIsolation(name="modelendpoint_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelendpoint",
+            constraint=models.UniqueConstraint(fields=("tenant",), name="one_model_endpoint"),
         ),
         migrations.AddIndex(
             model_name="job",
@@ -694,6 +870,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="idempotencyrecord",
             constraint=audit.isolation.TenantIsolation(name="idempotencyrecord_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="consentrecord",
+            index=models.Index(fields=["subject_id", "created_at"], name="consent_by_subject"),
+        ),
+        migrations.AddConstraint(
+            model_name="consentrecord",
+            constraint=audit.isolation.TenantIsolation(name="consentrecord_isolation"),
         ),
         migrations.AddConstraint(
             model_name="application",

@@ -2,7 +2,8 @@ from governance.models.agents import Agent, ApiKey, IdempotencyRecord
 from governance.models.base import Tenant, TenantRow
 from governance.models.jobs import AppliedEntry, Job
 from governance.models.owners import Application, Owner, PortalLink, Subject, Team, TeamMember
-from governance.models.purposes import Purpose
+from governance.models.policy import ModelEndpoint, PolicyVersion
+from governance.models.purposes import ConsentRecord, Notice, Purpose
 from governance.models.reviews import Review
 from governance.models.staff import AccountLink, Invitation, Staff, User
 
@@ -12,10 +13,14 @@ __all__ = [
     "ApiKey",
     "Application",
     "AppliedEntry",
+    "ConsentRecord",
     "IdempotencyRecord",
     "Invitation",
     "Job",
+    "ModelEndpoint",
+    "Notice",
     "Owner",
+    "PolicyVersion",
     "PortalLink",
     "Purpose",
     "Review",

@@ -5,6 +5,7 @@ from django.utils import timezone
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Application, Subject
 from governance.models.staff import Staff
+from governance.vocabulary import Sensitivity
 
 
 class Agent(TenantRow):
@@ -14,6 +15,7 @@ class Agent(TenantRow):
     purposes = ArrayField(models.SlugField())
     sources = ArrayField(models.CharField())
     permissions = ArrayField(models.CharField())
+    ceiling = models.CharField(choices=Sensitivity, default=Sensitivity.SENSITIVE)
     enabled = models.BooleanField(default=True)
 
     class Meta:

@@ -3,6 +3,8 @@
 A subject, team, application or tenant has the same id as its `Owner` row and as its key in the vault.
 """
 
+from typing import Any
+
 from django.db import models
 
 from governance.fields import EncryptedField, own_key
@@ -27,6 +29,7 @@ class Subject(TenantRow):
 
     lookup = models.BinaryField()
     external_id: EncryptedField[str] = EncryptedField(key=own_key)
+    choices: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_key, null=True)
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "lookup"], name="subject_once")]

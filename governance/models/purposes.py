@@ -1,7 +1,9 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
+from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
-from governance.vocabulary import Basis
+from governance.vocabulary import Basis, Category
 
 
 class Purpose(TenantRow):
@@ -12,6 +14,8 @@ class Purpose(TenantRow):
     basis = models.CharField(choices=Basis)
     retention_days = models.PositiveIntegerField()
     is_default = models.BooleanField(default=False)
+    notice = models.TextField(blank=True)
+    notice_number = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-is_default", "created_at", "slug"]
@@ -25,3 +29,51 @@ class Purpose(TenantRow):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def needs_consent(self) -> bool:
+        return self.basis == Basis.CONSENT
+
+
+class Notice(TenantRow):
+    """What people were told about a purpose. A change of its words, basis or retention makes a new one."""
+
+    purpose = models.ForeignKey(Purpose, models.CASCADE, "notices", db_index=False)
+    number = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    basis = models.CharField(choices=Basis)
+    retention_days = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["purpose", "number"], name="notice_once")]
+
+
+class ConsentRecord(TenantRow):
+    """One choice that a person made. It outlives their withdrawal, so it has no foreign key to them."""
+
+    class Act(models.TextChoices):
+        GRANTED = "granted", _("Agreed")
+        WITHDRAWN = "withdrawn", _("Withdrew consent")
+        OBJECTED = "objected", _("Objected")
+        SHARED = "shared", _("Agreed to share a memory")
+        UNSHARED = "unshared", _("Stopped sharing a memory")
+
+    subject_id = models.UUIDField()
+    notice = models.ForeignKey(Notice, models.PROTECT, "+", db_index=False)
+    act = models.CharField(choices=Act)
+    # That someone agreed to, say, "sexuality" is itself a fact about them.
+    categories: EncryptedField[list[str]] = EncryptedField(key=records_key)
+    memory_id = models.UUIDField(null=True)
+    relayed_by_id = models.UUIDField(null=True)  # the host's agent; None in the portal
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["subject_id", "created_at"], name="consent_by_subject")]
+
+    @property
+    def is_grant(self) -> bool:
+        return self.act in {self.Act.GRANTED, self.Act.SHARED}
+
+    @property
+    def category_names(self) -> str:
+        return ", ".join(str(Category(name).label) for name in self.categories)

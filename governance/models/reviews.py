@@ -25,6 +25,8 @@ class Review(TenantRow):
     status = models.CharField(choices=Status, default=Status.OPEN)
     # Everyone who had a hand in the proposal: users, and the subjects that an agent worked for.
     proposer_ids = ArrayField(models.UUIDField(), default=list)
+    approver_ids = ArrayField(models.UUIDField(), default=list)  # users who have approved this digest
+    noticed_at = models.DateTimeField(null=True)  # when its reviewers were told
     decided_by = models.ForeignKey(Staff, models.PROTECT, "+", null=True, db_index=False)
     decided_at = models.DateTimeField(null=True)
     self_approved = models.BooleanField(default=False)

@@ -18,6 +18,9 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=100, blank=True)
 
+    # Whoever holds an invitation can claim its address. The operator's own links and files prove more.
+    vouched_for = models.BooleanField(default=False)
+
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -43,6 +46,8 @@ class Staff(Appointment):
     """A user's place in a tenant. The row outlives removal, so that old events keep their name."""
 
     user = models.ForeignKey(User, models.PROTECT, "+")
+    former_subject_ids = ArrayField(models.UUIDField(), default=list)  # unlinking lifts no bar on approving
+    wants_notices = models.BooleanField(default=True)
     removed_at = models.DateTimeField(null=True)
 
     before_entry = models.Manager["Staff"]()

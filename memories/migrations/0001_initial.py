@@ -100,6 +100,7 @@ class Migration(migrations.Migration):
                 ("query", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
                 ("embedding_model", models.CharField(blank=True)),
                 ("correlation_id", models.CharField()),
+                ("policy_version", models.PositiveIntegerField()),
                 (
                     "subject",
                     models.ForeignKey(
@@ -171,6 +172,7 @@ class Migration(migrations.Migration):
                 ),
                 ("content", memories.content.ContentField(key=governance.fields.owners_key)),
                 ("digest", models.BinaryField()),
+                ("text_digest", models.BinaryField()),
                 ("embedding", memories.models.VectorField(key=governance.fields.owners_key, null=True)),
                 ("embedding_model", models.CharField(blank=True)),
                 (
@@ -210,8 +212,47 @@ class Migration(migrations.Migration):
                 ),
                 ("observed_at", models.DateTimeField()),
                 ("reaffirmed_at", models.DateTimeField(null=True)),
+                ("confirmed_at", models.DateTimeField(null=True)),
+                ("kept_from", models.DateTimeField()),
+                ("kept_until", models.DateTimeField()),
                 ("expires_at", models.DateTimeField()),
                 ("expiry_requested", models.BooleanField(default=False)),
+                (
+                    "awaits",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[("consent", "Consent"), ("agreement", "Agreement"), ("review", "Review")]
+                        ),
+                        default=list,
+                        size=None,
+                    ),
+                ),
+                ("needed_agreement", models.BooleanField(default=False)),
+                (
+                    "labels",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "held_for",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), default=list, size=None
+                    ),
+                ),
+                ("categories", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                (
+                    "sensitivity",
+                    models.CharField(
+                        choices=[
+                            ("normal", "Everyday memories only"),
+                            ("personal", "Also contact details"),
+                            ("sensitive", "Also special categories, account and id numbers"),
+                        ]
+                    ),
+                ),
+                ("policy_version", models.PositiveIntegerField()),
+                ("checked_under", models.PositiveIntegerField()),
                 (
                     "author_type",
                     models.CharField(
@@ -278,6 +319,51 @@ class Migration(migrations.Migration):
                 to="memories.version",
             ),
         ),
+        migrations.CreateModel(
+            name="Extraction",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("purpose", models.SlugField(db_index=False)),
+                ("turns", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                (
+                    "candidates",
+                    governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True),
+                ),
+                ("method", models.CharField(blank=True, choices=[("rules", "Rules"), ("model", "Model")])),
+                ("results", models.JSONField(default=list)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "key",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.apikey",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["tenant", "created_at"], name="extraction_by_time")],
+                "constraints": [audit.isolation.TenantIsolation(name="extraction_isolation")],
+            },
+        ),
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
@@ -308,7 +394,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="version",
-            index=models.Index(fields=["worked_for_id"], name="version_by_person"),
+            index=models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
         ),
         migrations.AddIndex(
             model_name="version",

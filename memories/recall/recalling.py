@@ -10,12 +10,14 @@ from django.utils.translation import gettext as _
 
 from governance.acting import action
 from governance.actors import AgentActor
+from governance.choices import Choices, choices_of
 from governance.errors import Invalid
 from governance.models import Owner, TeamMember
 from governance.permissions import Permission
 from governance.purposes import purpose_for
 from governance.subjects import ensure_subject, find_subject
 from governance.tenancy import INSTALLATION_ID
+from memories import waiting
 from memories.content import MAX_TEXT
 from memories.recall import cache, embedding, keywords, traces
 from memories.recall.index import unit
@@ -43,12 +45,18 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     for owner in _owners(actor, subject_id):
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, direction))
-    supply = select(Ranking(parts), question, Allowance(purpose.slug, timezone.now()))
+    choices = Choices.from_json(known.choices) if known else choices_of(subject_id)
+    supply = select(
+        Ranking(parts), question, Allowance(purpose, choices, actor.sensitivities, timezone.now())
+    )
 
     if subject_id is None and question.subject is not None and (supply.results or supply.standing):
         subject_id = ensure_subject(actor, question.subject).id
     model = embedded.model if embedded else ""
-    return Recollection(traces.leave(actor, subject_id, purpose.slug, question.query, model, supply))
+    # What is asked about someone who has said no to the purpose is not ours to keep.
+    query = question.query if subject_id and not choices.has_ended(purpose.slug) else None
+    explanation = traces.leave(actor, subject_id, purpose.slug, query, model, supply)
+    return Recollection(explanation, waiting.waiting_for(subject_id).count() if subject_id else 0)
 
 
 def _check(actor: AgentActor, question: Question) -> None:

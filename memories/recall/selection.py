@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 
+from governance.choices import Choices
+from governance.models import Purpose
 from governance.vocabulary import Scope
 from memories import authority
 from memories.recall.ranking import Hit, Ranking
@@ -28,12 +30,23 @@ class Question:
 class Allowance:
     """What may be supplied now. It is checked on every recall, whatever the cache holds."""
 
-    purpose: str
+    purpose: Purpose
+    choices: Choices
+    sensitivities: frozenset[str]
     now: datetime
 
     def covers(self, memory: Snapshot) -> bool:
-        for_this_purpose = memory.purpose == self.purpose or memory.scope == Scope.GLOBAL
-        return for_this_purpose and not memory.restrictions and memory.expires_at > self.now
+        if memory.purpose != self.purpose.slug and memory.scope != Scope.GLOBAL:
+            return False
+        if (
+            memory.restrictions
+            or memory.expires_at <= self.now
+            or memory.sensitivity not in self.sensitivities
+        ):
+            return False
+        if memory.scope == Scope.USER:
+            return not self.choices.recall_paused and self.choices.cover(self.purpose, memory.categories)
+        return not self.choices.has_ended(self.purpose.slug)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action
+from governance import policy
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.events import record
@@ -54,16 +55,17 @@ class Explanation:
 
 
 def leave(
-    actor: AgentActor, subject_id: UUID | None, purpose: str, query: str, model: str, supply: Supply
+    actor: AgentActor, subject_id: UUID | None, purpose: str, query: str | None, model: str, supply: Supply
 ) -> Explanation:
     hits = [*supply.results, *supply.standing]
     trace = Trace.objects.create(
         agent_id=actor.id,
         subject_id=subject_id,
         purpose=purpose,
-        query=screening.redact(query, screening.find_secrets(query)) if subject_id else None,
+        query=screening.redact(query, screening.find_secrets(query)) if query else None,
         embedding_model=model,
         correlation_id=actor.correlation_id,
+        policy_version=policy.active().version,
     )
     uses = Use.objects.bulk_create(
         Use(

@@ -61,6 +61,11 @@ class JoinForm(Form):
 class SetupForm(JoinForm):
     organisation = forms.CharField(label=_("Your organisation’s name"), max_length=MAX_NAME)
     email = forms.EmailField(label=_("Your email address"), max_length=254)
+    subject = forms.CharField(
+        label=_("Your own id, if agents will work for you (optional)"),
+        required=False,
+        help_text=_("It stops you from approving what an agent proposes on your behalf."),
+    )
 
     field_order = ["organisation", "name", "email", "password"]
 
@@ -77,10 +82,7 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     user = found(link.user)
     if not form.is_valid():
         return render_form(request, "accounts/link.html", form, account=user)
-    account_links.spend(link)
-    if password := form.cleaned_data["password"]:
-        user.set_password(password)
-        user.save(update_fields=["password"])
+    account_links.redeem_sign_in_link(link, user, form.cleaned_data["password"])
     return _sign_in(request, user)
 
 
@@ -90,7 +92,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         admin = form.user(form.cleaned_data["email"])
         with form.showing_refusals():
-            account_links.set_up(link, form.cleaned_data["organisation"], admin)
+            account_links.set_up(link, form.cleaned_data["organisation"], admin, form.cleaned_data["subject"])
             return _sign_in(request, admin)
     return render_form(request, "accounts/setup.html", form)
 

@@ -7,7 +7,7 @@ from governance import agents
 from governance.agents import AgentSpec
 from governance.models import Agent
 from governance.permissions import AGENT_PERMISSIONS, READ_SETUP, WRITE_SETUP
-from governance.vocabulary import CLAIMABLE_SOURCES
+from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.strict import Boolean, Choice, List, Object, String
@@ -19,6 +19,7 @@ class AgentChange(Object):
     purposes = List(String(), required=False, allow_empty=False)
     sources = List(Choice([source.value for source in CLAIMABLE_SOURCES]), required=False)
     permissions = List(Choice([permission.value for permission in AGENT_PERMISSIONS]), required=False)
+    ceiling = Choice(Sensitivity.values, required=False, help_text="The most sensitive class that it gets")
     enabled = Boolean(required=False)
 
 

@@ -41,6 +41,10 @@ class Replay:
 VERBATIM = Replay(keep=lambda data: data, redraw=lambda view, kept: kept)
 
 
+# For a POST that changes nothing, which a retry can simply run again.
+NO_EFFECT = Replay(keep=lambda data: None, redraw=lambda view, kept: None)
+
+
 @dataclass(frozen=True)
 class Call:
     body: dict[str, Any]
@@ -117,7 +121,7 @@ def _once(
     view: ApiView, request: Request, data: Any, run: Callable[[], Response], replay: Replay
 ) -> Response:
     key = request.headers.get("Idempotency-Key")
-    if key is None:
+    if key is None or replay is NO_EFFECT:
         return run()
     if not 0 < len(key) <= MAX_IDEMPOTENCY_KEY:
         raise Invalid("Idempotency-Key", _("Use 1 to %d characters.") % MAX_IDEMPOTENCY_KEY)

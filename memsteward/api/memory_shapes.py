@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from governance.vocabulary import CLAIMABLE_SOURCES, Scope, Source
+from governance.vocabulary import CLAIMABLE_SOURCES, Category, Scope, Sensitivity, Source
 from memories import content
 from memories.drafts import MAX_PARENTS
 from memories.reading import OwnerNames
@@ -89,6 +89,13 @@ class WordingSerializer(serializers.Serializer[Any]):
     value = serializers.JSONField(source="content.value", allow_null=True)
     source = SourceSerializer(source="*")  # type: ignore[assignment]
     confidence = serializers.FloatField()
+    verified = serializers.BooleanField(help_text="False for a model’s inference, until someone confirms it")
+    sensitivity = serializers.ChoiceField(Sensitivity.values)
+    labels = serializers.ListField(
+        child=serializers.CharField(), help_text="The policy’s rules that concern it"
+    )
+    categories = serializers.ListField(child=serializers.ChoiceField(Category.values))
+    policy_version = serializers.IntegerField(help_text="That admitted it")
     standing = serializers.BooleanField()
     tags = serializers.ListField(child=serializers.CharField(), source="content.tags", allow_null=True)
     metadata = serializers.DictField(source="content.metadata", allow_null=True)
@@ -130,9 +137,20 @@ def present(memories: Sequence[Snapshot]) -> list[dict[str, Any]]:
     return list(MemorySerializer(memories, many=True, context={"names": OwnerNames.of(memories)}).data)
 
 
+class FindingSerializer(serializers.Serializer[Any]):
+    field = serializers.CharField()
+    type = serializers.CharField(source="finding.type")
+    rule = serializers.CharField(source="finding.rule")
+    start = serializers.IntegerField(
+        source="finding.start", help_text="In the text, or in the JSON value that matched"
+    )
+    end = serializers.IntegerField(source="finding.end")
+
+
 class ReasonSerializer(serializers.Serializer[Any]):
     code = serializers.CharField()
     message = serializers.CharField()
+    findings = FindingSerializer(many=True, source="spots")
 
 
 class AdmissionSerializer(serializers.Serializer[Any]):

@@ -13,6 +13,7 @@ from governance.errors import Invalid
 from memsteward.strict import quotable
 
 MAX_DEPTH = 32
+_DRAINABLE = 32 * 1024 * 1024
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -28,6 +29,10 @@ def read_json(request: HttpRequest) -> Any:
     if not length.isdecimal() or "Transfer-Encoding" in request.headers:
         raise UnreadableBody(411, "length_required", _("Send a Content-Length header, not a chunked body."))
     if int(length) > limit:
+        if int(length) <= _DRAINABLE:
+            # A client that is still sending would lose its connection, and with it this answer.
+            while request.read(65_536):
+                pass
         raise UnreadableBody(413, "too_large", _("The body is too large: the limit is %d bytes.") % limit)
     if not request.body:
         return {}

@@ -5,10 +5,11 @@ from rest_framework.response import Response
 
 from governance import purposes
 from governance.models import Purpose
-from governance.permissions import READ_SETUP, WRITE_SETUP
+from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
 from governance.purposes import PurposeSpec
 from governance.vocabulary import Basis
 from memsteward.api.base import ApiView
+from memsteward.api.consents import NoticeSerializer
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.strict import Boolean, Choice, Integer, Object, String
 
@@ -17,6 +18,9 @@ class PurposeChange(Object):
     name = String(required=False)
     basis = Choice(Basis.values, required=False)
     retention_days = Integer(required=False, min_value=1, max_value=purposes.MAX_RETENTION_DAYS)
+    notice = String(
+        required=False, allow_blank=True, help_text="What people are told; each change is a new version"
+    )
     is_default = Boolean(required=False)
 
 
@@ -49,3 +53,12 @@ class OnePurpose(ApiView):
     def patch(self, call: Call, slug: str) -> Response:
         spec = replace(PurposeSpec.of(purposes.access_purpose(slug)), **call.body)
         return Response(PurposeSerializer(purposes.update_purpose(self.actor, spec)).data)
+
+
+class Notices(ApiView):
+    @endpoint(
+        "List a purpose’s notices", needs=[*READ_SETUP, Permission.CONSENTS_WRITE], lists=NoticeSerializer
+    )
+    def get(self, call: Call, slug: str) -> Response:
+        """Newest first. A host shows that one when it asks for consent."""
+        return call.query.page(purposes.access_purpose(slug).notices.all())

@@ -71,6 +71,7 @@ class TraceSerializer(serializers.Serializer[traces.Explanation]):
     subject_id = serializers.UUIDField(source="trace.subject_id", allow_null=True)
     purpose = serializers.CharField(source="trace.purpose")
     correlation_id = serializers.CharField(source="trace.correlation_id")
+    policy_version = serializers.IntegerField(source="trace.policy_version")
     embedding_model = serializers.CharField(source="trace.embedding_model", allow_blank=True)
     query = serializers.CharField(
         allow_null=True, help_text="Null for staff, and for a person of whom nothing is kept"

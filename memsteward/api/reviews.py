@@ -7,24 +7,26 @@ from rest_framework.response import Response
 
 from governance import reviews
 from governance.actors import StaffActor
+from governance.errors import Refusal
 from governance.models import Review
 from governance.permissions import Permission
+from governance.reviews import MAX_AT_ONCE, MAX_REASON
 from memories import approval, writing
 from memories.access import snapshot_for
 from memories.vocabulary import Status
 from memsteward.api import memory_shapes as shapes
 from memsteward.api.base import ApiView
-from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.endpoint import VERBATIM, Call, Replay, endpoint
 from memsteward.api.memories import ADMISSION_REPLAY, ADMISSION_REPLIES, admission_reply
 from memsteward.filters import ReviewFilter
-from memsteward.strict import Object, String
+from memsteward.strict import Choice, Id, List, Object, String
 
 _NEEDS = [Permission.REVIEWS_DECIDE]
 
 
 class DecisionRequest(Object):
     digest = String(help_text="Of the review as you read it")
-    reason = String(**shapes.optional(allow_blank=True, max_length=reviews.MAX_REASON))
+    reason = String(**shapes.optional(allow_blank=True, max_length=MAX_REASON))
 
 
 class Resubmission(shapes.MemoryChange):
@@ -41,9 +43,23 @@ class ReviewSerializer(serializers.Serializer[Any]):
     decided_by = serializers.UUIDField(source="decided_by_id", allow_null=True)
     reason = serializers.CharField(allow_null=True)
     self_approved = serializers.BooleanField()
+    approvals = serializers.SerializerMethodField()
+    approvals_needed = serializers.SerializerMethodField()
+    reasons = serializers.SerializerMethodField(help_text="What admission wants the reviewer to know")
     own = serializers.SerializerMethodField(help_text="You had a hand in it, so you cannot approve it")
     memory = serializers.SerializerMethodField(help_text="As proposed")
     current = serializers.SerializerMethodField(help_text="The version that serves while this one waits")
+
+    def get_approvals(self, review: Review) -> int:
+        return len(review.approver_ids)
+
+    def get_approvals_needed(self, review: Review) -> int:
+        return reviews.approvers_needed(review.owner)
+
+    @extend_schema_field(shapes.ReasonSerializer(many=True))
+    def get_reasons(self, review: Review) -> Any:
+        item = self.context["items"].get(review.id) if review.status == Review.Status.OPEN else None
+        return shapes.ReasonSerializer(approval.notes_on(item) if item else [], many=True).data
 
     def get_own(self, review: Review) -> bool:
         return reviews.is_own(self.context["actor"], review)
@@ -69,7 +85,7 @@ def _present(actor: StaffActor, rows: list[Review]) -> Any:
         name: dict(zip(snapshots, shapes.present(list(snapshots.values())), strict=True))
         for name, snapshots in (("proposed", proposed), ("current", current))
     }
-    return ReviewSerializer(rows, many=True, context={"actor": actor, **context}).data
+    return ReviewSerializer(rows, many=True, context={"actor": actor, "items": items, **context}).data
 
 
 def _one(view: ApiView, review_id: UUID) -> Any:
@@ -101,7 +117,7 @@ class OneReview(ApiView):
 class Approve(ApiView):
     @endpoint("Approve", **_DECISION)
     def post(self, call: Call, id: UUID) -> Response:
-        """409 if the proposal changed or was decided; 403 for one's own."""
+        """409 if it changed or was decided; 403 for one's own. It stays open if it needs a second."""
         reviews.approve_review(self.staff, id, call.body["digest"], call.body.get("reason") or "")
         return Response(_one(self, id))
 
@@ -125,3 +141,40 @@ class Resubmit(ApiView):
         """The review stays open, with a new digest, for someone else to approve."""
         digest = call.body.pop("digest")
         return admission_reply(writing.resubmit(self.staff, id, digest, shapes.changes_in(call.body)))
+
+
+class SeenReview(Object):
+    id = Id()
+    digest = String()
+
+
+class Decisions(Object):
+    decision = Choice(["approve", "reject"])
+    reviews = List(SeenReview(), min_length=1, max_length=MAX_AT_ONCE)
+    reason = String(default="", allow_blank=True, max_length=MAX_REASON)
+
+
+class DecidedSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    result = serializers.CharField(help_text="The review’s status, or the code of its refusal")
+
+
+class DecidedManySerializer(serializers.Serializer[Any]):
+    results = DecidedSerializer(many=True)
+
+
+class DecideMany(ApiView):
+    @endpoint(
+        "Decide several", needs=_NEEDS, body=Decisions, replies={200: DecidedManySerializer}, replay=VERBATIM
+    )
+    def post(self, call: Call) -> Response:
+        """Each is decided on its own, against its digest."""
+        digests = {seen["id"]: seen["digest"] for seen in call.body["reviews"]}
+        decided = reviews.decide_many(
+            self.staff, digests, approve=call.body["decision"] == "approve", reason=call.body["reason"]
+        )
+        results = [
+            {"id": key, "result": each.code if isinstance(each, Refusal) else each.status}
+            for key, each in decided.items()
+        ]
+        return Response(DecidedManySerializer({"results": results}).data)

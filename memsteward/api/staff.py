@@ -6,12 +6,12 @@ from rest_framework.response import Response
 
 from governance import invitations, staff
 from governance.models import Invitation, Staff
-from governance.permissions import READ_SETUP, WRITE_SETUP, Role
+from governance.permissions import ANY_STAFF, READ_SETUP, WRITE_SETUP, Role
 from governance.staff import Duties
 from memsteward import links
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
-from memsteward.strict import Choice, List, Object, String
+from memsteward.strict import Boolean, Choice, List, Object, String
 
 
 class StaffChange(Object):
@@ -92,4 +92,15 @@ class OneInvitation(ApiView):
     @endpoint("Withdraw an invitation", needs=WRITE_SETUP, replies={204: None})
     def delete(self, call: Call, id: UUID) -> Response:
         invitations.withdraw_invitation(self.actor, id)
+        return Response(status=204)
+
+
+class Preferences(Object):
+    wants_notices = Boolean(help_text="Emails when proposals wait for you")
+
+
+class Me(ApiView):
+    @endpoint("Change your own preferences", needs=[ANY_STAFF], body=Preferences, replies={204: None})
+    def patch(self, call: Call) -> Response:
+        staff.set_notices(self.staff, call.body["wants_notices"])
         return Response(status=204)

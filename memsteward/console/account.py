@@ -1,6 +1,8 @@
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from governance import staff
 from governance.models.base import found
 from governance.permissions import ANY_STAFF
 from memsteward.accounts.views import TENANT_IN_SESSION
@@ -12,7 +14,13 @@ from memsteward.paging import page_of
 @staff_page(ANY_STAFF)
 def account(request: StaffRequest) -> HttpResponse:
     page = page_of(request.frame.post.keys.all(), request.GET.get("cursor"), 10)
-    return render(request, "console/account.html", {"page": page})
+    return render(request, "console/account.html", {"page": page, "sends_email": bool(settings.EMAIL_HOST)})
+
+
+@staff_page(ANY_STAFF, POST)
+def set_notices(request: StaffRequest) -> HttpResponse:
+    staff.set_notices(request.actor, request.POST.get("wanted") == "yes")
+    return redirect("console:account")
 
 
 @staff_page(ANY_STAFF, POST)

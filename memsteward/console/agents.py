@@ -13,7 +13,7 @@ from governance.agents import AgentSpec
 from governance.models import Purpose
 from governance.naming import MAX_NAME, slug_from
 from governance.permissions import AGENT_PERMISSIONS, Permission
-from governance.vocabulary import CLAIMABLE_SOURCES, Source
+from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
 from memsteward.console import keys, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
@@ -42,6 +42,7 @@ class AgentForm(Form):
         choices=[(each.value, each.label) for each in CLAIMABLE_SOURCES],
         required=False,
     )
+    ceiling = forms.ChoiceField(label=gettext_lazy("It may recall"), choices=Sensitivity)
 
 
 class AgentChangeForm(AgentForm):

@@ -66,6 +66,7 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         "actor": names.actor(shown.actor_type, shown.actor_id),
         "person": shown.subject_id and names.person(shown.subject_id),
         "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
+        "policy": shown.policy_version and names.policy(shown.policy_version),
         "explanation": trace and traces.explain(actor, trace.id),
         "record": [
             (field.name, getattr(shown, field.name)) for field in shown._meta.fields if field.name != "id"

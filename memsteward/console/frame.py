@@ -55,6 +55,9 @@ DESTINATIONS = [
     ),
     Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
     Destination("policy", "policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
+    Destination(
+        "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
+    ),
     Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
 

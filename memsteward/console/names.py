@@ -56,6 +56,9 @@ class Names:
             return self._link(purpose.name, Permission.SETUP_READ, "policy")
         return _plain(str(slug_or_id))
 
+    def policy(self, number: int) -> SafeString:
+        return self._link(_("policy version %d") % number, Permission.SETUP_READ, "policy_version", number)
+
     def actor(self, actor_type: str, actor_id: Any) -> SafeString:
         naming = {ActorType.AGENT: self.agent, ActorType.STAFF: self.staff, ActorType.PERSON: self.person}
         return (

@@ -7,7 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from governance import subjects, trail
+from governance import consents, subjects, trail
+from governance.choices import choices_of
 from governance.errors import Invalid
 from governance.models import Subject, Team
 from governance.permissions import Permission
@@ -17,6 +18,7 @@ from memsteward.console.listing import listing
 from memsteward.console.sentences import sentences
 from memsteward.forms import posted_search
 from memsteward.pages import FORM
+from memsteward.paging import page_of
 
 
 class PersonFilter(django_filters.FilterSet):
@@ -49,6 +51,10 @@ def person(request: StaffRequest, id: UUID) -> HttpResponse:
     context = {
         "person": subject,
         "tally": counts.tallies([id])[id],
+        "choices": choices_of(id),
+        "page": page_of(
+            consents.visible_records(request.actor).filter(subject_id=id), request.GET.get("cursor"), 10
+        ),
         "teams": Team.objects.filter(members__subject=subject).order_by("name"),
         "latest": sentences(request.actor, list(latest)),
     }

@@ -7,15 +7,17 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import purposes, tenants
+from governance import model_endpoints, policy, policy_versions, purposes, tenants
 from governance.models import Purpose
 from governance.naming import MAX_NAME, slug_from
 from governance.permissions import Permission
 from governance.purposes import PurposeSpec
 from governance.vocabulary import Basis
 from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.policy_versions import in_words
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM
+from memsteward.paging import page_of
 
 
 class PurposeForm(Form):
@@ -27,6 +29,14 @@ class PurposeForm(Form):
     basis = forms.ChoiceField(label=gettext_lazy("Legal basis"), choices=Basis)
     retention_days = forms.IntegerField(
         label=gettext_lazy("Days to keep a memory"), min_value=1, max_value=purposes.MAX_RETENTION_DAYS
+    )
+    notice = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 4}),
+        label=gettext_lazy("Notice"),
+        required=False,
+        help_text=gettext_lazy(
+            "What people are told, and agree to. Changing it, the basis or the days makes a new version."
+        ),
     )
     is_default = forms.BooleanField(
         label=gettext_lazy("Use it when an agent names no purpose"), required=False
@@ -45,8 +55,16 @@ class OrganisationForm(Form):
 
 
 @staff_page(Permission.SETUP_READ)
-def policy(request: StaffRequest) -> HttpResponse:
-    return render(request, "console/policy.html", {"purposes": Purpose.objects.all()})
+def overview(request: StaffRequest) -> HttpResponse:
+    active = policy.active()
+    context = {
+        "active": active,
+        "rules": in_words(active.rules),
+        "page": page_of(policy_versions.visible_versions(request.actor), request.GET.get("cursor"), 10),
+        "purposes": Purpose.objects.all(),
+        "endpoint": model_endpoints.configured(),
+    }
+    return render(request, "console/policy.html", context)
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -62,10 +80,24 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
                 request.actor,
                 PurposeSpec(slug=slug or slug_from(form.cleaned_data["name"]), **form.cleaned_data),
             )
+            if existing and form.cleaned_data["retention_days"] < existing.retention_days:
+                messages.success(
+                    request, _("Saved for new memories. Activate this draft to shorten existing ones.")
+                )
+                return redirect(
+                    "console:policy_version", policy_versions.draft_policy(request.actor, {}).number
+                )
             messages.success(request, _("Saved."))
             return redirect("console:policy")
     title = _("Change %s") % existing.name if existing else _("Add a purpose")
-    return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
+    return render_form(
+        request,
+        "console/purpose.html",
+        form,
+        title=title,
+        verb=_("Save"),
+        notices=existing and existing.notices.order_by("-number"),
+    )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)

@@ -65,7 +65,10 @@ def approve(request: StaffRequest, id: UUID) -> HttpResponse:
     except Conflict as conflict:
         messages.error(request, conflict.message)
         return _back(request, "console:review", id)
-    messages.success(request, _("Approved. Agents can use it from now on."))
+    if review.status == Review.Status.OPEN:
+        messages.success(request, _("Your approval is noted. It needs a second one before agents use it."))
+    else:
+        messages.success(request, _("Approved. Agents can use it from now on."))
     return _onward(request, review)
 
 
@@ -152,6 +155,9 @@ def _proposal(request: StaffRequest, review: Review, item: Version, names: Names
         "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
         "reach": reach_of(memory),
+        "notes": approval.notes_on(item) if review.status == Review.Status.OPEN else [],
+        "needed": reviews.approvers_needed(review.owner),
+        "approved": reviews.has_approved(request.actor, review),
         "own": own,
         "barred": own and not reviews.may_approve_own(request.actor),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import Formatter
+from typing import Any
 
 from django.urls import reverse
 from django.utils.html import format_html
@@ -15,6 +16,7 @@ from audit.vocabulary import Decision
 from governance.actors import StaffActor
 from governance.vocabulary import Scope
 from memories.access import reachable
+from memories.reasons import THINGS
 from memsteward.console.names import Names
 from memsteward.console.phrases import REFUSED, SENTENCES
 
@@ -46,14 +48,13 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "person": lambda: names.person(event.subject_id),
         "memory": lambda: _memory(event, names, openable),
         "memories": lambda: _count(len(details["memories"])),
-        "refused": lambda: next(
-            (REFUSED[code] for code in details["reasons"] if code in REFUSED), _("something")
-        ),
+        "refused": lambda: _refused(details),
         "holder": lambda: names.holder(details["holder_id"]),
         "agent": lambda: names.agent(event.resource_id),
         "staff": lambda: names.staff(event.resource_id),
         "team": lambda: names.team(event.resource_id),
-        "purpose": lambda: names.purpose(event.resource_id),
+        "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
+        "policy": lambda: names.policy(details["number"]),
     }
     phrase = _phrase(event)
     return format_html(
@@ -79,6 +80,13 @@ def _memory(event: Event, names: Names, openable: bool) -> SafeString:
         words = format_html('<a href="{}">{}</a>', reverse("console:memory", args=[event.resource_id]), words)
     return format_html(
         _("{memory} for {audience}"), memory=words, audience=names.audience(scope, event.details["owner_id"])
+    )
+
+
+def _refused(details: dict[str, Any]) -> object:
+    named = [THINGS[name] for name in details["types"] if name in THINGS]
+    return next(
+        iter([*named, *(REFUSED[code] for code in details["reasons"] if code in REFUSED)]), _("something")
     )
 
 

@@ -4,7 +4,7 @@ from governance.agents import AgentSpec
 from governance.permissions import Permission, Role
 from governance.purposes import PurposeSpec
 from governance.staff import Duties
-from governance.vocabulary import Basis, Source
+from governance.vocabulary import Basis, Sensitivity, Source
 from workflows.provisioning import AgentPlan, Plan, StaffPlan, TeamPlan
 
 ADMIN = "ada@demo.example"
@@ -42,8 +42,26 @@ PLAN = Plan(
     slug="demo-company",
     name="Example & Co",
     purposes=[
-        PurposeSpec(slug="personalization", name="Personal help", retention_days=180),
-        PurposeSpec(slug="food-orders", name="Food orders", basis=Basis.CONTRACT, retention_days=45),
+        PurposeSpec(
+            slug="personalization",
+            name="Personal help",
+            retention_days=180,
+            notice="Our assistants remember how you like to work, so that you need not repeat yourself.",
+        ),
+        PurposeSpec(
+            slug="food-orders",
+            name="Food orders",
+            basis=Basis.CONTRACT,
+            retention_days=45,
+            notice="The canteen’s assistant remembers what you like to eat, to suggest and place orders.",
+        ),
+        PurposeSpec(
+            slug="coaching",
+            name="Career coaching",
+            basis=Basis.CONSENT,
+            retention_days=365,
+            notice="With your consent, the planning assistant remembers your goals and suggests training.",
+        ),
     ],
     teams=[
         TeamPlan(slug="support", members=SUPPORT),
@@ -81,7 +99,15 @@ PLAN = Plan(
                 ],
             )
         ),
-        AgentPlan(spec=AgentSpec(slug=PLANNER, name="Planning agent", application="workspace")),
+        AgentPlan(
+            spec=AgentSpec(
+                slug=PLANNER,
+                name="Planning agent",
+                application="workspace",
+                purposes=["personalization", "coaching"],
+                ceiling=Sensitivity.PERSONAL,
+            )
+        ),
         AgentPlan(
             spec=AgentSpec(
                 slug=INBOX, name="Inbox agent", application="workspace", sources=[*_SAID, Source.DOCUMENT]

@@ -6,11 +6,10 @@ from random import Random
 import time_machine
 from django.utils import timezone
 
-from governance import jobs, staff, tenants
+from governance import jobs, tenants
 from governance.actors import SystemActor
 from governance.locks import lock_name
-from governance.models import Job, Staff, Tenant
-from governance.permissions import Role
+from governance.models import Job, Tenant
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import expiry
 from memsteward.demo import company, routine
@@ -29,19 +28,11 @@ def fill() -> None:
         if Tenant.objects.filter(is_demo=True).exists():
             return
         tenants.installation()
-        _offer_operator_post()
         with time_machine.travel(now - timedelta(days=DAYS)) as clock:
             tenant = tenants.create_tenant(company.PLAN.slug, company.PLAN.name, is_demo=True)
             stage = Stage(provision(company.PLAN))
             with in_tenant(tenant.id):
                 _live(SystemActor(tenant_id=tenant.id), stage, clock, now)
-
-
-def _offer_operator_post() -> None:
-    # Beside a real organisation, a made-up admin must not decide what everyone reads.
-    if not tenants.organisations().exists() and not Staff.objects.exists():
-        admin = staff.ensure_user(company.ADMIN, "Ada Example")
-        staff.add_staff(SystemActor(tenant_id=INSTALLATION_ID), admin, staff.Duties(roles=[Role.ADMIN]))
 
 
 def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now: datetime) -> None:

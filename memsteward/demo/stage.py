@@ -1,5 +1,6 @@
 """The demo's cast, and shorthand for what they do."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -46,6 +47,7 @@ class Stage:
             if to in Scope.values
             else Address(subject=person, scope=Scope.TEAM, team=to)
         )
+        address = replace(address, purpose=fields.pop("purpose", None))
         draft = Draft(Content(text), Source.USER_STATEMENT).changed(**fields)
         return writing.remember(self.agent(agent), address, draft).memory_id
 

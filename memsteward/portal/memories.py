@@ -7,9 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
-from memories import deletion, history, restrictions, searching, writing
+from memories import deletion, history, restrictions, searching, sharing, writing
 from memories.access import reachable, with_status
 from memories.models import Memory
 from memories.recall import traces
@@ -19,6 +20,7 @@ from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.portal.cards import agents, cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.portal.questions import questions
 
 PAGE_SIZE = 25
 
@@ -27,8 +29,12 @@ class CorrectionForm(Form):
     text = MemoryText(label=gettext_lazy("What should we remember instead?"))
 
 
-def _load(request: PersonRequest, memory_id: UUID) -> Memory:
-    return found(reachable(request.actor).filter(id=memory_id, expires_at__gt=timezone.now()).first())
+def load(request: PersonRequest, memory_id: UUID) -> Memory:
+    return found(
+        reachable(request.actor)
+        .filter(id=memory_id, status=Status.ACTIVE, expires_at__gt=timezone.now())
+        .first()
+    )
 
 
 @person_page(FORM)
@@ -40,15 +46,22 @@ def memories(request: PersonRequest) -> HttpResponse:
         else page_of(kept, request.GET.get("cursor"), PAGE_SIZE)
     )
     context = {"page": page, "cards": cards(page.rows), "query": query, "most": searching.MAX_MATCHES}
+    context["contributions"] = [
+        each for each in history.contributions(request.actor) if searching.matches(each.content, query)
+    ]
     if request.headers.get("HX-Request"):
         return render(request, "portal/_memories.html", context)
-    context |= {"count": kept.count(), "contributions": history.contributions(request.actor)}
+    context |= {
+        "count": kept.count(),
+        "choices": choices_of(request.actor.subject_id),
+        "questions": questions(request.actor.subject_id),
+    }
     return render(request, "portal/memories.html", context)
 
 
 @person_page()
 def memory(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown, known = _load(request, id), agents()
+    shown, known = load(request, id), agents()
     moments = history.timeline(request.actor, shown)
     context = {
         "card": cards([shown])[0],
@@ -56,18 +69,24 @@ def memory(request: PersonRequest, id: UUID) -> HttpResponse:
         "moments": [(moment, moment.version and origin_of(moment.version, known)) for moment in moments],
         "page": page_of(traces.uses_of(request.actor, shown), request.GET.get("cursor"), 10),
         "agents": known,
+        "can_share": sharing.teams_of(request.actor.subject_id).exists(),
     }
     return render(request, "portal/memory.html", context)
 
 
 @person_page(FORM)
 def correct(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown = _load(request, id)
+    shown = load(request, id)
     form = CorrectionForm(request, initial={"text": shown.shown.content.text})
     if form.is_valid():
         with form.showing_refusals():
             admission = writing.correct(request.actor, id, form.cleaned_data)
             if form.accepts(admission):
+                if admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
+                    messages.warning(
+                        request, _("One more step: your correction counts once you agree to it below.")
+                    )
+                    return redirect("portal:memories")
                 if admission.outcome == Outcome.DUPLICATE:
                     messages.success(request, _("Saved. It says the same as before."))
                 else:
@@ -78,7 +97,7 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
 
 @person_page(POST)
 def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
-    changed = restrictions.set_paused(request.actor, _load(request, id).id, paused)
+    changed = restrictions.set_paused(request.actor, load(request, id).id, paused)
     if request.headers.get("HX-Request"):
         return render(request, "portal/_card.html", {"card": cards([changed])[0]})
     messages.success(
@@ -89,7 +108,7 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
 
 @person_page(FORM)
 def forget(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown = _load(request, id)
+    shown = load(request, id)
     if request.method != "POST":
         return render(request, "portal/forget.html", {"memory": shown, "versions": shown.versions.count()})
     deletion.delete_memory(request.actor, id)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memsteward.portal import entry, memories, uses
+from memsteward.portal import choices, decisions, entry, memories, uses
 
 app_name = "portal"
 
@@ -13,6 +13,16 @@ urlpatterns = [
     path("memories/<uuid:id>/pause", memories.set_paused, {"paused": True}, name="pause"),
     path("memories/<uuid:id>/resume", memories.set_paused, {"paused": False}, name="resume"),
     path("memories/<uuid:id>/forget", memories.forget, name="forget"),
+    path("memories/<uuid:id>/<int:number>/accept", decisions.answer, {"accepted": True}, name="accept"),
+    path("memories/<uuid:id>/<int:number>/decline", decisions.answer, {"accepted": False}, name="decline"),
+    path("memories/<uuid:id>/<int:number>/confirm", decisions.confirm, name="confirm"),
+    path("memories/<uuid:id>/share", decisions.share, name="share"),
+    path("memories/<uuid:id>/unshare", decisions.unshare, name="unshare"),
+    path("choices", choices.choices, name="choices"),
+    path("choices/learning", choices.set_pause, {"what": "learning"}, name="pause_learning"),
+    path("choices/recall", choices.set_pause, {"what": "recall"}, name="pause_recall"),
+    path("choices/purposes/<slug:slug>", choices.choose, name="choose"),
+    path("choices/receipts/<uuid:id>", choices.receipt, name="receipt"),
     path("looks", uses.looks, name="looks"),
     path("looks/<uuid:id>", uses.trace, name="trace"),
 ]

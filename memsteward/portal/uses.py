@@ -14,7 +14,7 @@ from memsteward.portal.entry import PersonRequest, person_page
 
 @person_page()
 def looks(request: PersonRequest) -> HttpResponse:
-    events = trail.events_about(request.actor, Action.MEMORY_USED, Action.MEMORY_READ)
+    events = trail.events_about(request.actor, Action.MEMORY_USED, Action.MEMORY_READ, Action.EXTRACTION_SENT)
     page = page_of(events, request.GET.get("cursor"), 25, "-timestamp")
     context = {
         "page": page,

@@ -27,14 +27,37 @@ document.addEventListener("keydown", (event) => {
   if (localStorage.getItem("shortcuts") === "off") return;
   const key = event.key.toLowerCase();
   const current = document.querySelector("[data-queue] > [aria-current]");
-  const neighbour = { j: current?.nextElementSibling, k: current?.previousElementSibling }[key];
-  const target = neighbour ?? document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (!target) return;
+  const inQueue = {
+    j: current?.nextElementSibling?.querySelector("a"),
+    k: current?.previousElementSibling?.querySelector("a"),
+    x: current?.querySelector("input"),
+  };
+  // While the next proposal loads, a decision would land on the one that is being left.
+  const target = inQueue[key] ?? document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!target || document.querySelector("[data-queue] .htmx-request")) return;
   event.preventDefault();
-  (target.querySelector("a") ?? target).click();
+  target.click();
+});
+
+// Only the proposal is swapped, so that the ticks beside it stay.
+document.addEventListener("htmx:afterSwap", () => {
+  const proposal = document.getElementById("proposal");
+  const row = document.getElementById(`row-${proposal?.dataset.review}`)?.parentElement;
+  if (!row || row.hasAttribute("aria-current")) return;
+  document.querySelector("[data-queue] > [aria-current]")?.removeAttribute("aria-current");
+  row.setAttribute("aria-current", "true");
+  proposal.scrollIntoView({ block: "nearest" });
+});
+
+document.addEventListener("click", (event) => {
+  const boxes = event.target.closest("[data-tick-all]")?.form.querySelectorAll("[name=review]") ?? [];
+  const checked = ![...boxes].every((box) => box.checked);
+  for (const box of boxes) box.checked = checked;
 });
 
 document.addEventListener("change", (event) => {
+  // Not for typed fields: a date "changes" with every digit of its year.
+  if (event.target.matches("[data-filters] select")) event.target.form.requestSubmit();
   if (event.target.matches("[data-shortcuts]")) localStorage.setItem("shortcuts", event.target.checked ? "on" : "off");
 });
 

@@ -1,0 +1,74 @@
+"""What a person has chosen, as it stands now. It is kept, encrypted, on their own row."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+from uuid import UUID
+
+from governance.models import Purpose, Subject
+from governance.tenancy import per_transaction
+
+
+@dataclass(frozen=True)
+class Stance:
+    """Towards one purpose."""
+
+    granted: bool | None = None  # None until they say
+    categories: tuple[str, ...] = ()
+    notice: int | None = None  # the number of the notice that they last agreed to
+
+
+@dataclass(frozen=True)
+class Choices:
+    stances: Mapping[str, Stance] = field(default_factory=dict)
+    learning_paused: bool = False
+    recall_paused: bool = False
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any] | None) -> Self:
+        if stored is None:
+            return cls()
+        stances = {
+            slug: Stance(**each | {"categories": tuple(each["categories"])})
+            for slug, each in stored["stances"].items()
+        }
+        return cls(**{**stored, "stances": stances})
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def on(self, slug: str) -> Stance:
+        return self.stances.get(slug, Stance())
+
+    def has_ended(self, slug: str) -> bool:
+        return self.on(slug).granted is False
+
+    def lacks_consent(self, purpose: Purpose) -> bool:
+        return purpose.needs_consent and not self.on(purpose.slug).granted
+
+    def lacking(self, slug: str, categories: Collection[str]) -> list[str]:
+        return [name for name in categories if name not in self.on(slug).categories]
+
+    def cover(self, purpose: Purpose, categories: Collection[str]) -> bool:
+        """Return whether a private memory of these categories may be kept for the purpose."""
+        slug = purpose.slug
+        return not (self.has_ended(slug) or self.lacks_consent(purpose) or self.lacking(slug, categories))
+
+    def after(self, purpose: Purpose, granted: bool, categories: Collection[str]) -> Self:
+        """Agreeing to a category is agreeing to its purpose. A no without categories ends the purpose."""
+        before = self.on(purpose.slug)
+        if granted:
+            stance = Stance(True, tuple(sorted({*before.categories, *categories})), purpose.notice_number)
+        elif categories:
+            stance = replace(
+                before, categories=tuple(name for name in before.categories if name not in categories)
+            )
+        else:
+            stance = Stance(False)
+        return replace(self, stances={**self.stances, purpose.slug: stance})
+
+
+@per_transaction
+def choices_of(subject_id: UUID | None) -> Choices:
+    subject = Subject.objects.filter(id=subject_id).first() if subject_id else None
+    return Choices.from_json(subject.choices if subject else None)

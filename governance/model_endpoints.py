@@ -1,0 +1,66 @@
+"""The one outside language model that a tenant may use. Without one, no content leaves the machine."""
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from audit.log import TOKEN
+from audit.vocabulary import Action
+from governance import outbound
+from governance.acting import action
+from governance.actors import Actor
+from governance.errors import Conflict, Invalid
+from governance.events import record
+from governance.locks import lock_setup
+from governance.models import ModelEndpoint
+from governance.models.base import found
+from governance.permissions import Permission
+
+
+def configured() -> ModelEndpoint | None:
+    return ModelEndpoint.objects.first()
+
+
+@action(Permission.SETUP_WRITE)
+def set_endpoint(actor: Actor, url: str, model: str, api_key: str = "") -> ModelEndpoint:
+    """An empty key keeps the stored one, unless the address changes: a key must not follow it elsewhere."""
+    url = url.rstrip("/").removesuffix("/chat/completions")
+    outbound.checked_address(url)
+    if not TOKEN.fullmatch(model):
+        raise Invalid("model", _("Use the model’s id, such as gpt-4o-mini or llama3.1:8b."))
+    if not (api_key.isascii() and api_key.isprintable()):
+        raise Invalid("api_key", _("A key has only printable ASCII characters."))
+    lock_setup()
+    endpoint = configured() or ModelEndpoint()
+    endpoint.api_key = api_key or (endpoint.api_key if endpoint.url == url else None)
+    endpoint.url, endpoint.model = url, model
+    endpoint.save()
+    record(actor, Action.ENDPOINT_SET, endpoint, model=model)
+    return endpoint
+
+
+@action(Permission.SETUP_WRITE)
+def remove_endpoint(actor: Actor) -> None:
+    endpoint = found(configured())
+    record(actor, Action.ENDPOINT_REMOVED, endpoint)
+    endpoint.delete()
+
+
+@action(Permission.SETUP_WRITE)
+def try_endpoint(actor: Actor) -> None:
+    try:
+        complete(found(configured()), "Answer with one word.", "Say ready.")
+    except outbound.Unreachable as error:
+        raise Conflict(str(error), code="endpoint_unreachable") from None
+
+
+def complete(endpoint: ModelEndpoint, instructions: str, message: str) -> str:
+    body = {
+        "model": endpoint.model,
+        "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": message}],
+    }
+    headers = {"Authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
+    reply = outbound.post_json(f"{endpoint.url}/chat/completions", body, headers, settings.MODEL_TIMEOUT)
+    match reply:
+        case {"choices": [{"message": {"content": str(content)}}, *_rest]}:
+            return content
+    raise outbound.Unreachable(_("Its answer was not a chat completion."))

@@ -1,0 +1,32 @@
+from django.db import models
+
+from governance.fields import EncryptedField, records_key
+from governance.models.base import TenantRow, isolation
+
+
+class PolicyVersion(TenantRow):
+    """A draft until it is activated. The highest activated one is in force; none ever changes."""
+
+    number = models.PositiveIntegerField()
+    based_on = models.PositiveIntegerField(null=True)
+    rules = models.JSONField()
+    author_id = models.UUIDField(null=True)
+    activated_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "number"], name="policy_once")]
+
+
+class ModelEndpoint(TenantRow):
+    """An OpenAI-compatible service that an admin has chosen to send conversations to."""
+
+    url = models.URLField(max_length=500)
+    model = models.CharField()
+    api_key: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant"], name="one_model_endpoint")]
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.api_key)

@@ -1,0 +1,161 @@
+"""Applies a new policy to the memories that exist, and says beforehand what that would do.
+
+A policy only ever takes away. A looser one does not revive, release or prolong anything.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.vocabulary import Action, Decision
+from governance import jobs, owners, policy, policy_versions
+from governance.acting import action
+from governance.actors import Actor, SystemActor
+from governance.events import Happening, record_all
+from governance.models import Job, Owner, PolicyVersion
+from governance.permissions import Permission
+from governance.policy import Rules, Treatment
+from governance.purposes import all_purposes
+from governance.vocabulary import Scope, Source
+from memories import approval, candidates, deletion, retention, versions
+from memories.admission import sensitivity_of
+from memories.inspection import inspect
+from memories.models import Version
+from memories.recall import embedding
+from memories.vocabulary import Awaits, Kind, State
+
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class Impact:
+    """Counts of memories. One can be counted under several of the last four."""
+
+    deleted: int
+    held: int
+    redacted: int
+    shortened: int
+    expired: int  # of the shortened ones, those whose new life is over already
+
+
+def treatments(rules: Rules, labels: Collection[str], held_for: Collection[str]) -> set[str]:
+    """Return what the rules would newly do. Nothing is held twice for the same thing."""
+    found = {
+        getattr(rules, label)
+        for label in labels
+        if label not in held_for or getattr(rules, label) != Treatment.HOLD
+    }
+    return {Treatment.REFUSE} if Treatment.REFUSE in found else found
+
+
+def preview(actor: Actor, rules: Rules) -> Impact:
+    actor.require(Permission.SETUP_READ)
+    now = timezone.now()
+    heads = Version.objects.filter(memory__head=F("id"), expires_at__gt=now)
+    counts: Counter[str] = Counter()
+    for labels, held_for, count in (
+        heads.exclude(labels=[]).values_list("labels", "held_for").annotate(Count("id"))
+    ):
+        counts.update(dict.fromkeys(treatments(rules, labels, held_for), count))
+
+    shortened = expired = Q(pk__in=[])
+    guesses = Q(source=Source.MODEL_INFERENCE, confirmed_at=None, memory__scope=Scope.USER)
+    for purpose in all_purposes().values():
+        for kind in Kind:
+            for unverified in (False, True):
+                life = retention.life(rules, purpose, kind, unverified=unverified)
+                group = Q(memory__purpose=purpose.slug, kind=kind) & (guesses if unverified else ~guesses)
+                shortened |= group & Q(kept_until__gt=F("kept_from") + life)
+                expired |= group & Q(kept_from__lte=now - life)
+    lives = heads.aggregate(shortened=Count("id", filter=shortened), expired=Count("id", filter=expired))
+    return Impact(counts[Treatment.REFUSE], counts[Treatment.HOLD], counts[Treatment.REDACT], **lives)
+
+
+@action(Permission.SETUP_WRITE)
+def activate_policy(actor: Actor, number: int) -> PolicyVersion:
+    version = policy_versions.activate_version(actor, number)
+    jobs.enqueue(actor, apply_policy)
+    return version
+
+
+def unchecked() -> QuerySet[Version]:
+    return Version.objects.filter(checked_under__lt=policy.active().version, memory__head__isnull=False)
+
+
+@jobs.job_kind("memories.apply_policy", _("Apply the policy to existing memories"))
+def apply_policy(actor: SystemActor, job: Job) -> jobs.Progress:
+    owner_id = unchecked().values_list("owner_id", flat=True).order_by("checked_under").first()
+    if owner_id is None:
+        return jobs.Progress("checking")
+    owner = owners.lock(owner_id)
+    version_ids = list(unchecked().filter(owner=owner).values_list("id", flat=True)[:_BATCH])
+    for version_id in version_ids:
+        # Loaded one by one, since what happens to one version can change its memory's others.
+        if version := unchecked().select_related("memory__head").filter(id=version_id).first():
+            _apply(actor, owner, version, policy.active().rules)
+    Version.objects.filter(id__in=version_ids).update(checked_under=policy.active().version)
+    return jobs.Progress("checking", len(version_ids), unchecked().count())
+
+
+def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> None:
+    memory, needed = version.memory, treatments(rules, version.labels, version.held_for)
+    if Treatment.REFUSE in needed:
+        deletion.remove_versions(actor, owner, [version.id])
+        return
+    is_live = version.state in {State.CURRENT, State.PENDING} and version.expires_at > timezone.now()
+    changes = {
+        "redacted": Treatment.REDACT in needed and _redact(version, rules),
+        "shortened": _shorten(version, rules),
+        "held": Treatment.HOLD in needed and is_live and _hold(owner, version, rules),
+    }
+    if not any(changes.values()):
+        return
+    version.save()
+    if memory.head_id == version.id:
+        memory.expires_at = version.expires_at
+    versions.save(owner, memory)
+    if memory.is_shared and memory.pending_id == version.id and version.awaits == [Awaits.REVIEW]:
+        approval.request(actor, owner, memory, version)
+    details = memory.whereabouts | {"version": version.number, **changes}
+    decision = Decision.HOLD if changes["held"] else Decision.ALLOW
+    record_all(
+        actor, [Happening(Action.POLICY_APPLIED, memory, memory.subject_id, decision, details=details)]
+    )
+
+
+def _redact(version: Version, rules: Rules) -> bool:
+    """This is the one change to a version's words: a redaction that left the original would be none."""
+    version.content = inspect(version.content, rules).content
+    version.labels = [label for label in version.labels if getattr(rules, label) != Treatment.REDACT]
+    version.sensitivity = sensitivity_of(version.labels)
+    version.digest = candidates.digest_of(version.owner_id, version.memory.purpose, version.content)
+    version.text_digest = candidates.text_digest_of(version.owner_id, version.content)
+    embedded = embedding.embed(version.content.text)
+    version.embedding, version.embedding_model = (embedded.vector, embedded.model) if embedded else (None, "")
+    return True
+
+
+def _shorten(version: Version, rules: Rules) -> bool:
+    purpose = all_purposes().get(version.memory.purpose)  # a global memory may carry another tenant's
+    if purpose is None:
+        return False
+    unverified = not version.is_verified and not version.memory.is_shared
+    latest = version.kept_from + retention.life(rules, purpose, version.kind, unverified=unverified)
+    if version.kept_until <= latest:
+        return False
+    version.kept_until, version.expires_at = latest, min(latest, version.expires_at)
+    return True
+
+
+def _hold(owner: Owner, version: Version, rules: Rules) -> bool:
+    version.held_for = [label for label in version.labels if getattr(rules, label) == Treatment.HOLD]
+    version.awaits = sorted({*version.awaits, Awaits.REVIEW})
+    if version.state == State.CURRENT:
+        if wait := retention.patience(rules, version.awaits, shared=version.memory.is_shared):
+            version.expires_at = min(version.expires_at, timezone.now() + wait)
+        versions.stop_serving(owner, version)
+    return True

@@ -1,0 +1,69 @@
+"""Handing in a conversation to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import jobs
+from governance.acting import action
+from governance.actors import AgentActor
+from governance.choices import choices_of
+from governance.errors import Invalid
+from governance.events import record
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.purposes import purpose_for
+from governance.subjects import ensure_subject
+from memories import screening
+from memories.extraction.running import extract
+from memories.models import Extraction
+
+MAX_TURNS = 500
+MAX_CHARACTERS = 200_000
+RETENTION = timedelta(days=1)
+
+# What a system prompt or a tool says is not the person's, so it is dropped unread.
+_SPEAKERS = {"user", "assistant"}
+
+
+@dataclass(frozen=True, repr=False)
+class Turn:
+    role: str
+    content: str
+
+
+@action(Permission.MEMORIES_WRITE)
+def request_extraction(
+    actor: AgentActor, subject: str | None, turns: Sequence[Turn], purpose: str | None = None
+) -> Extraction:
+    if not 1 <= len(turns) <= MAX_TURNS or sum(len(turn.content) for turn in turns) > MAX_CHARACTERS:
+        message = _("Send 1 to %(turns)d turns, with up to %(characters)d characters in all.")
+        raise Invalid("turns", message % {"turns": MAX_TURNS, "characters": MAX_CHARACTERS})
+    slug = purpose_for(actor, purpose).slug
+    subject_id = actor.subject_id if subject is None else ensure_subject(actor, subject).id
+    if subject_id is None:
+        raise Invalid("subject", _("Name the person whose conversation this is."))
+    choices = choices_of(subject_id)
+    wanted = not (choices.learning_paused or choices.has_ended(slug))
+    kept = [
+        {"role": turn.role, "content": screening.redact(turn.content, screening.find_secrets(turn.content))}
+        for turn in turns
+        if wanted and turn.role in _SPEAKERS
+    ]
+    extraction = Extraction.objects.create(
+        subject_id=subject_id, key_id=found(actor.key_id), purpose=slug, turns=kept
+    )
+    record(
+        actor, Action.EXTRACTION_REQUESTED, extraction, subject_id=subject_id, purpose=slug, turns=len(kept)
+    )
+    jobs.enqueue(actor, extract, extraction.id)
+    return extraction
+
+
+def access_extraction(actor: AgentActor, extraction_id: UUID) -> Extraction:
+    own = Extraction.objects.filter(id=extraction_id, key__agent_id=actor.id)
+    return found((own.filter(subject_id=actor.subject_id) if actor.subject_id else own).first())

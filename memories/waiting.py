@@ -1,0 +1,82 @@
+"""What waits for a person's word, and carrying that word out."""
+
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action, Decision
+from governance import consents, owners
+from governance.acting import action
+from governance.actors import Actor, AgentActor
+from governance.choices import choices_of
+from governance.errors import Conflict
+from governance.events import Happening, record_all
+from governance.models import Owner
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.purposes import all_purposes
+from memories import consent, deletion, progress, versions
+from memories.models import Version
+from memories.vocabulary import Awaits, State, Status
+
+
+def waiting_for(subject_id: UUID) -> QuerySet[Version]:
+    theirs = Q(owner_id=subject_id) | Q(awaits__contains=[Awaits.AGREEMENT])
+    return _undecided().filter(theirs, worked_for_id=subject_id)
+
+
+def _undecided() -> QuerySet[Version]:
+    return Version.objects.filter(
+        state=State.PENDING, expires_at__gt=timezone.now(), memory__head__isnull=False
+    )
+
+
+@action(Permission.CONSENTS_WRITE)
+def accept(actor: Actor, memory_id: UUID, number: int) -> Version:
+    """Say yes to one waiting version, with whatever consent it needs."""
+    owner, version = _lock(actor, memory_id, number)
+    memory, person = version.memory, found(version.worked_for_id)
+    purpose = all_purposes()[memory.purpose]
+    categories = version.categories or []
+    if memory.is_shared:
+        consents.keep_record(actor, person, purpose, consents.Act.SHARED, categories, memory.id)
+        progress.clear(actor, owner, version, Awaits.AGREEMENT)
+        return version
+    needs_consent = not choices_of(person).cover(purpose, categories)
+    version.confirmed_at = timezone.now() if Awaits.REVIEW in version.awaits else None
+    progress.clear(actor, owner, version, Awaits.CONSENT, Awaits.REVIEW)
+    if needs_consent:
+        consent.choose_locked(actor, owner, purpose, True, categories)
+    return version
+
+
+@action(Permission.CONSENTS_WRITE)
+def decline(actor: Actor, memory_id: UUID, number: int) -> None:
+    owner, version = _lock(actor, memory_id, number)
+    memory = version.memory
+    details = memory.whereabouts | {"version": number}
+    happening = Happening(
+        Action.MEMORY_DECLINED, memory, version.worked_for_id, Decision.DENY, details=details
+    )
+    record_all(actor, [happening])
+    if memory.status == Status.ACTIVE:
+        versions.discard(owner, version)
+    else:
+        deletion.delete_locked(actor, owner, [memory])
+
+
+def _lock(actor: Actor, memory_id: UUID, number: int) -> tuple[Owner, Version]:
+    def load() -> Version:
+        version = found(_undecided().filter(memory_id=memory_id).first())
+        theirs = waiting_for(actor.subject_id or found(version.worked_for_id)).select_related("memory__head")
+        if isinstance(actor, AgentActor):
+            theirs = theirs.filter(memory__purpose__in=actor.purposes)
+        return found(theirs.filter(id=version.id).first())
+
+    owner = owners.lock(load().owner_id)
+    version = load()
+    if version.number != number:
+        raise Conflict(_("This changed after you opened it. Read it again."), code="version_changed")
+    return owner, version

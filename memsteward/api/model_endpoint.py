@@ -1,0 +1,55 @@
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import model_endpoints
+from governance.models import ModelEndpoint
+from governance.models.base import found
+from governance.permissions import READ_SETUP, WRITE_SETUP
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import NO_EFFECT, Call, endpoint
+from memsteward.strict import Object, String
+
+
+class EndpointRequest(Object):
+    url = String(
+        max_length=500, help_text="The base of an OpenAI-compatible API, such as https://example.com/v1"
+    )
+    model = String()
+    api_key = String(
+        default="",
+        allow_blank=True,
+        max_length=4000,
+        help_text="Left out, the stored one stays, unless the URL changes",
+    )
+
+
+class EndpointSerializer(serializers.Serializer[ModelEndpoint]):
+    url = serializers.URLField()
+    model = serializers.CharField()
+    has_key = serializers.BooleanField()
+
+
+class TheEndpoint(ApiView):
+    @endpoint("Read the model endpoint", needs=READ_SETUP, replies={200: EndpointSerializer})
+    def get(self, call: Call) -> Response:
+        return Response(EndpointSerializer(found(model_endpoints.configured())).data)
+
+    @endpoint(
+        "Set the model endpoint", needs=WRITE_SETUP, body=EndpointRequest, replies={200: EndpointSerializer}
+    )
+    def put(self, call: Call) -> Response:
+        """Extraction then sends conversations there, with secrets removed."""
+        return Response(EndpointSerializer(model_endpoints.set_endpoint(self.actor, **call.body)).data)
+
+    @endpoint("Remove the model endpoint", needs=WRITE_SETUP, replies={204: None})
+    def delete(self, call: Call) -> Response:
+        model_endpoints.remove_endpoint(self.actor)
+        return Response(status=204)
+
+
+class TryEndpoint(ApiView):
+    @endpoint("Test the model endpoint", needs=WRITE_SETUP, replies={204: None}, replay=NO_EFFECT)
+    def post(self, call: Call) -> Response:
+        """Sends a fixed greeting. A 409 says what went wrong."""
+        model_endpoints.try_endpoint(self.actor)
+        return Response(status=204)

@@ -1,0 +1,92 @@
+"""What waits for a person, for a host that asks them in its own interface."""
+
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance.permissions import Permission
+from governance.subjects import find_subject
+from memories import reading, sharing, waiting
+from memories.models import Version
+from memories.snapshots import Snapshot
+from memories.vocabulary import Awaits
+from memsteward.api.base import ApiView
+from memsteward.api.consents import SUBJECT
+from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.memories import ADMISSION_REPLAY, ADMISSION_REPLIES, admission_reply
+from memsteward.api.memory_shapes import UnownedMemorySerializer
+from memsteward.strict import Integer, Object, String
+
+_RELAY = [Permission.CONSENTS_WRITE]
+
+
+class Answer(Object):
+    version = Integer(min_value=1, help_text="The one that the person saw")
+
+
+class ShareRequest(Object):
+    team = String()
+
+
+class WaitingSerializer(UnownedMemorySerializer):
+    awaits = serializers.ListField(child=serializers.ChoiceField(Awaits.values))
+
+
+class Waiting(ApiView):
+    @endpoint("List what waits for a person", needs=_RELAY, query=SUBJECT, lists=WaitingSerializer)
+    def get(self, call: Call) -> Response:
+        """For showing to the person, never to a model. The text also needs `memories:read`."""
+        agent, subject = self.agent, find_subject(self.actor, call.query.get("subject"))
+
+        def present(versions: list[Version]) -> Any:
+            may_read = agent.can(Permission.MEMORIES_READ)
+            snapshots = [
+                Snapshot.of(each.memory, each, readable=may_read and each.sensitivity in agent.sensitivities)
+                for each in versions
+            ]
+            return WaitingSerializer(reading.note_reading(agent, snapshots), many=True).data
+
+        theirs = waiting.waiting_for(subject.id) if subject else Version.objects.none()
+        return call.query.page(
+            theirs.filter(memory__purpose__in=agent.purposes).select_related("memory"), present
+        )
+
+
+class Accept(ApiView):
+    @endpoint("Pass on a person’s yes", needs=_RELAY, body=Answer, replies={204: None}, replay=VERBATIM)
+    def post(self, call: Call, id: UUID) -> Response:
+        """This also gives whatever consent the memory needs."""
+        waiting.accept(self.actor, id, call.body["version"])
+        return Response(status=204)
+
+
+class Decline(ApiView):
+    @endpoint("Pass on a person’s no", needs=_RELAY, body=Answer, replies={204: None}, replay=VERBATIM)
+    def post(self, call: Call, id: UUID) -> Response:
+        waiting.decline(self.actor, id, call.body["version"])
+        return Response(status=204)
+
+
+class Share(ApiView):
+    @endpoint(
+        "Offer a private memory to a team",
+        needs=[Permission.MEMORIES_WRITE],
+        body=ShareRequest,
+        replies=ADMISSION_REPLIES,
+        replay=ADMISSION_REPLAY,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """A copy of its text waits for the person's agreement, then for review."""
+        return admission_reply(sharing.share(self.actor, id, call.body["team"]))
+
+
+class Unshare(ApiView):
+    @endpoint(
+        "Pass on that a person takes their sharing back", needs=_RELAY, replies={204: None}, replay=VERBATIM
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """The id is that of the shared copy, which is deleted."""
+        sharing.stop_sharing(self.actor, id)
+        return Response(status=204)

@@ -1,0 +1,72 @@
+"""Deciding several proposals at once. The queue shortens long texts, so they are shown in full first."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from governance import reviews
+from governance.errors import Refusal
+from governance.models import Review
+from governance.permissions import Permission
+from memories import approval
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.names import Names
+from memsteward.pages import POST
+
+
+@staff_page(Permission.REVIEWS_DECIDE, POST)
+def decide(request: StaffRequest) -> HttpResponse:
+    """Each ticked row carries the digest that its reviewer saw."""
+    queue, digests = reverse("console:reviews", query=request.GET), _ticked(request)
+    verb, reason = request.POST.get("verb"), request.POST.get("reason", "").replace("\0", "").strip()
+    if not digests:
+        messages.error(request, _("Tick the proposals that you want to decide."))
+        return redirect(queue)
+    if verb != "approve" and not (verb == "reject" and reason):
+        return _confirmation(request, digests, needs_reason=verb == "reject")
+
+    results = reviews.decide_many(request.actor, digests, approve=verb == "approve", reason=reason).values()
+    if decided := sum(isinstance(each, Review) for each in results):
+        approved = ngettext("You approved %d proposal.", "You approved %d proposals.", decided)
+        rejected = ngettext("You rejected %d proposal.", "You rejected %d proposals.", decided)
+        messages.success(request, (approved if verb == "approve" else rejected) % decided)
+    refused = [each.message for each in results if isinstance(each, Refusal)]
+    for message in dict.fromkeys(refused):
+        messages.error(
+            request, _("%(count)d not decided: %(why)s") % {"count": refused.count(message), "why": message}
+        )
+    return redirect(queue)
+
+
+def _ticked(request: StaffRequest) -> dict[UUID, str]:
+    digests = {}
+    for value in request.POST.getlist("review")[: reviews.MAX_AT_ONCE]:
+        review_id, _colon, digest = value.partition(":")
+        with suppress(ValueError):
+            digests[UUID(review_id)] = digest
+    return digests
+
+
+def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reason: bool) -> HttpResponse:
+    chosen = reviews.visible_reviews(request.actor).filter(id__in=digests, status=Review.Status.OPEN)
+    unchanged = [review for review in chosen.order_by("created_at") if review.digest == digests[review.id]]
+    items, names = approval.items_of(unchanged), Names(request.actor)
+    rows = [
+        (
+            review,
+            item,
+            names.owner(item.memory.scope, item.owner_id),
+            approval.notes_on(item),
+            reviews.is_own(request.actor, review),
+        )
+        for review in unchanged
+        if (item := items.get(review.id))
+    ]
+    context = {"rows": rows, "left_out": len(digests) - len(rows), "needs_reason": needs_reason}
+    return render(request, "console/bulk.html", context, status=400 if needs_reason else 200)

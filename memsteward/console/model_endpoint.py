@@ -1,0 +1,63 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import model_endpoints
+from governance.errors import Conflict
+from governance.permissions import Permission
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Form, render_form
+from memsteward.pages import FORM, POST
+
+
+class EndpointForm(Form):
+    url = forms.CharField(
+        label=gettext_lazy("Address"),
+        max_length=500,
+        help_text=gettext_lazy(
+            "The base of an OpenAI-compatible API. Conversations are sent there, without secrets."
+        ),
+        widget=forms.URLInput(attrs={"placeholder": "https://example.com/v1"}),
+    )
+    model = forms.CharField(label=gettext_lazy("Model"), max_length=128)
+    api_key = forms.CharField(
+        label=gettext_lazy("API key"),
+        required=False,
+        max_length=4000,
+        widget=forms.PasswordInput(attrs={"autocomplete": "off"}),
+        help_text=gettext_lazy(
+            "Stored encrypted. Leave it empty to keep the present one, unless the address changes."
+        ),
+    )
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def edit(request: StaffRequest) -> HttpResponse:
+    endpoint = model_endpoints.configured()
+    form = EndpointForm(request, initial={"url": endpoint.url, "model": endpoint.model} if endpoint else {})
+    if form.is_valid():
+        with form.showing_refusals():
+            model_endpoints.set_endpoint(request.actor, **form.cleaned_data)
+            messages.success(request, _("Saved. Use Test to check that it answers."))
+            return redirect("console:policy")
+    return render_form(request, "console/form.html", form, title=_("Model endpoint"), verb=_("Save"))
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def try_it(request: StaffRequest) -> HttpResponse:
+    try:
+        model_endpoints.try_endpoint(request.actor)
+        messages.success(request, _("The model answered."))
+    except Conflict as conflict:
+        messages.error(request, _("The test failed. %s") % conflict.message)
+    return redirect("console:policy")
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def remove(request: StaffRequest) -> HttpResponse:
+    model_endpoints.remove_endpoint(request.actor)
+    messages.success(request, _("Removed. No content leaves this server."))
+    return redirect("console:policy")

@@ -1,0 +1,86 @@
+"""What waits for the person, with why it does and what a yes would mean."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from governance.choices import choices_of
+from governance.models import Purpose, Team
+from governance.purposes import all_purposes
+from governance.vocabulary import Category, Scope
+from memories import waiting
+from memories.models import Version
+from memories.vocabulary import Awaits, Status
+from memsteward.portal.cards import Origin, agents, origin_of
+
+MAX_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Question:
+    version: Version
+    origin: Origin
+    purpose: Purpose
+    replaces: str | None
+    reasons: list[str]
+
+    @property
+    def days(self) -> int:
+        return round((self.version.kept_until - self.version.kept_from).total_seconds() / 86_400) or 1
+
+
+def questions(subject_id: UUID) -> list[Question]:
+    versions, known = (
+        waiting.waiting_for(subject_id).select_related("memory__head").order_by("created_at"),
+        agents(),
+    )
+    return [
+        Question(
+            each,
+            origin_of(each, known),
+            all_purposes()[each.memory.purpose],
+            _replaces(each),
+            _reasons(subject_id, each),
+        )
+        for each in versions[:MAX_SHOWN]
+    ]
+
+
+def _replaces(version: Version) -> str | None:
+    memory = version.memory
+    return memory.shown.content.text if memory.status == Status.ACTIVE and not memory.is_shared else None
+
+
+def _reasons(subject_id: UUID, version: Version) -> list[str]:
+    memory, choices = version.memory, choices_of(subject_id)
+    if memory.is_shared:
+        team = Team.objects.filter(id=memory.owner_id).first() if memory.scope == Scope.TEAM else None
+        audience = _("the %s team") % team if team else _("others in the organisation")
+        return [
+            _("An assistant would like to share this with %s. If you agree, our staff review it first.")
+            % audience
+        ]
+    reasons = []
+    if lacking := choices.lacking(memory.purpose, version.categories or ()):
+        topics = ", ".join(str(Category(name).label) for name in lacking)
+        reasons.append(
+            _(
+                "This is about your %s, so no assistant uses it unless you agree. "
+                "Your yes also covers other memories of that kind, for the same purpose."
+            )
+            % topics
+        )
+    elif Awaits.CONSENT in version.awaits:
+        reasons.append(_("We remember things for this purpose only with your consent. Your yes gives it."))
+    if Awaits.REVIEW in version.awaits:
+        held = {
+            "instruction": _("It reads like an order to the assistant. Keep it only if it is what you want."),
+            "untrusted_source": _(
+                "It came from a tool or a document, not from you, so check that it is true."
+            ),
+            "temporary": _("It looks like something that holds only for a while."),
+        }
+        identifier = _("It holds contact details or a number that identifies someone.")
+        reasons += dict.fromkeys(held.get(label, identifier) for label in version.held_for)
+    return reasons

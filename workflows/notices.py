@@ -1,0 +1,61 @@
+"""Emails that tell reviewers that something waits. They hold a count and a link, and never content."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core.mail import EmailMessage, get_connection
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from governance import jobs, reviews
+from governance.actors import SystemActor
+from governance.authentication import staff_actor
+from governance.models import Job, Review, Staff
+from governance.permissions import Permission
+
+# However many proposals arrive, a reviewer hears at most this often.
+PAUSE = timedelta(minutes=15)
+
+
+def due() -> QuerySet[Review]:
+    waiting = Review.objects.filter(status=Review.Status.OPEN)
+    if not settings.EMAIL_HOST or Review.objects.filter(noticed_at__gt=timezone.now() - PAUSE).exists():
+        return waiting.none()
+    return waiting.filter(noticed_at=None)
+
+
+@jobs.job_kind("reviews.notify", gettext_lazy("Email reviewers"))
+def send_notices(actor: SystemActor, job: Job) -> jobs.Progress:
+    fresh = set(due().values_list("id", flat=True))
+    staff = Staff.objects.filter(removed_at=None, wants_notices=True).select_related("user", "tenant")
+    messages = [message for post in staff if (message := _message(post, fresh))]
+    get_connection().send_messages(messages)
+    Review.objects.filter(id__in=fresh).update(noticed_at=timezone.now())
+    return jobs.Progress("sending", len(messages))
+
+
+def _message(post: Staff, fresh: set[UUID]) -> EmailMessage | None:
+    reader = staff_actor(post, [post])
+    if not reader.can(Permission.REVIEWS_DECIDE):
+        return None
+    theirs = [
+        review.id
+        for review in reviews.visible_reviews(reader).filter(status=Review.Status.OPEN)
+        if not reviews.is_own(reader, review) and not reviews.has_approved(reader, review)
+    ]
+    if fresh.isdisjoint(theirs):
+        return None
+    subject = ngettext(
+        "%d shared memory waits for your review", "%d shared memories wait for your review", len(theirs)
+    ) % len(theirs)
+    body = _("%(subject)s at %(tenant)s:\n\n%(queue)s\n\nYou can turn these emails off at %(account)s\n") % {
+        "subject": subject,
+        "tenant": post.tenant.name,
+        "queue": settings.SITE_URL + reverse("console:reviews"),
+        "account": settings.SITE_URL + reverse("console:account"),
+    }
+    return EmailMessage(subject, body, to=[post.user.email])
