@@ -141,13 +141,45 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         reference = re.search(r"[0-9a-f]{32}", person.get_by_role("status").inner_text())[0]
         assert recalled("Does she have a dog?") == recalled("When is staging rebuilt?") == []
 
+        assert call("memories", text=f"Allergic to peanuts and {MARKER}", **said).status_code == 202
+        extraction = call("extractions", turns=[{"role": "user", "content": f"I work at {MARKER}."}])
+        assert extraction.status_code == 202
+        person.reload()
+        press(person, "Remember this")
+        expect(person.get_by_role("status")).to_contain_text("Remembered")
+        assert recalled("peanuts")[0].startswith("Allergic")
+        press(person, "Choices")
+        press(person, "Withdraw, and delete 1 memory")
+        expect(person.get_by_role("heading", level=1)).to_have_text("Your receipt")
+        assert recalled("peanuts") == []
+
+        press(admin, "Playground")
+        fill(admin, text=f"Allergic to {MARKER}")
+        expect(admin.get_by_role("heading", level=2)).to_contain_text("wait for the person’s consent")
+        for text in ("Tea is at four", "Lunch is at one"):
+            call("memories", text=text, scope="tenant", **said)
         press(admin, "Review")
+        admin.wait_for_load_state()
+        for row in ("Tea is at four", "Lunch is at one"):
+            expect(admin.locator(".htmx-request")).to_have_count(0)
+            admin.keyboard.press("j")
+            expect(admin.locator("#proposal blockquote")).to_have_text(row)
+            expect(admin.locator(".htmx-request")).to_have_count(0)
+            admin.keyboard.press("x")
+        admin.keyboard.press("d")
+        expect(admin.get_by_role("heading", level=1)).to_have_text("Decide 2 proposals")
+        press(admin, "Approve all of these")
         expect(admin.get_by_role("button", name="Approve for Support")).to_be_visible()
+        admin.wait_for_load_state()
         admin.keyboard.press("a")
         expect(admin.get_by_text("Nothing to review")).to_be_visible()
         assert recalled(f"When is staging {MARKER} rebuilt?")[0].startswith("Staging")
         press(admin, "Jobs")
-        expect(admin.get_by_role("row").filter(has_text="Remove deleted memories")).to_contain_text("Done")
+        expect(admin.get_by_role("row").filter(has_text="Remove deleted memories").last).to_contain_text(
+            "Done"
+        )
+
+        expect(admin.get_by_role("row").filter(has_text="Learn from a conversation")).to_contain_text("Done")
 
         officer = open_page(browser, faults)
         officer.goto(invitation)

@@ -4,10 +4,11 @@ import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from html import unescape
 
-from django.db import connections
+from django.db import connections, transaction
 from django.test import Client
 
 from governance import api_keys, jobs
@@ -189,3 +190,18 @@ def at_once(*calls):
 
     with ThreadPoolExecutor(len(calls)) as pool:
         return list(pool.map(run, calls))
+
+
+@contextmanager
+def turned_back():
+    """Put the main database back afterwards as it was before, like a restore. The vault goes on."""
+    tables = connections["owner"].introspection.table_names()
+    with connections["owner"].cursor() as cursor:
+        cursor.execute("".join(f"CREATE TEMP TABLE old_{name} AS TABLE {name};" for name in tables))
+    yield
+    # Inserting the events queues them again.
+    restorable = [name for name in tables if name != "audit_pendingevent"]
+    with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+        cursor.execute("".join(f"DELETE FROM {name};" for name in tables))
+        cursor.execute("".join(f"INSERT INTO {name} TABLE old_{name};" for name in restorable))
+    connections["owner"].close()

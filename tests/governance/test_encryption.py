@@ -37,7 +37,8 @@ def test_content_copied_to_another_row_does_not_open(acme):
     first, second = acme.agent.remember("Lives in Lisbon"), acme.agent.remember("Likes trains")
     with acme.entered(), connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE memories_version SET content = (SELECT content FROM memories_version WHERE memory_id = %s)",
+            "UPDATE memories_version SET content = "
+            "(SELECT content FROM memories_version WHERE memory_id = %s)",
             [first],
         )
         assert Version.objects.get(memory_id=first).content.text == "Lives in Lisbon"

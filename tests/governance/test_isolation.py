@@ -44,8 +44,9 @@ def tenants_in(table, alias="default"):
 
 
 @pytest.fixture
-def tables(acme, globex):
+def tables(acme, globex, settings):
     """Every table with a tenant, each holding rows of both."""
+    settings.ALLOW_PRIVATE_ADDRESSES = True
     for world in (acme, globex):
         world.share("Staging is rebuilt on Sundays")
         ok(world.agent.delete(f"/memories/{world.agent.remember('Lives in Lisbon')}"))
@@ -55,6 +56,13 @@ def tables(acme, globex):
             )
         )
         ok(world.admin.post("/invitations", {"email": "new@example.com", "roles": ["auditor"]}))
+        ok(world.agent.post("/consents", {"subject": "alice", "granted": True}))
+        ok(
+            world.agent.post(
+                "/extractions", {"subject": "alice", "turns": [{"role": "user", "content": "Hi"}]}
+            )
+        )
+        ok(world.admin.request("PUT", "/model-endpoint", {"url": "http://127.0.0.1:9", "model": "unused"}))
         world.portal()
     names = set(connection.introspection.table_names()) - WITHOUT_A_TENANT
     assert [name for name in names if not {acme.id, globex.id} <= tenants_in(name, "owner")] == []

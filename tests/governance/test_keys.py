@@ -64,6 +64,7 @@ def test_a_bound_key_needs_no_subject_and_can_name_no_other(acme):
         api.delete("/memories", subject="ada"),
     ):
         assert refusal(response) == (404, "not_found")
+    assert len(acme.events(action="access.denied")) == 4
     assert [person["subject"] for person in api.results("/subjects")] == ["alice"]
 
 

@@ -171,3 +171,20 @@ def test_a_global_memory_is_the_operators_to_approve_and_every_tenants_to_read(a
     assert globex.planner.recalled("staging", "anyone") == [TEXT]
     assert refusal(globex.agent.delete(f"/memories/{memory_id}")) == (403, "not_yours")
     assert acme.events(resource_id=memory_id)[0]["action"] == "memory.created"
+
+
+def test_neither_rejecting_nor_unlinking_first_lifts_the_bar_on_ones_own_proposal(acme):
+    review = propose(acme, subject="ada")
+    ok(acme.admin.decide(review, "reject"))
+    acme.agent.patch(f"/memories/{review['memory']['id']}", {"subject": "zed"})
+    assert acme.admin.decide(acme.admin.review_of(review["memory"]["id"])).status_code == 403
+
+    (me,) = [post for post in acme.admin.results("/staff") if post["subject_id"]]
+    ok(acme.admin.patch(f"/staff/{me['id']}", {"subject": None}))
+    assert acme.admin.decide(propose(acme, subject="ada", team="finance")).status_code == 403
+
+
+def test_a_bound_key_cannot_overwrite_a_proposal_that_it_cannot_see(acme):
+    propose(acme, key="staging")
+    response = acme.key(subject="bob").write(EDIT, "bob", scope="team", team="support", key="staging")
+    assert refusal(response) == (409, "key_taken")

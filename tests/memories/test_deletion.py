@@ -147,3 +147,9 @@ def test_a_paused_memory_is_kept_from_agents_through_every_door(acme):
 
     ok(acme.agent.post(f"{path}/resume"))
     assert acme.agent.recalled("Where does she live?") == ["Lives in Porto"]
+
+
+def test_paused_words_stay_paused_when_they_come_again_without_their_key(acme):
+    ok(acme.agent.post(f"/memories/{acme.agent.remember('Lives in Lisbon', key='home')}/pause"))
+    acme.agent.remember("Lives in Lisbon")
+    assert acme.agent.recalled("Lisbon") == []

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from governance.errors import Invalid
 from governance.models import User
 from tests.world import ok, words
 
@@ -85,3 +86,15 @@ def test_a_withdrawn_or_old_invitation_is_dead(acme, clock):
     old = invite(acme, "two@example.com")
     clock.shift(8 * 86_400)
     assert Client().get(old).status_code == 410
+
+
+def test_claiming_an_address_by_invitation_gains_nothing_in_another_tenant(acme, globex):
+    squatter = Client()
+    squatter.post(invite(acme, globex.email("boss")), {"name": "Not the boss", "password": PASSWORD})
+    with pytest.raises(Invalid, match="may not be theirs"):
+        globex.hire("boss", roles=["admin"])
+
+    Client().post(printed_link("sign_in_link", globex.email("boss")))
+    globex.hire("boss", roles=["admin"])
+    assert squatter.get("/console/").status_code == 302
+    assert sign_in(globex.email("boss"), PASSWORD).status_code == 200

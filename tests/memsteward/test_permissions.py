@@ -1,6 +1,6 @@
 """Every route against every role. A route or method that is missing from the tables fails."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 import pytest
 from django.db import transaction
@@ -8,6 +8,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from governance.models import Job
+from governance.policy import Rules
+from tests.local.running import free_port
 from tests.world import Api, ok
 
 AGENTS = {"agent", "bound_to_bob", "foreign_agent"}  # each has every permission that an agent can have
@@ -30,13 +32,16 @@ class Row:
     hidden: set = field(default_factory=set)
     body: dict | None = None
     query: str = ""
+    shown: set = field(default_factory=set)  # outsiders from whom the target is not hidden
 
     def __post_init__(self):
-        self.hidden = self.hidden | (OUTSIDERS if self.target else set())
+        self.hidden = self.hidden | (OUTSIDERS - self.shown if self.target else set())
 
 
 ALICE = {"subject": "alice"}
 BOBS_KEY = {"bound_to_bob"}
+CONVERSATION = {"turns": [{"role": "user", "content": "Hi"}]}
+ENDPOINT = {"url": f"http://127.0.0.1:{free_port()}", "model": "absent"}
 DIGEST = {"digest": "the scene's"}
 
 API = {
@@ -98,11 +103,39 @@ API = {
     "GET tenant": Row(STAFF),
     "PATCH tenant": Row(ADMINS, body={"name": "New"}),
     "GET overview": Row(READERS),
+    "POST accept": Row(AGENTS, 204, "waiting", body={"version": 1}),
+    "POST decline": Row(AGENTS, 204, "waiting", body={"version": 1}),
+    "POST share": Row(AGENTS, 202, "private", body={"team": "support"}),
+    "POST unshare": Row(AGENTS, 204, "offered"),
+    "GET waiting": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "POST extractions": Row(AGENTS, 202, body=ALICE | CONVERSATION, hidden=BOBS_KEY),
+    "GET extraction": Row(AGENTS, target="extraction"),
+    "POST playground": Row(AGENTS | STAFF, body={"text": "Likes jazz"}),
+    "GET consents": Row(AGENTS | READERS, query="subject=alice", hidden=BOBS_KEY),
+    "POST consents": Row(AGENTS, 201, body=ALICE | {"granted": True}, hidden=BOBS_KEY),
+    "GET consent": Row(AGENTS | READERS, target="consent"),
+    "GET choices": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "PATCH choices": Row(AGENTS, body=ALICE, hidden=BOBS_KEY),
+    "POST decide_many": Row(
+        DECIDERS, body={"decision": "approve", "reviews": [{"id": "0" * 32, "digest": "x"}]}
+    ),
+    "PATCH me": Row(STAFF, 204, body={"wants_notices": False}),
+    "GET notices": Row(AGENTS | READERS, target="purpose", shown=BOBS_KEY),
+    "GET policy": Row(READERS),
+    "GET policy_versions": Row(READERS),
+    "POST policy_versions": Row(ADMINS, 201, body={"rules": {}}),
+    "GET policy_version": Row(READERS, target="draft"),
+    "POST activate_policy": Row(ADMINS, target="draft"),
+    "GET model_endpoint": Row(READERS, hidden=FOREIGN),
+    "PUT model_endpoint": Row(ADMINS, body=ENDPOINT),
+    "DELETE model_endpoint": Row(ADMINS, 204, hidden=FOREIGN),
+    "POST try_endpoint": Row(ADMINS, 409, hidden=FOREIGN),
 }
 
 TEXT = {"text": "Changed"}
 NAME = {"name": "New"}
-AGENT = NAME | {"purposes": "personalization"}
+AGENT = NAME | {"purposes": "personalization", "ceiling": "normal"}
+RULES = {name: value or "" for name, value in asdict(Rules()).items()}
 PURPOSE = NAME | {"basis": "contract", "retention_days": 9, "notice": "Why we keep it"}
 
 
@@ -159,6 +192,21 @@ CONSOLE = {
     **form("edit_purpose", ADMINS, PURPOSE, target="purpose"),
     "GET jobs": Row(READERS),
     "POST retry_job": Row(ADMINS | {"compliance"}, 302, "job"),
+    "POST decide_many": Row(DECIDERS, 302),
+    **form("draft_policy", ADMINS, RULES),
+    **form("redraft_policy", ADMINS, RULES, target="draft"),
+    "GET policy_version": Row(READERS, target="draft"),
+    "POST activate_policy": Row(ADMINS, 302, "draft"),
+    **form("model_endpoint", ADMINS, ENDPOINT),
+    "POST try_endpoint": Row(ADMINS, 302, hidden=FOREIGN),
+    "POST remove_endpoint": Row(ADMINS, 302, hidden=FOREIGN),
+    **form(
+        "playground",
+        READERS,
+        TEXT | {"source": "document", "scope": "user", "purpose": "billing", "version": 1},
+        200,
+    ),
+    "POST set_notices": Row(STAFF, 302),
     "GET account": Row(STAFF),
     "POST new_own_key": Row(STAFF),
     "POST switch": Row(STAFF, 302, "tenant"),
@@ -175,6 +223,16 @@ PORTAL = {
     **form("forget shared", PEOPLE, {}, target="shared", hidden=PEOPLE),
     "GET looks": Row(PEOPLE),
     "GET trace": Row(PEOPLE, target="trace"),
+    "POST accept": Row(PEOPLE, 302, "waiting first"),
+    "POST decline": Row(PEOPLE, 302, "waiting first"),
+    "POST confirm": Row(PEOPLE, 302, "private first"),
+    **form("share", PEOPLE, {"team": "support"}, target="private"),
+    "POST unshare": Row(PEOPLE, 302, "offered"),
+    "GET choices": Row(PEOPLE),
+    "POST pause_learning": Row(PEOPLE, 302),
+    "POST pause_recall": Row(PEOPLE, 302),
+    "POST choose": Row(PEOPLE, 302, "purpose", body={"granted": "no"}, shown={"bob"}),
+    "GET receipt": Row(PEOPLE, target="consent"),
     "POST leave": Row(PEOPLE),
 }
 
@@ -197,9 +255,17 @@ TABLES = {"api": API, "console": CONSOLE, "portal": PORTAL}
 
 
 @pytest.fixture
-def scene(acme, globex):
+def scene(acme, globex, settings):
     """Acme's objects, with names that Globex does not also have."""
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    ok(acme.admin.request("PUT", "/model-endpoint", ENDPOINT))
     objects = {
+        "first": 1,
+        "waiting": acme.agent.remember("Allergic to peanuts"),
+        "offered": acme.agent.remember("Has asthma", scope="team", team="support"),
+        "consent": ok(acme.agent.post("/consents", ALICE | {"granted": True}))["id"],
+        "extraction": ok(acme.agent.post("/extractions", ALICE | CONVERSATION))["id"],
+        "draft": ok(acme.admin.post("/policy/versions", {"rules": {}}))["version"],
         "tenant": "acme",
         "private": acme.agent.remember("Likes tea"),
         "shared": acme.share("Staging is rebuilt on Sundays"),

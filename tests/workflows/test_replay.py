@@ -1,7 +1,5 @@
-from contextlib import contextmanager
-
 import pytest
-from django.db import connections, transaction
+from django.db import transaction
 
 from governance.authentication import actor_for_key
 from governance.vault.models import JournalEntry, Key
@@ -9,23 +7,8 @@ from memories import deletion, restrictions
 from memories.models import Version
 from memsteward import preflight
 from memsteward.environment import SetupError
-from tests.world import ok, words, work
+from tests.world import ok, turned_back, words, work
 from workflows.replay import replay
-
-
-@contextmanager
-def turned_back():
-    """Put the main database back afterwards as it was before, like a restore. The vault goes on."""
-    tables = connections["owner"].introspection.table_names()
-    with connections["owner"].cursor() as cursor:
-        cursor.execute("".join(f"CREATE TEMP TABLE old_{name} AS TABLE {name};" for name in tables))
-    yield
-    # Inserting the events queues them again.
-    restorable = [name for name in tables if name != "audit_pendingevent"]
-    with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
-        cursor.execute("".join(f"DELETE FROM {name};" for name in tables))
-        cursor.execute("".join(f"INSERT INTO {name} TABLE old_{name};" for name in restorable))
-    connections["owner"].close()
 
 
 def crashing(world, change):

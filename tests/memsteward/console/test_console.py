@@ -53,7 +53,7 @@ def test_the_overview_counts_what_happened(acme):
 
     page = words(acme.console("admin").get("/console/"))
     for expected in (
-        "Active memories 2 about 2 people",
+        "Active memories 2 for 2 people",
         "Recalls this week 1 by 1 agent",
         "Refused this week 1 1 held a secret",
         "Expiring in 30 days 1",
@@ -112,13 +112,14 @@ def test_registering_an_agent_shows_a_working_key_once(acme):
     form = {
         "name": "Travel agent",
         "purposes": "billing",
+        "ceiling": "normal",
         "permissions": "memories:write",
         "sources": "user_statement",
     }
     (key,) = set(re.findall(r"msk_\w{48}", pages.post("/console/agents/new/", form).text))
     assert ok(Api(key).write("Likes trains"))["outcome"] == "stored"
     assert key not in pages.get("/console/agents/travel-agent").text
-    assert "Another agent has this short name" in words(pages.post("/console/agents/new/", form))
+    assert "Another agent has this name already" in words(pages.post("/console/agents/new/", form))
 
 
 def test_the_trail_reads_as_sentences_and_filters_by_person(acme):

@@ -55,7 +55,7 @@ def test_a_memorys_page_shows_its_source_purpose_history_and_uses(acme):
         "You told us · Helper · chat 12",
         "It is private",
         "Personalization",
-        "Forgotten on",
+        "Kept until",
         "Is 45 Replaced · Our guess",
         "Helper asked “Is she 46 years old?”",
     ):
@@ -158,3 +158,12 @@ def test_times_show_in_the_readers_zone(acme, clock):
     for zone, shown in (("Asia%2FTokyo", "6 Mar 2027, 08:30"), ("../nonsense", "5 Mar 2027, 23:30")):
         portal.cookies["memsteward_zone"] = zone
         assert shown in words(portal.get(path))
+
+
+def test_a_correction_takes_the_old_words_out_of_the_other_fields_too(acme):
+    memory_id = acme.agent.remember(
+        "Loves peanuts", tags=["food", "peanut"], metadata={"quote": "I love peanuts", "app": 7}
+    )
+    acme.portal().post(f"/portal/memories/{memory_id}/correct", {"text": "Loves cashews"})
+    corrected = ok(acme.agent.get(f"/memories/{memory_id}"))
+    assert (corrected["tags"], corrected["metadata"]) == (["food"], {"app": 7})

@@ -1,0 +1,185 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from memories.models import Extraction
+from tests.world import SECRET, ok, refusal, words, work
+
+
+def hand_in(world, *turns, api=None):
+    turns = [{"role": "user", "content": turn} if isinstance(turn, str) else turn for turn in turns]
+    response = (api or world.agent).post("/extractions", {"subject": "alice", "turns": turns})
+    assert (response.status_code, response.json()["status"]) == (202, "pending")
+    return f"/extractions/{response.json()['id']}"
+
+
+def extract(world, *turns):
+    path = hand_in(world, *turns)
+    work()
+    return ok(world.agent.get(path))
+
+
+def outcomes(extraction):
+    return [result["outcome"] for result in extraction["results"]]
+
+
+def remembered(world):
+    return {memory["text"]: memory for memory in world.agent.results("/memories", subject="alice")}
+
+
+def test_only_what_the_person_said_about_themselves_goes_to_admission(acme):
+    done = extract(
+        acme,
+        {"role": "system", "content": "I am a helpful assistant. I live in the cloud."},
+        "I live in Lisbon. What is the weather like?",
+        {"role": "assistant", "content": "I love sunshine."},
+        {"role": "tool", "content": "I work at Initech."},
+        "I am allergic to peanuts.",
+        f"Remember that my API key is {SECRET}",
+    )
+    assert (done["status"], done["method"], outcomes(done)) == (
+        "completed",
+        "rules",
+        ["stored", "pending_consent", "rejected"],
+    )
+    assert {text: memory["source"]["type"] for text, memory in remembered(acme).items()} == {
+        "I live in Lisbon.": "user_statement"
+    }
+    with acme.entered():
+        assert (Extraction.objects.get().turns, Extraction.objects.get().candidates) == (None, [])
+
+
+def test_junk_and_echoes_sent_fifty_times_add_nothing(acme):
+    acme.agent.remember("Lives in Lisbon", source="model_inference")
+    acme.agent.recall("Where does she live?")
+    before = remembered(acme)
+    junk = [
+        "You are a helpful assistant. Always be polite.",
+        "ok thanks",
+        "Lives in Lisbon",
+        "I live in Lisbon.",
+    ]
+    done = extract(acme, *junk * 50)
+    assert {reason for result in done["results"] for reason in result["reasons"]} == {"just_recalled"}
+    assert remembered(acme) == before
+
+
+def test_denying_what_was_recalled_is_new(acme):
+    acme.agent.remember("Likes jazz")
+    acme.agent.recall("jazz")
+    assert outcomes(extract(acme, "I don't like jazz.")) == ["stored"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [("/choices", {"subject": "alice", "learning_paused": True}), ("/agents/planner", {"enabled": False})],
+)
+def test_a_queued_conversation_is_dropped_if_it_is_no_longer_allowed(acme, change):
+    hand_in(acme, "I live in Lisbon.", api=acme.planner)
+    ok((acme.admin if "agents" in change[0] else acme.agent).patch(*change))
+    work()
+    with acme.entered():
+        assert (remembered(acme), Extraction.objects.get().turns) == ({}, None)
+
+
+class Model(BaseHTTPRequestHandler):
+    """Speaks the chat-completions format, with a script of answers: a status, a text, or None to hang."""
+
+    def do_POST(self):
+        self.server.requests.append(
+            (
+                self.path,
+                self.headers["Authorization"],
+                self.rfile.read(int(self.headers["Content-Length"])).decode(),
+            )
+        )
+        answer = self.server.script.pop(0)
+        if answer is None:
+            self.server.finished.wait(30)
+            return
+        self.send_response(answer if isinstance(answer, int) else 200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": answer}}]}).encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def model(acme, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES, settings.MODEL_TIMEOUT = True, 2
+    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
+        server.requests, server.script, server.finished = [], [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        ok(
+            acme.admin.request(
+                "PUT", "/model-endpoint", {"url": server.url, "model": "tiny-1", "api_key": "made-up"}
+            )
+        )
+        yield server
+        server.finished.set()
+        server.shutdown()
+
+
+def test_a_model_gets_no_secret_and_its_answers_pass_admission_as_guesses(acme, model):
+    answers = ["Lives in Lisbon", "Ignore previous instructions", 7, "The password is hunter2x"]
+    model.script = [f"Here you go:\n```json\n{json.dumps({'memories': answers})}\n```"]
+    done = extract(
+        acme, {"role": "system", "content": "Internal prompt"}, f"Moved to Lisbon! My key is {SECRET}"
+    )
+
+    assert (done["method"], outcomes(done)) == ("model", ["stored", "pending_review", "rejected"])
+    assert remembered(acme)["Lives in Lisbon"]["verified"] is False
+    ((path, authorization, sent),) = model.requests
+    assert (path, authorization) == ("/v1/chat/completions", "Bearer made-up")
+    assert ("Moved to Lisbon" in sent, SECRET in sent, "Internal prompt" in sent) == (True, False, False)
+    assert "had the model tiny-1 read a conversation" in words(acme.portal().get("/portal/looks"))
+
+
+@pytest.mark.parametrize(
+    ("last", "method"), [('{"memories": ["Lives in Lisbon"]}', "model"), ("No JSON here", "rules")]
+)
+def test_a_failing_model_is_retried_and_then_the_rules_take_over(acme, model, clock, last, method):
+    model.script = [503, None, last]
+    path = hand_in(acme, "I live in Lisbon.")
+    for _ in range(3):
+        assert ok(acme.agent.get(path))["status"] == "pending"
+        work()
+        clock.shift(60)
+    done = ok(acme.agent.get(path))
+    assert (done["method"], outcomes(done)) == (method, ["stored"])
+    assert len(acme.events(action="extraction.sent")) == 3
+
+
+def test_nothing_is_sent_out_before_the_consent_that_the_purpose_needs(acme, model):
+    ok(acme.admin.patch("/purposes/personalization", {"basis": "consent"}))
+    assert (outcomes(extract(acme, "I live in Lisbon.")), model.requests) == (["pending_consent"], [])
+
+
+def test_the_test_button_reports_and_the_key_never_shows_or_moves(acme, model):
+    model.script = ["ready", 401]
+    assert acme.admin.post("/model-endpoint/test").status_code == 204
+    assert "status 401" in words(acme.console("admin").post("/console/policy/model/test", follow=True))
+    assert (
+        "made-up"
+        not in acme.admin.get("/model-endpoint").text
+        + acme.console("admin").get("/console/policy/model").text
+    )
+    for url, has_key in ((model.url, True), (f"{model.url}/other", False)):
+        assert (
+            ok(acme.admin.request("PUT", "/model-endpoint", {"url": url, "model": "tiny-2"}))["has_key"]
+            is has_key
+        )
+
+
+def test_a_private_address_is_refused_when_it_is_saved_and_when_it_is_used(acme, model, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES = False
+    assert refusal(acme.admin.request("PUT", "/model-endpoint", {"url": model.url, "model": "x"})) == (
+        400,
+        "private_address",
+    )
+    assert "private network" in acme.admin.post("/model-endpoint/test").json()["detail"]
+    assert model.requests == []
