@@ -3,19 +3,26 @@
 import re
 
 from memories.conflicts.detection.quantities import Values
-from memories.conflicts.detection.words import FUNCTION_WORDS, content, listed
+from memories.conflicts.detection.words import FUNCTION_WORDS, listed
 
 _MARKERS = listed("favourite preferred main default native current")
 _SINGLE = listed("name surname nickname email timezone address number size type title religion username id")
-_MANY = listed("hobby interest goal friend skill colleague member customer client example option child")
+_MANY = listed(
+    "sister brother son daughter cousin hobby interest goal friend skill colleague member customer"
+    " client example option child"
+)
 _COPULA = re.compile(r"(?!(?:1|some) of )(.{1,60}?) is (?:set to )?(.{1,60}?)(?: (?:,|because|since) .*)?")
+# A value, as against a remark such as "protected" or "hard to spell".
+_PLAIN_VALUE = re.compile(r".*[\d@].*|(?!\w{3,}ed\b|private|public|secret|unknown|wrong)\S+(?: \S+)?")
 _ROUTES = (
     re.compile(
-        r"(.{1,60} (?:is|be) (?:hosted|tracked|stored|approved|owned|led|managed|maintained|escalated|assigned"
+        r"(.{1,60} (?:is|be) (?:hosted|tracked|stored|approved|owned|led|managed|maintained|escalated"
+        r"|assigned"
         r"|located|held|written|sent|routed|handled|signed|kept|filed) (?:on|in|by|to|at)) (.{1,40})"
     ),
     re.compile(
-        r"((?:escalate|send|route|assign|report|forward) .{1,40} to|.{1,40} (?:go to|run on|live in)) (.{1,40})"
+        r"((?:escalate|send|route|assign|report|forward) .{1,40} to|.{1,40} (?:go to|run on"
+        r"|live in)) (.{1,40})"
     ),
 )
 _TOOL = re.compile(r"(?:we |the team |team )?use (.{1,30}) (?:for|as) (.{1,40})")
@@ -35,20 +42,22 @@ def assignments(text: str, capitalised: frozenset[str]) -> Values:
             return _assigned(found[1], found[2])
     if found := _COPULA.fullmatch(text):
         key = found[1].split()
-        if set(key) & _MANY:
+        if key[-1] in _MANY and "favourite" not in key:
             return {}
-        if set(key) & _MARKERS or key[-1] in _SINGLE or _is_name(found[2], capitalised):
+        if "favourite" in key or "preferred" in key or _is_name(found[2], capitalised):
+            return _assigned(found[1], found[2])
+        if (set(key) & _MARKERS or key[-1] in _SINGLE) and _PLAIN_VALUE.fullmatch(found[2]):
             return _assigned(found[1], found[2])
     return {}
 
 
 def _is_name(text: str, capitalised: frozenset[str]) -> bool:
-    words = [word for word in text.split() if word != "the"]
+    words = [word for word in text.split() if word not in ("a", "the")]
     return bool(words) and all(word in capitalised and word not in FUNCTION_WORDS for word in words)
 
 
 def _assigned(key: str, value: str) -> Values:
-    terms = sorted({"favourit" if term == "prefer" else term for term in content(key)} - {"current"})
+    terms = sorted(set(key.replace("preferred", "favourite").split()) - FUNCTION_WORDS - {"current"})
     words = frozenset(value.split())
     # A single letter can be the whole value, as in a blood type.
     return {" ".join(terms): words - FUNCTION_WORDS - {"time"} or words} if terms else {}

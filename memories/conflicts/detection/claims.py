@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from memories.conflicts.detection.implications import implied_by
+from memories.conflicts.detection.implications import consequences
 from memories.conflicts.detection.statements import Statement, read_statement
 from memories.conflicts.detection.subjects import VERBS, Subject, split_subject
 from memories.conflicts.detection.wording import standardise
@@ -36,11 +36,7 @@ def analyse(text: str) -> Claim:
     clauses = list(_clauses(text[:_MOST_CHARACTERS]))
     kept = [clause for clause in clauses[:_MOST_STATEMENTS] if clause[1].count(" ") < _MOST_WORDS]
     statements = tuple(read_statement(*clause) for clause in kept)
-    implied = tuple(
-        read_statement(statement.subject, consequence, frozenset())
-        for statement in statements
-        for consequence in implied_by(statement.text)
-    )
+    implied = tuple(each for statement in statements for each in consequences(statement))
     plain = " ".join(text.casefold().split()).rstrip(".!。 ")
     return Claim(
         digest=sha256(plain.encode(errors="replace")).digest() if plain else b"",
@@ -62,7 +58,7 @@ def _clauses(text: str) -> Iterator[tuple[Subject, str, frozenset[str]]]:
         standard = " ".join(standardise([base(token) for token in written]))
         for clause in _CLAUSE_END.split(standard):
             subject, rest = split_subject(clause, capitalised)
-            if previous and _carries_on(clause, rest):
+            if previous and previous.personal and _carries_on(clause, rest):
                 subject = previous
             if rest:
                 previous = subject

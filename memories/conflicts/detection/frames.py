@@ -8,7 +8,7 @@ _LIGHT = stems(
     """
     happen occur run held scheduled start take place last need go get done set made team keep kept give show
     write use prefer like want have provide send style tone language format unit mode theme only approximately
-    around
+    around system
     """
 )
 # How someone wants to be served. There is one choice of each, whatever the verb.
@@ -18,6 +18,7 @@ SETTINGS = stems(
     notification newsletter hair eye indentation indent table disclaimer reminder measurement date
     """
 )
+_WISHES = ("like", "prefer", "want", "use")
 
 
 def frame(statement: Statement, other: Statement) -> frozenset[str]:
@@ -46,14 +47,36 @@ def share_a_frame(a: Statement, b: Statement, similarity: float | None) -> bool:
     """The frames are equal, or one adds a little that does not narrow it to other cases."""
     one, other = frame(a, b), frame(b, a)
     if one == other:
+        if not one and bool(a.subject.name) != bool(b.subject.name) and not (a.sides and b.sides):
+            return False
         return bool(one) or a.subject.personal or b.subject.personal or bool(SETTINGS & {*a.terms, *b.terms})
+    if a.sides and b.sides and _about_one_setting(a, b):
+        return True
     if len(one) > len(other):
         a, b, one, other = b, a, other, one
     extra = other - one
     if not one <= other:
+        return _differ_in_wording(a, b, similarity)
+    if not a.sides.keys() <= b.sides.keys():
         return False
     if extra <= SETTINGS and not one:
         return True
     if not one or extra & restrictions(b) - SETTINGS:
         return False
     return len(extra) == 1 or (len(extra) == 2 and (similarity or 0) >= 0.7)
+
+
+def _about_one_setting(a: Statement, b: Statement) -> bool:
+    """As in "a friendly, casual tone" against "a formal tone in all answers"."""
+    if not SETTINGS & set(a.terms) & set(b.terms) or not (a.verb in _WISHES and b.verb in _WISHES):
+        return False
+    extra = (frame(a, b) ^ frame(b, a)) - stems("answer example")
+    return len(extra) <= 1 and not extra & (SETTINGS | restrictions(a) | restrictions(b))
+
+
+def _differ_in_wording(a: Statement, b: Statement, similarity: float | None) -> bool:
+    """Close in meaning, about the same thing, and with one word apiece that the other lacks."""
+    one, other = frame(a, b), frame(b, a)
+    if (similarity or 0) < 0.85 or a.verb or b.verb or a.frame[:1] != b.frame[:1] or len(one & other) < 2:
+        return False
+    return len(one ^ other) == 2 and not (one ^ other) & (restrictions(a) | restrictions(b))

@@ -1,9 +1,12 @@
 """What follows from a clause by the meaning of its words: a vegetarian eats no meat, and steak is meat."""
 
 import re
+from collections.abc import Iterator
 
-from memories.conflicts.detection.attributes import CAR_MAKES
-from memories.conflicts.detection.words import rows, stem, stems
+from memories.conflicts.detection.attribute_patterns import CAR_MAKES
+from memories.conflicts.detection.statements import Statement, read_statement
+from memories.conflicts.detection.subjects import Subject
+from memories.conflicts.detection.words import listed, rows, stem, stems
 
 _KINDS = f"""
     meat: steak beef pork bacon ham chicken lamb veal sausage burger hamburger cheeseburger ribs brisket
@@ -20,7 +23,7 @@ _KINDS = f"""
     cat: kitten
     child: son daughter twins
     sibling: brother sister
-    car: {" ".join(sorted(CAR_MAKES))}
+    car: {" ".join(CAR_MAKES.split())}
 """
 _MEMBERS = {stem(kind): stems(members) for kind, _, members in (row.partition(":") for row in rows(_KINDS))}
 _IMITATIONS = stems(
@@ -30,12 +33,14 @@ _FOODS = stems("egg gluten strawberry sesame").union(
     *({kind, *_MEMBERS[kind]} for kind in map(stem, ("meat", "seafood", "dairy", "nut")))
 )
 _IS = r"(?:is|became|went|follow|have been) (?:a )?"
-_IMPLIED = [
-    (re.compile(pattern), consequences)
-    for pattern, consequences in (
+_IMPLIED: list[tuple[re.Pattern[str], tuple[str, ...]]] = [
+    (re.compile(pattern), templates)
+    for pattern, templates in (
         (rf"{_IS}vegan\b", ("not eat meat", "not eat seafood", "not eat dairy", "not eat egg")),
         (rf"{_IS}vegetarian\b", ("not eat meat", "not eat seafood")),
         (rf"{_IS}pescatarian\b", ("not eat meat",)),
+        (r"is (?:lactose intolerant|dairy free)", ("not eat dairy",)),
+        (r"is (?:gluten free|gluten intolerant|co?eliac)", ("not eat gluten",)),
         (r"is a only child", ("not have sibling",)),
         (r"is child(?:less| free)", ("not have child",)),
         (r"not drink$", ("not drink alcohol",)),
@@ -47,23 +52,46 @@ _IMPLIED = [
         (r"(?:left|moved (?:away from|out of)) (\w+)(?: last \w+)?$", (r"not live in \1",)),
         (r"sold (?:my|her|his|their|the) (\w+)(?: last \w+)?$", (r"not have \1",)),
         (r"(?:have )?(?:visited|went to|travell?ed to) (\w+)", (r"have been to \1",)),
-        (r"favourite (\w+) is (.+)", (r"like \2",)),
+        (r"quit (\w+)(?: last \w+)?$", (r"not drink \1", r"not eat \1", r"not play \1")),
+        (r"(?:prefer|want|like|write|keep) (?:\w+ )?answer (?:without|with not) (.+)", (r"not want \1",)),
         (r"(?:like|want) (?:to )?(eat|drink|play|smoke)(?:ing)? (.+)", (r"\1 \2", r"like \2")),
     )
 ]
 _ALLERGY = re.compile(r"is allergic to (\w+)$")
+_INTRODUCTION = re.compile(r"(?:have|own) a (?:(\d+) year old )?(\w+)(?: called (\w+))?$")
+_RELATIVES = listed("wife husband spouse son daughter child sister brother dog cat")
 
 
-def implied_by(text: str) -> list[str]:
-    implied = [
-        found.expand(consequence)
-        for pattern, consequences in _IMPLIED
-        if (found := pattern.match(text))
-        for consequence in consequences
-    ]
-    if (found := _ALLERGY.match(text)) and stem(found[1]) in _FOODS:
-        implied.append(f"not eat {found[1]}")
-    return implied
+def consequences(statement: Statement) -> Iterator[Statement]:
+    for subject, text in (*_about_the_subject(statement), *_about_others(statement)):
+        yield read_statement(subject, text, frozenset())
+
+
+def _about_the_subject(statement: Statement) -> Iterator[tuple[Subject, str]]:
+    for pattern, templates in _IMPLIED:
+        if found := pattern.match(statement.text):
+            yield from ((statement.subject, found.expand(template)) for template in templates)
+    if (found := _ALLERGY.match(statement.text)) and stem(found[1]) in _FOODS:
+        yield statement.subject, f"not eat {found[1]}"
+    for key, value in statement.attributes.items():
+        if "favourite" in key.split():
+            named_first = not statement.text.startswith("favourite") and statement.subject.name in value
+            words = [word for word in statement.text.split() if word in value] or sorted(value)
+            yield Subject(personal=True) if named_first else statement.subject, f"like {' '.join(words)}"
+
+
+def _about_others(statement: Statement) -> Iterator[tuple[Subject, str]]:
+    """Whoever speaks of their daughter has one, and "has a cat called Luna" names the cat."""
+    name, relative = statement.subject.name, statement.subject.relative
+    if relative in _RELATIVES and statement.holds_now:
+        married = relative in ("wife", "husband", "spouse")
+        yield Subject(personal=True, name=name), "is married" if married else f"have a {relative}"
+    if not relative and (found := _INTRODUCTION.match(statement.text)) and found[2] in _RELATIVES:
+        introduced = Subject(personal=True, relative=found[2], indefinite=True)
+        if found[1]:
+            yield introduced, f"is {found[1]}"
+        if found[3]:
+            yield introduced, f"name is {found[3]}"
 
 
 def kinds_of(term: str, beside: frozenset[str]) -> set[str]:

@@ -11,15 +11,20 @@ _WISHES = stems("like prefer want use include add give send show")
 # What is denied, and the other verbs that go against it.
 _AGAINST = {
     "like": stems("prefer want"),
-    "want": stems("like prefer"),
+    "want": stems("prefer"),
     "use": stems("prefer"),
-    "eat": stems("like prefer order"),
+    "eat": stems("like prefer order drink"),
     "drink": stems("like prefer have"),
 }
+_HABITS = ("smoke", "drive", "cook", "swim", "exercise", "travel", "cycle")
 # "Jazz music" is jazz, but "coffee cake" is not coffee.
 _KIND_NOUNS = stems("music food film dish meal colour game fluently well daily named called weekly")
-_PORTION = re.compile(r"\b(?:\w+ )?(?:glass|cup|pint|bottle|slice|bowl|plate) of |(?<=prefer) the colour")
-_PHRASE_END = re.compile(rf" (?:{'|'.join(sorted(PREPOSITIONS | CONDITIONS))}|every|each|named|called|that) ")
+_PORTION = re.compile(r"\b(?:a |\d+ )?(?:glass|cup|pint|bottle|slice|bowl|plate) of ")
+_PHRASE_END = re.compile(
+    rf" (?:{'|'.join(sorted(PREPOSITIONS | CONDITIONS))}|before|after|every|each|a(?= (?:day|week))"
+    r"|named|called|that) "
+)
+_PREDICATE = re.compile(r"(?<!not) (?:is|can|must) ")
 _LIST = re.compile(r" (?:, and|, or|and|or|,) ")
 
 
@@ -46,6 +51,13 @@ def _is_exception(statement: Statement, denial: Statement) -> bool:
 def _same_topic(denial: Statement, other: Statement) -> bool:
     if denial.subject.personal != other.subject.personal and frames.SETTINGS.intersection(denial.terms):
         return True
+    topics = [
+        content(_PREDICATE.split(each.text)[0])[-1:]
+        for each in (denial, other)
+        if _PREDICATE.search(each.text)
+    ]
+    if len(set(topics)) > 1:
+        return False  # "the API" and "the API docs"
     return denial.terms[:1] == other.terms[:1] and denial.terms[-1] in _ends(other)
 
 
@@ -70,7 +82,7 @@ def _verbs_clash(denial: Statement, other: Statement) -> bool:
 
 def _objects_meet(denial: Statement, other: Statement) -> bool:
     if len(denial.terms) == 1:
-        return denial.terms[0] == other.terms[0] and denial.verb == "smoke"
+        return denial.terms[0] == other.terms[0] and denial.verb in _HABITS
     said = frozenset(other.terms)
     things = [content(part) for part in _LIST.split(_first_phrase(other))]
     heads = {kind for thing in things for term in _head(thing) for kind in kinds_of(term, said)}

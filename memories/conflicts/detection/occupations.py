@@ -1,10 +1,12 @@
 """Tells a job from the other things that someone can be, and which jobs can be the same one."""
 
+import re
+
 from memories.conflicts.detection.words import listed, rows
 
 # One person can be called by any two titles of a row.
 _TABLE = """
-    engineer developer programmer architect coder tester sre administrator
+    engineer developer programmer architect coder tester sre administrator cto
     doctor physician surgeon dentist psychiatrist paediatrician pediatrician cardiologist gp
     nurse midwife paramedic
     teacher professor lecturer tutor instructor educator
@@ -24,9 +26,12 @@ _TABLE = """
     builder carpenter plumber electrician
     hairdresser barber stylist
     cleaner janitor
-    manager director
     mechanic technician
     pilot
+    marketer
+    ceo founder
+    cfo
+    coo
     pharmacist
     librarian
     firefighter
@@ -36,7 +41,15 @@ _TABLE = """
     translator
 """
 _FAMILIES = [listed(row) for row in rows(_TABLE)]
-TITLES = frozenset[str]().union(*_FAMILIES)
+_TITLES = frozenset[str]().union(*_FAMILIES)
+# Someone of any trade can be "a manager", so only the managers of something count.
+_MANAGERS = re.compile(
+    r".*\b(?:product|project|sale|marketing|account|office|store|operation|hr) (?:manager|director)"
+)
+
+
+def is_title(text: str) -> bool:
+    return text.rpartition(" ")[2] in _TITLES or bool(_MANAGERS.fullmatch(text))
 
 
 def can_be_one_job(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -64,7 +64,11 @@ _TABLE = f"""
     summer | winter | spring | autumn
     eur | usd | gbp
     pdf | csv | json | xml | excel | markdown | html
-    iphone | android
+    optin | optout
+    dayfirst | monthfirst | yearfirst
+    democrat | republican
+    liberal | conservative
+    dayshift | nightshift
     {" | ".join(LANGUAGES.split())}
     {" | ".join(_COLOURS.split())} | black | white | blonde blond
 """

@@ -50,6 +50,7 @@ _TABLE = """
     sweden: stockholm
     norway: oslo
     denmark: copenhagen
+    uae: dubai abu_dhabi
     japan: tokyo osaka kyoto
     china: beijing shanghai
     india: mumbai=bombay delhi bangalore=bengaluru

@@ -22,6 +22,8 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _LABEL = re.compile(
     r"\b(room|order|ticket|invoice|priority|tier|level|phase|step|issue|case|project|building|gate|server"
     r"|node|team|sprint|chapter|grade|sev|severity|[pq]) (\d+)\b(?= .*\w)"
+    r"|^((?:the )?[a-z]+) ([\d.]+)(?= (?:is|have|was) )"
+    r"|^(the) (20\d\d)(?= [a-z])"
 )
 
 
@@ -54,7 +56,7 @@ _READERS: tuple[tuple[str, str, _Reader], ...] = (
     ("period", "|".join(_PERIODS), lambda m: str(_PERIODS[m[0]])),
     (
         "duration",
-        rf"({_N}) (?:business |working )?({_UNIT})",
+        rf"({_N}) (?:business |working )?({_UNIT})(?: long)?",
         lambda m: f"{_MINUTES[m[2]] * _number(m[1]):.2f}",
     ),
     ("duration", rf"(?:for|within|after|last|take) a ({_UNIT})", lambda m: f"{_MINUTES[m[1]]:.2f}"),
@@ -70,7 +72,7 @@ _COMPILED = [(kind, re.compile(rf"\b(?:{pattern})\b"), read) for kind, pattern, 
 
 def take_quantities(text: str) -> tuple[Values, str]:
     """Return the quantities by kind, and the text without them."""
-    text = _LABEL.sub(r"\1_\2", text)
+    text = _LABEL.sub(lambda label: re.sub(r"[ .]", "_", label[0].removeprefix("the ") + "_"), text)
     values: defaultdict[str, set[str]] = defaultdict(set)
     for kind, pattern, read in _COMPILED:
         if found := [read(each) for each in pattern.finditer(text)]:

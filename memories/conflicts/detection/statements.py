@@ -5,30 +5,18 @@ from dataclasses import dataclass
 
 from memories.conflicts.detection.assignments import assignments
 from memories.conflicts.detection.attributes import personal_attributes
+from memories.conflicts.detection.choices import choices
 from memories.conflicts.detection.opposites import take_opposites
 from memories.conflicts.detection.quantities import Values, take_quantities
+from memories.conflicts.detection.rephrasing import rephrase
 from memories.conflicts.detection.subjects import VERBS, Subject
 from memories.conflicts.detection.words import CONDITIONS, content, listed
 
-_REPHRASINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"^have (not )?(?:a |any |known )*(.*?) ?allergy(?: to)?\b", r"is \1allergic to \2"),
-        (r"^not have (?:a |any |known )*(.*?) ?allergy(?: to)?\b", r"is not allergic to \1"),
-        (r"^have not (?!been\b|\w+ed\b)", "not have "),
-        (r"^quit (\w+ing\b.*?)(?: (?:last|in|\d+) .*)?$", r"not \1"),
-        (r"^switched (?:from .{1,30} )?to (?!the \w+ (?:plan|team))", "use "),
-        (r"^(not )?like to ", r"\1like "),
-        (r"^(not )?want to (?:receive|get|see) ", r"\1want "),
-        (r"^is (not )?(?=(?:learn|us|tak|train|play)ing )", r"\1"),
-        (r"^(?:can|do) (?=like|have|live|work|eat|drink)", ""),
-        (r" (?:because|since|so that|as it|, which) .*", ""),
-    )
-]
 _HEDGES = listed("might maybe perhaps possibly probably would could will sometimes occasionally rarely")
 _PAST = re.compile(
     r"\b(?:used to|previously|formerly|once|ago|yesterday|last (?:week|month|year|night)|was|were|had|did)\b"
-    r"|^(?:have )?(?:not )?(?:\w{2,}[^e\W]ed|went|ran|bought|got|took|saw|met|made|won|ate|spent|paid|gave|left"
+    r"|^(?:have )?(?:not )?(?:\w{2,}[^e\W]ed|went|ran|bought|got|took|saw|met|made|won|ate|spent|paid"
+    r"|gave|left"
     r"|sold|read a|wrote|lost|found|flew|drove|sent|began)\b"
 )
 _ADJECTIVES = re.compile(r"(?:preferred|detailed|failed|shared|approved|expired|automated|closed) ")
@@ -55,8 +43,7 @@ class Statement:
 
 
 def read_statement(subject: Subject, text: str, capitalised: frozenset[str]) -> Statement:
-    for pattern, replacement in _REPHRASINGS:
-        text = pattern.sub(replacement, text).strip()
+    text = rephrase(text)
     words = text.split()
     negated = words.count("not") % 2 == 1
     hedged = not _HEDGES.isdisjoint(words)
@@ -78,7 +65,7 @@ def read_statement(subject: Subject, text: str, capitalised: frozenset[str]) -> 
 
 
 def _attributes(subject: Subject, text: str, capitalised: frozenset[str]) -> Values:
-    found = personal_attributes(text, capitalised) or assignments(text, capitalised)
+    found = personal_attributes(text, capitalised) or choices(text) or assignments(text, capitalised)
     if not found and subject.name and not subject.relative:
         return assignments(f"{subject.name} {text}", capitalised)
     return found

@@ -32,10 +32,11 @@ class Subject:
     personal: bool = False  # the person or someone of theirs, as against a thing or a procedure
     name: str = ""
     relative: str = ""
+    indefinite: bool = False  # "a daughter", of whom there may be more
 
     def may_be(self, other: "Subject") -> bool:
         """A name may stand for the person, since memories are compared only within one person's reach."""
-        if self.relative != other.relative:
+        if self.relative != other.relative or (self.indefinite and other.indefinite):
             return False
         if self.name and other.name:
             return self.name == other.name
@@ -76,7 +77,7 @@ def _name_length(words: list[str], capitalised: frozenset[str]) -> int:
 
 
 def _names_a_role(words: list[str], capitalised: frozenset[str]) -> bool:
-    """ "My manager is Joe" is about me, and "my manager is kind" is not."""
+    """The clause "my manager is Joe" is about me, and "my manager is kind" is not."""
     return words[1] == "is" and words[2] in capitalised and words[0] not in _PETS
 
 
@@ -86,7 +87,9 @@ _NEVER_NAMES = (
     | listed(
         """
         name surname nickname age birthday email phone timezone address pronoun favourite preferred main
-        default native hair eye height weight diet religion answer hobby car
+        default native hair eye height weight diet religion answer hobby car budget timeout limit quota
+        price cost fee discount threshold size count score version port capacity priority level rate total
+        salary laptop employer company location status plan
         """
     )
 )

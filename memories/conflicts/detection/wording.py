@@ -21,14 +21,25 @@ _TABLE = """
     favourite: favorite fave favourite_kind_of favorite_kind_of favourite_type_of favorite_type_of
     main: primary
     live: reside is_living is_based is_residing have_been_living is_settled
-    live in: home_is_in is_a_resident_of is_located_in
+    can not: not_can
+    live in: is_based_out_of live_out_of home_city_is home_is_in
+    ... is_a_resident_of location_is current_city_is make_her_home_in make_his_home_in make_my_home_in
     moved: relocated have_moved have_relocated emigrated
     work: is_working is_employed have_been_working
     work at: is_employed_by work_for is_working_for employer_is is_an_employee_of have_a_job_at
+    was born in: birth_year_is year_of_birth_is birthplace_is
+    nickname is: preferred_name_is
+    concise: to_the_point
+    detailed: in_depth
+    leave: depart
+    dayfirst: dd_mm_yyyy
+    monthfirst: mm_dd_yyyy
+    yearfirst: yyyy_mm_dd
     work as: job_is occupation_is profession_is job_title_is role_is have_a_job_as
     manager is: report_to
     manager: boss supervisor line_manager
     name is: is_called is_named
+    spouse is: is_married_to
     surname: last_name family_name
     name: first_name full_name given_name
     is from: come_from is_originally_from hail_from originally_from hometown_is home_town_is
@@ -47,6 +58,16 @@ _TABLE = """
     must: have_to need_to is_required_to
     need: require
     allowed: permitted
+    not agree: disagree
+    not trust: distrust mistrust
+    not approve: disapprove
+    is not available: is_busy
+    available on: free_on
+    optin: opted_in opted_in_to opted_into opt_in subscribed_to
+    optout: opted_out opted_out_of opt_out unsubscribed_from
+    dayshift: day_shift
+    nightshift: night_shift
+    called: addressed_as named
     not allowed: forbidden prohibited banned disallowed
     required: mandatory compulsory obligatory
     answer: reply response respond explanation
@@ -80,11 +101,11 @@ _TABLE = """
     wake: wake_up get_up
     sleep: go_to_bed go_to_sleep bedtime_is
     earn: salary_is annual_salary_is
-    limit: limited capped cap maximum max at_most up_to no_more_than
+    limit: not_exceed limited capped cap maximum max at_most up_to no_more_than
     minimum: at_least
     above: more_than greater_than exceeding >
     below: under less_than fewer_than <
-    due: deadline
+    due: deadline must_be_paid payable
     enabled: turned_on switched_on activated
     disabled: turned_off switched_off deactivated
     fulltime: full_time

@@ -19,6 +19,7 @@ _CONTRACTIONS = [
     (re.compile(pattern, re.IGNORECASE), full)
     for pattern, full in (
         (r"[’‘`]", "'"),
+        (r"\b(\d)'(\d\d?)\b", r"\1.\2 feet"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\bwon't\b", "will not"),
         (r"n't\b|(?:(?<=\bdo)|(?<=\bdoes)|(?<=\bis))nt\b", " not"),
@@ -40,6 +41,7 @@ _IRREGULAR = {
     "children": "child",
     "movies": "movie",
     "cookies": "cookie",
+    "emojis": "emoji",
 }
 _NOT_PLURAL = re.compile(r".{0,3}|.*(?:ss|us|is|[^s])|always|sometimes|perhaps|news|.*@.*")
 
