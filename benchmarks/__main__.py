@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 # Imported only when chosen, since some need Django and a database.
-BENCHMARKS = ("screening",)
+BENCHMARKS = ("conflicts", "screening")
 
 
 def main() -> None:
