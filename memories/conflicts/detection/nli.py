@@ -12,7 +12,7 @@ from memories.conflicts.detection.words import base
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
-_SURE = 0.9
+_SURE = 0.97
 # Texts further apart than this are about different things, which the model tends to call a contradiction.
 _RELATED = 0.3
 _AUXILIARY = re.compile(r"(?:am|is|are|was|were|can|must|should|will|i'm|i've|s?he's)", re.IGNORECASE)
@@ -53,9 +53,12 @@ class NliModel:
     def contradicts(self, a: str, b: str, similarity: float | None = None) -> bool:
         if (similarity is not None and similarity < _RELATED) or not _are_comparable(analyse(a), analyse(b)):
             return False
+        orders = ((a, b), (b, a))
+        if not all(self.contradiction(one, other) >= _SURE for one, other in orders):
+            return False
         # The model takes two sentences for accounts of one scene, so a dog "contradicts" a cat. With "also",
         # it is asked whether the second can be true as well.
-        return all(self.contradiction(one, _also(other)) >= _SURE for one, other in ((a, b), (b, a)))
+        return any(self.contradiction(one, _also(other)) >= _SURE for one, other in orders)
 
     def contradiction(self, premise: str, hypothesis: str) -> float:
         """The model's probability. Texts too long to read whole get none, as a part could mislead."""
