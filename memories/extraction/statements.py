@@ -42,6 +42,7 @@ _SENTENCE_END = re.compile(
 _THEN_A_REQUEST = re.compile(
     r"[,;] (?:(?:so|and|but) )?(?=(?:can|could|would|will|do) you\b|(?:what|how|which|any)\b.*\?)", re.I
 )
+_CLAUSE_BREAK = re.compile(r"[,;(–—]| - | but ")
 _OPENER = re.compile(
     r"""(?:[-*•]\s | (?:hi|hello|hey|ok(?:ay)?|thanks|well|so|also|and|oh|yes|no|actually|btw|by\sthe\sway|fyi
         |just\sso\syou\sknow|for\s(?:the\srecord|context|future\sreference))[,:!]?\s+ ){0,4}""",
@@ -134,11 +135,48 @@ _FROM_NOW_ON = words("""
     always, never, from now on, going forward, in (?:the )?future, call me, (?:address|refer to) me
 """)
 
+_WHAT_WAS_SAID = one_of("""
+    (?:(?:any|all) of )?(?:that|this|it)(?: last)?(?: part| bit| one| message)?, what i (?:just )?said
+""")
+_TAKES_BACK = one_of(rf"""
+    (?:(?:i'?m|i am|i was) )?(?:just |only )?(?<!no )(?:kidding|joking), j/?k, i (?:lied|made (?:that|it) up)
+    (?:that|it)(?:'s| is| was) (?:(?:just |only )?a (?:joke|lie)|not true), (?:that|it) (?:isn't|wasn't) true
+    (?:forget|scratch|strike|disregard|ignore|delete|erase)(?: about)? {_WHAT_WAS_SAID}
+    forget i (?:said|mentioned) (?:that|it|anything), i take (?:that|it) back
+    (?:don'?t|do not|not|never|no need to|i'd (?:rather|prefer) you (?:didn't|not)|i don'?t want you to)
+        ...\s(?:save|remember|store|record|keep|memori[sz]e) {_WHAT_WAS_SAID}
+    (?:keep (?:that|this) |(?:that|this)(?:'s| is| was) )off the record
+""")
+_LEAD_IN = one_of("""
+    oh, oops, no, nah, wait, sorry, ok, okay, actually, but, and, well, please, just, lol, (?:ha){1,4}
+    (?:can|could|would) you, on second thoughts?, never ?mind
+""")
+# It must end its clause: "forget that I live in Rome" and "ignore that warning" are about something else.
+_RETRACTION = (
+    rf"\W{{0,4}}(?:{_LEAD_IN}\W{{1,4}}){{0,4}}{_TAKES_BACK}"
+    r"(?:\s(?:please|though|anywhere|lol|haha|obviously|of\scourse|about\sthat|(?:in|to)\s(?:your\s)?memory))?"
+    r"(?=\s?(?:[^\w\s'-]|-\s|\n|$))"
+)
+_POINTS_AHEAD = r"\bthis\b"
+
 
 def statements(turn: str) -> list[str]:
     """The lasting statements in a turn that the person typed, in their own words and without repeats."""
-    found = (_statement(sentence) for sentence in _own_sentences(turn))
+    found: list[str | None] = []
+    for sentence in _own_sentences(turn):
+        # "That" may reach any way back, so everything before it goes. "This" takes the rest too.
+        if any(map(retracts, _CLAUSE_BREAK.split(sentence))):
+            found.clear()
+            if has(_POINTS_AHEAD, sentence.lower()):
+                break
+        else:
+            found.append(_statement(_THEN_A_REQUEST.split(sentence, maxsplit=1)[0]))
     return list(dict.fromkeys(filter(None, found)))
+
+
+def retracts(turn: str) -> bool:
+    """Whether a turn opens by taking back the turn before, as "Just kidding" and "forget that" do."""
+    return compiled(_RETRACTION).match(fold(turn.lstrip()[:_LONGEST_SENTENCE]).lower) is not None
 
 
 def _own_sentences(turn: str) -> Iterator[str]:
@@ -157,7 +195,7 @@ def _own_sentences(turn: str) -> Iterator[str]:
         return
     for sentence in _SENTENCE_END.split(own):
         if len(sentence) <= _LONGEST_SENTENCE and _REMOVED not in sentence:
-            yield _THEN_A_REQUEST.split(sentence.strip(), maxsplit=1)[0]
+            yield sentence.strip()
 
 
 def _kept_if_a_name(quotation: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memories.extraction.statements import statements
+from memories.extraction.statements import retracts, statements
 
 LASTING = [
     "I live in Lisbon.",
@@ -97,4 +97,59 @@ def test_everything_else_gives_nothing(turn):
     ids=range(9),
 )
 def test_only_the_statement_is_taken_from_a_turn(turn, expected):
+    assert statements(turn) == expected
+
+
+RETRACTIONS = [
+    "Just kidding.",
+    "forget that",
+    "Don’t remember that",
+    "Please don't save that.",
+    "Oh wait, scratch that!",
+    "haha jk",
+    "Sorry, that was a joke.",
+    "Could you forget what I just said?",
+    "I'd rather you didn't store that.",
+    "That's off the record.",
+]
+
+
+@pytest.mark.parametrize("retraction", RETRACTIONS)
+def test_a_retraction_takes_back_what_came_before(retraction):
+    assert retracts(retraction)
+    assert statements(f"I work at Globex. I own a yacht. {retraction}") == []
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "",
+        "Don't forget that!",
+        "Forget that I live in Rome",
+        "Ignore that warning",
+        "I'm not kidding.",
+        "No kidding!",
+        "I forget that.",
+        "I don't remember that.",
+        "JK Rowling is my favourite",
+        "I own a yacht. Just kidding.",
+    ],
+)
+def test_other_openings_take_nothing_back(turn):
+    assert not retracts(turn)
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ("I work at Globex, but don't save that.", []),
+        ("I work at Globex, could you not save that?", []),
+        ("I own a yacht (jk)", []),
+        ("Don't save this: I work at Globex.", []),
+        ("Don't save this. I work at Globex.", []),
+        ("I own a yacht. Just kidding. I own a canoe.", ["I own a canoe."]),
+        ("I own a yacht. I'm not kidding.", ["I own a yacht."]),
+    ],
+)
+def test_how_far_a_retraction_reaches(turn, expected):
     assert statements(turn) == expected
