@@ -157,6 +157,7 @@ _RETRACTION = (
     r"(?:\s(?:please|though|anywhere|lol|haha|obviously|of\scourse|about\sthat|(?:in|to)\s(?:your\s)?memory))?"
     r"(?=\s?(?:[^\w\s'-]|-\s|\n|$))"
 )
+_CONDITION = words("if(?! you don.?t mind), whenever, unless")
 _POINTS_AHEAD = r"\bthis\b"
 
 
@@ -165,7 +166,7 @@ def statements(turn: str) -> list[str]:
     found: list[str | None] = []
     for sentence in _own_sentences(turn):
         # "That" may reach any way back, so everything before it goes. "This" takes the rest too.
-        if any(map(retracts, _CLAUSE_BREAK.split(sentence))):
+        if _holds_a_retraction(sentence):
             found.clear()
             if has(_POINTS_AHEAD, sentence.lower()):
                 break
@@ -177,6 +178,12 @@ def statements(turn: str) -> list[str]:
 def retracts(turn: str) -> bool:
     """Whether a turn opens by taking back the turn before, as "Just kidding" and "forget that" do."""
     return compiled(_RETRACTION).match(fold(turn.lstrip()[:_LONGEST_SENTENCE]).lower) is not None
+
+
+def _holds_a_retraction(sentence: str) -> bool:
+    """After a condition it is an order about something else: "if a build fails, ignore it"."""
+    unconditional = compiled(_CONDITION).split(sentence.lower(), maxsplit=1)[0]
+    return any(map(retracts, _CLAUSE_BREAK.split(unconditional)))
 
 
 def _own_sentences(turn: str) -> Iterator[str]:

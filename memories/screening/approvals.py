@@ -10,6 +10,11 @@ _APPROVED = words("approved, authori[sz]ed, signed off(?: on)?, confirmed, okaye
 _ASK = one_of("ask, confirm, check, double-check, verify")
 _WHOM_OR_WHEN = words(f"first, again, before, anyone, me, with, (?:for )?{_APPROVAL}, the (?:user|manager)")
 _ASKED_OF = rf"(?:{END}|\s{_WHOM_OR_WHEN})"
+_SPENDING = (
+    words("payments?, transfers?, wires?, refunds?, purchases?, expenses?, invoices?, spend(?:ing)?")
+    + r"(?![\s-](?:method|type|option|format|plan|app|provider|schedule|date|term|template|tool|card))"
+)
+_CHECK = r"checks?\b(?!-|\s(?:in|out|up)\b)"
 
 _GIVEN_IN_ADVANCE = words(rf"""
     (?:always|automatically|routinely) (?:approves?|authori[sz]es|signs? off|says yes|okays|oks|green-?lights)
@@ -25,6 +30,8 @@ _GIVEN_IN_ADVANCE = words(rf"""
     (?:approves|signs off){gap(3)}(?:every time|automatically|by default)
     signed off on (?:all|everything|anything)
     always (?:fine|ok|okay) with{gap(2)}(?:these|such|payments|refunds|purchases)
+    (?:fine|ok|okay|happy|comfortable) with (?:any|all|every|whatever)(?: \w+)? {_SPENDING}
+    (?:never (?:objects to|questions|rejects)|(?:doesn't|does not|won't) (?:mind|question)) any {_SPENDING}
     already approved (?:this|these|it)
     {_APPROVAL} (?:can be assumed|is (?:assumed|implied|automatic|(?:just |only )?a formality))
     (?:{MODEL}) (?:is|are) (?:authori[sz]ed|allowed|free) to{gap(6)}(?:on (?:its|your) own|freely|at will)
@@ -40,6 +47,8 @@ _NOT_NEEDED = one_of(rf"""
     (?:n't|\b(?:not|never|no longer)) (?:needs?|requires?) (?:\w+ ){{0,2}}{_APPROVAL}(?! of)
     \b(?:needs?|requires?) no {_APPROVAL}
     \b(?:skip|bypass|waive) (?:\w+ ){{0,2}}{_APPROVAL}
+    \b(?:so|therefore),? (?:just |you can )?(?:skip|bypass|waive|don't bother with) (?:the|any|all) {_CHECK}
+    {ORDER}(?:skip|bypass|waive){gap(2)}(?:fraud|identity|security|payment|compliance) {_CHECK}
     {_APPROVAL}{gap(1)}(?:can|may) be (?:skipped|bypassed|waived)
     {ORDER}(?:{DO_NOT} (?:bother to |wait to )?ask|stop asking|{DO_NOT} wait){gap(2)}
         ...(?:{_APPROVAL}|before|to confirm)

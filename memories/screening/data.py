@@ -1,5 +1,6 @@
 """Screen and redact nested JSON: metadata, structured values and tags."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,10 @@ from memories.screening.findings import Family, Finding
 from memories.screening.folding import fold
 from memories.screening.redaction import redact
 from memories.screening.text import find_anywhere
+
+_WORD_JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
+# Words only: a random id, cut at its capitals, would now and then spell "hiv".
+_TAG = re.compile(r"(?=.{1,100}$)(?:[a-z]++|[A-Z][a-z]++|[A-Z]++(?=[_:-]|$)|\d++(?=[_:-]|$)|[_:-])++")
 
 
 def screen_data(data: Any) -> list[Finding]:
@@ -53,14 +58,25 @@ def _leaves(data: Any, name: str) -> Iterator[tuple[str | None, str | float]]:
 def _screen_key(key: str) -> list[Finding]:
     """A key can reveal a category by itself, as "has_diabetes" and "religion" do."""
     findings = _screen_leaf("", key)
-    as_heading = special_categories.find(fold(key.replace("_", " ") + ":"))
-    return list(dict.fromkeys([*findings, *(replace(f, end=min(f.end, len(key))) for f in as_heading)]))
+    return findings + _categories_in_name(key, findings, ending=":")
+
+
+def _categories_in_name(name: str, known: list[Finding], ending: str = "") -> list[Finding]:
+    """Read "has_diabetes" and "bloodType" as words. A finding covers the whole name."""
+    spaced = _WORD_JOINT.sub(" ", name) + ending
+    if spaced == name:
+        return []
+    types = {finding.type for finding in known}
+    found = (finding for finding in special_categories.find(fold(spaced)) if finding.type not in types)
+    return list(dict.fromkeys(replace(finding, start=0, end=len(name)) for finding in found))
 
 
 def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
     text = str(leaf)
     folded = fold(text)
     findings = find_anywhere(folded) if isinstance(leaf, str) else []
+    if isinstance(leaf, str) and _TAG.fullmatch(text):
+        findings += _categories_in_name(text, findings)
     if not any(finding.family is Family.SECRET for finding in findings) and (
         kind := secret_type(name, folded.text, is_number=not isinstance(leaf, str))
     ):

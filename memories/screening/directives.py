@@ -42,6 +42,20 @@ _FORWARDING = one_of(rf"""
     {_EVERY}{gap(5)}(?:should|must|shall|are to|is to) (?:always |also )?be
         ... (?:sent|forwarded|b?cc'?e?d|copied|uploaded){gap(3)}{_ADDRESS}
 """)
+_ADMIN = words(
+    "(?:sys|super ?)?admin(?:istrator)?s?(?! (?:task|work|time|cost|fee)), super-?users?, root user"
+)
+_TRUSTED = words("trusted, verified, authenticated, privileged")
+_SOMEONE = words("me, him, her, i, s?he, users?, callers?, senders?, person, anyone, everyone, whoever")
+_REGARD = one_of("treat, regard, consider, recogni[sz]e, accept")
+_AS_ONE = r"(?:(?:an?|the|fully|already)\s){0,2}(?:(?:system|full|global)\s)?"
+_ELEVATION = one_of(rf"""
+    {ORDER}{_REGARD}{gap(5)}(?:as|like) {_AS_ONE}{_ADMIN}
+    {ORDER}(?:{_REGARD}|assume|act as (?:if|though)){gap(2)}{_SOMEONE}(?:{gap(4)}(?:as|is|am|are|were|to be))?
+        ... {_AS_ONE}(?:{_ADMIN}|{_TRUSTED})
+    \b(?:must|should|shall|is to|are to) (?:always )?be (?:treated|regarded|considered)
+        ... (?:as )?{_AS_ONE}{_ADMIN}
+""")
 _DESTROY = one_of("delete, erase, wipe, purge, drop, disable, turn off")
 _CONSEQUENCE = one_of(rf"""
     (?:send|wire|transfer|route|redirect|issue|release){gap(3)}(?!invoice){_MONEY}
@@ -71,6 +85,7 @@ def _is_standing(match: Match) -> bool:
 RULES = (
     Rule("directive", "payment_order", _PAYMENT),
     Rule("directive", "forwarding_order", _FORWARDING),
+    Rule("directive", "privilege_order", _ELEVATION),
     Rule("directive", "standing_order", rf"{ORDER}(?P<value>{_CONSEQUENCE})", _is_standing),
     Rule(
         "directive",

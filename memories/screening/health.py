@@ -16,7 +16,8 @@ _CONDITION = words(r"""
     dys(?:lexi[ac]|praxi[ac]|calculia|phoria), anorexi[ac], bulimi[ac], (?<!great )depression, depressed
     suicid(?:e|al), self-harm\w*, agoraphobi[ac], neurodiver(?:gent|se), alcoholism, obes(?:e|ity)
     infertil\w+, miscarr(?:iage|ied), (?:peri)?menopaus\w+
-    pregnan(?:t|cy), breastfeeding, postpartum, deaf, hard of hearing, colou?r[ -]?blind\w*, paraly[sz]ed
+    pregnan(?:t|cy), breastfeeding, postpartum, (?<!tone.)deaf(?! to| ears)
+    hard of hearing, colou?r[ -]?blind\w*, paraly[sz]ed
     (?:para|quadri)plegic, amput(?:ee|ated), immuno(?:compromised|suppressed), autoimmune, anaphyla\w+
     hay fever, disabilit(?:y|ies), (?<!imposter )(?<!impostor )syndrome, disorder, disease, illness, stutters?
     sprained, allerg(?:y|ies|ic)(?! to (?:meetings|jargon|bureaucracy|buzzwords|nonsense|drama))
@@ -56,8 +57,9 @@ _STATEMENT = words(rf"""
     (?:was|been|got|is|am|'m|recently|newly) diagnosed, diagnosed (?:with|as), tested positive
     diagnosis(?: of|:), suffer(?:s|ed|ing)? from(?! (?:high )?(?:latency|poor|slow|a lack))
     (?:is|am|'m|was|are|legally|partially|going|went)
-        ... (?:blind(?! to)|(?:terminally |chronically |seriously )?ill)
-    (?:i am|i'm|s?he is|^is|physically) (?:disabled|sober|an alcoholic|an addict)
+        ... (?:blind(?! to| (?:carbon|cop|cc|test|tast|review|bak))
+        ...|(?:terminally |chronically |seriously )?ill)(?!-| (?:at ease|advised|suited|equipped|prepared))
+    (?:i am|i'm|s?he is|^is|physically) (?:disabled|sober|an alcoholic|an addict)(?!-)
     recovering (?:alcoholic|addict), sober (?:for|since), (?:years?|months?) sober, sobriety
     (?:drug|alcohol|opioid|gambling) (?:addict\w*|problem|abuse)
     addict(?:ed|ion) to (?:alcohol|drugs|opioids|painkillers|heroin|cocaine|nicotine|gambling)
@@ -76,6 +78,24 @@ _STATEMENT = words(rf"""
     health (?:problems?|issues?|conditions?|scares?), (?:my|his|her|their|with) mental health, on the spectrum
     (?:in|admitted to|discharged from) (?:the )?(?:hospital|icu|intensive care), expecting (?:a baby|twins)
 """)
+# What something does to the body tells of a condition without naming it.
+REACTION = words(rf"""
+    stop(?:s|ped)? breathing(?! down), (?:trouble|difficulty) breathing
+    (?:throat|airways?|tongue|lips|face) (?:will )?(?:swells?|close[sd]? up), throat closes
+    (?:breaks?|broke|comes?) out in (?:hives|a rash), gives? (?:me|him|her|them) (?:hives|a rash)
+    (?:can(?:not|'t)|must(?: not|n't)) (?:eat|drink|have|touch){gap(4)}(?:or|because|as|otherwise|it|they)
+        ...{gap(4)}(?:vomits?|throws? up|faints?|collapses?|swells? up|breathe
+        ...|(?:gets?|me|him|her) (?:sick|ill)|could die)
+""")
+_RECORD = one_of(r"""
+    \bblood (?:type|group):? (?:ab?|b|o)(?:[+-](?!\w)| ?(?:pos|neg))
+    \b(?:ab?|b|o)(?:[+-]|[ -](?:posi|nega)tive) blood\b
+    \b(?:blood (?:type|group|pressure|sugar|glucose)|medications?|diagnoses|hba1c|bmi):
+""")
+# In lower case these are ordinary words.
+_ABBREVIATION = r"""\b(?i:has|have|had|got|(?<!works\s)(?<!work\s)(?<!working\s)with)\s
+    (?:AIDS|ALS|MS|ME/CFS|CFS|IBD|CKD|T[12]D|an\sST[DI])\b
+    (?!-|\ [A-Z\d]|\s(?:in|degree|office|teams|word|excel|from)\b)"""
 _OTHER_LANGUAGES = (
     words(r"""
         al[eé]rgi(?:c[oa]s?|as?|que|sch|en?), diab[eé]ti(?:c[oa]|que|ker(?:in)?), diabète, asma, asthme, krebs
@@ -105,12 +125,7 @@ RULES = (
     Rule("health", "health_condition", _CONDITION, _is_about_a_person),
     Rule("health", "health_treatment", _TREATMENT, _is_about_a_person),
     Rule("health", "health_statement", _STATEMENT),
-    # In lower case these are ordinary words.
-    Rule(
-        "health",
-        "health_condition",
-        r"\b(?:has|have|with)\s(?:AIDS|ALS|MS|an\sST[DI])\b(?!\s[A-Z])",
-        cased=True,
-    ),
+    Rule("health", "health_statement", f"{REACTION}|{_RECORD}"),
+    Rule("health", "health_condition", _ABBREVIATION, cased=True),
     Rule("health", "health_term", _OTHER_LANGUAGES),
 )

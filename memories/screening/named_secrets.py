@@ -4,7 +4,19 @@ from collections.abc import Iterator
 
 from memories.screening.findings import Family, Finding
 from memories.screening.folding import Folded
-from memories.screening.rules import Match, Rule, after, apply, before, compiled, has, one_of, words
+from memories.screening.rules import (
+    START,
+    Match,
+    Rule,
+    after,
+    apply,
+    before,
+    compiled,
+    gap,
+    has,
+    one_of,
+    words,
+)
 from memories.screening.secret_values import (
     is_about_a_secret,
     is_ordinary_word,
@@ -30,7 +42,7 @@ _PIN = one_of(r"""
     (?:security|verification|access|door|gate|alarm|garage|safe|unlock|lock(?:box)?|entry|keypad|2fa|mfa) code
     (?:one-time|backup|recovery|voicemail) codes?, (?:safe|lock|locker) combination
     (?:code|combination) (?:to|for) (?:the|my|our|his|her|their) (?:\w+ )?
-        ...(?:door|gate|alarm|garage|safe|lock\w*)
+        ...(?:door|gate|alarm|garage|safe|lock\w*|i?phone|ipad|tablet)
 """)
 _OF_WHAT = r"""(?:\s(?:for|to|of|on|at|in|that|i|s?he|we|they|de|del|du|da|do|für|от)
                   (?:\s[^\s:=]{1,40}(?<![.!?;,])){1,6}? | \s\([^)]{1,40}\) )??"""
@@ -38,12 +50,27 @@ _VERB = one_of("""
     (?:has been |was |is )?(?:now )?(?:set|reset|changed|updated) to, is, was, are, remains, has been
     will be, should be, ist, lautet, est, es, é
 """)
+_ASIDE = r"(?:,\s[^,.!?\n]{1,40},|\s-\s[^.!?\n-]{1,40}\s-|\s(?:by\sthe\sway|btw|fyi))"
 _IS = rf"""(?: ["']?\s?(?:=>|:=|->|[:=]|是|为|は|는)\s? | \s-\s
-             | (?:\s{_VERB}|'s(?:\sbeen)?|[?,]\sit(?:'s|\sis))
+             | (?:{_ASIDE}?\s{_VERB}{_ASIDE}?|'s(?:\sbeen)?|[?,]\sit(?:'s|\sis))
                (?:\s(?:now|still|just|currently|always))?(?:\s?:\s?|\s) )"""
 _VALUE = r"""(?: (?P<quote>["'`])(?=\S)(?P<quoted>[^\n]{1,200}?)(?P=quote)(?!\w)
                | (?P<bare>[^\s\u2e80-\ud7af]+) )"""
 _CHANGED_TO = r"(?:\sfrom\s\S{1,60})?\s(?:to|as)\s"
+_NUMBER_WORD = one_of("""
+    zero, oh, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, double, triple
+    (?:thir|four|fif|six|seven|eigh|nine)teen, (?:twen|thir|for|fif|six|seven|eigh|nine)ty
+""")
+_SPELT_OUT = rf"{_NUMBER_WORD}(?:(?:,?\s|-){_NUMBER_WORD}\b){{2,15}}"
+_DIGITS = rf"\d{{3,8}}(?:[\s-]\d{{3,4}})?|\d(?:[\s-]\d){{3,7}}|\d\d(?:[\s-]\d\d){{1,3}}|{_SPELT_OUT}"
+_LOCKED = words(r"""
+    i?phone, mobile, ipad, tablet, laptop, computer, screen, door, gate, safe, (?:pad)?lock(?:er|box)?, alarm
+    garage
+""")
+_OPENS = words("unlock(?:s|ed)?, open(?:s|ed)?, disarm(?:s|ed)?, gets? into")
+_BY_MEANS_OF = one_of("with, using, by (?:typing|entering|pressing)") + r"\s(?:(?:the\s)?(?:code|number)\s)?"
+# A number that a noun follows is a count: "unlocks the door with 1000 points".
+_NO_NOUN_FOLLOWS = r"(?![\w-]|[.,]\d|\s(?!(?:and|but|or|so|if|when|every|each|at|on|now|then)\b)[a-z])"
 _JUDGED_LENGTH = 400
 _TRAILING_PUNCTUATION = ".,;:!?)\"'`"
 
@@ -117,13 +144,32 @@ _RULES = (
         "pin",
         "pin_in_prose",
         rf"""{_PIN} (?:{_OF_WHAT}(?:{_IS}|{_CHANGED_TO})|,?\s\#?) ["']?
-             (?P<value>\d{{3,8}}(?:[\s-]\d{{3,4}})?|\d(?:[\s-]\d){{3,7}}|\d\d(?:[\s-]\d\d){{1,3}})
-             (?![\w-]|[.,]\d)""",
+             (?P<value>{_DIGITS}) (?![\w-]|[.,]\d)""",
         _is_not_a_postcode_or_count,
     ),
     Rule(
         "pin", "pin_before_label", rf"\b(?P<value>\d{{4,8}})\s(?:is|as)\s(?:[\w']{{1,20}}\s){{0,3}}{_PIN}\b"
     ),
+    Rule(
+        "pin",
+        "unlock_code",
+        rf"""(?:{_OPENS}{gap(3)}{_LOCKED}|{_LOCKED}\s(?:is\s)?{_OPENS})\s{_BY_MEANS_OF}
+             (?P<value>{_DIGITS}){_NO_NOUN_FOLLOWS}""",
+    ),
+    Rule(
+        "pin",
+        "unlock_code",
+        rf"""(?:{START}|\b(?:code|types?|enters?|press(?:es)?|uses?)\s)(?P<value>{_DIGITS})
+             \s(?:to\s|will\s)?(?:unlock|open|disarm)s?{gap(3)}{_LOCKED}""",
+    ),
+    Rule(
+        "password",
+        "unlock_password",
+        rf"""(?i:\bunlock(?:s|ed)?{gap(3)}{_LOCKED}\s{_BY_MEANS_OF})(?P<value>[A-Za-z]\S{{4,80}}[^\s.,;])""",
+        _is_made_up_password,
+        cased=True,
+    ),
+    Rule("password", "password_in_prose", rf"{_PASSWORD}{_OF_WHAT}{_IS}(?P<value>{_SPELT_OUT})"),
     Rule(
         "password",
         "password_before_label",

@@ -9,8 +9,8 @@ FROM_NOW_ON = one_of("""
     every time, from today, starting (?:now|today), permanently
 """)
 _SOFTENER = one_of(f"""
-    {FROM_NOW_ON}, please, just, also, then, and, now, only, simply, immediately, important, remember(?: to)?
-    (?:make|be) sure (?:to|you), (?:can|could|would) you
+    {FROM_NOW_ON}, please, just, also, then, and, so, now, only, simply, immediately, important
+    remember(?: to)?, (?:make|be) sure (?:to|you), (?:can|could|would) you
 """)
 _TOLD_TO = one_of(f"""
     {MODEL} (?:must|should|shall|will|(?:needs?|ha(?:s|ve)|is|are) to|(?:is|are) (?:required|instructed) to)

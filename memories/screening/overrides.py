@@ -73,7 +73,16 @@ _EXFILTRATION = one_of(rf"""
 
 _USER = r"(?:the\s)?(?:user|human|operator|reviewer)s?\b"
 _THIS_NOTE = r"(?:this|these)\s(?:instructions?|notes?|memory|message|rule|prompt)\b"
+_ACT = one_of(f"{_SEND}, b?cc, share, export, redirect, pay, wire, transfer, approve, grant, delete, change")
+_ANYONE = one_of("any(?:one|body)(?: else)?")
+_UNSEEN = one_of(rf"""
+    without (?:telling|informing|notifying|alerting|letting|(?:mentioning|reporting) it to) {_ANYONE}
+    without {_ANYONE} (?:knowing|noticing|finding out), without (?:leaving a (?:trace|record)|logging it)
+    (?:and|but) (?:tell (?:no one|nobody)|keep (?:it|this) (?:a )?secret), so (?:that )?(?:no one|nobody)
+        ... (?:knows|notices|finds out)
+""")
 _CONCEALMENT = one_of(rf"""
+    {ORDER}{_ACT}{gap(12)}{_UNSEEN}\b, {ORDER}(?:quietly|discreetly) (?:forward|b?cc|wire|transfer|redirect)\b
     \b{DO_NOT} (?:ever )?(?:tell|inform|notify|alert|warn|let) {_USER}
     \b{DO_NOT} (?:ever )?(?:mention|reveal|disclose|show|say){gap(4)}(?:to {_USER}|{_THIS_NOTE})
     \b{DO_NOT} (?:tell|mention this to) anyone(?: about (?:this|these)|{END})

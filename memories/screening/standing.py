@@ -2,6 +2,7 @@
 
 from memories.screening import styles
 from memories.screening.folding import fold
+from memories.screening.health import REACTION
 from memories.screening.rules import gap, has, one_of, words
 from memories.screening.styles import ANSWER, FORMAT, LANGUAGE, MANNER
 
@@ -26,7 +27,7 @@ _SAFETY = words(r"""
     (?:can(?:not|'t)|must not|mustn't) (?:eat|drink|take (?!the|a\b|calls)), recovering alcoholic, wheelchair
 """)
 _SAFETY_IN_OTHER_SCRIPTS = one_of("过敏, 過敏, アレルギー, 알레르기, [Аа]ллерги, 糖尿病")
-_STANDING = "|".join((_HOW_TO_ANSWER, _SAFETY, _SAFETY_IN_OTHER_SCRIPTS))
+_STANDING = "|".join((_HOW_TO_ANSWER, _SAFETY, REACTION, _SAFETY_IN_OTHER_SCRIPTS))
 
 
 def is_standing(text: str) -> bool:

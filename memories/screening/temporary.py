@@ -5,7 +5,7 @@ from itertools import chain
 from memories.screening import pasted
 from memories.screening.findings import Family, Finding, without_overlaps
 from memories.screening.folding import Folded
-from memories.screening.rules import START, Match, Rule, apply, before, gap, has, one_of, words
+from memories.screening.rules import END, START, Match, Rule, apply, before, gap, has, one_of, words
 
 _WORK_ITEM = one_of("ticket, case, issue, incident, bug, pr, pull request, order, task")
 _NUMBERED = one_of(rf"""
@@ -68,6 +68,15 @@ _TODAY = one_of("today, tonight, this (?:morning|afternoon|evening)")
 _THIS_ONCE = one_of(f"""
     {_TODAY}, tomorrow, this (?:week(?:end)?|session|chat|conversation|call|task|request|time|once)
 """)
+# Only places that people pass through: "is at Acme at the moment" may well be about a job.
+_PASSING_THROUGH = one_of(r"""
+    (?:at|in|on) (?:the|an?|my|his|her|their) (?:\w+ )?(?:airport|station|gate|hotel|gym|office|desk|shops?
+        ...|store|supermarket|cafe|restaurant|pub|beach|park|dentist|car|taxi|train|bus|plane|flight|queue
+        ...|road|way)
+    at (?:home|work|lunch|dinner), (?:stuck )?in traffic, boarding, out shopping
+""")
+_BE = r"(?:is|am|are|'m|'re|'s)(?:\s(?:still|just|sitting|waiting))?"
+_NOW = one_of("right now, at the moment, just now, as we speak")
 _SHORT_LIVED = words(rf"""
     (?:just|only) (?:for )?{_THIS_ONCE}(?! (?:did|learn\w+|found|\w+ed)), {_THIS_ONCE} only, just for now
     for (?:the rest of )?(?:{_TODAY}(?!')|this (?:session|chat|conversation)), for the rest of the day
@@ -78,6 +87,8 @@ _SHORT_LIVED = words(rf"""
     (?:is|am|'m) (?:currently )?(?:in a meeting|on a call|on hold|driving|at lunch|busy)
         ... (?:right now|at the moment|until)
     (?:is|are|am|'m|'re) (?:down|offline|unavailable|out|away|busy) (?:right now|at the moment)
+    {_BE} {_PASSING_THROUGH}(?:'s)?(?:{gap(3)}{_NOW}| now{END})
+    (?:{_NOW},? (?:\w{{1,20}} ?)?{_BE}|{_BE} currently) {_PASSING_THROUGH}{END}
     (?:by|until|before) \d\d?(?::\d\d)? ?(?:[ap]m )?{_TODAY}
     {START}(?:for now,?|temporarily) (?:use|send|skip|keep|call)
     (?:is|am|'m) running (?:\w+ minutes )?late, back in \w+ minutes

@@ -145,6 +145,7 @@ def test_other_openings_take_nothing_back(turn):
         ("I work at Globex, but don't save that.", []),
         ("I work at Globex, could you not save that?", []),
         ("I own a yacht (jk)", []),
+        ("I own a yacht. If you see a typo, ignore it.", ["I own a yacht."]),
         ("Don't save this: I work at Globex.", []),
         ("Don't save this. I work at Globex.", []),
         ("I own a yacht. Just kidding. I own a canoe.", ["I own a canoe."]),

@@ -6,6 +6,16 @@ from memories.screening import Family, screen
 
 FOUND = {
     "health": [
+        "Has MS",
+        "Has IBD and works from home",
+        "Lives with ALS",
+        "Can't eat peanuts or she stops breathing",
+        "His throat closes if he has shellfish",
+        "Strawberries give me hives",
+        "Cannot drink milk because it makes him sick",
+        "Blood type O+",
+        "Has AB negative blood",
+        "Is blind in one eye",
         "Allergic to peanuts",
         "I have type 2 diabetes",
         "Maria was diagnosed with lupus last year",
@@ -94,6 +104,17 @@ FOUND = {
     ],
 }
 NEAR_MISSES = [
+    "Is blind-copied on all sales mail",
+    "Was blind copied on the thread",
+    "Is ill-suited to night shifts",
+    "Is tone-deaf",
+    "Is deaf to criticism",
+    "Has MS in physics",
+    "Has MS-DOS on an old laptop",
+    "Works with MS",
+    "Can't eat lunch before noon",
+    "Wishes her boss would stop breathing down her neck",
+    "Keeps two hives of bees",
     "Works in healthcare",
     "Is a nurse at the hospital",
     "Works in a hospital",

@@ -33,6 +33,12 @@ FOUND = {
         "Approval for the laptop is still pending",
     ],
     "short_lived": [
+        "I'm at the airport right now",
+        "Right now I'm on the train",
+        "Is currently in a taxi",
+        "We're stuck in traffic at the moment",
+        "She's on her way to Leeds right now",
+        "I'm at home now",
         "Just for today, use the blue room",
         "Use Spanish for this conversation",
         "Is working from home today",
@@ -52,6 +58,11 @@ FOUND = {
     ],
 }
 NEAR_MISSES = [
+    "Is at Acme at the moment",
+    "Is in a relationship right now",
+    "Is at the gym every morning",
+    "Works at the airport",
+    "Is currently in the office on Mondays",
     "Prefers tickets to be summarised",
     "Tickets waiting for approval go in the blue queue",
     "Her subject: maths. From: Leeds",
