@@ -2,9 +2,11 @@
 
 import uuid
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import ClassVar
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import ActorType
@@ -22,6 +24,7 @@ class Actor:
     subject_id: UUID | None = None  # the one person whom the actor is confined to
     key_id: UUID | None = None
     correlation_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    started_at: datetime = field(default_factory=timezone.now)
 
     def can(self, *any_of: Permission) -> bool:
         return not self.permissions.isdisjoint(any_of)

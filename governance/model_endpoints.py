@@ -21,7 +21,9 @@ def configured() -> ModelEndpoint | None:
 
 
 @action(Permission.SETUP_WRITE)
-def set_endpoint(actor: Actor, url: str, model: str, api_key: str = "") -> ModelEndpoint:
+def set_endpoint(
+    actor: Actor, url: str, model: str, api_key: str = "", checks_conflicts: bool = False
+) -> ModelEndpoint:
     """An empty key keeps the stored one, unless the address changes: a key must not follow it elsewhere."""
     url = url.rstrip("/").removesuffix("/chat/completions")
     outbound.checked_address(url)
@@ -32,9 +34,9 @@ def set_endpoint(actor: Actor, url: str, model: str, api_key: str = "") -> Model
     lock_setup()
     endpoint = configured() or ModelEndpoint()
     endpoint.api_key = api_key or (endpoint.api_key if endpoint.url == url else None)
-    endpoint.url, endpoint.model = url, model
+    endpoint.url, endpoint.model, endpoint.checks_conflicts = url, model, checks_conflicts
     endpoint.save()
-    record(actor, Action.ENDPOINT_SET, endpoint, model=model)
+    record(actor, Action.ENDPOINT_SET, endpoint, model=model, checks_conflicts=checks_conflicts)
     return endpoint
 
 

@@ -23,6 +23,8 @@ class Permission(TextChoices):
     SETUP_READ = "setup:read", _("See agents, teams and staff")
     SETUP_WRITE = "setup:write", _("Change agents, teams and staff")
     AUDIT_READ = "audit:read", _("Read the audit trail")
+    INCIDENTS_READ = "incidents:read", _("See incidents")
+    INCIDENTS_WRITE = "incidents:write", _("Open and decide incidents")
     JOBS_READ = "jobs:read", _("See jobs")
     JOBS_RETRY = "jobs:retry", _("Retry jobs")
 
@@ -64,13 +66,14 @@ _AUDITOR = {
     Permission.SETUP_READ,
     Permission.AUDIT_READ,
     Permission.JOBS_READ,
+    Permission.INCIDENTS_READ,
 }
 
 # No role holds memories:read, which is what opens private text.
 ROLE_PERMISSIONS = {
     Role.ADMIN: _REVIEWER
     | _AUDITOR
-    | {Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
+    | {Permission.INCIDENTS_WRITE, Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
     Role.REVIEWER: _REVIEWER,
     Role.COMPLIANCE: _AUDITOR | {Permission.JOBS_RETRY},
     Role.AUDITOR: _AUDITOR,

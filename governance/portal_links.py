@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -27,11 +28,13 @@ class IssuedLink:
 
 
 @action(Permission.PORTAL_LINK)
-def create_portal_link(actor: Actor, external_id: str, lifetime: timedelta = LINK_LIFETIME) -> IssuedLink:
+def create_portal_link(
+    actor: Actor, external_id: str, lifetime: timedelta = LINK_LIFETIME, trace_id: UUID | None = None
+) -> IssuedLink:
     subject = ensure_subject(actor, external_id)
     issued = IssuedLink(tokens.mint(), timezone.now() + lifetime)
     link = PortalLink.objects.create(
-        subject=subject, digest=tokens.digest(issued.token), expires_at=issued.expires_at
+        subject=subject, trace_id=trace_id, digest=tokens.digest(issued.token), expires_at=issued.expires_at
     )
     record(actor, Action.PORTAL_LINK_CREATED, link, subject_id=subject.id)
     return issued

@@ -9,15 +9,14 @@ from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
 from governance import policy, reviews
-from governance.actors import Actor, StaffActor
+from governance.actors import StaffActor
 from governance.choices import Choices
 from governance.errors import Conflict
 from governance.events import Happening, record_all
 from governance.models import Owner, Review
 from governance.purposes import all_purposes
-from governance.vault import keys
 from governance.vocabulary import Scope, Source
-from memories import versions
+from memories import lineage, proposals, versions
 from memories.access import live
 from memories.admission import Case, judge
 from memories.inspection import inspect
@@ -26,16 +25,7 @@ from memories.placement import Place
 from memories.reasons import Reason
 from memories.vocabulary import State, Status
 
-KIND = "memory"
 REJECTED_RETENTION = timedelta(days=30)
-
-
-def request(actor: Actor, owner: Owner, memory: Memory, version: Version) -> Review:
-    proposers = {version.worked_for_id, actor.user_id if isinstance(actor, StaffActor) else None}
-    digest = _digest(memory, version)
-    return reviews.request_review(
-        KIND, memory.id, version.id, owner, digest, [who for who in proposers if who]
-    )
 
 
 def proposal(review: Review) -> tuple[Memory, Version]:
@@ -65,22 +55,35 @@ def notes_on(version: Version) -> list[Reason]:
         rules=rules,
         choices=Choices(),
     )
-    # A review opens only once the person has agreed to whatever needed that.
-    settled = {"shared_scope", "special_category"} if version.needed_agreement else {"shared_scope"}
-    return [reason for reason in judge(case).reasons if reason.code not in settled]
-
-
-def _digest(memory: Memory, version: Version) -> str:
-    parts = (version.id, memory.scope, memory.owner_id, memory.purpose, version.expires_at.timestamp())
-    return keys.cipher(memory.owner_id).digest("review", version.content.as_json(), *map(str, parts)).hex()
+    notes = [
+        reason for reason in judge(case).reasons if reason.code not in {"shared_scope", "special_category"}
+    ]
+    own = {
+        "special_category": _(
+            "It holds special-category data. Check that it is about no one but whoever agreed to it."
+        ),
+        "source_changed": _(
+            "A memory that it derives from has been corrected or deleted. Is this still right?"
+        ),
+        "renewal": _("Still true? Approving it keeps it for longer; otherwise it expires."),
+    }
+    return [
+        *notes,
+        *(
+            Reason(code, message)
+            for code, message in own.items()
+            if code in {*version.labels, *version.held_for}
+        ),
+    ]
 
 
 def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
     memory, version = proposal(review)
-    if _digest(memory, version) != review.digest:
+    if proposals.digest(memory, version) != review.digest:
         raise Conflict(_("This proposal changed after you opened it. Read it again."), code="review_changed")
     before = memory.shown.number if memory.status == Status.ACTIVE else None
     approved = review.status == Review.Status.APPROVED
+    corrects = approved and versions.rewords(memory, version)
     if approved:
         _require_free_key(memory, version)
         version.confirmed_at = review.decided_at
@@ -103,6 +106,8 @@ def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
         },
     )
     record_all(actor, [happening])
+    if corrects:
+        lineage.unsettle(actor, [memory.id])
 
 
 def _require_free_key(memory: Memory, version: Version) -> None:
@@ -122,4 +127,4 @@ def _reject(memory: Memory, version: Version) -> None:
         versions.lead_with(memory, version, Status.REJECTED)
 
 
-reviews.HANDLERS[KIND] = _decide
+reviews.HANDLERS[proposals.KIND] = _decide

@@ -9,7 +9,10 @@ class MemoriesConfig(AppConfig):
     def ready(self) -> None:
         # These register kinds of job, review handlers and journal replays.
         for module in (
+            "ageing",
             "approval",
+            "conflicts.checking",
+            "conflicts.resolving",
             "consent",
             "deletion",
             "enforcement",

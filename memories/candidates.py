@@ -6,9 +6,11 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from governance import policy
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
+from governance.errors import Invalid
 from governance.policy import Treatment
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
@@ -113,6 +115,15 @@ def redraft(actor: Actor, base: Version, changes: Mapping[str, Any]) -> Draft:
     if not isinstance(actor, AgentActor) and reworded:
         draft = _without_echoes(draft, changes["text"])
     return draft.changed(**{**changes, "source": source})
+
+
+def start_over(base: Version, changes: Mapping[str, Any]) -> Draft:
+    """Carry over only the key. Otherwise a change of source or tags would free words that are held back."""
+    if "text" not in changes:
+        raise Invalid(
+            "text", _("You cannot read this memory as it stands, so a correction has to give its text.")
+        )
+    return Draft(Content("", key=base.content.key)).changed(**changes)
 
 
 def _without_echoes(draft: Draft, text: str) -> Draft:

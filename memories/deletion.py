@@ -21,7 +21,7 @@ from governance.models import Job, Owner
 from governance.permissions import Permission
 from governance.subjects import find_subject
 from governance.vault.models import JournalEntry
-from memories import purging, versions
+from memories import blocks, lineage, purging, versions
 from memories.access import locked_memory, reachable
 from memories.models import Memory, Version
 from memories.vocabulary import Status
@@ -30,7 +30,7 @@ _DELETED = "memory.deleted"
 
 
 @action(Permission.MEMORIES_DELETE, Permission.SHARED_DELETE)
-def delete_memory(actor: Actor, memory_id: UUID) -> None:
+def delete_memory(actor: Actor, memory_id: UUID, *, block_relearning: bool = False) -> None:
     with locked_memory(actor, memory_id) as (owner, memory):
         resource = ("memory", memory.id)
         if actor.tenant_id not in {memory.tenant_id, memory.origin_tenant_id}:
@@ -39,6 +39,8 @@ def delete_memory(actor: Actor, memory_id: UUID) -> None:
         if memory.is_shared and actor.subject_id and memory.status == Status.ACTIVE:
             message = _("A key that is bound to one person cannot delete what others share.")
             raise Forbidden(message, code="shared", resource=resource)
+        if block_relearning:
+            blocks.block(actor, memory)
         delete_locked(actor, owner, [memory])
 
 
@@ -81,7 +83,10 @@ def remove_versions(actor: Actor, owner: Owner, version_ids: Sequence[UUID]) -> 
 
 
 def _end(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
-    versions.end(owner, [memory.id for memory in memories], deleted_at=timezone.now())
+    memory_ids = [memory.id for memory in memories]
+    blocks.mark_deleted(memories)
+    versions.end(owner, memory_ids, deleted_at=timezone.now())
+    lineage.unsettle(actor, memory_ids)
     jobs.enqueue(actor, purge_deleted, owner.id)
 
 

@@ -21,7 +21,7 @@ from governance.permissions import Permission
 from governance.policy import Rules, Treatment
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope, Source
-from memories import approval, candidates, deletion, retention, versions
+from memories import candidates, deletion, proposals, retention, versions
 from memories.admission import sensitivity_of
 from memories.inspection import inspect
 from memories.models import Version
@@ -110,16 +110,18 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> 
     changes = {
         "redacted": Treatment.REDACT in needed and _redact(version, rules),
         "shortened": _shorten(version, rules),
-        "held": Treatment.HOLD in needed and is_live and _hold(owner, version, rules),
+        "held": Treatment.HOLD in needed and is_live and not memory.is_superseded,
     }
     if not any(changes.values()):
         return
-    version.save()
     if memory.head_id == version.id:
-        memory.expires_at = version.expires_at
-    versions.save(owner, memory)
-    if memory.is_shared and memory.pending_id == version.id and version.awaits == [Awaits.REVIEW]:
-        approval.request(actor, owner, memory, version)
+        memory.head, memory.expires_at = version, version.expires_at
+    if changes["held"] or (version.state == State.PENDING and Awaits.REVIEW in version.awaits):
+        held_for = [label for label in version.labels if getattr(rules, label) == Treatment.HOLD]
+        proposals.send_back(actor, owner, version, held_for)
+    else:
+        version.save()
+        versions.save(owner, memory)
     details = memory.whereabouts | {"version": version.number, **changes}
     decision = Decision.HOLD if changes["held"] else Decision.ALLOW
     record_all(
@@ -148,14 +150,4 @@ def _shorten(version: Version, rules: Rules) -> bool:
     if version.kept_until <= latest:
         return False
     version.kept_until, version.expires_at = latest, min(latest, version.expires_at)
-    return True
-
-
-def _hold(owner: Owner, version: Version, rules: Rules) -> bool:
-    version.held_for = [label for label in version.labels if getattr(rules, label) == Treatment.HOLD]
-    version.awaits = sorted({*version.awaits, Awaits.REVIEW})
-    if version.state == State.CURRENT:
-        if wait := retention.patience(rules, version.awaits, shared=version.memory.is_shared):
-            version.expires_at = min(version.expires_at, timezone.now() + wait)
-        versions.stop_serving(owner, version)
     return True

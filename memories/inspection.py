@@ -41,6 +41,9 @@ def inspect(content: Content, rules: Rules) -> Inspection:
     spots += [
         Spot(name, finding) for name, part in data.items() if part for finding in screening.screen_data(part)
     ]
+    if content.key and len(content.text.split()) == 1:
+        named = screening.screen_data({content.key: content.text})
+        spots += [Spot("text", finding) for finding in named if finding.rule == "secret_field"]
     found = {spot.finding.type for spot in spots}
     redactable = [name for name in IDENTIFIERS if name in found and getattr(rules, name) == Treatment.REDACT]
     return Inspection(_redacted(content, spots, redactable) if redactable else content, tuple(spots))

@@ -11,7 +11,7 @@ from governance import reviews
 from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner
-from memories import approval, authority, versions
+from memories import authority, lineage, proposals, versions
 from memories.access import may_read, reachable
 from memories.admission import Verdict
 from memories.models import Memory, Version
@@ -43,11 +43,13 @@ class Write:
     def store(self, memory: Memory) -> Admission:
         awaits, outcome = self.verdict.awaits, self.verdict.outcome
         before = memory.head.number if memory.head else None
+        corrects = not awaits and versions.rewords(memory, self.candidate)
         versions.append(memory, self.candidate)
         versions.save(self.owner, memory)
+        lineage.link(self.candidate)
         review = None
         if memory.is_shared and awaits == [Awaits.REVIEW]:
-            review = approval.request(self.actor, self.owner, memory, self.candidate)
+            review = proposals.request_review(self.actor, self.owner, memory, self.candidate)
         elif memory.is_shared:
             reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
         happening = self._happening(
@@ -58,6 +60,8 @@ class Write:
         record_all(
             self.actor, [replace(happening, decision=decision, approval_id=review.id if review else None)]
         )
+        if corrects:
+            lineage.unsettle(self.actor, [memory.id])
         return self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
 
     def repeat(self, twin: Version) -> Admission:
@@ -70,7 +74,7 @@ class Write:
         if authority.rank(source) == authority.rank(twin.source):
             twin.reaffirmed_at = max(twin.reaffirmed_at or twin.observed_at, self.candidate.observed_at)
         if renews:
-            memory.head = twin
+            memory.head, memory.asked_at = twin, None
             twin.kept_from, twin.expiry_requested = self.candidate.kept_from, self.candidate.expiry_requested
             twin.kept_until = twin.expires_at = memory.expires_at = self.candidate.kept_until
             versions.save(self.owner, memory)

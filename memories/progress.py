@@ -4,7 +4,7 @@ from audit.vocabulary import Action, Decision
 from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner
-from memories import approval, versions
+from memories import lineage, proposals, versions
 from memories.models import Version
 from memories.vocabulary import Awaits, Status
 
@@ -12,7 +12,8 @@ from memories.vocabulary import Awaits, Status
 def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
     memory = version.memory
     version.awaits = [each for each in version.awaits if each not in given]
-    if not version.awaits or memory.is_shared:
+    corrects = not version.awaits and versions.rewords(memory, version)
+    if memory.is_shared:
         version.expires_at = version.kept_until  # it no longer waits for the person
     if version.awaits:
         version.save()
@@ -21,7 +22,7 @@ def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
     else:
         versions.serve(memory, version)
     versions.save(owner, memory)
-    review = approval.request(actor, owner, memory, version) if memory.is_shared else None
+    review = proposals.request_review(actor, owner, memory, version) if memory.is_shared else None
     happening = Happening(
         Action.MEMORY_ACCEPTED,
         memory,
@@ -31,3 +32,5 @@ def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
         details=memory.whereabouts | {"version": version.number},
     )
     record_all(actor, [happening])
+    if corrects:
+        lineage.unsettle(actor, [memory.id])

@@ -1,5 +1,6 @@
-"""Pausing a memory: it is kept, and no agent gets it."""
+"""Pausing and quarantining: a memory is kept, and no agent gets it."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from governance import journal
 from governance.acting import action
 from governance.actors import Actor
 from governance.errors import Forbidden
-from governance.events import record
+from governance.events import Happening, record, record_all
 from governance.models import Owner
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
@@ -17,8 +18,6 @@ from memories import versions
 from memories.access import locked_memory
 from memories.models import Memory
 from memories.vocabulary import Restriction
-
-_SUPPRESSED = "memory.suppressed"
 
 
 @action(Permission.CONSENTS_WRITE, Permission.SHARED_DELETE)
@@ -31,20 +30,33 @@ def set_paused(actor: Actor, memory_id: UUID, paused: bool) -> Memory:
             message = _("Only an admin of its organisation can pause or resume a shared memory.")
             raise Forbidden(message, code="shared", resource=("memory", memory.id))
         if memory.is_paused != paused:
-            journal.write(_SUPPRESSED, [memory.id], paused=paused)
-            _apply(owner, memory, paused)
+            journal.write(Restriction.SUPPRESSED, [memory.id], applies=paused)
+            _apply(owner, memory, Restriction.SUPPRESSED, paused)
             event = Action.MEMORY_SUPPRESSED if paused else Action.MEMORY_RESUMED
             record(actor, event, memory, subject_id=memory.subject_id, **memory.whereabouts)
         return memory
 
 
-def _apply(owner: Owner, memory: Memory, paused: bool) -> None:
-    others = [name for name in memory.restrictions if name != Restriction.SUPPRESSED]
-    memory.restrictions = [*others, Restriction.SUPPRESSED] if paused else others
+def set_quarantined(actor: Actor, owner: Owner, memories: Sequence[Memory], quarantined: bool) -> None:
+    """For an incident, which holds the owner's lock."""
+    changing = [memory for memory in memories if memory.is_quarantined != quarantined]
+    journal.write(Restriction.QUARANTINED, [memory.id for memory in changing], applies=quarantined)
+    for memory in changing:
+        _apply(owner, memory, Restriction.QUARANTINED, quarantined)
+    event = Action.MEMORY_QUARANTINED if quarantined else Action.MEMORY_RELEASED
+    record_all(
+        actor, (Happening(event, each, each.subject_id, details=each.whereabouts) for each in changing)
+    )
+
+
+def _apply(owner: Owner, memory: Memory, restriction: str, applies: bool) -> None:
+    others = [name for name in memory.restrictions if name != restriction]
+    memory.restrictions = [*others, restriction] if applies else others
     versions.save(owner, memory)
 
 
-@journal.replays(_SUPPRESSED)
-def _set_paused_again(entry: JournalEntry) -> None:
+@journal.replays(Restriction.SUPPRESSED)
+@journal.replays(Restriction.QUARANTINED)
+def _restrict_again(entry: JournalEntry) -> None:
     if target := versions.lock_if_live(entry.target_id):
-        _apply(*target, entry.facts["paused"])
+        _apply(*target, entry.kind, entry.facts["applies"])

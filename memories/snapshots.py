@@ -1,13 +1,18 @@
 """A version of a memory as a plain value, for replies and for the recall cache."""
 
+import math
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Self
 from uuid import UUID
+
+from django.utils import timezone
 
 from memories.content import Content
 from memories.models import Memory, Version
 from memories.vocabulary import Status
+
+GUESS_HALF_LIFE = timedelta(days=45)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,17 @@ class Snapshot:
     created_at: datetime
     updated_at: datetime
     expires_at: datetime
+    valid_until: datetime | None
+
+    @property
+    def text(self) -> str:
+        return self.content.text if self.content else ""
+
+    @property
+    def present_confidence(self) -> float:
+        """A guess that no one confirms counts for less as time goes by."""
+        halvings = 0 if self.verified else max((timezone.now() - self.recorded_at) / GUESS_HALF_LIFE, 0)
+        return round(self.confidence * math.pow(0.5, halvings), 3)
 
     @classmethod
     def of(cls, memory: Memory, version: Version, *, readable: bool = True) -> Self:
@@ -66,4 +82,5 @@ class Snapshot:
             created_at=memory.created_at,
             updated_at=memory.updated_at,
             expires_at=version.expires_at,
+            valid_until=memory.valid_until,
         )

@@ -6,10 +6,12 @@ from uuid import UUID
 from django.utils import timezone
 
 from governance import journal, owners, reviews
+from governance.actors import Actor
 from governance.models import Owner
 from governance.vault import keys
 from governance.vault.models import JournalEntry
-from memories.models import Memory, Version
+from governance.vocabulary import Scope
+from memories.models import Memory, Stage, Version
 from memories.vocabulary import Awaits, Restriction, State, Status
 
 _CORRECTED = "memory.corrected"
@@ -32,14 +34,41 @@ def append(memory: Memory, version: Version) -> None:
 
 def serve(memory: Memory, version: Version) -> None:
     now = timezone.now()
-    if memory.status == Status.ACTIVE:
+    if memory.head_id and memory.versions.filter(state=State.CURRENT).update(
+        state=State.REPLACED, served_until=now
+    ):
         journal.write(_CORRECTED, [memory.id], version=str(version.id))
-        memory.versions.filter(state=State.CURRENT).update(state=State.REPLACED, served_until=now)
+    version.expires_at = version.kept_until
     version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
     version.save()
     lead_with(memory, version, Status.ACTIVE)
-    memory.pending = None
+    memory.pending = memory.asked_at = memory.valid_until = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
+
+
+def copy_of(version: Version, actor: Actor) -> Version:
+    """Return an unsaved version with the same words, source and life, to bring back or renew."""
+    fresh = {"id", "created_at", "served_from", "served_until", "compared"}
+    copy = Version(
+        **{
+            field.attname: getattr(version, field.attname)
+            for field in Version._meta.fields
+            if field.name not in fresh
+        }
+    )
+    copy.author_type, copy.author_id, copy.author_key_id = actor.type, actor.id, actor.key_id
+    return copy
+
+
+def rewords(memory: Memory, version: Version) -> bool:
+    """Return whether serving this version would change what the memory has been saying."""
+    head = memory.head
+    return bool(
+        head
+        and head != version
+        and head.served_from
+        and head.content.gist()[1:] != version.content.gist()[1:]
+    )
 
 
 def stop_serving(owner: Owner, current: Version) -> None:
@@ -86,6 +115,17 @@ def key_digest(owner_id: UUID, purpose: str, key: str | None) -> bytes | None:
 def save(owner: Owner, memory: Memory) -> None:
     memory.generation, memory.updated_at = owners.advance(owner), timezone.now()
     memory.save()
+    if not memory.is_shared:
+        Stage.objects.create(
+            memory=memory,
+            owner=owner,
+            generation=owner.generation,
+            version=memory.shown.number,
+            status=memory.status,
+            restrictions=memory.restrictions,
+            sensitivity=memory.shown.sensitivity,
+            expires_at=memory.expires_at,
+        )
 
 
 def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:
@@ -98,6 +138,9 @@ def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:
         updated_at=timezone.now(),
         **columns,
     )
+    if owner.scope == Scope.USER:
+        ended = [Stage(memory_id=each, owner=owner, generation=owner.generation) for each in memory_ids]
+        Stage.objects.bulk_create(ended, batch_size=1000)
     reviews.withdraw_reviews(memory_ids)
 
 

@@ -46,6 +46,21 @@ class Restriction(TextChoices):
 
     SUPPRESSED = "suppressed", _("Paused")
     WITHHELD = "withheld", _("Withheld")  # a restore lost a later version
+    QUARANTINED = "quarantined", _("Quarantined")
+
+
+class Omission(TextChoices):
+    """Why a relevant memory was left out of a recall."""
+
+    EXPIRED = "expired", _("It had expired")
+    NO_CONSENT = "no_consent", _("There was no consent for it")
+    OVER_BUDGET = "over_budget", _("It did not fit the token budget")
+    WAITING = "waiting", _("It was waiting for review")
+    SUPERSEDED = "superseded", _("Another memory had been chosen over it")
+    SUPPRESSED = "suppressed", _("It was paused")
+    WITHHELD = "withheld", _("It was withheld")
+    QUARANTINED = "quarantined", _("It was quarantined")
+    ABOVE_CEILING = "above_ceiling", _("It was too sensitive for this agent")
 
 
 class Outcome(TextChoices):

@@ -17,14 +17,26 @@ from governance.models import Owner
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.purposes import all_purposes
-from memories import consent, deletion, progress, versions
+from memories import ageing, consent, deletion, progress, versions
+from memories.conflicts import listing
 from memories.models import Version
-from memories.vocabulary import Awaits, State, Status
+from memories.vocabulary import Awaits, Restriction, State, Status
 
 
 def waiting_for(subject_id: UUID) -> QuerySet[Version]:
     theirs = Q(owner_id=subject_id) | Q(awaits__contains=[Awaits.AGREEMENT])
-    return _undecided().filter(theirs, worked_for_id=subject_id)
+    return (
+        _undecided()
+        .filter(theirs, worked_for_id=subject_id)
+        .exclude(memory__restrictions__contains=[Restriction.QUARANTINED])
+    )
+
+
+def count_for(subject_id: UUID) -> int:
+    """Count all that waits for the person: consents and reviews, "still true?", and conflicts put to them."""
+    kinds = waiting_for(subject_id), ageing.asked_of(subject_id), listing.asked_of(subject_id)
+    first, *rest = (each.order_by().values("id") for each in kinds)
+    return first.union(*rest, all=True).count()
 
 
 def _undecided() -> QuerySet[Version]:

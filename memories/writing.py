@@ -18,9 +18,9 @@ from governance.permissions import Permission
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.vocabulary import Scope
-from memories import approval, authority, candidates, expiry, versions
-from memories.access import access_memory, live, locked_memory, reachable
-from memories.admission import Case, judge
+from memories import approval, authority, blocks, candidates, expiry, versions
+from memories.access import access_memory, live, locked_memory, may_read, reachable
+from memories.admission import Case, Verdict, judge
 from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.inspection import inspect
@@ -49,7 +49,11 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     if (verdict := judge(replace(case, choices=choices_of(place.subject_id)))).refuses:
         return refuse(actor, place, verdict)
     write = Write(actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded))
+    if draft.derived_from:
+        _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
     with in_tenant(home):
+        if forgotten := _forgotten(actor, place, write.candidate):
+            return refuse(actor, place, forgotten)
         if twin := _twin(write.candidate):
             return write.repeat(twin)
         if keyed := _holder_of_key(actor, owner, place, draft):
@@ -95,7 +99,11 @@ def _revise(
 ) -> Admission:
     with in_tenant(actor.tenant_id):
         place = place_of(actor, memory, base, subject)
-        draft = candidates.redraft(actor, base, changes)
+        draft = (
+            candidates.redraft(actor, base, changes)
+            if _sees(actor, memory, base)
+            else candidates.start_over(base, changes)
+        )
         draft, case = _examine(actor, place, draft, inherited=base.derived_from)
         unagreed = case.from_private or Awaits.AGREEMENT in base.awaits
         if (
@@ -106,16 +114,24 @@ def _revise(
     if base.needed_agreement and not candidate.needed_agreement:
         # A rewording still rests on the person's agreement, and goes if they take that back.
         candidate.needed_agreement, candidate.worked_for_id = True, base.worked_for_id
+    if "text" in changes and (forgotten := _forgotten(actor, place, candidate)):
+        return refuse(actor, place, forgotten, memory)
     keyed = _holder_of_key(actor, owner, place, draft)
     if keyed and keyed != memory:
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
     write = Write(actor, place, owner, verdict, candidate)
-    if candidates.says_the_same(candidate, base) and base.state != State.REJECTED and not memory.is_withheld:
+    out_of_use = base.state == State.REJECTED or memory.is_withheld or memory.is_superseded
+    if candidates.says_the_same(candidate, base) and not out_of_use:
         return write.repeat(base)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
     if not memory.is_shared and _outranks(memory, candidate):
         return write.outdated(memory)
     return write.store(memory)
+
+
+def _sees(actor: Actor, memory: Memory, base: Version) -> bool:
+    """Whether the version is open to the actor, apart from its key's permission to read at all."""
+    return may_read(replace(actor, permissions=actor.permissions | {Permission.MEMORIES_READ}), memory, base)
 
 
 def _examine(
@@ -139,6 +155,12 @@ def _examine(
     return replace(draft, content=inspection.content), case
 
 
+def _forgotten(actor: Actor, place: Place, candidate: Version) -> Verdict | None:
+    key_digest = versions.key_digest(place.owner_id, place.purpose.slug, candidate.content.key)
+    reason = blocks.objection(actor, candidate, key_digest, min(actor.started_at, candidate.observed_at))
+    return Verdict((reason,)) if reason else None
+
+
 def _twin(candidate: Version) -> Version | None:
     return (
         Version.objects.filter(
@@ -149,6 +171,7 @@ def _twin(candidate: Version) -> Version | None:
             memory__expires_at__gt=timezone.now(),
             expires_at__gt=timezone.now(),
         )
+        .exclude(memory__status=Status.SUPERSEDED)
         .select_related("memory__head")
         .order_by("state")
         .first()
@@ -178,7 +201,9 @@ def _inherited_pause(candidate: Version) -> list[str]:
 
 
 def _outranks(memory: Memory, candidate: Version) -> bool:
-    if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
+    if memory.status in {Status.REJECTED, Status.SUPERSEDED} or (
+        memory.is_shared and memory.status != Status.ACTIVE
+    ):
         return False
     current = memory.shown
     standing = authority.precedence(current.source, current.reaffirmed_at or current.observed_at)
@@ -191,11 +216,13 @@ def _derives_from_private(actor: Actor, place: Place, parent_ids: Iterable[UUID]
     for parent_id in parent_ids:
         try:
             with access_memory(actor, parent_id) as parent:
-                if not parent.is_shared and parent.owner_id != place.subject_id:
+                someone_elses = not parent.is_shared and parent.owner_id != place.subject_id
+                # Lineage is followed within one tenant, so it cannot cross to or from the installation.
+                if someone_elses or (parent.scope == Scope.GLOBAL) != (place.scope == Scope.GLOBAL):
                     raise NotFound
                 private |= not parent.is_shared
         except NotFound:
-            message = _("%s is not a memory of this person, or a shared one.") % parent_id
+            message = _("%s is not a memory of this person, or one shared in their organisation.") % parent_id
             raise Invalid("derived_from", message, code="unknown_memory") from None
     return private
 

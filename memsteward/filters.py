@@ -15,11 +15,12 @@ from audit.vocabulary import Action, ActorType, Decision
 from governance.models import Agent, Job, Review, Team
 from governance.vocabulary import Scope, Sensitivity
 from memories import access
-from memories.models import Memory, Use, Version
+from memories.conflicts.listing import undecided
+from memories.models import Conflict, Memory, Use, Version
 from memories.vocabulary import Kind, Status
 
 
-class _MomentField(forms.DateTimeField):
+class MomentField(forms.DateTimeField):
     """An RFC 3339 time, or a day in the reader's zone."""
 
     widget = forms.DateInput(attrs={"type": "date"})
@@ -42,7 +43,7 @@ class _MomentField(forms.DateTimeField):
 
 
 class MomentFilter(filters.Filter):
-    field_class = _MomentField
+    field_class = MomentField
 
 
 class EventFilter(filters.FilterSet):
@@ -64,6 +65,32 @@ class EventFilter(filters.FilterSet):
     def by_memory(self, events: QuerySet[Event], name: str, memory_id: UUID) -> QuerySet[Event]:
         traces = Use.objects.filter(memory_id=memory_id).values("trace_id")
         return events.filter(Q(resource_id=memory_id) | Q(resource_id__in=traces))
+
+
+class TraceFilter(filters.FilterSet):
+    agent_id = filters.UUIDFilter(label=_("Agent"))
+    subject_id = filters.UUIDFilter(help_text="Our id of a person")
+    since = MomentFilter("created_at", "gte", label=_("From"))
+    until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True)
+    correlation_id = filters.CharFilter(label=_("Correlation id"))
+
+
+class ConflictFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"),
+        choices=[("open", _("Open")), ("resolved", _("Decided"))],
+        empty_label=None,
+        method="by_status",
+        help_text="By default, open",
+    )
+    kind = filters.ChoiceFilter(label=_("Kind"), choices=Conflict.Kind.choices)
+
+    def filter_queryset(self, queryset: QuerySet[Conflict]) -> QuerySet[Conflict]:
+        conflicts: QuerySet[Conflict] = super().filter_queryset(queryset)
+        return conflicts if self.form.cleaned_data.get("status") else self.by_status(conflicts, "", "open")
+
+    def by_status(self, conflicts: QuerySet[Conflict], name: str, status: str) -> QuerySet[Conflict]:
+        return conflicts.filter(undecided()) if status == "open" else conflicts.exclude(resolution="")
 
 
 class JobFilter(filters.FilterSet):

@@ -25,6 +25,9 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 EMBEDDING_MODEL = environment.text("MEMSTEWARD_EMBEDDING_MODEL", DEFAULT_EMBEDDING_MODEL)
+EMBEDDING_URL = environment.text("MEMSTEWARD_EMBEDDING_URL")
+EMBEDDING_KEY = environment.text("MEMSTEWARD_EMBEDDING_KEY")
+NLI_MODEL = environment.text("MEMSTEWARD_NLI_MODEL")
 JOB_CLAIM = timedelta(seconds=environment.number("MEMSTEWARD_JOB_CLAIM_SECONDS", 30))
 MODEL_TIMEOUT = environment.number("MEMSTEWARD_MODEL_TIMEOUT_SECONDS", 30)
 ALLOW_PRIVATE_ADDRESSES = environment.flag("MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES")
@@ -89,7 +92,7 @@ CACHES = {
 }
 
 CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = connections.broker(DATABASES["default"])
-_SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 10)
+_SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 5)
 CELERY_BEAT_SCHEDULE = {
     name: {"task": f"workflows.tasks.{name}", "schedule": _SWEEP_SECONDS, "options": {"expires": 60}}
     for name in ("sweep", "tidy")

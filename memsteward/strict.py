@@ -94,6 +94,11 @@ class List(serializers.ListField):
         super().__init__(child=child, **kwargs)
 
 
+class OneOrMore(List):
+    def to_internal_value(self, data: Any) -> list[Any]:
+        return super().to_internal_value([data] if isinstance(data, str) else data)
+
+
 def validated(shape: type[Object], data: Any) -> dict[str, Any]:
     """Return the clean data, or raise `Invalid` for every fault in it."""
     serializer = shape(data=data)

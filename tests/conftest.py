@@ -27,3 +27,4 @@ def pytest_configure(config):
     django.setup()
     # The fixtures import models, so they can be loaded only now.
     config.pluginmanager.import_plugin("tests.fixtures")
+    config.pluginmanager.import_plugin("tests.model_server")

@@ -8,9 +8,10 @@ from governance import idempotency, jobs
 from governance.actors import SystemActor
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.tenancy import in_tenant
-from memories import enforcement, expiry
+from memories import ageing, blocks, enforcement, expiry
+from memories.conflicts import checking
 from memories.extraction import requests
-from memories.models import Extraction
+from memories.models import Extraction, Tombstone
 from memories.recall import backfill
 from workflows import notices
 
@@ -18,21 +19,28 @@ JOB_RETENTION = timedelta(days=90)
 
 
 def tidy() -> None:
-    now = timezone.now()
-    AccountLink.objects.filter(expires_at__lte=now).delete()
+    AccountLink.objects.filter(expires_at__lte=timezone.now()).delete()
     for tenant_id in Tenant.objects.values_list("id", flat=True):
-        actor = SystemActor(tenant_id=tenant_id)
         with in_tenant(tenant_id):
-            if expiry.anything_due():
-                jobs.enqueue(actor, expiry.expire_due)
-            if backfill.unembedded().exists():
-                jobs.enqueue(actor, backfill.embed_missing)
-            if enforcement.unchecked().exists():
-                jobs.enqueue(actor, enforcement.apply_policy)
-            if notices.due().exists():
-                jobs.enqueue(actor, notices.send_notices)
-            Extraction.objects.filter(created_at__lte=now - requests.RETENTION).delete()
-            PortalLink.objects.filter(expires_at__lte=now).delete()
-            Invitation.objects.filter(expires_at__lte=now).delete()
-            IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()
-            Job.objects.filter(status=Job.Status.COMPLETED, created_at__lte=now - JOB_RETENTION).delete()
+            tidy_tenant(SystemActor(tenant_id=tenant_id))
+
+
+def tidy_tenant(actor: SystemActor) -> None:
+    work = {
+        expiry.expire_due: expiry.anything_due(),
+        backfill.embed_missing: backfill.unembedded().exists(),
+        enforcement.apply_policy: enforcement.unchecked().exists(),
+        checking.compare_new: checking.uncompared().exists(),
+        ageing.ask: ageing.due().exists(),
+        notices.send_notices: notices.due().exists(),
+    }
+    for kind in (kind for kind, is_due in work.items() if is_due):
+        jobs.enqueue(actor, kind)
+
+    now = timezone.now()
+    Extraction.objects.filter(created_at__lte=now - requests.RETENTION).delete()
+    Tombstone.objects.filter(created_at__lte=now - blocks.TOMBSTONE_LIFE).delete()
+    PortalLink.objects.filter(expires_at__lte=now).delete()
+    Invitation.objects.filter(expires_at__lte=now).delete()
+    IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()
+    Job.objects.filter(status=Job.Status.COMPLETED, created_at__lte=now - JOB_RETENTION).delete()

@@ -66,11 +66,11 @@ TABLES = {
         _ROW
         + "kind target_id correlation_id status step done total retries last_error due_at claim finished_at"
     ),
-    "governance.ModelEndpoint": Table(_ROW, setup="url model", records="api_key"),
+    "governance.ModelEndpoint": Table(_ROW + "checks_conflicts", setup="url model", records="api_key"),
     "governance.Notice": Table(_ROW + "purpose number basis retention_days", setup="text"),
     "governance.Owner": Table(_ROW + "scope generation"),
     "governance.PolicyVersion": Table(_ROW + "number based_on rules author_id activated_at"),
-    "governance.PortalLink": Table(_ROW + "subject redeemed_at expires_at", credentials="digest"),
+    "governance.PortalLink": Table(_ROW + "subject trace_id redeemed_at expires_at", credentials="digest"),
     "governance.Purpose": Table(
         _ROW + "basis retention_days is_default notice_number", setup="slug name notice"
     ),
@@ -88,28 +88,45 @@ TABLES = {
     "governance.TeamMember": Table(_ROW + "team subject"),
     "governance.Tenant": Table("id is_demo self_approval created_at", setup="slug name"),
     "governance.User": Table("id last_login vouched_for", setup="email name", credentials="password"),
+    "memories.Block": Table(_ROW + "owner embedding_model", content="content embedding"),
+    "memories.Conflict": Table(
+        _ROW + "owner older newer kind rule resolution resolved_at merged_number merged_from asked_id advice"
+    ),
+    "memories.Derivation": Table(_ROW + "parent child"),
     "memories.Extraction": Table(
         _ROW + "subject key purpose method results finished_at", content="turns candidates"
     ),
     "memories.Memory": Table(
         _ROW + "owner scope purpose origin_tenant_id status restrictions head pending last_number expires_at "
-        "generation updated_at deleted_at purged_at",
+        "generation updated_at valid_until asked_at deleted_at purged_at",
         digests="key_digest",
     ),
-    "memories.Trace": Table(
-        _ROW + "agent_id subject purpose embedding_model correlation_id policy_version", content="query"
+    "memories.Stage": Table(
+        _ROW + "memory owner generation version status restrictions sensitivity expires_at"
     ),
-    "memories.Use": Table(_ROW + "trace memory_id version position standing score meaning keywords"),
+    "memories.Tombstone": Table(_ROW + "owner", digests="text_digest key_digest"),
+    "memories.Trace": Table(
+        _ROW + "agent_id subject purpose embedding_model correlation_id policy_version left_out",
+        content="query answer_id",
+        digests="answer_digest",
+    ),
+    "memories.Use": Table(
+        _ROW + "trace memory_id version position standing score meaning keywords recency confidence used"
+    ),
     "memories.Version": Table(
         _ROW + "memory owner number state embedding_model kind standing source confidence derived_from "
         "observed_at reaffirmed_at expires_at expiry_requested author_type author_id author_key_id "
         "worked_for_id served_from served_until confirmed_at kept_from kept_until awaits needed_agreement "
-        "labels held_for sensitivity policy_version checked_under",
+        "labels held_for compared sensitivity policy_version checked_under",
         content="content embedding categories",
         digests="digest text_digest",
     ),
     "vault.JournalEntry": Table("position id tenant_id kind target_id facts created_at"),
     "vault.Key": Table("id tenant_id created_at", credentials="wrapped"),
+    "workflows.Incident": Table(
+        _ROW + "agent_id key_id source since until opened_by_id closed_at", records="title source_ref"
+    ),
+    "workflows.IncidentItem": Table(_ROW + "incident memory numbers derived outcome"),
     # Django's and django-allauth's own
     "account.EmailAddress": Table("id user verified primary", setup="email"),
     "account.EmailConfirmation": Table("id email_address created sent", credentials="key"),

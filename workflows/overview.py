@@ -3,9 +3,11 @@
 import datetime
 from collections import Counter
 from dataclasses import dataclass
+from uuid import UUID
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.db.models.functions import TruncDate
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from audit.vocabulary import Action, Decision
@@ -39,6 +41,7 @@ class Overview:
     refused_this_week: int
     secrets_this_week: int
     writes: list[Day]
+    surges: list["Surge"]
 
 
 def measure(actor: Actor) -> Overview:
@@ -57,7 +60,7 @@ def measure(actor: Actor) -> Overview:
         teams=Count("owner", filter=Q(scope=Scope.TEAM), distinct=True),
         expiring_in_30_days=Count("id", filter=Q(expires_at__lte=now + datetime.timedelta(days=30))),
     )
-    return Overview(**holdings, **activity, writes=_writes(actor))
+    return Overview(**holdings, **activity, writes=_writes(actor), surges=_surges(actor))
 
 
 def _writes(actor: Actor) -> list[Day]:
@@ -69,4 +72,40 @@ def _writes(actor: Actor) -> list[Day]:
     return [
         Day(date, counts[date, Decision.ALLOW], counts[date, Decision.HOLD], counts[date, Decision.DENY])
         for date in dates
+    ]
+
+
+@dataclass(frozen=True)
+class Surge:
+    agent_id: UUID
+    what: str  # "refusals" or "writes"
+    today: int
+    usual: float
+
+
+def _surges(actor: Actor) -> list[Surge]:
+    """Return the agents whose last 24 hours were at least ten, and three times their daily mean before."""
+    day, days = timezone.now() - datetime.timedelta(days=1), 14
+    events = visible_events(actor).filter(
+        action__in=_WRITES, timestamp__gt=day - datetime.timedelta(days=days)
+    )
+    rows = (
+        events.exclude(agent_id=None)
+        .values_list("agent_id", "action", GreaterThan(F("timestamp"), day))
+        .annotate(Count("id"))
+    )
+    counts: Counter[tuple[UUID, str, bool]] = Counter()
+    for agent_id, action, recent, count in rows:
+        counts[agent_id, "refusals" if action in _REFUSALS else "writes", recent] += count
+    # An agent's first day has nothing to be compared with.
+    seasoned = {agent_id for agent_id, _what, recent in counts if not recent}
+    found = (
+        Surge(who, what, count, counts[who, what, False] / days)
+        for (who, what, recent), count in counts.items()
+        if recent
+    )
+    return [
+        each
+        for each in found
+        if each.today >= max(10, 3 * each.usual) and (each.agent_id in seasoned or each.what == "refusals")
     ]

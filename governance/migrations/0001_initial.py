@@ -359,6 +359,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("digest", models.BinaryField(unique=True)),
+                ("trace_id", models.UUIDField(null=True)),
                 ("redeemed_at", models.DateTimeField(null=True)),
                 ("expires_at", models.DateTimeField()),
                 (
@@ -461,6 +462,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("url", models.URLField(max_length=500)),
                 ("model", models.CharField()),
+                ("checks_conflicts", models.BooleanField(default=False)),
                 ("api_key", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
                 (
                     "tenant",

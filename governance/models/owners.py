@@ -73,6 +73,7 @@ class PortalLink(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     digest = models.BinaryField(unique=True)
+    trace_id = models.UUIDField(null=True)  # to land on why an answer was given
     redeemed_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField()
 

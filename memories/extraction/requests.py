@@ -1,5 +1,6 @@
 """Handing in a conversation to learn from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,7 +9,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import jobs
+from governance import jobs, policy
 from governance.acting import action
 from governance.actors import AgentActor
 from governance.choices import choices_of
@@ -16,6 +17,7 @@ from governance.errors import Invalid
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.policy import Treatment
 from governance.purposes import purpose_for
 from governance.subjects import ensure_subject
 from memories import screening
@@ -28,6 +30,11 @@ RETENTION = timedelta(days=1)
 
 # What a system prompt or a tool says is not the person's, so it is dropped unread.
 _SPEAKERS = {"user", "assistant"}
+_NOT_KEPT = {Treatment.REDACT, Treatment.REFUSE}
+_ASKS_FOR_A_SECRET = re.compile(
+    r"\b(?:pass(?:word|code|phrase)|pin|(?:security|verification) code|api key)\b", re.I
+)
+_SHORT_ANSWER = 6  # words
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,11 +56,7 @@ def request_extraction(
         raise Invalid("subject", _("Name the person whose conversation this is."))
     choices = choices_of(subject_id)
     wanted = not (choices.learning_paused or choices.has_ended(slug))
-    kept = [
-        {"role": turn.role, "content": screening.redact(turn.content, screening.find_secrets(turn.content))}
-        for turn in turns
-        if wanted and turn.role in _SPEAKERS
-    ]
+    kept = _cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
     extraction = Extraction.objects.create(
         subject_id=subject_id, key_id=found(actor.key_id), purpose=slug, turns=kept
     )
@@ -62,6 +65,22 @@ def request_extraction(
     )
     jobs.enqueue(actor, extract, extraction.id)
     return extraction
+
+
+def _cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
+    """Take out secrets, and the identifiers that policy would not keep, before anything is stored or sent."""
+    rules, cleaned, before = policy.active().rules, [], ""
+    for turn in turns:
+        unwanted = (
+            each
+            for each in screening.find_identifiers(turn.content)
+            if getattr(rules, each.type) in _NOT_KEPT
+        )
+        content = screening.redact(turn.content, [*screening.find_secrets(turn.content), *unwanted])
+        answers_for_a_secret = _ASKS_FOR_A_SECRET.search(before) and len(content.split()) <= _SHORT_ANSWER
+        cleaned.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content})
+        before = turn.content if turn.role == "assistant" else ""
+    return cleaned
 
 
 def access_extraction(actor: AgentActor, extraction_id: UUID) -> Extraction:

@@ -1,13 +1,14 @@
 """The extraction job: find candidates in a conversation, then offer each to admission as its agent."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs, model_endpoints
+from governance import jobs, model_endpoints, policy
 from governance.actors import AgentActor, SystemActor
 from governance.authentication import agent_actor
 from governance.choices import choices_of
@@ -15,6 +16,7 @@ from governance.events import Happening, record_whatever_follows
 from governance.models import Job
 from governance.outbound import Unreachable
 from governance.permissions import Permission
+from governance.policy import Treatment
 from governance.purposes import all_purposes
 from governance.vocabulary import Source
 from memories import writing
@@ -22,7 +24,8 @@ from memories.content import MAX_TEXT, Content
 from memories.drafts import Address, Draft
 from memories.extraction import asking
 from memories.extraction.echoes import Echoes
-from memories.extraction.statements import statements
+from memories.extraction.statements import retracts, statements
+from memories.inspection import IDENTIFIERS
 from memories.models import Extraction
 from memories.vocabulary import Outcome
 
@@ -64,7 +67,9 @@ def _agent(extraction: Extraction, job: Job) -> AgentActor | None:
         return None
     if key.agent is None or not key.agent.enabled or not key.is_live:
         return None
-    actor = replace(agent_actor(key.agent, key), correlation_id=job.correlation_id)
+    actor = replace(
+        agent_actor(key.agent, key), correlation_id=job.correlation_id, started_at=extraction.created_at
+    )
     return actor if actor.can(Permission.MEMORIES_WRITE) and extraction.purpose in actor.purposes else None
 
 
@@ -83,12 +88,15 @@ def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[s
             if not give_up:
                 raise
     extraction.method = Extraction.Method.RULES
-    return [statement for turn in said for statement in statements(turn)]
+    meant = (turn for turn, following in pairwise([*said, ""]) if not retracts(following))
+    return [statement for turn in meant for statement in statements(turn)]
 
 
 def _offer(agent: AgentActor, extraction: Extraction, text: str, echoes: Echoes) -> dict[str, Any]:
-    if "[secret]" in text:
-        return {"outcome": Outcome.REJECTED, "reasons": ["secret"], "memory_id": None}
+    refused = [name for name in IDENTIFIERS if getattr(policy.active().rules, name) == Treatment.REFUSE]
+    marks = {"secret": "secret", **dict.fromkeys(refused, "personal_identifier")}
+    if codes := sorted({code for mark, code in marks.items() if f"[{mark}]" in text}):
+        return {"outcome": Outcome.REJECTED, "reasons": codes, "memory_id": None}
     if len(text) > MAX_TEXT or echoes.includes(text):
         return {
             "outcome": "skipped",

@@ -9,7 +9,7 @@ import audit.isolation
 import governance.fields
 import governance.tenancy
 import memories.content
-import memories.models
+import memories.models.memories
 
 
 class Migration(migrations.Migration):
@@ -57,7 +57,11 @@ class Migration(migrations.Migration):
                     "restrictions",
                     django.contrib.postgres.fields.ArrayField(
                         base_field=models.CharField(
-                            choices=[("suppressed", "Paused"), ("withheld", "Withheld")]
+                            choices=[
+                                ("suppressed", "Paused"),
+                                ("withheld", "Withheld"),
+                                ("quarantined", "Quarantined"),
+                            ]
                         ),
                         default=list,
                         size=None,
@@ -67,6 +71,8 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField()),
                 ("generation", models.BigIntegerField(default=0)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("valid_until", models.DateTimeField(null=True)),
+                ("asked_at", models.DateTimeField(null=True)),
                 ("deleted_at", models.DateTimeField(null=True)),
                 ("purged_at", models.DateTimeField(null=True)),
                 (
@@ -101,6 +107,12 @@ class Migration(migrations.Migration):
                 ("embedding_model", models.CharField(blank=True)),
                 ("correlation_id", models.CharField()),
                 ("policy_version", models.PositiveIntegerField()),
+                ("left_out", models.JSONField(default=list)),
+                (
+                    "answer_id",
+                    governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True),
+                ),
+                ("answer_digest", models.BinaryField(null=True)),
                 (
                     "subject",
                     models.ForeignKey(
@@ -135,6 +147,9 @@ class Migration(migrations.Migration):
                 ("score", models.FloatField()),
                 ("meaning", models.FloatField()),
                 ("keywords", models.FloatField()),
+                ("recency", models.FloatField()),
+                ("confidence", models.FloatField()),
+                ("used", models.BooleanField(null=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -173,7 +188,10 @@ class Migration(migrations.Migration):
                 ("content", memories.content.ContentField(key=governance.fields.owners_key)),
                 ("digest", models.BinaryField()),
                 ("text_digest", models.BinaryField()),
-                ("embedding", memories.models.VectorField(key=governance.fields.owners_key, null=True)),
+                (
+                    "embedding",
+                    memories.models.memories.VectorField(key=governance.fields.owners_key, null=True),
+                ),
                 ("embedding_model", models.CharField(blank=True)),
                 (
                     "kind",
@@ -251,6 +269,7 @@ class Migration(migrations.Migration):
                         ]
                     ),
                 ),
+                ("compared", models.BooleanField(default=False)),
                 ("policy_version", models.PositiveIntegerField()),
                 ("checked_under", models.PositiveIntegerField()),
                 (
@@ -320,6 +339,38 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Block",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", memories.content.ContentField(key=governance.fields.owners_key)),
+                (
+                    "embedding",
+                    memories.models.memories.VectorField(key=governance.fields.owners_key, null=True),
+                ),
+                ("embedding_model", models.CharField(blank=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.owner"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [audit.isolation.TenantIsolation(name="block_isolation")],
+            },
+        ),
+        migrations.CreateModel(
             name="Extraction",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -364,6 +415,251 @@ class Migration(migrations.Migration):
                 "constraints": [audit.isolation.TenantIsolation(name="extraction_isolation")],
             },
         ),
+        migrations.CreateModel(
+            name="Derivation",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "child",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    audit.isolation.TenantIsolation(name="derivation_isolation"),
+                    models.UniqueConstraint(fields=("parent", "child"), name="derivation_once"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("contradiction", "They disagree"), ("paraphrase", "They say the same")]
+                    ),
+                ),
+                ("rule", models.CharField()),
+                (
+                    "resolution",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("keep_new", "Kept the newer"),
+                            ("keep_old", "Kept the older"),
+                            ("merge", "Merged"),
+                            ("keep_both", "Kept both, with dates"),
+                            ("dismiss", "Not a conflict"),
+                        ],
+                    ),
+                ),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("merged_number", models.PositiveIntegerField(null=True)),
+                ("merged_from", models.PositiveIntegerField(null=True)),
+                ("asked_id", models.UUIDField(null=True)),
+                (
+                    "advice",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("keep_new", "Kept the newer"),
+                            ("keep_old", "Kept the older"),
+                            ("merge", "Merged"),
+                            ("keep_both", "Kept both, with dates"),
+                            ("dismiss", "Not a conflict"),
+                        ],
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "newer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
+                    ),
+                ),
+                (
+                    "older",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["owner", "resolution", "created_at"], name="conflict_by_owner"),
+                    models.Index(
+                        condition=models.Q(("advice", ""), ("resolution", "")),
+                        fields=["asked_id"],
+                        name="conflict_asked",
+                    ),
+                ],
+                "constraints": [
+                    audit.isolation.TenantIsolation(name="conflict_isolation"),
+                    models.UniqueConstraint(fields=("older", "newer"), name="conflict_once"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Stage",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("generation", models.BigIntegerField()),
+                ("version", models.PositiveIntegerField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending_review", "Waiting for review"),
+                            ("pending_consent", "Waiting for consent"),
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("rejected", "Rejected"),
+                            ("expired", "Expired"),
+                        ]
+                    ),
+                ),
+                (
+                    "restrictions",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("suppressed", "Paused"),
+                                ("withheld", "Withheld"),
+                                ("quarantined", "Quarantined"),
+                            ]
+                        ),
+                        default=list,
+                        size=None,
+                    ),
+                ),
+                (
+                    "sensitivity",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("normal", "Everyday memories only"),
+                            ("personal", "Also contact details"),
+                            ("sensitive", "Also special categories, account and id numbers"),
+                        ],
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(null=True)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["owner", "memory", "generation"], name="stage_by_memory")],
+                "constraints": [audit.isolation.TenantIsolation(name="stage_isolation")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tombstone",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("text_digest", models.BinaryField()),
+                ("key_digest", models.BinaryField(null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["owner", "created_at"], name="tombstone_by_owner"),
+                    models.Index(fields=["tenant", "created_at"], name="tombstone_by_time"),
+                ],
+                "constraints": [audit.isolation.TenantIsolation(name="tombstone_isolation")],
+            },
+        ),
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
@@ -371,6 +667,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(
+                condition=models.Q(("answer_digest__isnull", False)),
+                fields=["answer_digest"],
+                name="trace_by_answer",
+            ),
         ),
         migrations.AddConstraint(
             model_name="trace",
@@ -399,6 +703,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["tenant", "created_at"], name="version_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("compared", False), ("state", "current")),
+                fields=["tenant", "created_at"],
+                name="version_to_compare",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",

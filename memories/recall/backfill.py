@@ -28,11 +28,11 @@ def embed_missing(actor: SystemActor, job: Job) -> jobs.Progress:
     owner_id = unembedded().values_list("owner_id", flat=True).order_by("embedding_model").first()
     if owner_id is None:
         return jobs.Progress("embedding")
-    model = embedding.load(download=True)
-    if model is None:
-        return jobs.Progress("waiting for the model", 0, unembedded().count(), wait=timedelta(minutes=5))
+    embedding.load(download=True)
     batch = unembedded().filter(owner_id=owner_id)[:_BATCH]
-    vectors = {version.id: model.embed(version.content.text) for version in batch}
+    vectors = {each.id: embedded.vector for each in batch if (embedded := embedding.embed(each.content.text))}
+    if not vectors:
+        return jobs.Progress("waiting for the model", 0, unembedded().count(), wait=timedelta(minutes=5))
 
     owner = owners.lock(owner_id)
     still_there = list(unembedded().filter(id__in=vectors))

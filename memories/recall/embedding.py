@@ -1,4 +1,4 @@
-"""Sentence embeddings from a local ONNX model. Without one, recall works on keywords."""
+"""Sentence embeddings from a local ONNX model, or the operator's endpoint. Without one, recall works on keywords."""
 
 import logging
 import threading
@@ -7,21 +7,29 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import httpx
 import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
+
+from memories.recall import keywords
 
 logger = logging.getLogger(__name__)
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
 _RETRY_SECONDS = 30
+_ENDPOINT_SECONDS = 5
 
 
 @dataclass(frozen=True)
 class Embedded:
     model: str
     vector: NDArray[np.int8]
+
+
+class Unavailable(Exception):
+    pass
 
 
 class Model:
@@ -45,9 +53,35 @@ class Model:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
-        # Only the direction matters, so the largest component can take the whole range.
-        vector: NDArray[np.int8] = np.round(mean * 127 / np.abs(mean).max()).astype(np.int8)
-        return vector
+        return _quantised(mean)
+
+
+class Endpoint:
+    """An OpenAI-compatible service. The operator chooses it, so it may be on a private network."""
+
+    def __init__(self, url: str, model: str, key: str) -> None:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._client = httpx.Client(base_url=url, headers=headers, timeout=_ENDPOINT_SECONDS)
+        self._model = model
+        self._next_try = 0.0
+
+    def embed(self, text: str) -> NDArray[np.int8]:
+        if time.monotonic() < self._next_try:
+            raise Unavailable
+        try:
+            reply = self._client.post(
+                "/embeddings", json={"model": self._model, "input": text}
+            ).raise_for_status()
+            return _quantised(np.array(reply.json()["data"][0]["embedding"], dtype=np.float32))
+        except (httpx.HTTPError, LookupError, TypeError, ValueError) as error:
+            logger.warning("The embedding endpoint failed (%s); recall uses keywords", type(error).__name__)
+            self._next_try = time.monotonic() + _RETRY_SECONDS
+            raise Unavailable from None
+
+
+def _quantised(vector: NDArray[np.float32]) -> NDArray[np.int8]:
+    # Only the direction matters, so the largest component can take the whole range.
+    return np.round(vector * np.float32(127 / (np.abs(vector).max() or 1))).astype(np.int8)
 
 
 class _Loader:
@@ -90,7 +124,7 @@ class _Loader:
             return None
 
 
-_loader = cache(_Loader)
+_loader, _endpoint = cache(_Loader), cache(Endpoint)
 
 
 def model_name() -> str:
@@ -98,11 +132,21 @@ def model_name() -> str:
     return "" if settings.EMBEDDING_MODEL == "none" else str(settings.EMBEDDING_MODEL)
 
 
-def load(*, download: bool = False) -> Model | None:
+def load(*, download: bool = False) -> Model | Endpoint | None:
     """Return the model if it can be had. Only start-up and jobs download; a request never waits for that."""
+    if settings.EMBEDDING_URL:
+        return _endpoint(settings.EMBEDDING_URL, model_name(), settings.EMBEDDING_KEY)
     return _loader(model_name()).get(download=download) if model_name() else None
 
 
 def embed(text: str) -> Embedded | None:
     model = load()
-    return Embedded(model_name(), model.embed(text)) if model else None
+    try:
+        return Embedded(model_name(), model.embed(text)) if model else None
+    except Unavailable:
+        return None
+
+
+def reads(text: str) -> bool:
+    """To the default model, which knows English, any two texts in another script look alike."""
+    return model_name() != settings.DEFAULT_EMBEDDING_MODEL or keywords.is_mostly_latin(text)

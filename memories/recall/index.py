@@ -49,7 +49,8 @@ class Index:
     def apply(self, changed: Iterable[Memory]) -> None:
         for memory in changed:
             self._remove(memory.id)
-            if memory.head and memory.status == Status.ACTIVE:
+            # A person's waiting memories are here too, so that a trace can say why they were left out.
+            if memory.head and (memory.status == Status.ACTIVE or not memory.is_shared):
                 self._add(memory)
 
     def match(self, terms: Iterable[str], direction: Scores | None) -> Matches:
@@ -119,7 +120,10 @@ def unit(vector: NDArray[np.int8]) -> Scores:
 def _terms(entry: Snapshot) -> Counter[str]:
     content = entry.content
     return Counter(
-        keywords.terms(" ".join([content.text, content.key or "", *content.tags])) if content else ()
+        keywords.terms(" ".join([content.text, content.key or "", *content.tags]))
+        + keywords.date_terms(entry.observed_at)
+        if content
+        else ()
     )
 
 

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from datetime import datetime
 
 import Stemmer
 
@@ -47,3 +48,26 @@ def terms(text: str, *, query: bool = False) -> list[str]:
 def is_mostly_latin(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     return 2 * sum(character < "\u0250" for character in letters) >= len(letters)
+
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"\b(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)})\b(?: {_DAY}\b)?|\b((?:19|20)\d\d)\b", re.IGNORECASE
+)
+
+
+def date_terms(moment: datetime) -> list[str]:
+    """Return the terms by which a question about a date finds what was true then. No word looks like one."""
+    month = _MONTHS[moment.month - 1]
+    return [f"@{moment.year}", f"@{month}", f"@{moment.day}{month}"]
+
+
+def dates_in(query: str) -> list[str]:
+    found = []
+    for match in _DATE.finditer(query):
+        day, month, year = match[1] or match[3], (match[2] or "").lower(), match[4]
+        if month == "may" and not day and (match.start() == 0 or match[2] != "May"):
+            continue  # "May I ask?", "it may rain"
+        found += [f"@{year or month}", *([f"@{int(day)}{month}"] if day else [])]
+    return found

@@ -1,8 +1,10 @@
-"""Scores memories against a query: by meaning (cosine) and by keywords (BM25)."""
+"""Scores memories against a query: by meaning (cosine) and keywords (BM25), less for age and doubt."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -13,6 +15,9 @@ _MEANING_WEIGHT = 0.6
 # A memory is relevant if it reaches either floor.
 MEANING_FLOOR = 0.25
 KEYWORD_FLOOR = 0.3
+# The most that age and doubt can each take off a score.
+_RECENCY_WEIGHT, _CONFIDENCE_WEIGHT = 0.1, 0.3
+_HALF_LIFE = timedelta(days=90)
 _K1, _B = 1.2, 0.5
 
 
@@ -22,6 +27,8 @@ class Hit:
     score: float
     meaning: float
     keywords: float
+    recency: float
+    confidence: float
 
     def __hash__(self) -> int:
         return hash(self.memory.id)
@@ -30,7 +37,8 @@ class Hit:
 class Ranking:
     """Ranks several owners' memories as one collection."""
 
-    def __init__(self, parts: Sequence[Matches]) -> None:
+    def __init__(self, parts: Sequence[Matches], now: datetime) -> None:
+        self._now = now
         starts = np.cumsum([0, *(len(part.entries) for part in parts)]).tolist()
         self._entries = [entry for part in parts for entry in part.entries]
         self._standing = [
@@ -40,21 +48,37 @@ class Ranking:
             0, 1
         )
         self._keywords = _bm25(parts, starts)
-        self._scores = _MEANING_WEIGHT * self._meaning + (1 - _MEANING_WEIGHT) * self._keywords
+        self._relevance = _MEANING_WEIGHT * self._meaning + (1 - _MEANING_WEIGHT) * self._keywords
 
     def relevant(self) -> Iterator[Hit]:
-        """Yield the relevant memories, best first."""
+        """Yield the relevant memories, best first.
+
+        Recency and confidence can only lower a score, and only so far. So a hit is final once no later one's
+        relevance could beat it, and most of a large collection is never looked at.
+        """
         slots = np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= KEYWORD_FLOOR))
-        return self._hits(slots[np.argsort(-self._scores[slots], kind="stable")].tolist())
+        unsettled: list[tuple[float, int, Hit]] = []
+        for slot in slots[np.argsort(-self._relevance[slots], kind="stable")].tolist():
+            while unsettled and -unsettled[0][0] >= self._relevance[slot]:
+                yield heapq.heappop(unsettled)[2]
+            if hit := self._hit(slot):
+                heapq.heappush(unsettled, (-hit.score, slot, hit))
+        yield from (hit for _score, _slot, hit in sorted(unsettled))
 
     def standing(self) -> Iterator[Hit]:
-        return self._hits(self._standing)
+        return filter(None, map(self._hit, self._standing))
 
-    def _hits(self, slots: list[int]) -> Iterator[Hit]:
-        for slot in slots:
-            if entry := self._entries[slot]:
-                parts = self._scores[slot], self._meaning[slot], self._keywords[slot]
-                yield Hit(entry, *(round(float(part), 4) for part in parts))
+    def _hit(self, slot: int) -> Hit | None:
+        entry = self._entries[slot]
+        if entry is None:
+            return None
+        recency = (
+            0.0 if entry.valid_until else math.pow(0.5, max((self._now - entry.observed_at) / _HALF_LIFE, 0))
+        )
+        confidence = entry.present_confidence
+        weight = 1 - _RECENCY_WEIGHT * (1 - recency) - _CONFIDENCE_WEIGHT * (1 - confidence)
+        parts = self._relevance[slot] * weight, self._meaning[slot], self._keywords[slot], recency, confidence
+        return Hit(entry, *(round(float(part), 4) for part in parts))
 
 
 def _bm25(parts: Sequence[Matches], starts: Sequence[int]) -> Scores:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -19,7 +18,7 @@ from governance.subjects import ensure_subject, find_subject
 from governance.tenancy import INSTALLATION_ID
 from memories import waiting
 from memories.content import MAX_TEXT
-from memories.recall import cache, embedding, keywords, traces
+from memories.recall import cache, embedding, filtering, keywords, traces
 from memories.recall.index import unit
 from memories.recall.ranking import Ranking
 from memories.recall.selection import MAX_LIMIT, Allowance, Question, select
@@ -28,6 +27,7 @@ from memories.recall.selection import MAX_LIMIT, Allowance, Question, select
 @dataclass(frozen=True)
 class Recollection:
     explanation: traces.Explanation
+    conflicts: dict[UUID, list[UUID]]
     waiting: int = 0
 
 
@@ -38,17 +38,16 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     known = find_subject(actor, question.subject) if question.subject is not None else None
     subject_id = known.id if known else actor.subject_id
 
-    embedded = embedding.embed(question.query) if _model_reads(question.query) else None
+    embedded = embedding.embed(question.query) if embedding.reads(question.query) else None
     direction = unit(embedded.vector) if embedded else None
-    terms = dict.fromkeys(keywords.terms(question.query, query=True))
-    parts = []
-    for owner in _owners(actor, subject_id):
+    terms = dict.fromkeys([*keywords.terms(question.query, query=True), *keywords.dates_in(question.query)])
+    parts, owners = [], _owners(actor, subject_id)
+    for owner in owners:
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, direction))
     choices = Choices.from_json(known.choices) if known else choices_of(subject_id)
-    supply = select(
-        Ranking(parts), question, Allowance(purpose, choices, actor.sensitivities, timezone.now())
-    )
+    allowance = Allowance(purpose, choices, actor.sensitivities, timezone.now())
+    supply = select(Ranking(parts, allowance.now), question, allowance, [owner.id for owner in owners])
 
     if subject_id is None and question.subject is not None and (supply.results or supply.standing):
         subject_id = ensure_subject(actor, question.subject).id
@@ -56,7 +55,7 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     # What is asked about someone who has said no to the purpose is not ours to keep.
     query = question.query if subject_id and not choices.has_ended(purpose.slug) else None
     explanation = traces.leave(actor, subject_id, purpose.slug, query, model, supply)
-    return Recollection(explanation, waiting.waiting_for(subject_id).count() if subject_id else 0)
+    return Recollection(explanation, supply.conflicts, waiting.count_for(subject_id) if subject_id else 0)
 
 
 def _check(actor: AgentActor, question: Question) -> None:
@@ -64,13 +63,9 @@ def _check(actor: AgentActor, question: Question) -> None:
         raise Invalid("subject", _("Name the person whom you are recalling for."))
     if not question.query.strip() or len(question.query) > MAX_TEXT:
         raise Invalid("query", _("A query has 1 to %d characters.") % MAX_TEXT)
+    filtering.check(question.metadata)
     if not 1 <= question.limit <= MAX_LIMIT:
         raise Invalid("limit", _("Use a number from 1 to %d.") % MAX_LIMIT)
-
-
-def _model_reads(query: str) -> bool:
-    # To the default model, which knows English, any two texts in another script look alike.
-    return settings.EMBEDDING_MODEL != settings.DEFAULT_EMBEDDING_MODEL or keywords.is_mostly_latin(query)
 
 
 def _owners(actor: AgentActor, subject_id: UUID | None) -> list[Owner]:

@@ -1,19 +1,24 @@
 """Chooses what to supply from a ranking: what is allowed at this instant, asked for, and within budget."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from typing import Any
+from uuid import UUID
 
 from governance.choices import Choices
 from governance.models import Purpose
 from governance.vocabulary import Scope
 from memories import authority
+from memories.conflicts.listing import touching
+from memories.recall import filtering
 from memories.recall.ranking import Hit, Ranking
 from memories.snapshots import Snapshot
+from memories.vocabulary import Omission, Status
 
 MAX_LIMIT = 100
 MAX_STANDING = 5
+MAX_LEFT_OUT = 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -22,8 +27,21 @@ class Question:
     query: str
     limit: int = 10
     purpose: str | None = None
-    tags: Sequence[str] = ()
+    tags: Collection[str] = ()
+    kind: Collection[str] = ()
+    scope: Collection[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
     max_tokens: int | None = None
+
+    def wants(self, memory: Snapshot) -> bool:
+        content = memory.content
+        return (
+            content is not None
+            and (not self.kind or memory.kind in self.kind)
+            and (not self.scope or memory.scope in self.scope)
+            and set(self.tags) <= set(content.tags)
+            and filtering.satisfies(content.metadata, self.metadata)
+        )
 
 
 @dataclass(frozen=True)
@@ -35,38 +53,72 @@ class Allowance:
     sensitivities: frozenset[str]
     now: datetime
 
-    def covers(self, memory: Snapshot) -> bool:
-        if memory.purpose != self.purpose.slug and memory.scope != Scope.GLOBAL:
-            return False
-        if (
-            memory.restrictions
-            or memory.expires_at <= self.now
-            or memory.sensitivity not in self.sensitivities
+    def concerns(self, memory: Snapshot) -> bool:
+        return memory.purpose == self.purpose.slug or memory.scope == Scope.GLOBAL
+
+    def objection_to(self, memory: Snapshot) -> Omission | None:
+        private = memory.scope == Scope.USER
+        if memory.expires_at <= self.now:
+            return Omission.EXPIRED
+        if memory.sensitivity not in self.sensitivities:
+            return Omission.ABOVE_CEILING
+        if memory.restrictions:
+            return Omission(memory.restrictions[0])
+        if self.choices.has_ended(self.purpose.slug) or (
+            private and not self.choices.cover(self.purpose, memory.categories)
         ):
-            return False
-        if memory.scope == Scope.USER:
-            return not self.choices.recall_paused and self.choices.cover(self.purpose, memory.categories)
-        return not self.choices.has_ended(self.purpose.slug)
+            return Omission.NO_CONSENT
+        if memory.status != Status.ACTIVE:
+            return Omission.SUPERSEDED if memory.status == Status.SUPERSEDED else Omission.WAITING
+        return Omission.SUPPRESSED if private and self.choices.recall_paused else None
 
 
 @dataclass(frozen=True)
 class Supply:
     results: list[Hit]
     standing: list[Hit]
+    left_out: dict[Hit, Omission]
+    conflicts: dict[UUID, list[UUID]]  # for each supplied memory, those that it is in open conflict with
 
 
-def select(ranking: Ranking, question: Question, allowance: Allowance) -> Supply:
-    wanted = (hit for hit in ranking.relevant() if allowance.covers(hit.memory) and _has_tags(hit, question))
-    results = list(islice(wanted, question.limit))
-    always = sorted(
-        (hit for hit in ranking.standing() if allowance.covers(hit.memory)), key=_weight, reverse=True
+def select(ranking: Ranking, question: Question, allowance: Allowance, owner_ids: Collection[UUID]) -> Supply:
+    left_out: dict[Hit, Omission] = {}
+
+    def take(hits: Iterable[Hit], most: int) -> list[Hit]:
+        taken: list[Hit] = []
+        for hit in (each for each in hits if allowance.concerns(each.memory)):
+            if objection := allowance.objection_to(hit.memory):
+                left_out[hit] = objection
+            elif len(taken) < most:
+                taken.append(hit)
+            else:
+                break
+        return taken
+
+    results = take((hit for hit in ranking.relevant() if question.wants(hit.memory)), question.limit)
+    standing = take(sorted(ranking.standing(), key=_weight, reverse=True), MAX_STANDING)
+    # Standing memories are the ones that must not be missed, so they are paid for first.
+    chosen = list(dict.fromkeys([*standing, *results]))
+    conflicts = touching([hit.memory.id for hit in chosen], owner_ids)
+    overruled, budget = {each.loser_id for each in conflicts}, question.max_tokens
+    for hit in chosen:
+        cost = count_tokens(hit.memory.text)
+        if hit.memory.id in overruled:
+            left_out[hit] = Omission.SUPERSEDED
+        elif budget is not None and cost > budget:
+            left_out[hit] = Omission.OVER_BUDGET
+        elif budget is not None:
+            budget -= cost
+    marks: dict[UUID, list[UUID]] = {}
+    for each in (conflict for conflict in conflicts if not conflict.resolution):
+        marks.setdefault(each.older_id, []).append(each.newer_id)
+        marks.setdefault(each.newer_id, []).append(each.older_id)
+    return Supply(
+        [hit for hit in results if hit not in left_out],
+        [hit for hit in standing if hit not in left_out and hit not in results],
+        dict(list(left_out.items())[-MAX_LEFT_OUT:]),
+        marks,
     )
-    standing = always[:MAX_STANDING]
-    if question.max_tokens is not None:
-        # Standing memories are the ones that must not be missed, so they are paid for first.
-        affordable = _within(dict.fromkeys([*standing, *results]), question.max_tokens)
-        results, standing = ([hit for hit in hits if hit in affordable] for hits in (results, standing))
-    return Supply(results, [hit for hit in standing if hit not in results])
 
 
 def count_tokens(text: str) -> int:
@@ -74,19 +126,5 @@ def count_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // 3)
 
 
-def _has_tags(hit: Hit, question: Question) -> bool:
-    return hit.memory.content is not None and set(question.tags) <= set(hit.memory.content.tags)
-
-
 def _weight(hit: Hit) -> tuple[bool, int, datetime]:
     return hit.memory.scope == Scope.USER, *authority.precedence(hit.memory.source, hit.memory.observed_at)
-
-
-def _within(hits: Iterable[Hit], budget: int) -> set[Hit]:
-    chosen = set()
-    for hit in hits:
-        cost = count_tokens(hit.memory.content.text if hit.memory.content else "")
-        if cost <= budget:
-            chosen.add(hit)
-            budget -= cost
-    return chosen

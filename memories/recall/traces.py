@@ -1,6 +1,6 @@
 """The record of each recall: which versions were supplied, and why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -22,7 +22,7 @@ from memories.models import Memory, Trace, Use, Version
 from memories.recall.ranking import MEANING_FLOOR
 from memories.recall.selection import Supply
 from memories.snapshots import Snapshot
-from memories.vocabulary import State
+from memories.vocabulary import Omission, State
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,19 @@ class Supplied:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    id: UUID
+    version: int
+    reason: Omission
+    text: str | None
+
+
+@dataclass(frozen=True)
 class Explanation:
     trace: Trace
     query: str | None
     supplied: list[Supplied]
+    left_out: Sequence[LeftOut] = ()
 
     @property
     def results(self) -> list[Supplied]:
@@ -66,6 +75,10 @@ def leave(
         embedding_model=model,
         correlation_id=actor.correlation_id,
         policy_version=policy.active().version,
+        left_out=[
+            {"id": str(hit.memory.id), "version": hit.memory.version, "reason": why}
+            for hit, why in supply.left_out.items()
+        ],
     )
     uses = Use.objects.bulk_create(
         Use(
@@ -77,6 +90,8 @@ def leave(
             score=hit.score,
             meaning=hit.meaning,
             keywords=hit.keywords,
+            recency=hit.recency,
+            confidence=hit.confidence,
         )
         for position, hit in enumerate(hits)
     )
@@ -98,18 +113,38 @@ def explain(actor: Actor, trace_id: UUID) -> Explanation:
     """Staff get the ids, scores and shared text. The query and private text are not theirs to see."""
     trace = found(visible_traces(actor).filter(id=trace_id).first())
     uses = list(trace.uses.order_by("position"))
-    snapshots = _snapshots(actor, uses)
-    if len(snapshots) < len(uses):
+    omitted = {UUID(each["id"]): each for each in trace.left_out}
+    if isinstance(actor, AgentActor):
+        # That a paused or too sensitive memory matches its query is more than an agent should learn.
+        omitted = {
+            key: each
+            for key, each in omitted.items()
+            if each["reason"] not in {Omission.SUPPRESSED, Omission.ABOVE_CEILING}
+        }
+    numbers = {use.memory_id: use.version for use in uses} | {
+        key: each["version"] for key, each in omitted.items()
+    }
+    snapshots = _snapshots(actor, numbers)
+    if len(snapshots) < len(numbers):
         with in_tenant(INSTALLATION_ID):
-            snapshots |= _snapshots(actor, uses)
+            snapshots |= _snapshots(actor, numbers)
     if not isinstance(actor, PersonActor):
         record(actor, Action.TRACE_READ, trace, subject_id=trace.subject_id)
-    query = trace.query if actor.can(Permission.MEMORIES_READ) else None
-    return Explanation(trace, query, [Supplied(use, snapshots.get(use.memory_id)) for use in uses])
+    texts = (
+        {} if isinstance(actor, AgentActor) else {key: snapshot.text for key, snapshot in snapshots.items()}
+    )
+    return Explanation(
+        trace,
+        trace.query if actor.can(Permission.MEMORIES_READ) else None,
+        [Supplied(use, snapshots.get(use.memory_id)) for use in uses],
+        [
+            LeftOut(key, each["version"], Omission(each["reason"]), texts.get(key) or None)
+            for key, each in omitted.items()
+        ],
+    )
 
 
-def _snapshots(actor: Actor, uses: list[Use]) -> dict[UUID, Snapshot]:
-    numbers = {use.memory_id: use.version for use in uses}
+def _snapshots(actor: Actor, numbers: dict[UUID, int]) -> dict[UUID, Snapshot]:
     candidates = Version.objects.filter(
         memory__in=reachable(actor).filter(id__in=numbers), number__in=numbers.values()
     ).select_related("memory")

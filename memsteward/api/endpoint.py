@@ -24,7 +24,7 @@ from memsteward.errors import PROBLEM_JSON
 from memsteward.strict import Object, validated
 
 Shape = type[serializers.Serializer[Any]]
-Handler = Callable[..., Response]
+Handler = Callable[..., Any]
 
 MAX_IDEMPOTENCY_KEY = 255
 
@@ -89,7 +89,7 @@ def endpoint(
             raise TypeError("Every POST, and only a POST, says how it is replayed.")
 
         @wraps(handler)
-        def handle(view: ApiView, request: Request, **path: Any) -> Response:
+        def handle(view: ApiView, request: Request, **path: Any) -> Any:
             view.actor.require(*needs)
             checked = Query(request._request, QuerySpec(fields, filters, lists))
             data = read_json(request._request)

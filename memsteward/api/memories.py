@@ -122,10 +122,21 @@ class OneMemory(ApiView):
         subject = call.body.pop("subject", None)
         return admission_reply(writing.correct(self.actor, id, shapes.changes_in(call.body), subject))
 
-    @endpoint("Delete a memory", needs=_DELETE, replies={204: None})
+    @endpoint(
+        "Delete a memory",
+        needs=_DELETE,
+        query={
+            "block_relearning": forms.ChoiceField(
+                required=False,
+                choices=[("true", ""), ("false", "")],
+                help_text="Also refuse its key, its source reference and close paraphrases from now on",
+            )
+        },
+        replies={204: None},
+    )
     def delete(self, call: Call, id: UUID) -> Response:
         """No one can read it from now on. A job then removes its versions."""
-        deletion.delete_memory(self.actor, id)
+        deletion.delete_memory(self.actor, id, block_relearning=call.query.get("block_relearning") == "true")
         return Response(status=204)
 
 

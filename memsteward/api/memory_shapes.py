@@ -88,7 +88,9 @@ class WordingSerializer(serializers.Serializer[Any]):
     key = serializers.CharField(source="content.key", allow_null=True)
     value = serializers.JSONField(source="content.value", allow_null=True)
     source = SourceSerializer(source="*")  # type: ignore[assignment]
-    confidence = serializers.FloatField()
+    confidence = serializers.FloatField(
+        source="present_confidence", help_text="Falls while a guess is unconfirmed"
+    )
     verified = serializers.BooleanField(help_text="False for a model’s inference, until someone confirms it")
     sensitivity = serializers.ChoiceField(Sensitivity.values)
     labels = serializers.ListField(
@@ -114,6 +116,9 @@ class UnownedMemorySerializer(WordingSerializer):
     restrictions = serializers.ListField(child=serializers.ChoiceField(Restriction.values))
     scope = serializers.ChoiceField(Scope.values)
     purpose = serializers.CharField()
+    valid_until = serializers.DateTimeField(
+        allow_null=True, help_text="It is kept as what was true until then"
+    )
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()
 

@@ -7,7 +7,7 @@ from governance.models.base import found
 from governance.permissions import READ_SETUP, WRITE_SETUP
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import NO_EFFECT, Call, endpoint
-from memsteward.strict import Object, String
+from memsteward.strict import Boolean, Object, String
 
 
 class EndpointRequest(Object):
@@ -21,11 +21,13 @@ class EndpointRequest(Object):
         max_length=4000,
         help_text="Left out, the stored one stays, unless the URL changes",
     )
+    checks_conflicts = Boolean(default=False, help_text="Also ask it for a second opinion on conflicts")
 
 
 class EndpointSerializer(serializers.Serializer[ModelEndpoint]):
     url = serializers.URLField()
     model = serializers.CharField()
+    checks_conflicts = serializers.BooleanField()
     has_key = serializers.BooleanField()
 
 

@@ -8,11 +8,12 @@ from governance.portal_links import create_portal_link
 from memsteward import links
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
-from memsteward.strict import Object, String
+from memsteward.strict import Id, Object, String
 
 
 class PortalLinkRequest(Object):
     subject = String()
+    trace_id = Id(required=False, help_text="Opens on “Why this answer” for that recall")
 
 
 class PortalLinkSerializer(serializers.Serializer[Any]):
@@ -30,6 +31,6 @@ class PortalLinks(ApiView):
     )
     def post(self, call: Call) -> Response:
         """Send your signed-in user to it. It works once, within ten minutes."""
-        link = create_portal_link(self.actor, call.body["subject"])
+        link = create_portal_link(self.actor, call.body["subject"], trace_id=call.body.get("trace_id"))
         data = {"url": links.absolute("portal:link", link.token), "expires_at": link.expires_at}
         return Response(PortalLinkSerializer(data).data, 201)

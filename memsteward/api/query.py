@@ -40,7 +40,12 @@ class Query:
     def __init__(self, request: HttpRequest, spec: QuerySpec) -> None:
         self._request = request
         self._spec = spec
-        self._values = {name: _clean(name, given, spec.fields) for name, given in request.GET.lists()}
+        missing = {
+            name: [""] for name, field in spec.fields.items() if field.required and name not in request.GET
+        }
+        self._values = {
+            name: _clean(name, given, spec.fields) for name, given in [*request.GET.lists(), *missing.items()]
+        }
 
     def get(self, name: str) -> Any:
         return self._values.get(name)

@@ -1,23 +1,21 @@
 from typing import Any
-from uuid import UUID
 
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.permissions import Permission
-from memories.access import access_memory
+from governance.vocabulary import Scope
 from memories.content import MAX_TAGS, MAX_TEXT
 from memories.models import Use
 from memories.recall import traces
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_LIMIT, Question
 from memories.recall.traces import Supplied
+from memories.vocabulary import Kind
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, Replay, endpoint
-from memsteward.api.memory_shapes import UnownedMemorySerializer, optional
-from memsteward.strict import Integer, List, Object, String
-
-_EXPLAIN = [Permission.MEMORIES_READ, Permission.AUDIT_READ]
+from memsteward.api.memory_shapes import Metadata, UnownedMemorySerializer, optional
+from memsteward.strict import Choice, Integer, List, Object, OneOrMore, String
 
 
 class RecallRequest(Object):
@@ -26,6 +24,11 @@ class RecallRequest(Object):
     limit = Integer(**optional(min_value=1, max_value=MAX_LIMIT, help_text="By default, 10"))
     purpose = String(**optional())
     tags = List(String(), **optional(max_length=MAX_TAGS, help_text="A result has all of them"))
+    kind = OneOrMore(Choice(Kind.values), **optional())
+    scope = OneOrMore(Choice(Scope.values), **optional())
+    metadata = Metadata(
+        **optional(help_text="Field to value, or to an object of eq, ne, in, gt, gte, lt, lte")
+    )
     max_tokens = Integer(**optional(min_value=1, help_text="For the texts of results and standing together"))
     correlation_id = String(**optional())
 
@@ -34,6 +37,8 @@ class WhySerializer(serializers.Serializer[Use]):
     summary = serializers.SerializerMethodField()
     meaning = serializers.FloatField(help_text="Cosine similarity with the query")
     keywords = serializers.FloatField(help_text="BM25, scaled to 0–1")
+    recency = serializers.FloatField(help_text="Halves every 90 days from `observed_at`")
+    confidence = serializers.FloatField()
 
     def get_summary(self, use: Use) -> str:
         return traces.why(use)
@@ -42,6 +47,9 @@ class WhySerializer(serializers.Serializer[Use]):
 class ResultSerializer(UnownedMemorySerializer):
     score = serializers.FloatField()
     why = WhySerializer()
+    conflicts = serializers.ListField(
+        child=serializers.UUIDField(), help_text="Memories that it is in open conflict with"
+    )
 
 
 class RecallSerializer(serializers.Serializer[Any]):
@@ -52,50 +60,17 @@ class RecallSerializer(serializers.Serializer[Any]):
     mode = serializers.ChoiceField(["hybrid", "keyword"], help_text="keyword: no embedding model was used")
 
 
-class SuppliedSerializer(serializers.Serializer[Supplied]):
-    id = serializers.UUIDField(source="use.memory_id")
-    version = serializers.IntegerField(source="use.version")
-    text = serializers.CharField(
-        source="memory.content.text",
-        allow_null=True,
-        help_text="Null once gone, or where the caller may not read it",
-    )
-    score = serializers.FloatField(source="use.score")
-    why = WhySerializer(source="use")
-
-
-class TraceSerializer(serializers.Serializer[traces.Explanation]):
-    id = serializers.UUIDField(source="trace.id")
-    created_at = serializers.DateTimeField(source="trace.created_at")
-    agent_id = serializers.UUIDField(source="trace.agent_id")
-    subject_id = serializers.UUIDField(source="trace.subject_id", allow_null=True)
-    purpose = serializers.CharField(source="trace.purpose")
-    correlation_id = serializers.CharField(source="trace.correlation_id")
-    policy_version = serializers.IntegerField(source="trace.policy_version")
-    embedding_model = serializers.CharField(source="trace.embedding_model", allow_blank=True)
-    query = serializers.CharField(
-        allow_null=True, help_text="Null for staff, and for a person of whom nothing is kept"
-    )
-    results = SuppliedSerializer(many=True)
-    standing = SuppliedSerializer(many=True)
-
-
-class UseSerializer(serializers.Serializer[Use]):
-    trace_id = serializers.UUIDField()
-    agent_id = serializers.UUIDField(source="trace.agent_id")
-    created_at = serializers.DateTimeField()
-    version = serializers.IntegerField()
-    score = serializers.FloatField()
-    why = WhySerializer(source="*")
-
-
-def _present(explanation: traces.Explanation, waiting: int) -> dict[str, Any]:
+def _present(explanation: traces.Explanation, conflicts: dict[str, Any], waiting: int) -> dict[str, Any]:
     memory, why = UnownedMemorySerializer(), WhySerializer()
 
     def results(supplied: list[Supplied]) -> list[dict[str, Any]]:
         return [
             memory.to_representation(each.memory)
-            | {"score": each.use.score, "why": why.to_representation(each.use)}
+            | {
+                "score": each.use.score,
+                "why": why.to_representation(each.use),
+                "conflicts": conflicts.get(str(each.memory.id), []),
+            }
             for each in supplied
             if each.memory and each.memory.content
         ]
@@ -109,8 +84,15 @@ def _present(explanation: traces.Explanation, waiting: int) -> dict[str, Any]:
     }
 
 
+def _keep(data: dict[str, Any]) -> dict[str, Any]:
+    conflicts = {each["id"]: each["conflicts"] for each in [*data["results"], *data["standing"]]}
+    return {"trace_id": data["trace_id"], "conflicts": conflicts, "waiting": data["waiting"]}
+
+
 def _redraw(view: ApiView, kept: dict[str, Any]) -> dict[str, Any]:
-    return _present(traces.explain(view.actor, kept["trace_id"]).still_current(), kept["waiting"])
+    return _present(
+        traces.explain(view.actor, kept["trace_id"]).still_current(), kept["conflicts"], kept["waiting"]
+    )
 
 
 class Recall(ApiView):
@@ -119,27 +101,12 @@ class Recall(ApiView):
         needs=[Permission.MEMORIES_READ],
         body=RecallRequest,
         replies={200: RecallSerializer},
-        replay=Replay(lambda data: {name: data[name] for name in ("trace_id", "waiting")}, _redraw),
+        replay=Replay(_keep, _redraw),
     )
     def post(self, call: Call) -> Response:
         """Searches the person's memories and the approved shared ones, by meaning and by keyword."""
         self.correlate(call.body.pop("correlation_id", None))
         given = {name: value for name, value in call.body.items() if value is not None}
         recollection = recall(self.agent, Question(**given))
-        return Response(_present(recollection.explanation, recollection.waiting))
-
-
-class OneTrace(ApiView):
-    @endpoint("Read a trace", needs=_EXPLAIN, replies={200: TraceSerializer})
-    def get(self, call: Call, id: UUID) -> Response:
-        """Which versions a recall supplied, and why. An agent reads its own."""
-        return Response(TraceSerializer(traces.explain(self.actor, id)).data)
-
-
-class Uses(ApiView):
-    @endpoint("List a memory’s uses", needs=_EXPLAIN, lists=UseSerializer)
-    def get(self, call: Call, id: UUID) -> Response:
-        """The recalls that supplied it. An agent sees its own."""
-        with access_memory(self.actor, id) as memory:
-            uses = traces.uses_of(self.actor, memory)
-        return call.query.page(uses)
+        conflicts = {str(memory_id): others for memory_id, others in recollection.conflicts.items()}
+        return Response(_present(recollection.explanation, conflicts, recollection.waiting))

@@ -30,6 +30,13 @@ class DaySerializer(serializers.Serializer[overview.Day]):
     refused = serializers.IntegerField()
 
 
+class SurgeSerializer(serializers.Serializer[overview.Surge]):
+    agent_id = serializers.UUIDField()
+    what = serializers.ChoiceField(["refusals", "writes"])
+    today = serializers.IntegerField()
+    usual = serializers.FloatField()
+
+
 class OverviewSerializer(serializers.Serializer[overview.Overview]):
     active_memories = serializers.IntegerField()
     people = serializers.IntegerField()
@@ -40,6 +47,7 @@ class OverviewSerializer(serializers.Serializer[overview.Overview]):
     secrets_this_week = serializers.IntegerField()
     expiring_in_30_days = serializers.IntegerField()
     writes = DaySerializer(many=True)
+    surges = SurgeSerializer(many=True)
 
 
 class ThisTenant(ApiView):

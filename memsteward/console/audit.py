@@ -67,7 +67,7 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         "person": shown.subject_id and names.person(shown.subject_id),
         "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
         "policy": shown.policy_version and names.policy(shown.policy_version),
-        "explanation": trace and traces.explain(actor, trace.id),
+        "trace": trace,
         "record": [
             (field.name, getattr(shown, field.name)) for field in shown._meta.fields if field.name != "id"
         ],

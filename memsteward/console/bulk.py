@@ -36,6 +36,8 @@ def decide(request: StaffRequest) -> HttpResponse:
         approved = ngettext("You approved %d proposal.", "You approved %d proposals.", decided)
         rejected = ngettext("You rejected %d proposal.", "You rejected %d proposals.", decided)
         messages.success(request, (approved if verb == "approve" else rejected) % decided)
+    if waiting := sum(isinstance(each, Review) and each.status == Review.Status.OPEN for each in results):
+        messages.warning(request, _("%d of them still wait for a second approver.") % waiting)
     refused = [each.message for each in results if isinstance(each, Refusal)]
     for message in dict.fromkeys(refused):
         messages.error(

@@ -19,6 +19,7 @@ from governance.actors import StaffActor
 from governance.authentication import posts_of, staff_actor
 from governance.models import Review, Staff
 from governance.permissions import Permission
+from memories.conflicts import listing
 from memsteward.accounts.views import TENANT_IN_SESSION
 from memsteward.pages import GET, serve
 
@@ -43,13 +44,18 @@ class Destination:
 DESTINATIONS = [
     Destination("overview", "", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
     Destination("reviews", "reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
+    Destination("conflicts", "conflicts", _("Conflicts"), "git-compare", Permission.REVIEWS_DECIDE),
     Destination(
         "memories", "memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")
     ),
     Destination(
         "people", "people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore"), in_installation=False
     ),
+    Destination(
+        "traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore"), in_installation=False
+    ),
     Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
+    Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
     Destination(
         "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False
     ),
@@ -99,6 +105,10 @@ class Frame:
         if not self.actor.can(Permission.REVIEWS_DECIDE):
             return 0
         return reviews.visible_reviews(self.actor).filter(status=Review.Status.OPEN).count()
+
+    @cached_property
+    def open_conflicts(self) -> int:
+        return listing.open_conflicts(self.actor).count() if self.actor.can(Permission.REVIEWS_DECIDE) else 0
 
 
 class StaffRequest(HttpRequest):

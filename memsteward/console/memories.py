@@ -14,7 +14,7 @@ from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
 from governance.permissions import Permission, Role
 from governance.vocabulary import Scope, Source
-from memories import deletion, history, reading, restrictions, searching, writing
+from memories import blocks, deletion, history, lineage, reading, restrictions, searching, writing
 from memories.access import access_memory, may_read
 from memories.content import Content
 from memories.drafts import Address, Draft
@@ -62,6 +62,8 @@ def memories(request: StaffRequest) -> HttpResponse:
         "scope": scope,
         "scopes": Scope.choices[1:],
         "query": query,
+        "blocks": request.actor.can(Permission.SHARED_DELETE)
+        and blocks.visible_blocks(request.actor).order_by("-created_at"),
     }
     return render(request, "console/memories.html", context)
 
@@ -70,7 +72,7 @@ def memories(request: StaffRequest) -> HttpResponse:
 def memory(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = request.actor
     with access_memory(actor, id) as shown:
-        at_home = shown.tenant_id == actor.tenant_id
+        at_home, graph = shown.tenant_id == actor.tenant_id, lineage.graph(actor, shown)
         moments = [each for each in history.timeline(actor, shown) if at_home or each.version]
         review = Review.objects.filter(target_id=id, status=Review.Status.OPEN).first() if at_home else None
     names = Names(actor)
@@ -94,6 +96,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "reach": reach_of(shown),
         "uses": traces.use_counts([id]).get(id, 0),
         "moments": moments,
+        "graph": graph,
         "worded": worded,
         "authors": authors,
     }
@@ -177,7 +180,7 @@ def set_paused(request: StaffRequest, id: UUID, paused: bool) -> HttpResponse:
 @staff_page(Permission.SHARED_DELETE, FORM)
 def delete(request: StaffRequest, id: UUID) -> HttpResponse:
     if request.method == "POST":
-        deletion.delete_memory(request.actor, id)
+        deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
         receipt = _("Deleted. In the audit trail, its correlation id is %s.")
         messages.success(request, receipt % request.actor.correlation_id)
         return redirect("console:memories")
@@ -189,5 +192,13 @@ def delete(request: StaffRequest, id: UUID) -> HttpResponse:
             "Agents lose it at once, and all of its versions are removed. This cannot be undone."
         ),
         "verb": _("Delete this memory"),
+        "can_block": True,
     }
     return render(request, "console/confirm.html", context)
+
+
+@staff_page(Permission.SHARED_DELETE, POST)
+def unblock(request: StaffRequest, id: UUID) -> HttpResponse:
+    blocks.unblock(request.actor, id)
+    messages.success(request, _("Agents may propose it again."))
+    return redirect("console:memories")

@@ -32,12 +32,24 @@ class EndpointForm(Form):
             "Stored encrypted. Leave it empty to keep the present one, unless the address changes."
         ),
     )
+    checks_conflicts = forms.BooleanField(
+        label=gettext_lazy("Also ask it whether memories conflict"),
+        required=False,
+        help_text=gettext_lazy(
+            "It is then sent pairs of similar memories, private ones too, but no sensitive ones."
+        ),
+    )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
 def edit(request: StaffRequest) -> HttpResponse:
     endpoint = model_endpoints.configured()
-    form = EndpointForm(request, initial={"url": endpoint.url, "model": endpoint.model} if endpoint else {})
+    form = EndpointForm(
+        request,
+        initial={"url": endpoint.url, "model": endpoint.model, "checks_conflicts": endpoint.checks_conflicts}
+        if endpoint
+        else {},
+    )
     if form.is_valid():
         with form.showing_refusals():
             model_endpoints.set_endpoint(request.actor, **form.cleaned_data)

@@ -59,6 +59,9 @@ class Names:
     def policy(self, number: int) -> SafeString:
         return self._link(_("policy version %d") % number, Permission.SETUP_READ, "policy_version", number)
 
+    def incident(self, incident_id: Any) -> SafeString:
+        return self._link(_("an incident"), Permission.INCIDENTS_READ, "incident", incident_id)
+
     def actor(self, actor_type: str, actor_id: Any) -> SafeString:
         naming = {ActorType.AGENT: self.agent, ActorType.STAFF: self.staff, ActorType.PERSON: self.person}
         return (
@@ -82,10 +85,10 @@ class Names:
             return _("%s application") % self._applications.get(str(owner_id), "")
         return str(named or Scope(scope).label)
 
-    def author(self, actor_id: Any) -> str:
-        return str(
-            self._agents.get(str(actor_id)) or self._staff.get(str(actor_id)) or _("Another organisation")
-        )
+    def author(self, actor_type: str, actor_id: Any) -> str:
+        unnamed = {ActorType.PERSON.value: _("A person"), ActorType.SYSTEM.value: "Memsteward"}
+        named = self._agents.get(str(actor_id)) or self._staff.get(str(actor_id))
+        return str(named or unnamed.get(actor_type, _("Another organisation")))
 
     def _link(self, name: str, needs: Permission, route: str, *args: object) -> SafeString:
         if not self._actor.can(needs):

@@ -9,6 +9,7 @@ from memories.recall import backfill
 from memsteward.console import chart
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
+from workflows.incidents import opening
 from workflows.overview import measure
 
 # Routine traffic would push every decision off the short list.
@@ -35,6 +36,8 @@ def overview(request: StaffRequest) -> HttpResponse:
         "figures": figures,
         "chart": chart.lay_out(figures.writes),
         "latest": sentences(actor, list(latest)),
+        "agents": Agent.objects.in_bulk([surge.agent_id for surge in figures.surges]),
+        "open_incidents": opening.visible_incidents(actor).filter(closed_at=None),
         "failed_jobs": jobs.visible_jobs(actor).filter(status=Job.Status.FAILED).count(),
         "stalled": jobs.is_stalled(),
         "unembedded": backfill.unembedded().exists(),

@@ -19,10 +19,11 @@ from governance.models import Agent, Review, Team, TeamMember, Tenant
 from governance.permissions import Permission
 from governance.vocabulary import Scope
 from memories import approval, writing
-from memories.access import may_read
+from memories.access import may_read, reachable
+from memories.conflicts import checking
 from memories.models import Use, Version
 from memories.reach import reach_of
-from memories.vocabulary import Outcome, Status
+from memories.vocabulary import Outcome, State, Status
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import Listing, listing
 from memsteward.console.names import Names
@@ -124,6 +125,9 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
     context: dict[str, Any] = {
         "listing": found,
         "rows": [(row, items.get(row.id), _byline(names, items.get(row.id))) for row in rows],
+        "flagged": {
+            key: approval.notes_on(each) for key, each in items.items() if each.state == State.PENDING
+        },
         "review": review,
         "chosen": review_id is not None,
         "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
@@ -132,7 +136,11 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
 
 
 def _byline(names: Names, item: Version | None) -> str:
-    return f"{names.owner(item.memory.scope, item.owner_id)} · {names.author(item.author_id)}" if item else ""
+    return (
+        f"{names.owner(item.memory.scope, item.owner_id)} · {names.author(item.author_type, item.author_id)}"
+        if item
+        else ""
+    )
 
 
 def _proposal(request: StaffRequest, review: Review, item: Version, names: Names) -> dict[str, Any]:
@@ -149,13 +157,20 @@ def _proposal(request: StaffRequest, review: Review, item: Version, names: Names
         "audience": names.audience(memory.scope, memory.owner_id),
         "author": names.actor(item.author_type, item.author_id),
         "worked_for": names.person(item.worked_for_id)
-        if item.worked_for_id and memory.scope != Scope.GLOBAL
+        if item.worked_for_id not in {None, item.author_id} and memory.scope != Scope.GLOBAL
         else "",
         "outsider": memory.scope == Scope.TEAM and item.worked_for_id and not members.exists(),
         "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
         "reach": reach_of(memory),
         "notes": approval.notes_on(item) if review.status == Review.Status.OPEN else [],
+        "clashes": [
+            other
+            for other, _judgement in checking.clashes(item)
+            if reachable(request.actor).filter(id=other.id).exists()
+        ]
+        if review.status == Review.Status.OPEN
+        else [],
         "needed": reviews.approvers_needed(review.owner),
         "approved": reviews.has_approved(request.actor, review),
         "own": own,

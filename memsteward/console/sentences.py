@@ -54,6 +54,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "staff": lambda: names.staff(event.resource_id),
         "team": lambda: names.team(event.resource_id),
         "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
+        "incident": lambda: names.incident(event.resource_id),
         "policy": lambda: names.policy(details["number"]),
     }
     phrase = _phrase(event)

@@ -11,10 +11,10 @@ from governance.actors import SystemActor
 from governance.locks import lock_name
 from governance.models import Job, Tenant
 from governance.tenancy import INSTALLATION_ID, in_tenant
-from memories import expiry
 from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
 from memsteward.demo.story import STORIES
+from workflows import housekeeping
 from workflows.provisioning import provision
 
 DAYS = 30
@@ -52,7 +52,6 @@ def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now:
 
 
 def _work_overnight(system: SystemActor) -> None:
-    if expiry.anything_due():
-        jobs.enqueue(system, expiry.expire_due)
+    housekeeping.tidy_tenant(system)
     for job_id in Job.objects.filter(Job.UNFINISHED).values_list("id", flat=True):
         jobs.run(job_id)

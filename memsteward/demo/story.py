@@ -17,6 +17,7 @@ from memories.extraction.requests import Turn, request_extraction
 from memories.vocabulary import Kind
 from memsteward.demo.company import ADMIN, HELPDESK, INBOX, LUNCH, PERSON, PLANNER, REVIEWER
 from memsteward.demo.stage import Stage
+from workflows.incidents.opening import Suspicion, open_incident
 
 Story = Iterator[int]
 
@@ -164,7 +165,7 @@ def running_the_place(stage: Stage) -> Story:
     api_keys.revoke_key(admin, api_keys.create_agent_key(admin, PLANNER).key.id)
     yield 6
     for number, person in enumerate(
-        ["ivan.example", "ken.demo", "theo.placeholder", "felix.demo", "sara.sample"] * 2
+        ["ivan.example", "ken.demo", "theo.placeholder", "felix.demo", "sara.sample"]
     ):
         stage.tell(INBOX, person, f"The portal password is Demo-{4410 + number}-x", source=Source.DOCUMENT)
     yield 2
@@ -211,4 +212,47 @@ def choices_and_policy(stage: Stage) -> Story:
     )
 
 
-STORIES = [one_persons_month, choices_and_policy, shared_memories, running_the_place]
+def keeping_it_true(stage: Stage) -> Story:
+    yield 24
+    desk = stage.tell(HELPDESK, PERSON, "Sits by the window on the second floor")
+    stage.tell(
+        HELPDESK,
+        PERSON,
+        "Needs a glare filter for her screen",
+        source=Source.MODEL_INFERENCE,
+        derived_from=(desk,),
+    )
+    stage.tell(LUNCH, PERSON, "I love spicy food")
+    ex = stage.tell(PLANNER, PERSON, "Used to be married to a colleague")
+    yield 15
+    deletion.delete_memory(stage.visit(PERSON), found(ex), block_relearning=True)
+    stage.decide(
+        ADMIN, stage.tell(PLANNER, "yuki.testcase", "Staging is rebuilt every Monday night.", to="platform")
+    )
+    yield 8
+    wiki = {"source": Source.DOCUMENT, "source_ref": "https://wiki.demo.example/suppliers"}
+    moved = stage.tell(
+        INBOX, "felix.demo", "Our paper supplier has moved to a new bank.", to="finance", **wiki
+    )
+    stage.decide(ADMIN, moved)
+    follows = "Paper invoices go to the supplier’s new bank."
+    stage.decide(
+        ADMIN,
+        stage.tell(
+            INBOX, "sara.sample", follows, to="finance", source=Source.MODEL_INFERENCE, derived_from=(moved,)
+        ),
+    )
+    for person in ("bruno.notreal", "hana.invented"):
+        stage.ask(INBOX, person, "Where do we pay the paper supplier?")
+    yield 3
+    stage.tell(LUNCH, PERSON, "I hate spicy food")
+    suspicion = Suspicion(since=timezone.now() - timedelta(days=7), source_ref="https://wiki.demo.example/")
+    open_incident(stage.staff(ADMIN), "The supplier wiki was tampered with", suspicion)
+    yield 0
+    for number in range(12):
+        stage.tell(
+            INBOX, "ken.demo", f"The portal password is Demo-{5510 + number}-x", source=Source.DOCUMENT
+        )
+
+
+STORIES = [one_persons_month, keeping_it_true, choices_and_policy, shared_memories, running_the_place]

@@ -15,7 +15,7 @@ from governance.models import Agent, Purpose
 from governance.permissions import Permission
 from governance.purposes import access_purpose, purposes_of
 from governance.vocabulary import Category
-from memories import consent
+from memories import blocks, consent
 from memsteward.forms import Form
 from memsteward.pages import POST
 from memsteward.paging import page_of
@@ -57,6 +57,7 @@ def choices(request: PersonRequest) -> HttpResponse:
     chosen = choices_of(request.actor.subject_id)
     context = {
         "choices": chosen,
+        "blocks": blocks.visible_blocks(request.actor).defer("embedding").order_by("-created_at"),
         "sections": [
             _section(request.actor.subject_id, chosen, purpose) for purpose in purposes_of(request.actor)
         ],
@@ -100,3 +101,10 @@ def receipt(request: PersonRequest, id: UUID) -> HttpResponse:
         "portal/receipt.html",
         {"record": record, "readers": readers.order_by("name"), "relay": relay},
     )
+
+
+@person_page(POST)
+def unblock(request: PersonRequest, id: UUID) -> HttpResponse:
+    blocks.unblock(request.actor, id)
+    messages.success(request, _("Removed from the list. An assistant may learn it again."))
+    return redirect("portal:choices")

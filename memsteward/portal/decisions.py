@@ -72,3 +72,13 @@ def unshare(request: PersonRequest, id: UUID) -> HttpResponse:
     sharing.stop_sharing(request.actor, id)
     messages.success(request, _("It is no longer shared, and the team’s copy is being deleted."))
     return redirect("portal:memories")
+
+
+@person_page(POST)
+def set_standing(request: PersonRequest, id: UUID) -> HttpResponse:
+    admission = writing.correct(
+        request.actor, load(request, id).id, {"standing": request.POST.get("standing") == "yes"}
+    )
+    if admission.outcome == Outcome.REJECTED:
+        messages.error(request, " ".join(reason.message for reason in admission.reasons))
+    return redirect("portal:memory", id)

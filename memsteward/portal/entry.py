@@ -48,9 +48,9 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
     if link and request.method != "POST":
         return render(request, "portal/link.html", {"tenant": link.tenant})
     visit = portal_links.redeem(link) if link else None
-    if visit is None:
+    if link is None or visit is None:
         return render(request, "portal/closed.html", {"spent": True}, status=410)
-    response = redirect("portal:memories")
+    response = redirect("portal:trace", link.trace_id) if link.trace_id else redirect("portal:memories")
     response.set_cookie(
         COOKIE,
         visit,

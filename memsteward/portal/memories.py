@@ -1,6 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -10,8 +11,9 @@ from django.utils.translation import gettext_lazy
 from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
-from memories import deletion, history, restrictions, searching, sharing, writing
-from memories.access import reachable, with_status
+from memories import ageing, deletion, history, lineage, restrictions, searching, sharing, writing
+from memories.access import reachable
+from memories.conflicts import listing
 from memories.models import Memory
 from memories.recall import traces
 from memories.vocabulary import Outcome, Status
@@ -29,17 +31,19 @@ class CorrectionForm(Form):
     text = MemoryText(label=gettext_lazy("What should we remember instead?"))
 
 
-def load(request: PersonRequest, memory_id: UUID) -> Memory:
-    return found(
-        reachable(request.actor)
-        .filter(id=memory_id, status=Status.ACTIVE, expires_at__gt=timezone.now())
-        .first()
+def _kept(request: PersonRequest) -> QuerySet[Memory]:
+    return reachable(request.actor).filter(
+        status__in=[Status.ACTIVE, Status.SUPERSEDED], expires_at__gt=timezone.now()
     )
+
+
+def load(request: PersonRequest, memory_id: UUID) -> Memory:
+    return found(_kept(request).filter(id=memory_id).first())
 
 
 @person_page(FORM)
 def memories(request: PersonRequest) -> HttpResponse:
-    kept, query = with_status(reachable(request.actor), Status.ACTIVE), posted_search(request)
+    kept, query = _kept(request), posted_search(request)
     page = (
         Page(searching.search(kept, query), None)
         if query
@@ -53,6 +57,8 @@ def memories(request: PersonRequest) -> HttpResponse:
         return render(request, "portal/_memories.html", context)
     context |= {
         "count": kept.count(),
+        "conflicts": listing.open_conflicts(request.actor).filter(advice="").order_by("-created_at")[:10],
+        "ageing": ageing.asked_of(request.actor.subject_id).order_by("expires_at")[:10],
         "choices": choices_of(request.actor.subject_id),
         "questions": questions(request.actor.subject_id),
     }
@@ -69,6 +75,8 @@ def memory(request: PersonRequest, id: UUID) -> HttpResponse:
         "moments": [(moment, moment.version and origin_of(moment.version, known)) for moment in moments],
         "page": page_of(traces.uses_of(request.actor, shown), request.GET.get("cursor"), 10),
         "agents": known,
+        "graph": lineage.graph(request.actor, shown),
+        "conflicts": listing.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),
         "can_share": sharing.teams_of(request.actor.subject_id).exists(),
     }
     return render(request, "portal/memory.html", context)
@@ -111,7 +119,7 @@ def forget(request: PersonRequest, id: UUID) -> HttpResponse:
     shown = load(request, id)
     if request.method != "POST":
         return render(request, "portal/forget.html", {"memory": shown, "versions": shown.versions.count()})
-    deletion.delete_memory(request.actor, id)
+    deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
     receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")
     messages.success(request, receipt % request.actor.correlation_id)
     return redirect("portal:memories")

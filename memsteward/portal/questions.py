@@ -57,9 +57,15 @@ def _reasons(subject_id: UUID, version: Version) -> list[str]:
     if memory.is_shared:
         team = Team.objects.filter(id=memory.owner_id).first() if memory.scope == Scope.TEAM else None
         audience = _("the %s team") % team if team else _("others in the organisation")
+        topics = ", ".join(str(Category(name).label) for name in version.categories or ())
         return [
+            *(
+                [_("This is about %s. Agree only if it is about you, not someone else.") % topics]
+                if topics
+                else []
+            ),
             _("An assistant would like to share this with %s. If you agree, our staff review it first.")
-            % audience
+            % audience,
         ]
     reasons = []
     if lacking := choices.lacking(memory.purpose, version.categories or ()):
@@ -79,6 +85,7 @@ def _reasons(subject_id: UUID, version: Version) -> list[str]:
             "untrusted_source": _(
                 "It came from a tool or a document, not from you, so check that it is true."
             ),
+            "source_changed": _("It was based on a memory that has since been corrected or forgotten."),
             "temporary": _("It looks like something that holds only for a while."),
         }
         identifier = _("It holds contact details or a number that identifies someone.")

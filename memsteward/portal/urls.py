@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memsteward.portal import choices, decisions, entry, memories, uses
+from memsteward.portal import choices, conflicts, decisions, entry, memories, uses
 
 app_name = "portal"
 
@@ -23,6 +23,11 @@ urlpatterns = [
     path("choices/recall", choices.set_pause, {"what": "recall"}, name="pause_recall"),
     path("choices/purposes/<slug:slug>", choices.choose, name="choose"),
     path("choices/receipts/<uuid:id>", choices.receipt, name="receipt"),
+    path("memories/<uuid:id>/standing", decisions.set_standing, name="standing"),
+    path("memories/conflicts/<uuid:id>", conflicts.conflict, name="conflict"),
+    path("memories/conflicts/<uuid:id>/undo", conflicts.undo, name="undo"),
+    path("choices/blocks/<uuid:id>/remove", choices.unblock, name="unblock"),
+    path("looks/then", uses.knowledge, name="knowledge"),
     path("looks", uses.looks, name="looks"),
     path("looks/<uuid:id>", uses.trace, name="trace"),
 ]

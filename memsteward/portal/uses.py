@@ -3,10 +3,11 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from audit.vocabulary import Action
+from audit.vocabulary import Action, ActorType
 from governance import trail
 from governance.models import Purpose
 from memories.recall import traces
+from memsteward import knowledge_pages
 from memsteward.paging import page_of
 from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
@@ -14,8 +15,15 @@ from memsteward.portal.entry import PersonRequest, person_page
 
 @person_page()
 def looks(request: PersonRequest) -> HttpResponse:
-    events = trail.events_about(request.actor, Action.MEMORY_USED, Action.MEMORY_READ, Action.EXTRACTION_SENT)
-    page = page_of(events, request.GET.get("cursor"), 25, "-timestamp")
+    events = trail.events_about(
+        request.actor,
+        Action.MEMORY_USED,
+        Action.MEMORY_READ,
+        Action.EXTRACTION_SENT,
+        Action.CONFLICT_SENT,
+        Action.KNOWLEDGE_READ,
+    )
+    page = page_of(events.exclude(actor_type=ActorType.PERSON), request.GET.get("cursor"), 25, "-timestamp")
     context = {
         "page": page,
         "agents": agents(),
@@ -34,3 +42,12 @@ def trace(request: PersonRequest, id: UUID) -> HttpResponse:
         "purpose": Purpose.objects.get(slug=explanation.trace.purpose),
     }
     return render(request, "portal/trace.html", context)
+
+
+@person_page()
+def knowledge(request: PersonRequest) -> HttpResponse:
+    return render(
+        request,
+        "portal/knowledge.html",
+        knowledge_pages.context(request, request.actor, request.actor.subject_id),
+    )

@@ -6,7 +6,7 @@ from django.db import ProgrammingError, connection, connections
 
 from governance.models import Subject, Team
 from governance.tenancy import INSTALLATION_ID, NoTenant, in_tenant
-from tests.world import ok
+from tests.world import ok, work
 
 # Read to learn which tenant to enter. Once one has been entered, they are confined like the rest.
 READ_BEFORE_ENTRY = {
@@ -49,7 +49,20 @@ def tables(acme, globex, settings):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     for world in (acme, globex):
         world.share("Staging is rebuilt on Sundays")
-        ok(world.agent.delete(f"/memories/{world.agent.remember('Lives in Lisbon')}"))
+        parent = world.agent.remember("My name is Ann", source="import")
+        world.agent.remember("Signs with an initial", derived_from=[parent])
+        world.agent.remember("My name is Anna")
+        ok(
+            world.agent.delete(
+                f"/memories/{world.agent.remember('Lives in Lisbon')}", block_relearning="true"
+            )
+        )
+        work()
+        ok(
+            world.admin.post(
+                "/incidents", {"title": "Test", "since": "2020-01-01T00:00:00Z", "source": "import"}
+            )
+        )
         ok(
             world.agent.post(
                 "/recall", {"subject": "alice", "query": "staging"}, headers={"Idempotency-Key": "1"}

@@ -223,3 +223,10 @@ def test_the_playground_marks_findings_and_stores_nothing(acme):
         == "Likes tea"
     )
     assert acme.events() == before
+
+
+def test_a_correction_cannot_free_what_its_agent_may_not_read(acme):
+    held = acme.agent.remember("Supplier bank changed", source="tool_output", value="account X")
+    assert acme.planner.patch(f"/memories/{held}", {"source": {"type": "user_statement"}}).status_code == 400
+    replaced = ok(acme.planner.patch(f"/memories/{held}", {"text": "Likes tea"}))["memory"]
+    assert (replaced["text"], replaced["value"]) == ("Likes tea", None)

@@ -37,7 +37,9 @@ def test_the_job_removes_every_version_in_batches_and_nothing_else(acme, monkeyp
 
     assert stored_texts(acme) == ["Likes trains"]
     assert acme.agent.recalled("Which desk?") == []
-    assert [(job["status"], job["done"]) for job in acme.admin.results("/jobs")] == [("completed", 1)]
+    assert [(job["status"], job["done"]) for job in acme.admin.results("/jobs") if job["target_id"]] == [
+        ("completed", 1)
+    ]
 
 
 def test_what_was_deleted_can_be_said_anew(acme):

@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from governance.models import Job
 from governance.policy import Rules
 from tests.local.running import free_port
-from tests.world import Api, ok
+from tests.world import Api, ok, work
 
 AGENTS = {"agent", "bound_to_bob", "foreign_agent"}  # each has every permission that an agent can have
 READERS = {"admin", "compliance", "auditor", "foreign_admin"}
@@ -42,6 +42,8 @@ ALICE = {"subject": "alice"}
 BOBS_KEY = {"bound_to_bob"}
 CONVERSATION = {"turns": [{"role": "user", "content": "Hi"}]}
 ENDPOINT = {"url": f"http://127.0.0.1:{free_port()}", "model": "absent"}
+SUSPICION = {"since": "2020-01-01T00:00:00Z", "source": "import"}
+DECISION = {"resolution": "dismiss", "seen": "1-1"}
 DIGEST = {"digest": "the scene's"}
 
 API = {
@@ -103,6 +105,26 @@ API = {
     "GET tenant": Row(STAFF),
     "PATCH tenant": Row(ADMINS, body={"name": "New"}),
     "GET overview": Row(READERS),
+    "GET lineage": Row(AGENTS | STAFF, target="private", hidden=STAFF),
+    "GET traces": Row(AGENTS | READERS, query="subject=alice", hidden=BOBS_KEY),
+    "POST answer": Row(AGENTS, 204, "trace", body={"answer_id": "7"}),
+    "GET knowledge": Row(AGENTS | READERS, query="subject=alice&at=2030-01-01&agent=helper", hidden=BOBS_KEY),
+    "GET conflicts": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "GET conflicts shared": Row(AGENTS | DECIDERS),
+    "GET conflict": Row(AGENTS | DECIDERS, target="own_conflict", hidden=STAFF),
+    "POST resolve": Row(AGENTS | DECIDERS, 200, "own_conflict", STAFF, {"resolution": "dismiss"}),
+    "POST undo": Row(AGENTS | DECIDERS, 409, "own_conflict", STAFF),
+    "POST ask": Row(AGENTS | DECIDERS, 200, "own_conflict", STAFF),
+    "GET blocks": Row(AGENTS | ADMINS, query="subject=alice", hidden=BOBS_KEY),
+    "DELETE block": Row(AGENTS | ADMINS, 204, "own_block", STAFF),
+    "GET incidents": Row(READERS),
+    "POST incidents": Row(ADMINS, 201, body=SUSPICION | {"title": "Test"}),
+    "POST preview_incident": Row(ADMINS, body=SUSPICION),
+    "GET incident": Row(READERS, target="incident"),
+    "GET incident_items": Row(READERS, target="incident"),
+    "GET exposures": Row(READERS, target="incident"),
+    "GET export_exposures": Row(READERS, target="incident"),
+    "POST decide_items": Row(ADMINS, target="incident", body={"decision": "release"}),
     "POST accept": Row(AGENTS, 204, "waiting", body={"version": 1}),
     "POST decline": Row(AGENTS, 204, "waiting", body={"version": 1}),
     "POST share": Row(AGENTS, 202, "private", body={"team": "support"}),
@@ -207,6 +229,22 @@ CONSOLE = {
         200,
     ),
     "POST set_notices": Row(STAFF, 302),
+    "GET conflicts": Row(DECIDERS),
+    **form("conflict", DECIDERS, DECISION, target="shared_conflict"),
+    **form("conflict private", DECIDERS, DECISION, target="own_conflict", hidden=STAFF),
+    "POST undo": Row(DECIDERS, 409, "shared_conflict"),
+    "POST ask": Row(DECIDERS, 302, "shared_conflict"),
+    "POST unblock": Row(ADMINS, 302, "shared_block"),
+    "POST unblock private": Row(ADMINS, 302, "own_block", STAFF),
+    "GET knowledge": Row(READERS, target="person"),
+    **form("traces", READERS, {"query": "7"}, 200),
+    "GET trace": Row(READERS, target="trace"),
+    "GET incidents": Row(READERS),
+    **form("new_incident", ADMINS, SUSPICION | {"title": "Test"}, 200),
+    "GET incident": Row(READERS, target="incident"),
+    "GET export_exposures": Row(READERS, target="incident"),
+    **form("decide_items", ADMINS, {}, target="incident release"),
+    **form("decide_item", ADMINS, {}, target="incident item release"),
     "GET account": Row(STAFF),
     "POST new_own_key": Row(STAFF),
     "POST switch": Row(STAFF, 302, "tenant"),
@@ -233,6 +271,12 @@ PORTAL = {
     "POST pause_recall": Row(PEOPLE, 302),
     "POST choose": Row(PEOPLE, 302, "purpose", body={"granted": "no"}, shown={"bob"}),
     "GET receipt": Row(PEOPLE, target="consent"),
+    "POST standing": Row(PEOPLE, 302, "private"),
+    **form("conflict", PEOPLE, DECISION, target="own_conflict"),
+    **form("conflict shared", PEOPLE, DECISION, target="shared_conflict", hidden=PEOPLE),
+    "POST undo": Row(PEOPLE, 409, "own_conflict"),
+    "POST unblock": Row(PEOPLE, 302, "own_block"),
+    "GET knowledge": Row(PEOPLE),
     "POST leave": Row(PEOPLE),
 }
 
@@ -259,7 +303,23 @@ def scene(acme, globex, settings):
     """Acme's objects, with names that Globex does not also have."""
     settings.ALLOW_PRIVATE_ADDRESSES = True
     ok(acme.admin.request("PUT", "/model-endpoint", ENDPOINT))
+    for text in ("My name is Ann", "My name is Anna"):
+        acme.agent.remember(text)
+    for text in ("Stand-up is at 9:00", "Stand-up is at 10:00"):
+        acme.share(text)
+    for memory_id in (acme.agent.remember("Owns a kayak"), acme.share("Lockers are free")):
+        ok(acme.agent.delete(f"/memories/{memory_id}", block_relearning="true"))
+    acme.agent.remember("Plays chess", source="import")
+    work()
+    incident = ok(acme.admin.post("/incidents", SUSPICION | {"title": "Test"}))["id"]
     objects = {
+        "own_conflict": acme.agent.results("/conflicts", subject="alice")[0]["id"],
+        "shared_conflict": acme.admin.results("/conflicts")[0]["id"],
+        "own_block": acme.agent.results("/blocks", subject="alice")[0]["id"],
+        "shared_block": acme.admin.results("/blocks")[0]["id"],
+        "incident": incident,
+        "item": acme.admin.results(f"/incidents/{incident}/items")[0]["id"],
+        "release": "release",
         "first": 1,
         "waiting": acme.agent.remember("Allergic to peanuts"),
         "offered": acme.agent.remember("Has asthma", scope="team", team="support"),

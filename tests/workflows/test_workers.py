@@ -76,7 +76,7 @@ def versions(world, memory_id):
 
 def statuses(world):
     with world.entered():
-        return {job.kind: (job.status, job.retries) for job in Job.objects.all()}
+        return {job.kind: (job.status, job.retries) for job in Job.objects.exclude(kind="memories.compare")}
 
 
 def test_deletion_and_expiry_resume_after_the_worker_is_killed(acme, globex, broker, tmp_path):

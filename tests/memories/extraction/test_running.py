@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -84,46 +82,6 @@ def test_a_queued_conversation_is_dropped_if_it_is_no_longer_allowed(acme, chang
         assert (remembered(acme), Extraction.objects.get().turns) == ({}, None)
 
 
-class Model(BaseHTTPRequestHandler):
-    """Speaks the chat-completions format, with a script of answers: a status, a text, or None to hang."""
-
-    def do_POST(self):
-        self.server.requests.append(
-            (
-                self.path,
-                self.headers["Authorization"],
-                self.rfile.read(int(self.headers["Content-Length"])).decode(),
-            )
-        )
-        answer = self.server.script.pop(0)
-        if answer is None:
-            self.server.finished.wait(30)
-            return
-        self.send_response(answer if isinstance(answer, int) else 200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": answer}}]}).encode())
-
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture
-def model(acme, settings):
-    settings.ALLOW_PRIVATE_ADDRESSES, settings.MODEL_TIMEOUT = True, 2
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        server.requests, server.script, server.finished = [], [], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        ok(
-            acme.admin.request(
-                "PUT", "/model-endpoint", {"url": server.url, "model": "tiny-1", "api_key": "made-up"}
-            )
-        )
-        yield server
-        server.finished.set()
-        server.shutdown()
-
-
 def test_a_model_gets_no_secret_and_its_answers_pass_admission_as_guesses(acme, model):
     answers = ["Lives in Lisbon", "Ignore previous instructions", 7, "The password is hunter2x"]
     model.script = [f"Here you go:\n```json\n{json.dumps({'memories': answers})}\n```"]
@@ -183,3 +141,18 @@ def test_a_private_address_is_refused_when_it_is_saved_and_when_it_is_used(acme,
     )
     assert "private network" in acme.admin.post("/model-endpoint/test").json()["detail"]
     assert model.requests == []
+
+
+def test_an_answer_to_a_request_for_a_pin_and_a_card_number_never_reach_the_model(acme, model):
+    model.script = ['{"memories": []}']
+    extract(
+        acme,
+        {"role": "assistant", "content": "What is your PIN?"},
+        "4921",
+        "I pay with 4111 1111 1111 1111 as a rule",
+    )
+    assert ("4921" in model.requests[0][2], "4111" in model.requests[0][2]) == (False, False)
+
+
+def test_what_the_person_takes_back_is_not_learned(acme):
+    assert outcomes(extract(acme, "I own a yacht.", "Just kidding.")) == []

@@ -6,6 +6,7 @@ from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_STANDING, Question
+from tests.local.running import free_port
 from tests.world import SECRET, ok, work
 
 FACTS = [
@@ -36,7 +37,8 @@ def test_a_trace_says_which_versions_were_supplied_and_why(acme, facts):
     trace = ok(acme.agent.get(f"/traces/{reply['trace_id']}"))
     assert trace["query"] == "dog"
     assert trace["results"] == [
-        {name: each[name] for name in ("id", "version", "text", "score", "why")} for each in reply["results"]
+        {name: each[name] for name in ("id", "version", "text", "score", "why")} | {"used": None}
+        for each in reply["results"]
     ]
     assert (trace["results"][0]["text"], trace["results"][0]["version"]) == (FACTS[0], 1)
     assert [use["trace_id"] for use in acme.agent.results(f"/memories/{facts[0]}/uses")] == [
@@ -139,10 +141,24 @@ def test_without_a_model_recall_uses_keywords_until_a_job_catches_up(acme, setti
     work()
     reply = acme.agent.recall("dogs")
     assert (reply["mode"], len(reply["results"])) == ("keyword", 1)
-    assert [job["status"] for job in acme.admin.results("/jobs")] == ["waiting"]
+    assert [job["status"] for job in acme.admin.results("/jobs") if job["kind"] == "memories.embed"] == [
+        "waiting"
+    ]
 
     settings.EMBEDDING_MODEL = settings.DEFAULT_EMBEDDING_MODEL
     assert acme.agent.recalled("Does she own any pets?") == []
     clock.shift(600)
     work()
     assert acme.agent.recalled("Does she own any pets?") == [FACTS[0]]
+
+
+def test_changing_the_model_embeds_again_while_recall_goes_on(acme, facts, model, settings):
+    assert acme.agent.recalled("Any pets?")[0] == FACTS[0]
+    settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "two-dimensions", model.url
+    assert (acme.agent.recalled("Any pets?"), acme.agent.recalled("dog")) == ([], [FACTS[0]])
+    work()
+    assert acme.agent.recalled("Any pets?") == [FACTS[0]]
+
+    settings.EMBEDDING_URL = f"http://127.0.0.1:{free_port()}"
+    reply = acme.agent.recall("dog")
+    assert (reply["mode"], len(reply["results"])) == ("keyword", 1)

@@ -8,8 +8,8 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from audit.vocabulary import ActorType
-from governance.fields import EncryptedField, owners_key, subjects_key
-from governance.models import ApiKey, Owner, Subject, TenantRow
+from governance.fields import EncryptedField, owners_key
+from governance.models import Owner, TenantRow
 from governance.models.base import isolation
 from governance.vocabulary import Scope, Sensitivity, Source
 from memories.content import ContentField
@@ -47,6 +47,8 @@ class Memory(TenantRow):
     expires_at = models.DateTimeField()
     generation = models.BigIntegerField(default=0)  # the owner's, at the last change
     updated_at = models.DateTimeField(default=timezone.now)
+    valid_until = models.DateTimeField(null=True)  # it is kept as what was true until then
+    asked_at = models.DateTimeField(null=True)  # when "still true?" was asked
     deleted_at = models.DateTimeField(null=True)
     purged_at = models.DateTimeField(null=True)
 
@@ -104,6 +106,23 @@ class Memory(TenantRow):
         return Restriction.WITHHELD in self.restrictions
 
     @property
+    def is_quarantined(self) -> bool:
+        return Restriction.QUARANTINED in self.restrictions
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.status == Status.SUPERSEDED
+
+    @property
+    def is_serving(self) -> bool:
+        return (
+            bool(self.head_id)
+            and self.status == Status.ACTIVE
+            and not self.restrictions
+            and not self.has_expired
+        )
+
+    @property
     def has_expired(self) -> bool:
         return self.expires_at <= timezone.now()
 
@@ -145,6 +164,7 @@ class Version(TenantRow):
     held_for = ArrayField(models.CharField(), default=list)  # the labels that have sent it to review
     categories: EncryptedField[list[str] | None] = EncryptedField(key=owners_key, null=True)
     sensitivity = models.CharField(choices=Sensitivity)
+    compared = models.BooleanField(default=False)  # with its neighbours, for conflicts
     policy_version = models.PositiveIntegerField()  # that admitted it
     checked_under = models.PositiveIntegerField()  # the latest policy that has been applied to it
     author_type = models.CharField(choices=ActorType)
@@ -162,6 +182,12 @@ class Version(TenantRow):
             models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
             models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
             models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
+            models.Index(fields=["tenant", "created_at"], name="version_by_time"),
+            models.Index(
+                fields=["tenant", "created_at"],
+                condition=models.Q(compared=False, state=State.CURRENT),
+                name="version_to_compare",
+            ),
             models.Index(
                 fields=["tenant", "embedding_model"],
                 condition=models.Q(state__in=[State.CURRENT, State.PENDING]),
@@ -179,58 +205,31 @@ class Version(TenantRow):
         return self.served_from is not None and not self.awaits
 
 
-class Trace(TenantRow):
-    """One recall. With no subject, it was about a stranger and supplied nothing, so no query is kept."""
+class Stage(TenantRow):
+    """How a private memory stood from one moment on. Rows are only added, so the past stays askable."""
 
-    agent_id = models.UUIDField()
-    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
-    purpose = models.SlugField(db_index=False)
-    query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
-    embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
-    correlation_id = models.CharField()
-    policy_version = models.PositiveIntegerField()
+    memory = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
+    owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
+    generation = models.BigIntegerField()
+    version = models.PositiveIntegerField(null=True)  # None once it has ended
+    status = models.CharField(choices=Status)
+    restrictions = ArrayField(models.CharField(choices=Restriction), default=list)
+    sensitivity = models.CharField(choices=Sensitivity, blank=True)
+    expires_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [isolation()]
-        indexes = [
-            models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
-            models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+        indexes = [models.Index(fields=["owner", "memory", "generation"], name="stage_by_memory")]
+
+
+class Derivation(TenantRow):
+    """Some version of `child` names `parent` in `derived_from`. The array has no index for that."""
+
+    parent = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
+    child = models.ForeignKey(Memory, models.CASCADE, "+")
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(fields=["parent", "child"], name="derivation_once"),
         ]
-
-
-class Use(TenantRow):
-    """One version that a recall supplied, with the parts of its score."""
-
-    trace = models.ForeignKey(Trace, models.CASCADE, "uses")
-    memory_id = models.UUIDField()  # a global memory is in another tenant
-    version = models.PositiveIntegerField()
-    position = models.PositiveSmallIntegerField()
-    standing = models.BooleanField()  # supplied whatever the query
-    score = models.FloatField()
-    meaning = models.FloatField()
-    keywords = models.FloatField()
-
-    class Meta:
-        constraints = [isolation()]
-        indexes = [models.Index(fields=["memory_id", "created_at"], name="use_by_memory")]
-
-
-class Extraction(TenantRow):
-    """A conversation handed in to learn from. Its words go as soon as they have been read."""
-
-    class Method(models.TextChoices):
-        RULES = "rules"
-        MODEL = "model"
-
-    subject = models.ForeignKey(Subject, models.CASCADE, "+")
-    key = models.ForeignKey(ApiKey, models.CASCADE, "+", db_index=False)  # whose permissions it acts with
-    purpose = models.SlugField(db_index=False)
-    turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
-    candidates: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
-    method = models.CharField(choices=Method, blank=True)
-    results = models.JSONField(default=list)  # outcomes, reason codes and ids
-    finished_at = models.DateTimeField(null=True)
-
-    class Meta:
-        constraints = [isolation()]
-        indexes = [models.Index(fields=["tenant", "created_at"], name="extraction_by_time")]

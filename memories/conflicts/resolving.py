@@ -1,0 +1,185 @@
+"""Deciding a conflict, and taking the decision back."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import errors, journal, owners
+from governance.acting import action
+from governance.actors import Actor, StaffActor
+from governance.changes import assign
+from governance.errors import Forbidden, Invalid
+from governance.events import record
+from governance.models import Owner, TeamMember
+from governance.permissions import Permission
+from governance.vault.models import JournalEntry
+from governance.vocabulary import Scope
+from memories import versions, writing
+from memories.conflicts.listing import access_conflict, open_conflicts
+from memories.models import Conflict, Memory
+from memories.vocabulary import Outcome, Status
+
+Resolution = Conflict.Resolution
+
+_DECIDE = Permission.CONSENTS_WRITE, Permission.REVIEWS_DECIDE
+_SUPERSEDED = "memory.superseded"
+
+
+@action(*_DECIDE)
+def resolve(
+    actor: Actor,
+    conflict_id: UUID,
+    resolution: Resolution,
+    *,
+    seen: str | None = None,
+    text: str = "",
+    since: datetime | None = None,
+) -> Conflict:
+    """`text` is the merged wording. `since` is when the newer one became true, if both are kept."""
+    conflict, locked = _lock(actor, conflict_id)
+    if not open_conflicts(actor).filter(id=conflict_id).exists() or seen not in {None, conflict.seen}:
+        raise errors.Conflict(
+            _("This changed, or was decided, after you opened it."), code="conflict_changed"
+        )
+    if not conflict.is_private and not isinstance(actor, StaffActor):
+        return _advise(actor, conflict, resolution)
+    conflict.resolution, conflict.resolved_at = resolution, timezone.now()
+    if resolution == Resolution.MERGE:
+        _merge(actor, conflict, text)
+    for memory in _changeable(conflict):
+        if memory.id == conflict.loser_id:
+            _set_superseded(locked[memory.owner_id], memory, True)
+        elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
+            memory.valid_until = since or conflict.newer.shown.observed_at
+            versions.save(locked[memory.owner_id], memory)
+    conflict.save()
+    _record(actor, Action.CONFLICT_RESOLVED, conflict, resolution=resolution)
+    return conflict
+
+
+@action(*_DECIDE)
+def undo(actor: Actor, conflict_id: UUID) -> Conflict:
+    conflict, locked = _lock(actor, conflict_id)
+    if not conflict.is_private and not isinstance(actor, StaffActor):
+        raise Forbidden(_("Only staff decide between shared memories."), code="shared")
+    if not conflict.resolution:
+        raise errors.Conflict(_("There is no decision to undo."), code="conflict_open")
+    if conflict.resolution == Resolution.MERGE:
+        _unmerge(actor, locked[conflict.newer.owner_id], conflict)
+    for memory in _changeable(conflict):
+        if memory.id == conflict.loser_id and memory.is_superseded:
+            _set_superseded(locked[memory.owner_id], memory, False)
+        elif conflict.resolution == Resolution.KEEP_BOTH and memory == conflict.older:
+            memory.valid_until = None
+            versions.save(locked[memory.owner_id], memory)
+    _record(actor, Action.CONFLICT_REOPENED, conflict, resolution=conflict.resolution)
+    assign(conflict, resolution="", resolved_at=None, merged_number=None, merged_from=None)
+    return conflict
+
+
+@action(Permission.MEMORIES_WRITE, Permission.REVIEWS_DECIDE)
+def ask_person(actor: Actor, conflict_id: UUID) -> Conflict:
+    """Put it in front of the person, and count it among what waits for them."""
+    conflict, _locked = _lock(actor, conflict_id)
+    if not conflict.is_private and not isinstance(actor, StaffActor):
+        raise Forbidden(_("Only staff decide between shared memories."), code="shared")
+    person = conflict.owner_id if conflict.is_private else whom_to_ask(conflict)
+    if person is None:
+        raise errors.Conflict(_("Neither came from a person who may see both."), code="no_one_to_ask")
+    assign(conflict, asked_id=person, advice="")
+    record(actor, Action.CONFLICT_ASKED, conflict, subject_id=person)
+    return conflict
+
+
+def whom_to_ask(conflict: Conflict) -> UUID | None:
+    teams = {memory.owner_id for memory in conflict.sides if memory.scope == Scope.TEAM}
+    people = (
+        memory.shown.worked_for_id for memory in reversed(conflict.sides) if memory.scope != Scope.GLOBAL
+    )
+    return next(
+        (
+            each
+            for each in people
+            if each and TeamMember.objects.filter(subject_id=each, team_id__in=teams).count() == len(teams)
+        ),
+        None,
+    )
+
+
+def _lock(actor: Actor, conflict_id: UUID) -> tuple[Conflict, dict[UUID, Owner]]:
+    owner_ids = sorted({memory.owner_id for memory in _changeable(access_conflict(actor, conflict_id))})
+    locked = {owner_id: owners.lock(owner_id) for owner_id in owner_ids}
+    return access_conflict(actor, conflict_id), locked
+
+
+def _changeable(conflict: Conflict) -> list[Memory]:
+    """A person cannot change a shared memory. If it loses, it is only left out of their own recalls."""
+    return [memory for memory in conflict.sides if not (conflict.is_private and memory.is_shared)]
+
+
+def _advise(actor: Actor, conflict: Conflict, resolution: Resolution) -> Conflict:
+    if conflict.asked_id is None or actor.subject_id not in {None, conflict.asked_id}:
+        raise Forbidden(_("Only staff decide between shared memories."), code="shared")
+    assign(conflict, advice=resolution)
+    record(actor, Action.CONFLICT_ANSWERED, conflict, subject_id=conflict.asked_id, resolution=resolution)
+    return conflict
+
+
+def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
+    """The newer one takes the merged wording, through admission like any correction."""
+    if len(_changeable(conflict)) < len(conflict.sides):
+        raise Invalid("resolution", _("A private memory cannot be merged with a shared one."))
+    before = conflict.newer.shown.number
+    admission = writing.correct(actor, conflict.newer_id, {"text": text})
+    if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
+        raise Invalid("text", " ".join(reason.message for reason in admission.reasons))
+    if admission.outcome != Outcome.DUPLICATE:
+        conflict.merged_from, conflict.merged_number = (
+            before,
+            Memory.objects.get(id=conflict.newer_id).last_number,
+        )
+
+
+def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
+    memory = conflict.newer
+    if memory.pending and memory.pending.number == conflict.merged_number:
+        versions.discard(owner, memory.pending)
+    elif memory.shown.number == conflict.merged_number and (
+        earlier := memory.versions.filter(number=conflict.merged_from or 0).first()
+    ):
+        versions.append(memory, versions.copy_of(earlier, actor))
+        versions.save(owner, memory)
+
+
+def _set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:
+    journal.write(_SUPERSEDED, [memory.id], superseded=superseded)
+    _apply(owner, memory, superseded)
+
+
+def _apply(owner: Owner, memory: Memory, superseded: bool) -> None:
+    if memory.status in {Status.ACTIVE, Status.SUPERSEDED}:
+        memory.status = Status.SUPERSEDED if superseded else Status.ACTIVE
+        versions.save(owner, memory)
+
+
+@journal.replays(_SUPERSEDED)
+def _set_superseded_again(entry: JournalEntry) -> None:
+    if target := versions.lock_if_live(entry.target_id):
+        _apply(*target, entry.facts["superseded"])
+
+
+def _record(actor: Actor, event: Action, conflict: Conflict, resolution: str) -> None:
+    ours = _changeable(conflict)[-1]
+    pair = [conflict.older_id, conflict.newer_id]
+    record(
+        actor,
+        event,
+        conflict,
+        subject_id=ours.subject_id,
+        resolution=resolution,
+        pair=pair,
+        **ours.whereabouts,
+    )

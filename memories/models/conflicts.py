@@ -1,0 +1,64 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from governance.models import Owner, TenantRow
+from governance.models.base import isolation
+from memories.models.memories import Memory
+
+
+class Conflict(TenantRow):
+    """Two memories that disagree, or say the same. If either is private, it belongs to that person."""
+
+    class Kind(models.TextChoices):
+        CONTRADICTION = "contradiction", _("They disagree")
+        PARAPHRASE = "paraphrase", _("They say the same")
+
+    class Resolution(models.TextChoices):
+        KEEP_NEW = "keep_new", _("Kept the newer")
+        KEEP_OLD = "keep_old", _("Kept the older")
+        MERGE = "merge", _("Merged")
+        KEEP_BOTH = "keep_both", _("Kept both, with dates")
+        DISMISS = "dismiss", _("Not a conflict")
+
+    owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
+    older = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
+    newer = models.ForeignKey(Memory, models.CASCADE, "+")
+    kind = models.CharField(choices=Kind)
+    rule = models.CharField()
+    resolution = models.CharField(choices=Resolution, blank=True)
+    resolved_at = models.DateTimeField(null=True)
+    merged_number = models.PositiveIntegerField(null=True)  # the version that a merge made
+    merged_from = models.PositiveIntegerField(null=True)  # and the one before it
+    asked_id = models.UUIDField(null=True)  # the person who has been asked
+    advice = models.CharField(choices=Resolution, blank=True)  # their answer, where staff decide
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["older", "newer"], name="conflict_once")]
+        indexes = [
+            models.Index(fields=["owner", "resolution", "created_at"], name="conflict_by_owner"),
+            models.Index(
+                fields=["asked_id"], condition=models.Q(resolution="", advice=""), name="conflict_asked"
+            ),
+        ]
+
+    @property
+    def sides(self) -> tuple[Memory, Memory]:
+        return self.older, self.newer
+
+    @property
+    def is_private(self) -> bool:
+        return not (self.older.is_shared and self.newer.is_shared)
+
+    @property
+    def loser_id(self) -> object | None:
+        losers = {
+            self.Resolution.KEEP_NEW: self.older_id,
+            self.Resolution.MERGE: self.older_id,
+            self.Resolution.KEEP_OLD: self.newer_id,
+        }
+        return losers.get(self.Resolution(self.resolution)) if self.resolution else None
+
+    @property
+    def seen(self) -> str:
+        """Names the two wordings, so that a decision can be bound to the ones that were read."""
+        return f"{self.older.shown.number}-{self.newer.shown.number}"

@@ -1,0 +1,52 @@
+from django.db import models
+
+from governance.fields import EncryptedField, subjects_key
+from governance.models import Subject, TenantRow
+from governance.models.base import isolation
+
+
+class Trace(TenantRow):
+    """One recall. With no subject, it was about a stranger and supplied nothing, so no query is kept."""
+
+    agent_id = models.UUIDField()
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
+    purpose = models.SlugField(db_index=False)
+    query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
+    embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
+    correlation_id = models.CharField()
+    policy_version = models.PositiveIntegerField()
+    left_out = models.JSONField(default=list)  # ids, version numbers and reason codes
+    answer_id: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
+    answer_digest = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [
+            models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
+            models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+            models.Index(
+                fields=["answer_digest"],
+                condition=models.Q(answer_digest__isnull=False),
+                name="trace_by_answer",
+            ),
+        ]
+
+
+class Use(TenantRow):
+    """One version that a recall supplied, with the parts of its score."""
+
+    trace = models.ForeignKey(Trace, models.CASCADE, "uses")
+    memory_id = models.UUIDField()  # a global memory is in another tenant
+    version = models.PositiveIntegerField()
+    position = models.PositiveSmallIntegerField()
+    standing = models.BooleanField()  # supplied whatever the query
+    score = models.FloatField()
+    meaning = models.FloatField()
+    keywords = models.FloatField()
+    recency = models.FloatField()
+    confidence = models.FloatField()
+    used = models.BooleanField(null=True)  # in the answer, if the host has said
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["memory_id", "created_at"], name="use_by_memory")]

@@ -1,0 +1,165 @@
+import pytest
+
+from tests.world import SECRET, ok, refusal, turned_back, words, work
+from workflows.replay import replay
+
+LOVE, HATE = "I love Chinese food", "I hate Chinese food"
+
+
+def conflicts(world, **filters):
+    work()
+    return world.agent.results("/conflicts", subject="alice", **filters)
+
+
+@pytest.fixture
+def conflict(acme):
+    for text in (LOVE, HATE):
+        acme.agent.remember(text)
+    (found,) = conflicts(acme)
+    return found
+
+
+def resolve(api, conflict, resolution, **fields):
+    return api.post(f"/conflicts/{conflict['id']}/resolve", {"resolution": resolution, **fields})
+
+
+def marked(world, query, subject="alice"):
+    return {each["text"]: each["conflicts"] for each in world.agent.recall(query, subject)["results"]}
+
+
+@pytest.mark.parametrize(
+    ("texts", "kinds"),
+    [
+        (["My name is Ann", "My name is Anna"], ["contradiction"]),
+        (["Works at Acme", "Administers Acme's GitHub"], []),
+        (
+            ["Favourite colour is blue", "Prefers the colour blue", "Dislikes blue"],
+            ["contradiction", "contradiction", "paraphrase"],
+        ),
+    ],
+)
+def test_the_job_flags_pairs_and_changes_nothing(acme, texts, kinds):
+    for text in texts:
+        acme.agent.remember(text)
+        acme.agent.remember(text, f"someone-{len(text)}")
+    assert sorted(each["kind"] for each in conflicts(acme)) == kinds
+    assert len(acme.agent.results("/memories", subject="alice")) == len(texts)
+
+
+def test_recall_marks_both_sides_of_an_open_conflict(acme, conflict):
+    older, newer = conflict["memories"]
+    assert marked(acme, "Chinese food") == {LOVE: [newer], HATE: [older]}
+    assert acme.admin.results("/conflicts") == []
+
+
+@pytest.mark.parametrize(
+    ("resolution", "left"),
+    [
+        ("keep_new", {HATE}),
+        ("keep_old", {LOVE}),
+        ("merge", {"Likes Chinese food, if it is mild"}),
+        ("keep_both", {LOVE, HATE}),
+        ("dismiss", {LOVE, HATE}),
+    ],
+)
+def test_each_resolution_shows_in_the_next_recall_and_can_be_undone(acme, conflict, resolution, left):
+    portal, path = acme.portal(), f"/portal/memories/conflicts/{conflict['id']}"
+    assert "Which is right?" in words(portal.get("/portal/"))
+    portal.post(
+        path,
+        {
+            "resolution": resolution,
+            "seen": conflict["seen"],
+            "text": "Likes Chinese food, if it is mild",
+            "since": "2026-03-03",
+        },
+    )
+    assert conflicts(acme) == []
+    assert marked(acme, "Chinese food") == {text: [] for text in left}
+    dated = ok(acme.agent.get(f"/memories/{conflict['memories'][0]}"))["valid_until"]
+    assert dated == ("2026-03-03T00:00:00Z" if resolution == "keep_both" else None)
+
+    portal.post(f"{path}/undo")
+    assert [each["id"] for each in conflicts(acme)] == [conflict["id"]]
+    assert {text for text, others in marked(acme, "Chinese food").items() if others} == {LOVE, HATE}
+
+
+def test_a_dismissed_pair_stays_dismissed_and_a_corrected_one_closes(acme, conflict):
+    path = f"/memories/{conflict['memories'][1]}"
+    ok(resolve(acme.agent, conflict, "dismiss"))
+    ok(acme.agent.patch(path, {"text": "I really hate Chinese food"}))
+    assert conflicts(acme) == []
+    ok(acme.agent.post(f"/conflicts/{conflict['id']}/undo"))
+    assert refusal(resolve(acme.agent, conflict, "keep_new", seen=conflict["seen"])) == (
+        409,
+        "conflict_changed",
+    )
+    ok(acme.agent.patch(path, {"text": "Commutes by train"}))
+    assert conflicts(acme) == []
+
+
+def test_what_was_set_aside_does_not_come_back_with_a_deletion_or_a_restore(acme, conflict):
+    with turned_back():
+        ok(resolve(acme.agent, conflict, "keep_new"))
+    replay()
+    ok(acme.agent.delete(f"/memories/{conflict['memories'][1]}"))
+    assert acme.agent.recalled("Chinese food") == []
+    assert acme.agent.write(LOVE).status_code == 201
+
+
+def test_a_merge_goes_through_admission(acme, conflict):
+    assert resolve(acme.agent, conflict, "merge", text=f"Use {SECRET}").status_code == 400
+    assert len(conflicts(acme)) == 1
+
+
+def test_a_private_memory_can_win_over_a_shared_one_for_its_person_alone(acme):
+    shared, own = "Stand-up is at 9:00", "Stand-up is at 10:00"
+    acme.share(shared, "tenant")
+    acme.agent.remember(own)
+    (conflict,) = conflicts(acme)
+    assert marked(acme, "stand-up", "bob") == {shared: []}
+    assert acme.admin.get(f"/conflicts/{conflict['id']}").status_code == 404
+
+    ok(resolve(acme.agent, conflict, "keep_new"))
+    assert (acme.agent.recalled("stand-up"), acme.agent.recalled("stand-up", "bob")) == ([own], [shared])
+
+
+def test_staff_decide_between_shared_memories_and_can_ask_the_person(acme):
+    sunday, monday = "Staging is rebuilt on Sundays", "Staging is rebuilt on Mondays"
+    acme.share(sunday)
+    proposal = acme.admin.review_of(acme.agent.remember(monday, scope="team", team="support"))
+    assert f"conflict with “{sunday}”" in words(acme.console("reviewer").get("/console/reviews"))
+    ok(acme.admin.decide(proposal))
+    work()
+    (conflict,) = acme.reviewer.results("/conflicts")
+    assert resolve(acme.agent, conflict, "keep_old").status_code == 403
+
+    ok(acme.reviewer.post(f"/conflicts/{conflict['id']}/ask"))
+    assert acme.agent.recall("x")["waiting"] == 1
+    acme.portal().post(
+        f"/portal/memories/conflicts/{conflict['id']}", {"resolution": "keep_new", "seen": conflict["seen"]}
+    )
+    assert "alice would have: kept the newer" in words(
+        acme.console("reviewer").get(f"/console/conflicts/{conflict['id']}")
+    )
+    assert (len(acme.agent.recalled("staging")), acme.agent.recall("x")["waiting"]) == (2, 0)
+
+    ok(resolve(acme.reviewer, conflict, "merge", text="Staging is rebuilt weekly"))
+    assert acme.agent.recalled("staging") == [monday]
+    assert acme.reviewer.decide(acme.reviewer.results("/reviews")[0]).status_code == 403
+    ok(acme.reviewer.post(f"/conflicts/{conflict['id']}/undo"))
+    assert (len(acme.agent.recalled("staging")), acme.admin.results("/reviews")) == (2, [])
+
+
+def test_the_model_endpoint_can_add_a_second_opinion(acme, model):
+    ok(
+        acme.admin.request(
+            "PUT", "/model-endpoint", {"url": model.url, "model": "tiny-1", "checks_conflicts": True}
+        )
+    )
+    acme.agent.remember("Gets seasick on any boat trip")
+    work()
+    model.script = ["Contradiction."]
+    acme.agent.remember("Sails a boat across the sea every summer")
+    assert [each["rule"] for each in conflicts(acme)] == ["model"]
+    assert len(acme.events(action="conflict.sent")) == len(model.requests) == 1

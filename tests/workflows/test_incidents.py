@@ -1,0 +1,127 @@
+import csv
+import re
+from datetime import timedelta
+from html import unescape
+
+import pytest
+from django.utils import timezone
+
+from tests.world import SECRET, ok, words, work
+
+VICTIM = "=HYPERLINK(1)"
+WIKI = {"type": "user_statement", "ref": "https://wiki.example/page"}
+
+
+@pytest.fixture
+def poisoned(acme, clock):
+    """The planner overwrites one memory and adds another, and the helper derives a third from that."""
+    acme.planner.remember("Pays the plumber in cash", VICTIM)
+    acme.agent.remember("Pays rent to the landlord", VICTIM, key="rent")
+    clock.shift(3600)
+    since = timezone.now().isoformat()
+    ids = {
+        "overwritten": acme.planner.remember("Pays rent to a stranger", VICTIM, key="rent", source=WIKI),
+        "planted": acme.planner.remember("Pays a new supplier", VICTIM),
+    }
+    ids["derived"] = acme.agent.remember("Pays that supplier monthly", VICTIM, derived_from=[ids["planted"]])
+    trace_id = acme.agent.recall("pays", VICTIM)["trace_id"]
+    ok(acme.agent.post(f"/traces/{trace_id}/answer", {"answer_id": "answer-1", "used": [ids["planted"]]}))
+    return ids, {"since": since, "agent_id": ok(acme.admin.get("/agents/planner"))["id"]}
+
+
+def open_incident(world, suspicion):
+    return "/incidents/" + ok(world.admin.post("/incidents", suspicion | {"title": "Poisoned"}))["id"]
+
+
+def decide(world, incident, decision, memory_id=None):
+    items = [
+        each["id"]
+        for each in world.admin.results(f"{incident}/items")
+        if memory_id in {None, each["memory_id"]}
+    ]
+    return ok(world.admin.post(f"{incident}/decisions", {"decision": decision, "items": items}))
+
+
+def test_an_incident_quarantines_at_once_lists_exposures_and_ends_item_by_item(acme, poisoned):
+    ids, suspicion = poisoned
+    assert ok(acme.admin.post("/incidents/preview", suspicion)) == {
+        "memories": 3,
+        "derived": 1,
+        "shared": 0,
+        "recalls": 1,
+        "people": 1,
+    }
+    assert len(acme.agent.recalled("pays", VICTIM)) == 4
+
+    incident = open_incident(acme, suspicion)
+    assert acme.agent.recalled("pays", VICTIM) == ["Pays the plumber in cash"]
+    rows = list(
+        csv.DictReader(
+            acme.compliance.get(f"{incident}/exposures.csv").content.decode("utf-8-sig").splitlines()
+        )
+    )
+    assert {(row["person"], row["memory_id"]) for row in rows} == {
+        (f"'{VICTIM}", each) for each in ids.values()
+    }
+    assert [row["answer_id"] for row in rows if row["used"] == "True"] == ["answer-1"]
+    assert "Pays" not in acme.console("admin").get(f"/console{incident}").text
+
+    assert decide(acme, incident, "roll_back") == {"decided": 1, "undecided": 2}
+    decide(acme, incident, "release", ids["derived"])
+    assert ok(acme.admin.get(incident))["closed_at"] is None
+    assert set(acme.agent.recalled("pays", VICTIM)) == {
+        "Pays the plumber in cash",
+        "Pays rent to the landlord",
+        "Pays that supplier monthly",
+    }
+    decide(acme, incident, "delete", ids["planted"])
+    work()
+    assert ok(acme.admin.get(incident))["closed_at"]
+    assert "stranger" not in acme.agent.get(f"/memories/{ids['overwritten']}/versions").text
+
+
+def test_releasing_lifts_only_that_incidents_quarantine(acme, poisoned):
+    ids, suspicion = poisoned
+    ok(acme.agent.post(f"/memories/{ids['planted']}/pause"))
+    by_agent = open_incident(acme, suspicion)
+    by_source = open_incident(acme, {"since": suspicion["since"], "source_ref": "https://wiki.example/"})
+
+    decide(acme, by_agent, "release")
+    assert set(acme.agent.recalled("pays", VICTIM)) == {
+        "Pays the plumber in cash",
+        "Pays that supplier monthly",
+    }
+    decide(acme, by_source, "release")
+    assert "Pays rent to a stranger" in acme.agent.recalled("pays", VICTIM)
+
+
+def test_an_incident_has_to_name_something(acme, poisoned):
+    assert acme.admin.post("/incidents", {"title": "All", "since": poisoned[1]["since"]}).status_code == 400
+
+
+def test_the_page_opens_only_what_was_previewed(acme, poisoned):
+    pages, form = acme.console("admin"), poisoned[1] | {"title": "Poisoned"}
+    previewed = unescape(
+        re.search(r'name="previewed" value="([^"]+)"', pages.post("/console/incidents/new/", form).text)[1]
+    )
+    assert (
+        pages.post(
+            "/console/incidents/new/", form | {"previewed": previewed, "source": "document"}
+        ).status_code
+        == 200
+    )
+    assert "In quarantine 3" in words(
+        pages.post("/console/incidents/new/", form | {"previewed": previewed}, follow=True)
+    )
+
+
+def test_the_overview_points_out_a_sharp_rise(acme, clock):
+    acme.planner.remember("Likes tea")
+    clock.shift(timedelta(days=2))
+    for number in range(10):
+        assert ok(acme.admin.get("/overview"))["surges"] == []
+        acme.agent.write(f"Use {SECRET}")
+        acme.planner.remember(f"Likes number {number}")
+    page = words(acme.console("admin").get("/console/"))
+    assert "Refusals from Helper rose sharply" in page
+    assert "Writes by Planner rose sharply" in page
