@@ -73,7 +73,7 @@ def _neighbours(version: Version) -> list[tuple[Snapshot, float | None]]:
         and embedding.reads(text)
     )
     direction = unit(version.embedding) if known and version.embedding is not None else None
-    terms, now, scored = dict.fromkeys(keywords.terms(text)), timezone.now(), []
+    terms, now, scored = dict.fromkeys(keywords.dated_terms(text)), timezone.now(), []
     for owner in _owners(version):
         with cache.index_of(owner) as index:
             matches = index.match(terms, direction)

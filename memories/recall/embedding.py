@@ -1,4 +1,4 @@
-"""Sentence embeddings from a local ONNX model, or the operator's endpoint. Without one, recall works on keywords."""
+"""Embeddings from a local ONNX model, or the operator's endpoint. Without one, recall uses keywords."""
 
 import logging
 import threading

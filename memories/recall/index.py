@@ -120,7 +120,7 @@ def unit(vector: NDArray[np.int8]) -> Scores:
 def _terms(entry: Snapshot) -> Counter[str]:
     content = entry.content
     return Counter(
-        keywords.terms(" ".join([content.text, content.key or "", *content.tags]))
+        keywords.dated_terms(" ".join([content.text, content.key or "", *content.tags]))
         + keywords.date_terms(entry.observed_at)
         if content
         else ()

@@ -63,11 +63,14 @@ def date_terms(moment: datetime) -> list[str]:
     return [f"@{moment.year}", f"@{month}", f"@{moment.day}{month}"]
 
 
-def dates_in(query: str) -> list[str]:
-    found = []
-    for match in _DATE.finditer(query):
+def dated_terms(text: str, *, query: bool = False) -> list[str]:
+    """Return the text's words and dates. A date counts once, as a date, and not again as words."""
+    dates, undated, position = [], [], 0
+    for match in _DATE.finditer(text):
         day, month, year = match[1] or match[3], (match[2] or "").lower(), match[4]
         if month == "may" and not day and (match.start() == 0 or match[2] != "May"):
             continue  # "May I ask?", "it may rain"
-        found += [f"@{year or month}", *([f"@{int(day)}{month}"] if day else [])]
-    return found
+        dates += [f"@{year or month}", *([f"@{int(day)}{month}"] if day else [])]
+        undated.append(text[position : match.start()])
+        position = match.end()
+    return [*terms(" ".join([*undated, text[position:]]), query=query), *dates]

@@ -14,7 +14,8 @@ from memories.snapshots import Snapshot
 _MEANING_WEIGHT = 0.6
 # A memory is relevant if it reaches either floor.
 MEANING_FLOOR = 0.25
-KEYWORD_FLOOR = 0.3
+_KEYWORD_FLOOR = 0.6  # most of the query: a stray shared word is not enough to overrule the model
+_KEYWORD_FLOOR_ALONE = 0.2  # where there is no embedding to compare
 # The most that age and doubt can each take off a score.
 _RECENCY_WEIGHT, _CONFIDENCE_WEIGHT = 0.1, 0.3
 _HALF_LIFE = timedelta(days=90)
@@ -44,9 +45,8 @@ class Ranking:
         self._standing = [
             start + slot for start, part in zip(starts, parts, strict=False) for slot in part.standing
         ]
-        self._meaning = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)]).clip(
-            0, 1
-        )
+        cosines = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)])
+        self._meaning, self._compared = cosines.clip(0, 1), cosines != 0
         self._keywords = _bm25(parts, starts)
         self._relevance = _MEANING_WEIGHT * self._meaning + (1 - _MEANING_WEIGHT) * self._keywords
 
@@ -56,7 +56,8 @@ class Ranking:
         Recency and confidence can only lower a score, and only so far. So a hit is final once no later one's
         relevance could beat it, and most of a large collection is never looked at.
         """
-        slots = np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= KEYWORD_FLOOR))
+        keyword_floors = np.where(self._compared, _KEYWORD_FLOOR, _KEYWORD_FLOOR_ALONE)
+        slots = np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= keyword_floors))
         unsettled: list[tuple[float, int, Hit]] = []
         for slot in slots[np.argsort(-self._relevance[slots], kind="stable")].tolist():
             while unsettled and -unsettled[0][0] >= self._relevance[slot]:

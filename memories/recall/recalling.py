@@ -40,7 +40,7 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
 
     embedded = embedding.embed(question.query) if embedding.reads(question.query) else None
     direction = unit(embedded.vector) if embedded else None
-    terms = dict.fromkeys([*keywords.terms(question.query, query=True), *keywords.dates_in(question.query)])
+    terms = dict.fromkeys(keywords.dated_terms(question.query, query=True))
     parts, owners = [], _owners(actor, subject_id)
     for owner in owners:
         with cache.index_of(owner) as index:
