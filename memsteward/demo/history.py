@@ -13,7 +13,7 @@ from governance.models import Job, Tenant
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
-from memsteward.demo.story import STORIES
+from memsteward.demo.stories import STORIES
 from workflows import housekeeping
 from workflows.provisioning import provision
 

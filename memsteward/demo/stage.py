@@ -1,5 +1,6 @@
 """The demo's cast, and shorthand for what they do."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -16,6 +17,9 @@ from memories.drafts import Address, Draft
 from memories.recall.recalling import recall
 from memories.recall.selection import Question
 from memsteward.demo import company
+
+# Each value that a story yields makes it wait until that many days before today.
+Story = Iterator[int]
 
 
 class Stage:
@@ -51,8 +55,8 @@ class Stage:
         draft = Draft(Content(text), Source.USER_STATEMENT).changed(**fields)
         return writing.remember(self.agent(agent), address, draft).memory_id
 
-    def ask(self, agent: str, person: str, query: str) -> None:
-        recall(self.agent(agent), Question(subject=person, query=query, limit=3))
+    def ask(self, agent: str, person: str, query: str) -> UUID:
+        return recall(self.agent(agent), Question(subject=person, query=query, limit=3)).explanation.trace.id
 
     def decide(self, email: str, memory_id: UUID | None, *, reject_because: str = "") -> None:
         review = Review.objects.get(target_id=found(memory_id), status=Review.Status.OPEN)
