@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+from django.db import connection
+
 from governance.models import Owner
 from governance.models.base import found
 from governance.tenancy import current_tenant_id, current_work, forget_reads
@@ -23,7 +25,12 @@ def lock(owner_id: UUID) -> Owner:
 
 def advance(owner: Owner) -> int:
     """Count a change to a locked owner's memories, which makes every cache of them out of date."""
-    owner.generation += 1
-    owner.save(update_fields=["generation"])
+    # Counted in the database: a nested action may have advanced another copy of this row.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE governance_owner SET generation = generation + 1 WHERE id = %s RETURNING generation",
+            [owner.id],
+        )
+        owner.generation = int(cursor.fetchone()[0])
     current_work().changed_owners.add(owner.id)
     return owner.generation
