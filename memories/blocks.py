@@ -11,6 +11,7 @@ from audit.vocabulary import Action
 from governance import owners
 from governance.acting import action
 from governance.actors import Actor, AgentActor, StaffActor
+from governance.errors import Invalid
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
@@ -21,6 +22,7 @@ from memories.models import Block, Memory, Tombstone, Version
 from memories.reasons import Effect, Reason
 from memories.recall import embedding
 from memories.recall.index import unit
+from memories.vocabulary import Awaits
 
 TOMBSTONE_LIFE = timedelta(days=1)
 _CLOSE = 0.8  # cosine; one that contradicts the blocked text passes however close it is
@@ -36,6 +38,11 @@ def visible_blocks(actor: Actor) -> QuerySet[Block]:
 
 def block(actor: Actor, memory: Memory) -> None:
     version, content = memory.shown, memory.shown.content
+    if Awaits.AGREEMENT in version.awaits:
+        # Admins read the shared list, and these words are still the person's.
+        raise Invalid(
+            "block_relearning", _("A proposal that the person has not agreed to cannot be blocked.")
+        )
     kept = Block.objects.create(
         owner_id=memory.owner_id,
         content=Content(content.text, key=content.key, source_ref=content.source_ref),
@@ -80,7 +87,10 @@ def objection(actor: Actor, candidate: Version, key_digest: bytes | None, set_ou
         return Reason(
             "forgotten", _("This was deleted after you learned it, so it is not kept."), Effect.REFUSE
         )
-    if any(_covers(each, candidate) for each in Block.objects.filter(owner_id=candidate.owner_id)):
+    if any(
+        _covers(each, candidate)
+        for each in Block.objects.filter(owner__in=[candidate.owner_id, candidate.worked_for_id])
+    ):
         return Reason(
             "forgotten",
             _("This, its key or its source is on the list of things not to learn again."),

@@ -32,7 +32,9 @@ def teams_of(subject_id: UUID) -> QuerySet[Team]:
 def share(actor: Actor, memory_id: UUID, team: str) -> Admission:
     """When the person asks for it themselves, that is their agreement."""
     memory = found(reachable(actor).filter(id=memory_id, scope=Scope.USER, status=Status.ACTIVE).first())
-    version = found(memory.shown if may_read(actor, memory, memory.shown) else None)
+    version = found(
+        memory.shown if not memory.is_quarantined and may_read(actor, memory, memory.shown) else None
+    )
     if not teams_of(memory.owner_id).filter(slug=team).exists():
         raise Invalid("team", _("Choose one of the person’s own teams."))
     address = Address(

@@ -17,7 +17,7 @@ from governance.models import Owner
 from governance.permissions import Permission
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant
-from governance.vocabulary import Scope
+from governance.vocabulary import Scope, Source
 from memories import approval, authority, blocks, candidates, expiry, versions
 from memories.access import access_memory, live, locked_memory, may_read, reachable
 from memories.admission import Case, Verdict, judge
@@ -171,7 +171,7 @@ def _twin(candidate: Version) -> Version | None:
             memory__expires_at__gt=timezone.now(),
             expires_at__gt=timezone.now(),
         )
-        .exclude(memory__status=Status.SUPERSEDED)
+        .exclude(memory__status__in=[Status.SUPERSEDED] if _may_revive(candidate) else [])
         .select_related("memory__head")
         .order_by("state")
         .first()
@@ -200,10 +200,15 @@ def _inherited_pause(candidate: Version) -> list[str]:
     return [Restriction.SUPPRESSED] if paused.filter(head__text_digest=candidate.text_digest).exists() else []
 
 
+def _may_revive(candidate: Version) -> bool:
+    """What was set aside by a decision comes back only on a person's word."""
+    return candidate.source in {*authority.PERSON, Source.STAFF}
+
+
 def _outranks(memory: Memory, candidate: Version) -> bool:
-    if memory.status in {Status.REJECTED, Status.SUPERSEDED} or (
-        memory.is_shared and memory.status != Status.ACTIVE
-    ):
+    if memory.is_superseded:
+        return not _may_revive(candidate) or candidate.observed_at < memory.updated_at
+    if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
         return False
     current = memory.shown
     standing = authority.precedence(current.source, current.reaffirmed_at or current.observed_at)
@@ -220,6 +225,9 @@ def _derives_from_private(actor: Actor, place: Place, parent_ids: Iterable[UUID]
                 # Lineage is followed within one tenant, so it cannot cross to or from the installation.
                 if someone_elses or (parent.scope == Scope.GLOBAL) != (place.scope == Scope.GLOBAL):
                     raise NotFound
+                if parent.is_quarantined:
+                    message = _("%s is quarantined, so nothing can be based on it for now.") % parent_id
+                    raise Invalid("derived_from", message, code="quarantined")
                 private |= not parent.is_shared
         except NotFound:
             message = _("%s is not a memory of this person, or one shared in their organisation.") % parent_id

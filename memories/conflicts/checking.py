@@ -12,6 +12,7 @@ from audit.log import Detail
 from audit.vocabulary import Action
 from governance import jobs, owners
 from governance.actors import SystemActor
+from governance.changes import assign
 from governance.events import record
 from governance.models import Agent, Job, Owner, TeamMember
 from governance.vocabulary import Scope
@@ -116,11 +117,10 @@ def _owners(version: Version) -> QuerySet[Owner]:
 def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
     memory = version.memory
     involving = Conflict.objects.filter(Q(older=memory) | Q(newer=memory))
-    others: set[UUID] = {other.id for other, _judgement in found}
-    # What was flagged about an earlier wording is void. What a person has decided stands.
-    involving.filter(resolution="").exclude(older_id__in=others).exclude(newer_id__in=others).filter(
-        created_at__lt=version.served_from
-    ).delete()
+    for conflict in involving.filter(
+        created_at__lt=version.served_from, older__head__isnull=False, newer__head__isnull=False
+    ):
+        _reconsider(conflict, version, {other.id for other, _judgement in found})
     for other, judgement in found:
         if involving.filter(Q(older_id=other.id) | Q(newer_id=other.id)).exists():
             continue
@@ -139,3 +139,16 @@ def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judg
             **memory.whereabouts,
         }
         record(actor, Action.CONFLICT_FOUND, conflict, subject_id=memory.subject_id, **details)
+
+
+def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> None:
+    """One side has a new wording. A dismissal stands, as does a decision whose loser is set aside."""
+    if conflict.resolution and (
+        conflict.loser_id is None or any(each.is_superseded for each in conflict.sides)
+    ):
+        return
+    older, newer = (each.shown.content.text for each in conflict.sides)
+    if clashing.isdisjoint({conflict.older_id, conflict.newer_id}) and compare(older, newer, None) is None:
+        conflict.delete()
+    elif conflict.loser_id == version.memory_id and conflict.owner_id == version.owner_id:
+        assign(conflict, resolution="", resolved_at=None)  # what was set aside has been said again

@@ -17,7 +17,7 @@ from memories.vocabulary import Status
 
 def undecided() -> Q:
     now = timezone.now()
-    sides = {"status": Status.ACTIVE, "head__isnull": False, "expires_at__gt": now}
+    sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": now}
     return Q(
         resolution="",
         **{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()},

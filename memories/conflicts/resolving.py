@@ -17,7 +17,7 @@ from governance.models import Owner, TeamMember
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
-from memories import versions, writing
+from memories import lineage, versions, writing
 from memories.conflicts.listing import access_conflict, open_conflicts
 from memories.models import Conflict, Memory
 from memories.vocabulary import Outcome, Status
@@ -52,6 +52,8 @@ def resolve(
     for memory in _changeable(conflict):
         if memory.id == conflict.loser_id:
             _set_superseded(locked[memory.owner_id], memory, True)
+            if conflict.kind == Conflict.Kind.CONTRADICTION:
+                lineage.unsettle(actor, [memory.id])
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
             memory.valid_until = since or conflict.newer.shown.observed_at
             versions.save(locked[memory.owner_id], memory)
@@ -152,6 +154,7 @@ def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
     ):
         versions.append(memory, versions.copy_of(earlier, actor))
         versions.save(owner, memory)
+        lineage.unsettle(actor, [memory.id])
 
 
 def _set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:

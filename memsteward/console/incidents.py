@@ -105,7 +105,7 @@ def incident(request: StaffRequest, id: UUID) -> HttpResponse:
                 names.audience(each.memory.scope, each.memory.owner_id)
                 if each.memory.is_shared
                 else names.person(each.memory.owner_id),
-                not each.outcome and closing.last_good_version(each.memory, each),
+                not each.outcome and closing.last_good_version(each.memory),
             )
             for each in items.rows
         ],
@@ -131,7 +131,8 @@ def decide(request: StaffRequest, id: UUID, decision: str, item: UUID | None = N
     if request.method == "POST":
         results = closing.decide(request.actor, id, outcome, [item] if item else None)
         messages.success(
-            request, _("%(outcome)s: %(count)d.") % {"outcome": outcome.label, "count": results[outcome]}
+            request,
+            _("%(outcome)s: %(count)d.") % {"outcome": outcome.label, "count": results.total() - results[""]},
         )
         if results[""]:
             messages.warning(request, _("%d had no earlier version. Release or delete those.") % results[""])
@@ -144,7 +145,7 @@ def decide(request: StaffRequest, id: UUID, decision: str, item: UUID | None = N
         ),
         "delete": (
             _("Delete"),
-            _("All of their versions are removed, good ones too. This cannot be undone."),
+            _("They go with all of their versions, unless corrected since. This cannot be undone."),
         ),
     }[decision]
     count = (undecided.filter(id=item) if item else undecided).count()

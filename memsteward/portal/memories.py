@@ -77,7 +77,7 @@ def memory(request: PersonRequest, id: UUID) -> HttpResponse:
         "agents": known,
         "graph": lineage.graph(request.actor, shown),
         "conflicts": listing.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),
-        "can_share": sharing.teams_of(request.actor.subject_id).exists(),
+        "can_share": shown.is_serving and sharing.teams_of(request.actor.subject_id).exists(),
     }
     return render(request, "portal/memory.html", context)
 

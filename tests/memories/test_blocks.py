@@ -18,7 +18,7 @@ def test_a_block_refuses_the_key_the_source_and_paraphrases_until_the_person_rem
         acme.agent.write("Likes green", key="colour"),
         acme.agent.write("Owns a kayak", source=CHAT),
         acme.agent.write("Prefers the colour blue", purpose="billing"),
-        acme.agent.write("Her favourite color is blue"),
+        acme.agent.write("Her favourite color is blue", scope="tenant"),
         acme.agent.patch(
             f"/memories/{acme.agent.remember('Likes tea')}", {"text": "favourite colour is blue."}
         ),
@@ -54,3 +54,9 @@ def test_a_write_that_set_out_before_a_deletion_does_not_bring_it_back(acme, clo
     work()
     with acme.entered():
         assert not Tombstone.objects.exists()
+
+
+def test_a_block_does_not_show_admins_what_the_person_never_agreed_to_share(acme):
+    unagreed = acme.agent.remember("Alice has asthma", scope="tenant")
+    assert acme.agent.delete(f"/memories/{unagreed}", block_relearning="true").status_code == 400
+    assert acme.admin.results("/blocks") == []

@@ -125,3 +125,27 @@ def test_the_overview_points_out_a_sharp_rise(acme, clock):
     page = words(acme.console("admin").get("/console/"))
     assert "Refusals from Helper rose sharply" in page
     assert "Writes by Planner rose sharply" in page
+
+
+def test_nothing_new_can_be_made_of_a_quarantined_memory(acme):
+    memory_id = acme.agent.remember("Pays a new supplier", source=WIKI)
+    open_incident(acme, {"since": "2020-01-01T00:00:00Z", "source_ref": WIKI["ref"]})
+    assert acme.agent.write("Pays them monthly", derived_from=[memory_id]).json()["code"] == "quarantined"
+    assert acme.portal().post(f"/portal/memories/{memory_id}/share", {"team": "support"}).status_code == 404
+
+
+def test_deciding_keeps_what_is_good_and_restores_nothing_suspect(acme):
+    for text, ref in (("Drinks water", "good"), ("Drinks bleach", "a"), ("Drinks petrol", "b")):
+        acme.agent.remember(text, key="drink", source={"type": "user_statement", "ref": ref})
+    acme.agent.remember("Eats nails", key="food", source={"type": "user_statement", "ref": "c"})
+    _first, second, third = (
+        open_incident(acme, {"since": "2020-01-01T00:00:00Z", "source_ref": ref}) for ref in "abc"
+    )
+    acme.agent.remember("Eats bread", key="food")
+
+    decide(acme, second, "roll_back")
+    decide(acme, third, "delete")
+    assert {each["text"] for each in acme.agent.results("/memories", subject="alice")} == {
+        "Drinks water",
+        "Eats bread",
+    }

@@ -44,12 +44,16 @@ def decide(
     return results
 
 
-def last_good_version(memory: Memory, item: IncidentItem) -> Version | None:
+def last_good_version(memory: Memory) -> Version | None:
     clean = memory.versions.filter(served_from__isnull=False, awaits=[], expires_at__gt=timezone.now())
-    return clean.exclude(number__in=item.numbers).order_by("-number").first()
+    suspected = IncidentItem.objects.filter(memory=memory).exclude(outcome=Outcome.RELEASED)
+    numbers = {number for each in suspected.values_list("numbers", flat=True) for number in each}
+    return clean.exclude(number__in=numbers).order_by("-number").first()
 
 
 def _carry_out(actor: Actor, owner: Owner, memory: Memory, item: IncidentItem, outcome: Outcome) -> str:
+    if outcome == Outcome.DELETED and memory.shown == last_good_version(memory):
+        outcome = Outcome.ROLLED_BACK  # it has been put right since, and only the suspect versions go
     if outcome == Outcome.DELETED:
         deletion.delete_locked(actor, owner, [memory])
         return outcome
@@ -61,7 +65,7 @@ def _carry_out(actor: Actor, owner: Owner, memory: Memory, item: IncidentItem, o
 
 
 def _roll_back(actor: Actor, owner: Owner, memory: Memory, item: IncidentItem) -> bool:
-    good = last_good_version(memory, item)
+    good = last_good_version(memory)
     if good is None:
         return False
     if good.id != memory.head_id:

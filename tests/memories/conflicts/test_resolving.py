@@ -163,3 +163,24 @@ def test_the_model_endpoint_can_add_a_second_opinion(acme, model):
     acme.agent.remember("Sails a boat across the sea every summer")
     assert [each["rule"] for each in conflicts(acme)] == ["model"]
     assert len(acme.events(action="conflict.sent")) == len(model.requests) == 1
+
+
+def test_only_the_persons_word_revives_what_was_set_aside_and_the_pair_is_then_marked_again(acme):
+    berlin, _paris = acme.agent.remember("Lives in Berlin", key="home"), acme.agent.remember("Lives in Paris")
+    ok(resolve(acme.agent, conflicts(acme)[0], "keep_new"))
+    for text in ("Lives in Berlin", "Lives in Berlin, Germany"):
+        assert acme.agent.write(text, key="home", source="model_inference").status_code == 200
+    assert acme.agent.recalled("Where does she live?") == ["Lives in Paris"]
+
+    acme.portal().post(f"/portal/memories/{berlin}/1/confirm")
+    assert len(conflicts(acme)) == 1
+
+
+def test_a_shared_memory_that_lost_serves_again_once_it_says_something_else(acme):
+    shared = acme.share("Stand-up is at 9:00", "tenant")
+    acme.agent.remember("Stand-up is at 10:00")
+    ok(resolve(acme.agent, conflicts(acme)[0], "keep_new"))
+    acme.agent.patch(f"/memories/{shared}", {"text": "Fire drills meet by the gate"})
+    ok(acme.admin.decide(acme.admin.review_of(shared)))
+    work()
+    assert acme.agent.recalled("fire drills") == ["Fire drills meet by the gate"]
