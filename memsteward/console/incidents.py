@@ -130,10 +130,8 @@ def decide(request: StaffRequest, id: UUID, decision: str, item: UUID | None = N
     )
     if request.method == "POST":
         results = closing.decide(request.actor, id, outcome, [item] if item else None)
-        messages.success(
-            request,
-            _("%(outcome)s: %(count)d.") % {"outcome": outcome.label, "count": results.total() - results[""]},
-        )
+        if count := results.total() - results[""]:
+            messages.success(request, f"{outcome.label}: {count}.")
         if results[""]:
             messages.warning(request, _("%d had no earlier version. Release or delete those.") % results[""])
         return redirect("console:incident", id)
