@@ -25,6 +25,8 @@ class Happening:
     approval_id: UUID | None = None
     model: str = ""
     details: dict[str, log.Detail] = field(default_factory=dict)
+    tool_name: str = ""
+    input_reference: UUID | None = None
 
 
 def record(
@@ -87,7 +89,9 @@ def _event(actor: Actor, happening: Happening) -> Event:
         action=happening.action,
         resource_type=(resource._meta.model_name or "") if resource else "",
         resource_id=resource.pk if resource else None,
+        tool_name=happening.tool_name,
         model=happening.model,
+        input_reference=happening.input_reference,
         policy_decision=happening.decision,
         policy_version=policy.active().version,
         approval_id=happening.approval_id,

@@ -27,6 +27,10 @@ class Permission(TextChoices):
     INCIDENTS_WRITE = "incidents:write", _("Open and decide incidents")
     JOBS_READ = "jobs:read", _("See jobs")
     JOBS_RETRY = "jobs:retry", _("Retry jobs")
+    REQUESTS_READ = "requests:read", _("See privacy requests and holds")
+    REQUESTS_WRITE = "requests:write", _("Answer privacy requests")
+    HOLDS_WRITE = "holds:write", _("Place and release holds")
+    REPORTS_READ = "reports:read", _("Read reports")
 
 
 AGENT_PERMISSIONS = [
@@ -60,7 +64,7 @@ class Role(TextChoices):
 
 
 _REVIEWER = {Permission.SHARED_READ, Permission.SHARED_WRITE, Permission.REVIEWS_DECIDE}
-_AUDITOR = {
+_OBSERVER = {
     Permission.SHARED_READ,
     Permission.SUBJECTS_LIST,
     Permission.SETUP_READ,
@@ -68,14 +72,15 @@ _AUDITOR = {
     Permission.JOBS_READ,
     Permission.INCIDENTS_READ,
 }
+_AUDITOR = _OBSERVER | {Permission.REQUESTS_READ, Permission.REPORTS_READ}
 
 # No role holds memories:read, which is what opens private text.
 ROLE_PERMISSIONS = {
     Role.ADMIN: _REVIEWER
-    | _AUDITOR
+    | _OBSERVER
     | {Permission.INCIDENTS_WRITE, Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
     Role.REVIEWER: _REVIEWER,
-    Role.COMPLIANCE: _AUDITOR | {Permission.JOBS_RETRY},
+    Role.COMPLIANCE: _AUDITOR | {Permission.JOBS_RETRY, Permission.REQUESTS_WRITE, Permission.HOLDS_WRITE},
     Role.AUDITOR: _AUDITOR,
 }
 

@@ -14,7 +14,7 @@ from memsteward.api.endpoint import NO_EFFECT, VERBATIM, Call, Replay, endpoint
 from memsteward.downloads import csv_download
 from memsteward.strict import Choice, Id, List, Object, String, Time
 from workflows.incidents import closing, exposure, opening
-from workflows.models import Incident, IncidentItem
+from workflows.models.incidents import Incident, IncidentItem
 
 _READ, _WRITE = [Permission.INCIDENTS_READ], [Permission.INCIDENTS_WRITE]
 

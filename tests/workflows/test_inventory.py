@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.apps import apps
 from django.db import connection
 
@@ -25,3 +27,10 @@ def test_content_and_records_are_encrypted_each_under_the_right_key():
             field = next(model for model in MODELS if model._meta.label == label)._meta.get_field(name)
             assert isinstance(field, EncryptedField) == (holds in {Holds.CONTENT, Holds.RECORD}), field
             assert (getattr(field, "key", None) is records_key) == (holds is Holds.RECORD), field
+
+
+def test_content_can_be_traced_to_its_person():
+    assert [label for label, table in TABLES.items() if table.content and not table.person] == []
+    for label, table in TABLES.items():
+        if table.person:
+            assert apps.get_model(label)._base_manager.filter(**{table.person: uuid4()}).query.where

@@ -19,7 +19,7 @@ from memories import deletion, lineage, restrictions, versions
 from memories.access import live
 from memories.models import Memory, Version
 from workflows.incidents.opening import visible_incidents
-from workflows.models import IncidentItem
+from workflows.models.incidents import IncidentItem
 
 Outcome = IncidentItem.Outcome
 DECISIONS = {"release": Outcome.RELEASED, "roll_back": Outcome.ROLLED_BACK, "delete": Outcome.DELETED}

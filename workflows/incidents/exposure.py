@@ -13,7 +13,7 @@ from governance.events import record
 from governance.models import Agent
 from governance.permissions import Permission
 from memories.models import Use
-from workflows.models import Incident, IncidentItem
+from workflows.models.incidents import Incident, IncidentItem
 
 _COLUMNS = (
     "time",

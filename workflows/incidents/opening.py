@@ -21,7 +21,7 @@ from memories.access import live
 from memories.models import Memory, Version
 from memories.vocabulary import State
 from workflows.incidents.exposure import exposures
-from workflows.models import Incident, IncidentItem
+from workflows.models.incidents import Incident, IncidentItem
 
 
 @dataclass(frozen=True, kw_only=True)

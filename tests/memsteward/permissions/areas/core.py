@@ -1,50 +1,31 @@
-"""Every route against every role. A route or method that is missing from the tables fails."""
+"""Memories, reviews and setting up."""
 
-from dataclasses import asdict, dataclass, field
-
-import pytest
-from django.db import transaction
-from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from dataclasses import asdict
 
 from governance.models import Job
 from governance.policy import Rules
 from tests.local.running import free_port
-from tests.world import Api, ok, work
+from tests.memsteward.permissions.table import (
+    ADMINS,
+    AGENTS,
+    ALICE,
+    BOBS_KEY,
+    DECIDERS,
+    FOREIGN,
+    FROM_SCENE,
+    PEOPLE,
+    READERS,
+    STAFF,
+    Row,
+    form,
+)
+from tests.world import ok, work
 
-AGENTS = {"agent", "bound_to_bob", "foreign_agent"}  # each has every permission that an agent can have
-READERS = {"admin", "compliance", "auditor", "foreign_admin"}
-ADMINS = {"admin", "foreign_admin"}
-DECIDERS = ADMINS | {"reviewer"}
-STAFF = READERS | DECIDERS
-PEOPLE = {"alice", "bob", "foreign_alice"}
-FOREIGN = {"foreign_agent", "foreign_admin", "foreign_alice"}
-OUTSIDERS = FOREIGN | {"bound_to_bob", "bob"}
-
-
-@dataclass
-class Row:
-    """`roles` get `status`, or a 404 if they are `hidden` too. All others are refused."""
-
-    roles: set
-    status: int = 200
-    target: str = ""  # names of the scene's objects that fill the path
-    hidden: set = field(default_factory=set)
-    body: dict | None = None
-    query: str = ""
-    shown: set = field(default_factory=set)  # outsiders from whom the target is not hidden
-
-    def __post_init__(self):
-        self.hidden = self.hidden | (OUTSIDERS - self.shown if self.target else set())
-
-
-ALICE = {"subject": "alice"}
-BOBS_KEY = {"bound_to_bob"}
 CONVERSATION = {"turns": [{"role": "user", "content": "Hi"}]}
 ENDPOINT = {"url": f"http://127.0.0.1:{free_port()}", "model": "absent"}
 SUSPICION = {"since": "2020-01-01T00:00:00Z", "source": "import"}
 DECISION = {"resolution": "dismiss", "seen": "1-1"}
-DIGEST = {"digest": "the scene's"}
+DIGEST = {"digest": FROM_SCENE}
 
 API = {
     "GET memories": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
@@ -159,14 +140,6 @@ NAME = {"name": "New"}
 AGENT = NAME | {"purposes": "personalization", "ceiling": "normal"}
 RULES = {name: value or "" for name, value in asdict(Rules()).items()}
 PURPOSE = NAME | {"basis": "contract", "retention_days": 9, "notice": "Why we keep it"}
-
-
-def form(name, roles, body, status=302, target="", hidden=frozenset()):
-    """A page whose GET shows a form that its POST takes."""
-    return {
-        f"GET {name}": Row(roles, 200, target, hidden),
-        f"POST {name}": Row(roles, status, target, hidden, body),
-    }
 
 
 CONSOLE = {
@@ -295,11 +268,9 @@ OPEN = {
     "accounts:invitation": 410,
     "portal:link": 410,
 }
-TABLES = {"api": API, "console": CONSOLE, "portal": PORTAL}
 
 
-@pytest.fixture
-def scene(acme, globex, settings):
+def scene(acme, settings):
     """Acme's objects, with names that Globex does not also have."""
     settings.ALLOW_PRIVATE_ADDRESSES = True
     ok(acme.admin.request("PUT", "/model-endpoint", ENDPOINT))
@@ -346,114 +317,3 @@ def scene(acme, globex, settings):
     with acme.entered():
         job = Job.objects.create(kind="memories.expire", status="failed")
     return objects | {"review": review["id"], "digest": review["digest"], "job": job.id}
-
-
-def routes(resolver=None, prefix=""):
-    for pattern in (resolver or get_resolver()).url_patterns:
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix)
-        else:
-            yield f"{prefix}{pattern.name}"
-
-
-def address(namespace, key, row, scene):
-    return (
-        reverse(f"{namespace}:{key.split()[1]}", args=[scene[name] for name in row.target.split()])
-        + f"?{row.query}"
-    )
-
-
-def check(namespace, clients, send, refused, scene):
-    wrong = {}
-    for key, row in TABLES[namespace].items():
-        body = row.body and {
-            name: scene[name] if name == "digest" else value for name, value in row.body.items()
-        }
-        for role, client in clients.items():
-            with transaction.atomic():
-                status = send(client, key.split()[0], address(namespace, key, row, scene), body).status_code
-                transaction.set_rollback(True)
-            expected = (
-                refused(key, role) if role not in row.roles else 404 if role in row.hidden else row.status
-            )
-            if status != expected:
-                wrong[key, role] = f"{status}, not {expected}"
-    assert wrong == {}
-
-
-def send_form(client, method, path, body):
-    return client.post(path, body or {}) if method == "POST" else client.get(path)
-
-
-def test_the_api(acme, globex, scene):
-    clients = {
-        "anonymous": Api(""),
-        "agent": acme.agent,
-        "powerless": acme.key(permissions=[]),
-        "bound_to_bob": acme.key(subject="bob"),
-        "foreign_agent": globex.agent,
-        "foreign_admin": globex.admin,
-        **{role: getattr(acme, role) for role in STAFF - FOREIGN},
-    }
-    check("api", clients, Api.request, lambda key, role: 401 if role == "anonymous" else 403, scene)
-
-
-def test_the_console(acme, globex, scene):
-    clients = {
-        "anonymous": Client(),
-        "agent": Client(headers={"Authorization": f"Bearer {acme.agent.key}"}),
-        "alice": acme.portal(),
-        "foreign_admin": globex.console("admin"),
-        **{role: acme.console(role) for role in STAFF - FOREIGN},
-    }
-
-    def refused(key, role):
-        # Strangers are sent to sign in, and a reviewer from the overview to their queue.
-        return 302 if role not in STAFF or key == "GET overview" else 403
-
-    def send(client, method, path, body):
-        response = send_form(client, method, path, body)
-        signed_in = "_auth_user_id" in client.session
-        assert response.get("Location", "").startswith("/accounts/login/") != signed_in
-        return response
-
-    check("console", clients, send, refused, scene)
-
-
-def test_the_portal(acme, globex, scene):
-    clients = {
-        "anonymous": Client(),
-        "admin": acme.console("admin"),
-        "agent": Client(headers={"Authorization": f"Bearer {acme.agent.key}"}),
-        "alice": acme.portal(),
-        "bob": acme.portal("bob"),
-        "foreign_alice": globex.portal(),
-    }
-    check("portal", clients, send_form, lambda key, role: 403, scene)
-
-
-def test_the_open_routes(database):
-    def status(name):
-        return Client().get(reverse(name, args=["wrong"] if OPEN[name] == 410 else [])).status_code
-
-    assert {name: status(name) for name in OPEN} == OPEN
-
-
-def test_every_route_and_method_is_in_a_table(acme, scene):
-    ask = {
-        "api": lambda path: acme.admin.request("TRACE", path),
-        "console": acme.console("admin").trace,
-        "portal": Client().trace,
-    }
-    listed, served = set(), set()
-    for namespace, table in TABLES.items():
-        for key, row in table.items():
-            method, name = key.split()[:2]
-            listed.add((f"{namespace}:{name}", method))
-            allowed = set(ask[namespace](address(namespace, key, row, scene))["Allow"].split(", ")) - {
-                "HEAD",
-                "OPTIONS",
-            }
-            served |= {(f"{namespace}:{name}", each) for each in allowed}
-    assert listed == served
-    assert set(routes()) == {name for name, _ in listed} | set(OPEN)

@@ -1,0 +1,10 @@
+from workflows.inventory.table import Table
+
+TABLES = {
+    "audit.Event": Table(
+        "id schema_version event_id timestamp correlation_id tenant_id actor_type actor_id actor_role "
+        "agent_id subject_id action resource_type resource_id tool_name model input_reference "
+        "policy_decision policy_version approval_id result details"
+    ),
+    "audit.PendingEvent": Table("id tenant_id"),
+}

@@ -1,0 +1,7 @@
+"""Loads every model, for Django. Import one from the module that defines it."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
