@@ -28,3 +28,4 @@ def pytest_configure(config):
     # The fixtures import models, so they can be loaded only now.
     config.pluginmanager.import_plugin("tests.fixtures")
     config.pluginmanager.import_plugin("tests.model_server")
+    config.pluginmanager.import_plugin("tests.live_site")
