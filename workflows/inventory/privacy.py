@@ -1,0 +1,17 @@
+from workflows.inventory.table import ROW, Table
+
+TABLES = {
+    "workflows.DeskSettings": Table(
+        ROW + "regime calendar time_zone grace_hours erasure_waits_for_staff second_officer backup_days "
+        "download_days record_months",
+        setup="contact complaint_route transfers",
+    ),
+    "workflows.PrivacyRequest": Table(
+        ROW + "type status channel filed_by_id subject_id purposes regime calendar received_on "
+        "acknowledged_on identity_confirmed_on clarification_asked_on paused_days extended_on due_on "
+        "remind_at approver_ids runs_at lifts_at lifted_at nothing_held ground closed_at",
+        digests="lookup",
+        records="stranger details reference",
+    ),
+    "workflows.RequestStep": Table(ROW + "request kind actor_type actor_id", records="words"),
+}

@@ -1,0 +1,200 @@
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.vocabulary import ActorType
+from governance.fields import EncryptedField, records_key
+from governance.models import TenantRow
+from governance.models.base import isolation
+from workflows.privacy.deadlines import Clock, Regime
+
+_OPEN = ("received", "running", "waiting")
+
+
+class DeskSettings(TenantRow):
+    """How a tenant answers requests. One that has changed nothing has no row."""
+
+    regime = models.CharField(choices=Regime, default=Regime.GDPR)  # for requests from the portal
+    calendar = models.CharField(blank=True)
+    time_zone = models.CharField(default="UTC")
+    contact = models.TextField(blank=True)
+    complaint_route = models.TextField(blank=True)
+    transfers = models.TextField(blank=True)  # to other countries, with their safeguards
+    grace_hours = models.PositiveIntegerField(default=24)
+    erasure_waits_for_staff = models.BooleanField(default=False)
+    second_officer = models.BooleanField(default=False)
+    backup_days = models.PositiveIntegerField(default=35)
+    download_days = models.PositiveIntegerField(default=14)
+    record_months = models.PositiveIntegerField(default=24)
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["tenant"], name="desk_settings_once")]
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(ZoneInfo(self.time_zone)).date()
+
+    @property
+    def today(self) -> date:
+        return self.day_of(timezone.now())
+
+
+class PrivacyRequest(TenantRow):
+    """A line of the register. It outlives its person, so it has no foreign key to them.
+
+    After an erasure nothing here names them. `lookup` finds their requests for someone who knows their id.
+    """
+
+    class Type(models.TextChoices):
+        ACCESS = "access", _("Access")
+        PORTABILITY = "portability", _("Portability")
+        CORRECTION = "correction", _("Correction")
+        RESTRICTION = "restriction", _("Restriction")
+        OBJECTION = "objection", _("Objection")
+        ERASURE = "erasure", _("Erasure")
+
+    class Status(models.TextChoices):
+        RECEIVED = "received", _("Received")
+        RUNNING = "running", _("Running")
+        WAITING = "waiting", _("Waiting")
+        COMPLETED = "completed", _("Completed")
+        REFUSED = "refused", _("Refused")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    class Channel(models.TextChoices):
+        PORTAL = "portal", _("The portal")
+        API = "api", _("An agent")
+        STAFF = "staff", _("Staff")
+
+    class Ground(models.TextChoices):
+        """For refusing."""
+
+        IDENTITY = "identity", _("Identity could not be confirmed")
+        UNFOUNDED = "unfounded", _("The request is manifestly unfounded")
+        EXCESSIVE = "excessive", _("The request is excessive")
+        OTHERS_RIGHTS = "others_rights", _("It would harm the rights of others")
+        ACCURATE = "accurate", _("The data is accurate")
+        OVERRIDING = "overriding", _("There are compelling grounds that override it")
+        EXEMPTION = "exemption", _("A legal duty or exemption applies")
+
+    OPEN = models.Q(status__in=_OPEN)
+
+    type = models.CharField(choices=Type)
+    status = models.CharField(choices=Status, default=Status.RECEIVED)
+    channel = models.CharField(choices=Channel)
+    filed_by_id = models.UUIDField(null=True)
+    subject_id = models.UUIDField(null=True)  # None for someone of whom nothing is known
+    lookup = models.BinaryField()
+    stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)  # their id, while open
+    details: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # what they ask, until erased
+    reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
+    purposes = ArrayField(models.SlugField(), default=list)  # that they object to; none means all
+
+    regime = models.CharField(choices=Regime)
+    calendar = models.CharField(blank=True)  # as at receipt, so that a change of settings moves no deadline
+    received_on = models.DateField()
+    acknowledged_on = models.DateField(null=True)
+    identity_confirmed_on = models.DateField(null=True)
+    clarification_asked_on = models.DateField(null=True)  # until it is answered
+    paused_days = models.PositiveIntegerField(default=0)
+    extended_on = models.DateField(null=True)
+    due_on = models.DateField()
+    remind_at = models.DateTimeField(null=True)
+
+    approver_ids = ArrayField(models.UUIDField(), default=list)
+    runs_at = models.DateTimeField(null=True)  # when an erasure starts without staff
+    lifts_at = models.DateTimeField(null=True)  # when a restriction ends, of which the person has been told
+    lifted_at = models.DateTimeField(null=True)
+    nothing_held = models.BooleanField(default=False)
+    ground = models.CharField(choices=Ground, blank=True)
+    closed_at = models.DateTimeField(null=True)
+
+    if TYPE_CHECKING:
+        steps: models.Manager["RequestStep"]
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [
+            models.Index(fields=["tenant", "created_at", "id"], name="request_by_time"),
+            models.Index(
+                fields=["tenant", "due_on"], condition=models.Q(status__in=_OPEN), name="request_open"
+            ),
+            models.Index(fields=["tenant", "closed_at"], name="request_by_closing"),
+            models.Index(
+                fields=["tenant", "lifts_at"],
+                condition=models.Q(lifts_at__isnull=False, lifted_at=None),
+                name="request_to_lift",
+            ),
+            models.Index(fields=["subject_id"], name="request_by_subject"),
+            models.Index(fields=["tenant", "lookup"], name="request_by_lookup"),
+        ]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in _OPEN
+
+    @property
+    def is_erasure(self) -> bool:
+        return self.type == self.Type.ERASURE
+
+    @property
+    def number(self) -> str:
+        """Short enough to read out."""
+        return self.id.hex[:8].upper()
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(
+            self.regime,
+            self.received_on,
+            self.calendar,
+            self.identity_confirmed_on,
+            self.paused_days,
+            extended=self.extended_on is not None,
+        )
+
+
+class RequestStep(TenantRow):
+    """One thing that was done about a request, with the words that went with it."""
+
+    class Kind(models.TextChoices):
+        RECEIVED = "received", _("Received")
+        AMENDED = "amended", _("Particulars corrected")
+        ACKNOWLEDGED = "acknowledged", _("Acknowledged")
+        IDENTITY_CONFIRMED = "identity_confirmed", _("Identity confirmed")
+        IDENTITY_DOUBTED = "identity_doubted", _("Identity not confirmed")
+        ASKED = "asked", _("Clarification asked for")
+        CLARIFIED = "clarified", _("Clarified")
+        EXTENDED = "extended", _("Extended")
+        NOTED = "noted", _("Note added")
+        ENDORSED = "endorsed", _("First of two approvals")
+        STARTED = "started", _("Started")
+        WAITING = "waiting", _("Waiting")
+        CORRECTED = "corrected", _("A memory corrected")
+        REMOVED = "removed", _("A memory deleted")
+        COMPLETED = "completed", _("Completed")
+        REFUSED = "refused", _("Refused")
+        CANCELLED = "cancelled", _("Cancelled")
+        DOWNLOADED = "downloaded", _("Package downloaded")
+        LIFTING = "lifting", _("Notice given that the restriction ends")
+        LIFTED = "lifted", _("Restriction lifted")
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "steps")
+    kind = models.CharField(choices=Kind)
+    actor_type = models.CharField(choices=ActorType)
+    actor_id = models.UUIDField(null=True)
+    words: EncryptedField[str] = EncryptedField(key=records_key, default=str)
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [isolation()]
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether the portal leaves it out."""
+        kinds = self.Kind
+        return self.kind in {kinds.NOTED, kinds.ENDORSED, kinds.IDENTITY_CONFIRMED, kinds.IDENTITY_DOUBTED}

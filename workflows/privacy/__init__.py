@@ -1,0 +1,1 @@
+"""Privacy requests, from receipt to answer. Erasure has a package of its own."""

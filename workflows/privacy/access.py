@@ -1,0 +1,52 @@
+"""Which requests an actor can name."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from governance import owners
+from governance.actors import Actor, AgentActor, PersonActor
+from governance.models import Subject
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.subjects import lookup_of
+from workflows.models.privacy import PrivacyRequest
+
+# A person holds consents:write, and so does a host that passes on what they ask.
+FILE = (Permission.REQUESTS_WRITE, Permission.SUBJECTS_ERASE, Permission.CONSENTS_WRITE)
+FOLLOW = (Permission.REQUESTS_READ, *FILE)
+
+
+def visible_requests(actor: Actor) -> QuerySet[PrivacyRequest]:
+    """Staff see the register, a person their own requests, and an agent those that it filed."""
+    actor.require(*FOLLOW)
+    requests = PrivacyRequest.objects.all()
+    if isinstance(actor, AgentActor):
+        requests = requests.filter(filed_by_id=actor.id)
+    if isinstance(actor, PersonActor) or actor.subject_id:
+        requests = requests.filter(subject_id=actor.subject_id)
+    return requests
+
+
+def access_request(actor: Actor, request_id: UUID) -> PrivacyRequest:
+    return found(visible_requests(actor).filter(id=request_id).first())
+
+
+def requests_of(actor: Actor, external_id: str) -> QuerySet[PrivacyRequest]:
+    """Find requests by a person's id, also after their erasure."""
+    return visible_requests(actor).filter(lookup=lookup_of(actor, external_id))
+
+
+def locked(request_id: UUID) -> PrivacyRequest:
+    """Lock the person, if they still exist, and then the request. Every change takes them in this order."""
+    if subject := subject_of(found(PrivacyRequest.objects.filter(id=request_id).first())):
+        owners.lock(subject.id)
+    return found(PrivacyRequest.objects.select_for_update(no_key=True).filter(id=request_id).first())
+
+
+def locked_request(actor: Actor, request_id: UUID) -> PrivacyRequest:
+    return locked(access_request(actor, request_id).id)
+
+
+def subject_of(request: PrivacyRequest) -> Subject | None:
+    return Subject.objects.filter(id=request.subject_id).first() if request.subject_id else None
