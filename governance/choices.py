@@ -23,6 +23,7 @@ class Choices:
     stances: Mapping[str, Stance] = field(default_factory=dict)
     learning_paused: bool = False
     recall_paused: bool = False
+    restricted: bool = False  # by a privacy request; not stored with the rest
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any] | None) -> Self:
@@ -35,7 +36,15 @@ class Choices:
         return cls(**{**stored, "stances": stances})
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "restricted"}
+
+    @property
+    def stops_recall(self) -> bool:
+        return self.recall_paused or self.restricted
+
+    @property
+    def stops_learning(self) -> bool:
+        return self.learning_paused or self.restricted
 
     def on(self, slug: str) -> Stance:
         return self.stances.get(slug, Stance())
@@ -71,4 +80,6 @@ class Choices:
 @per_transaction
 def choices_of(subject_id: UUID | None) -> Choices:
     subject = Subject.objects.filter(id=subject_id).first() if subject_id else None
-    return Choices.from_json(subject.choices if subject else None)
+    if subject is None:
+        return Choices()
+    return replace(Choices.from_json(subject.choices), restricted=bool(subject.restricted_by))

@@ -34,7 +34,7 @@ def access_subject(actor: Actor, subject_id: UUID) -> Subject:
 
 def find_subject(actor: Actor, external_id: str) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
-    subject = Subject.objects.filter(lookup=_lookup(actor, external_id)).first()
+    subject = Subject.objects.filter(lookup=lookup_of(actor, external_id)).first()
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
         # The caller learns nothing from this, but the trail does.
         denial = Happening(
@@ -48,7 +48,7 @@ def find_subject(actor: Actor, external_id: str) -> Subject | None:
 def ensure_subject(actor: Actor, external_id: str) -> Subject:
     if subject := find_subject(actor, external_id):
         return subject
-    lookup = _lookup(actor, external_id)
+    lookup = lookup_of(actor, external_id)
     lock_name(lookup)
     if subject := find_subject(actor, external_id):
         return subject
@@ -58,7 +58,7 @@ def ensure_subject(actor: Actor, external_id: str) -> Subject:
     return subject
 
 
-def _lookup(actor: Actor, external_id: str) -> bytes:
+def lookup_of(actor: Actor, external_id: str) -> bytes:
     return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("subject", _clean(external_id))
 
 

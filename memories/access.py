@@ -97,7 +97,7 @@ def _agent_may_read(actor: AgentActor, memory: Memory, version: Version) -> bool
         return False
     if not memory.is_shared:
         choices = choices_of(memory.owner_id)
-        allowed = not choices.recall_paused and choices.cover(
+        allowed = not choices.stops_recall and choices.cover(
             all_purposes()[memory.purpose], version.categories or ()
         )
         return allowed and version.was_admitted and memory.status == Status.ACTIVE

@@ -195,6 +195,8 @@ def _persons_choices(case: Case) -> Iterator[Reason]:
         yield Reason("consent_required", _("The person has said no to this purpose."), Effect.REFUSE)
     elif case.choices.learning_paused and case.source != Source.PORTAL:
         yield Reason("learning_paused", _("The person has paused learning."), Effect.REFUSE)
+    elif case.choices.restricted and case.source not in {Source.PORTAL, Source.STAFF}:
+        yield Reason("restricted", _("The person’s data is restricted at their request."), Effect.REFUSE)
     elif not case.place.is_shared and case.choices.lacks_consent(purpose):
         message = _("This purpose needs consent. It is removed after %d days, unless the person gives it.")
         yield Reason("consent_required", message % case.rules.consent_days, Effect.CONSENT)

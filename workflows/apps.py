@@ -8,3 +8,4 @@ class WorkflowsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("workflows.notices")  # registers its kind of job
+        import_module("workflows.privacy.restriction")  # and this, its replay

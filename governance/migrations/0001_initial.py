@@ -75,6 +75,12 @@ class Migration(migrations.Migration):
                 ("lookup", models.BinaryField()),
                 ("external_id", governance.fields.EncryptedField(key=governance.fields.own_key)),
                 ("choices", governance.fields.EncryptedField(key=governance.fields.own_key, null=True)),
+                (
+                    "restricted_by",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -752,6 +758,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="subject",
             index=models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="subject",
+            index=models.Index(
+                condition=models.Q(("restricted_by", []), _negated=True),
+                fields=["tenant"],
+                name="subject_restricted",
+            ),
         ),
         migrations.AddConstraint(
             model_name="subject",

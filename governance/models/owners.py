@@ -5,6 +5,7 @@ A subject, team, application or tenant has the same id as its `Owner` row and as
 
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from governance.fields import EncryptedField, own_key
@@ -30,10 +31,14 @@ class Subject(TenantRow):
     lookup = models.BinaryField()
     external_id: EncryptedField[str] = EncryptedField(key=own_key)
     choices: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_key, null=True)
+    restricted_by = ArrayField(models.UUIDField(), default=list)  # privacy requests; see `restricted`
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "lookup"], name="subject_once")]
-        indexes = [models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time")]
+        indexes = [
+            models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
+            models.Index(fields=["tenant"], condition=~models.Q(restricted_by=[]), name="subject_restricted"),
+        ]
 
 
 class Team(TenantRow):

@@ -55,7 +55,7 @@ def request_extraction(
     if subject_id is None:
         raise Invalid("subject", _("Name the person whose conversation this is."))
     choices = choices_of(subject_id)
-    wanted = not (choices.learning_paused or choices.has_ended(slug))
+    wanted = not (choices.stops_learning or choices.has_ended(slug))
     kept = _cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
     extraction = Extraction.objects.create(
         subject_id=subject_id, key_id=found(actor.key_id), purpose=slug, turns=kept

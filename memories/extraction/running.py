@@ -63,7 +63,7 @@ def extract(system: SystemActor, job: Job) -> jobs.Progress:
 def _agent(extraction: Extraction, job: Job) -> AgentActor | None:
     """Return the agent as it stands now, if it and the person still allow this."""
     key, choices = extraction.key, choices_of(extraction.subject_id)
-    if choices.learning_paused or choices.has_ended(extraction.purpose):
+    if choices.stops_learning or choices.has_ended(extraction.purpose):
         return None
     if key.agent is None or not key.agent.enabled or not key.is_live:
         return None

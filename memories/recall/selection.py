@@ -70,7 +70,7 @@ class Allowance:
             return Omission.NO_CONSENT
         if memory.status != Status.ACTIVE:
             return Omission.SUPERSEDED if memory.status == Status.SUPERSEDED else Omission.WAITING
-        return Omission.SUPPRESSED if private and self.choices.recall_paused else None
+        return Omission.SUPPRESSED if private and self.choices.stops_recall else None
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,9 @@ class Names:
     def incident(self, incident_id: Any) -> SafeString:
         return self._link(_("an incident"), Permission.INCIDENTS_READ, "incident", incident_id)
 
+    def request(self, request_id: Any) -> SafeString:
+        return _plain(_("a privacy request"))
+
     def actor(self, actor_type: str, actor_id: Any) -> SafeString:
         naming = {ActorType.AGENT: self.agent, ActorType.STAFF: self.staff, ActorType.PERSON: self.person}
         return (

@@ -19,6 +19,7 @@ from memories.access import reachable
 from memories.reasons import THINGS
 from memsteward.console.names import Names
 from memsteward.console.phrases import REFUSED, SENTENCES
+from workflows.models.privacy import RequestStep
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "team": lambda: names.team(event.resource_id),
         "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
         "incident": lambda: names.incident(event.resource_id),
+        "request": lambda: names.request(event.resource_id),
+        "step": lambda: RequestStep.Kind(details["step"]).label.lower(),
         "policy": lambda: names.policy(details["number"]),
     }
     phrase = _phrase(event)

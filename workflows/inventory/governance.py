@@ -43,7 +43,9 @@ TABLES = {
     "governance.Staff": Table(
         ROW + "roles team_ids subject user former_subject_ids wants_notices removed_at"
     ),
-    "governance.Subject": Table(ROW, content="external_id choices", digests="lookup", person="id"),
+    "governance.Subject": Table(
+        ROW + "restricted_by", content="external_id choices", digests="lookup", person="id"
+    ),
     "governance.Team": Table(ROW, setup="slug name"),
     "governance.TeamMember": Table(ROW + "team subject", person="subject_id"),
     "governance.Tenant": Table("id is_demo self_approval created_at", setup="slug name"),

@@ -115,6 +115,218 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="PrivacyRequest",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[
+                            ("access", "Access"),
+                            ("portability", "Portability"),
+                            ("correction", "Correction"),
+                            ("restriction", "Restriction"),
+                            ("objection", "Objection"),
+                            ("erasure", "Erasure"),
+                        ]
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("received", "Received"),
+                            ("running", "Running"),
+                            ("waiting", "Waiting"),
+                            ("completed", "Completed"),
+                            ("refused", "Refused"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="received",
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[("portal", "The portal"), ("api", "An agent"), ("staff", "Staff")]
+                    ),
+                ),
+                ("filed_by_id", models.UUIDField(null=True)),
+                ("subject_id", models.UUIDField(null=True)),
+                ("lookup", models.BinaryField()),
+                ("stranger", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
+                ("details", governance.fields.EncryptedField(default=str, key=governance.fields.records_key)),
+                (
+                    "reference",
+                    governance.fields.EncryptedField(default=str, key=governance.fields.records_key),
+                ),
+                (
+                    "purposes",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.SlugField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "regime",
+                    models.CharField(choices=[("gdpr", "GDPR"), ("uk_gdpr", "UK GDPR"), ("ccpa", "CCPA")]),
+                ),
+                ("calendar", models.CharField(blank=True)),
+                ("received_on", models.DateField()),
+                ("acknowledged_on", models.DateField(null=True)),
+                ("identity_confirmed_on", models.DateField(null=True)),
+                ("clarification_asked_on", models.DateField(null=True)),
+                ("paused_days", models.PositiveIntegerField(default=0)),
+                ("extended_on", models.DateField(null=True)),
+                ("due_on", models.DateField()),
+                ("remind_at", models.DateTimeField(null=True)),
+                (
+                    "approver_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("runs_at", models.DateTimeField(null=True)),
+                ("lifts_at", models.DateTimeField(null=True)),
+                ("lifted_at", models.DateTimeField(null=True)),
+                ("nothing_held", models.BooleanField(default=False)),
+                (
+                    "ground",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("identity", "Identity could not be confirmed"),
+                            ("unfounded", "The request is manifestly unfounded"),
+                            ("excessive", "The request is excessive"),
+                            ("others_rights", "It would harm the rights of others"),
+                            ("accurate", "The data is accurate"),
+                            ("overriding", "There are compelling grounds that override it"),
+                            ("exemption", "A legal duty or exemption applies"),
+                        ],
+                    ),
+                ),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RequestStep",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("received", "Received"),
+                            ("amended", "Particulars corrected"),
+                            ("acknowledged", "Acknowledged"),
+                            ("identity_confirmed", "Identity confirmed"),
+                            ("identity_doubted", "Identity not confirmed"),
+                            ("asked", "Clarification asked for"),
+                            ("clarified", "Clarified"),
+                            ("extended", "Extended"),
+                            ("noted", "Note added"),
+                            ("endorsed", "First of two approvals"),
+                            ("started", "Started"),
+                            ("waiting", "Waiting"),
+                            ("corrected", "A memory corrected"),
+                            ("removed", "A memory deleted"),
+                            ("completed", "Completed"),
+                            ("refused", "Refused"),
+                            ("cancelled", "Cancelled"),
+                            ("downloaded", "Package downloaded"),
+                            ("lifting", "Notice given that the restriction ends"),
+                            ("lifted", "Restriction lifted"),
+                        ]
+                    ),
+                ),
+                (
+                    "actor_type",
+                    models.CharField(
+                        choices=[
+                            ("agent", "An agent"),
+                            ("staff", "Staff"),
+                            ("person", "The person"),
+                            ("system", "Memsteward"),
+                        ]
+                    ),
+                ),
+                ("actor_id", models.UUIDField(null=True)),
+                ("words", governance.fields.EncryptedField(default=str, key=governance.fields.records_key)),
+                (
+                    "request",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="steps",
+                        to="workflows.privacyrequest",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="DeskSettings",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "regime",
+                    models.CharField(
+                        choices=[("gdpr", "GDPR"), ("uk_gdpr", "UK GDPR"), ("ccpa", "CCPA")], default="gdpr"
+                    ),
+                ),
+                ("calendar", models.CharField(blank=True)),
+                ("time_zone", models.CharField(default="UTC")),
+                ("contact", models.TextField(blank=True)),
+                ("complaint_route", models.TextField(blank=True)),
+                ("transfers", models.TextField(blank=True)),
+                ("grace_hours", models.PositiveIntegerField(default=24)),
+                ("erasure_waits_for_staff", models.BooleanField(default=False)),
+                ("second_officer", models.BooleanField(default=False)),
+                ("backup_days", models.PositiveIntegerField(default=35)),
+                ("download_days", models.PositiveIntegerField(default=14)),
+                ("record_months", models.PositiveIntegerField(default=24)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    audit.isolation.TenantIsolation(name="desksettings_isolation"),
+                    models.UniqueConstraint(fields=("tenant",), name="desk_settings_once"),
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="incident",
             index=models.Index(fields=["tenant", "created_at", "id"], name="incident_by_time"),
@@ -130,5 +342,45 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="incidentitem",
             constraint=models.UniqueConstraint(fields=("incident", "memory"), name="incident_item_once"),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="request_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(
+                condition=models.Q(("status__in", ("received", "running", "waiting"))),
+                fields=["tenant", "due_on"],
+                name="request_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(fields=["tenant", "closed_at"], name="request_by_closing"),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(
+                condition=models.Q(("lifted_at", None), ("lifts_at__isnull", False)),
+                fields=["tenant", "lifts_at"],
+                name="request_to_lift",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(fields=["subject_id"], name="request_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="privacyrequest",
+            index=models.Index(fields=["tenant", "lookup"], name="request_by_lookup"),
+        ),
+        migrations.AddConstraint(
+            model_name="privacyrequest",
+            constraint=audit.isolation.TenantIsolation(name="privacyrequest_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="requeststep",
+            constraint=audit.isolation.TenantIsolation(name="requeststep_isolation"),
         ),
     ]
