@@ -1,0 +1,31 @@
+"""Open matters that are in themselves a reason to see a person's content: privacy requests and holds.
+
+The apps that own them register here. A grant that cites a case works only while the case is open.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+from governance.models.grants import AccessPurpose
+
+
+@dataclass(frozen=True)
+class Case:
+    id: UUID
+    purpose: AccessPurpose
+    label: str
+
+
+Finder = Callable[[UUID], Iterable[Case]]
+
+_FINDERS: list[Finder] = []
+
+
+def finds_cases(finder: Finder) -> Finder:
+    _FINDERS.append(finder)
+    return finder
+
+
+def open_cases(subject_id: UUID) -> dict[UUID, Case]:
+    return {case.id: case for finder in _FINDERS for case in finder(subject_id)}

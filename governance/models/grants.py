@@ -1,0 +1,71 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+from django.utils.timesince import timesince
+from django.utils.translation import gettext_lazy as _
+
+from governance.fields import EncryptedField, records_key
+from governance.models.base import TenantRow, isolation
+from governance.models.staff import Staff
+
+# How long a request for a second approval waits for its answer.
+PATIENCE = timedelta(days=3)
+
+
+class AccessPurpose(models.TextChoices):
+    """Why staff look. The person reads these words."""
+
+    PRIVACY_REQUEST = "privacy_request", _("To answer a privacy request")
+    SUPPORT = "support", _("To help with a problem")
+    CORRECTION = "correction", _("To correct a mistake")
+    INCIDENT = "incident", _("To look into a security incident")
+    LEGAL = "legal", _("To meet a legal obligation")
+
+
+class AccessGrant(TenantRow):
+    """One staff member's leave to see one person's private content. As a record, it outlives the person."""
+
+    class Special(models.TextChoices):
+        """Whether special categories are included."""
+
+        NOT_ASKED = "not_asked", _("Left out")
+        WAITING = "waiting", _("Waiting for a second approver")
+        APPROVED = "approved", _("Included")
+        DECLINED = "declined", _("Declined")
+
+    staff = models.ForeignKey(Staff, models.PROTECT, "grants", db_index=False)
+    subject_id = models.UUIDField()
+    purpose = models.CharField(choices=AccessPurpose)
+    case_id = models.UUIDField(null=True)  # the privacy request or the hold that it serves
+    reason: EncryptedField[str] = EncryptedField(key=records_key)
+    minutes = models.PositiveIntegerField()
+    expires_at = models.DateTimeField()
+    special = models.CharField(choices=Special, default=Special.NOT_ASKED)
+    decided_by = models.ForeignKey(Staff, models.PROTECT, "+", null=True, db_index=False)
+    decided_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [
+            models.Index(fields=["staff", "subject_id", "expires_at"], name="grant_by_holder"),
+            models.Index(fields=["tenant", "created_at", "id"], name="grant_by_time"),
+        ]
+
+    @property
+    def is_live(self) -> bool:
+        return self.ended_at is None and self.expires_at > timezone.now()
+
+    @property
+    def is_waiting(self) -> bool:
+        in_time = self.created_at > timezone.now() - PATIENCE
+        return self.special == self.Special.WAITING and self.ended_at is None and in_time
+
+    @property
+    def length(self) -> str:
+        return timesince(self.created_at, self.created_at + timedelta(minutes=self.minutes))
+
+    @property
+    def includes_special(self) -> bool:
+        return self.special == self.Special.APPROVED

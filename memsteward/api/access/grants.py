@@ -1,0 +1,94 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance import grants
+from governance.models.base import found
+from governance.models.grants import AccessGrant, AccessPurpose
+from governance.permissions import Permission
+from governance.subjects import find_subject
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.grant_filter import GrantFilter
+from memsteward.strict import Boolean, Choice, Id, Integer, Object, String
+
+_READ, _ASK = [Permission.AUDIT_READ], [Permission.ACCESS_ASK]
+
+
+class NewGrant(Object):
+    subject = String()
+    purpose = Choice(AccessPurpose.values, required=False, help_text="The person sees this")
+    reason = String(required=False, help_text="Kept as a record, for staff and auditors")
+    case_id = Id(required=False, help_text="An open privacy request or hold, in place of purpose and reason")
+    minutes = Integer(default=grants.USUAL_MINUTES, min_value=1, max_value=grants.MAX_MINUTES)
+    special_categories = Boolean(default=False, help_text="They are added once a second person approves")
+
+
+class GrantSerializer(serializers.Serializer[AccessGrant]):
+    id = serializers.UUIDField()
+    staff_id = serializers.UUIDField()
+    subject_id = serializers.UUIDField()
+    purpose = serializers.ChoiceField(AccessPurpose.values)
+    case_id = serializers.UUIDField(allow_null=True)
+    reason = serializers.CharField(allow_blank=True)
+    live = serializers.BooleanField(source="is_live")
+    special_categories = serializers.ChoiceField(AccessGrant.Special.values, source="special")
+    decided_by_id = serializers.UUIDField(allow_null=True)
+    decided_at = serializers.DateTimeField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    expires_at = serializers.DateTimeField()
+    ended_at = serializers.DateTimeField(allow_null=True)
+
+
+def _one(view: ApiView, grant_id: UUID) -> Any:
+    return GrantSerializer(grants.access_grant(view.actor, grant_id)).data
+
+
+_REPLAY = Replay(lambda data: data["id"], _one)
+_CHANGES: dict[str, Any] = {"needs": _ASK, "replies": {200: GrantSerializer}, "replay": _REPLAY}
+
+
+class Grants(ApiView):
+    @endpoint("List staff access", needs=_READ, filters=GrantFilter, lists=GrantSerializer)
+    def get(self, call: Call) -> Response:
+        return call.query.page(grants.visible_grants(self.actor))
+
+    @endpoint(
+        "Ask for access to a person",
+        needs=_ASK,
+        body=NewGrant,
+        replies={201: GrantSerializer},
+        replay=_REPLAY,
+    )
+    def post(self, call: Call) -> Response:
+        """It starts at once. The routes for memories and traces then answer for this person."""
+        subject = found(find_subject(self.actor, call.body.pop("subject")))
+        grant = grants.ask_for_access(self.staff, subject.id, grants.Ask(**call.body))
+        return Response(GrantSerializer(grant).data, 201)
+
+
+class OneGrant(ApiView):
+    @endpoint("Read a grant of access", needs=_READ, replies={200: GrantSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, id))
+
+
+class Approve(ApiView):
+    @endpoint("Approve access to special categories", **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        """Never your own. The grant's time starts afresh."""
+        return Response(GrantSerializer(grants.decide_special(self.staff, id, approve=True)).data)
+
+
+class Decline(ApiView):
+    @endpoint("Decline access to special categories", **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(GrantSerializer(grants.decide_special(self.staff, id, approve=False)).data)
+
+
+class End(ApiView):
+    @endpoint("End a grant of access", **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(GrantSerializer(grants.end_grant(self.actor, id)).data)

@@ -1,0 +1,134 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance import grants, subjects, trail
+from governance.cases import open_cases
+from governance.models import Staff
+from governance.models.grants import AccessPurpose
+from governance.permissions import Permission
+from governance.second_person import is_someone_else
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.names import Names
+from memsteward.console.sentences import sentences
+from memsteward.forms import Form, render_form
+from memsteward.grant_filter import GrantFilter
+from memsteward.pages import FORM, POST
+from memsteward.paging import page_of
+from memsteward.way_back import next_url
+
+
+class AskForm(Form):
+    why = forms.ChoiceField(
+        label=gettext_lazy("Purpose"), help_text=gettext_lazy("The person sees this, with each look.")
+    )
+    reason = forms.CharField(
+        label=gettext_lazy("Your reason"),
+        required=False,
+        max_length=grants.MAX_REASON,
+        widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
+        help_text=gettext_lazy(
+            "Such as a ticket’s number; an open request or hold needs none. Auditors read it, and it outlives "
+            "an erasure, so leave out private details."
+        ),
+    )
+    minutes = forms.TypedChoiceField(
+        label=gettext_lazy("For"),
+        coerce=int,
+        initial=grants.USUAL_MINUTES,
+        choices=[
+            (15, gettext_lazy("15 minutes")),
+            (60, gettext_lazy("An hour")),
+            (8 * 60, gettext_lazy("8 hours")),
+            (grants.MAX_MINUTES, gettext_lazy("A week")),
+        ],
+    )
+    special_categories = forms.BooleanField(
+        label=gettext_lazy("I also need special categories, such as health or religion"),
+        required=False,
+        help_text=gettext_lazy(
+            "Another admin or compliance officer has to approve that. The rest opens now."
+        ),
+    )
+
+    def ask(self) -> grants.Ask:
+        data = dict(self.cleaned_data)
+        why = data.pop("why")
+        if why in AccessPurpose.values:
+            return grants.Ask(purpose=why, **data)
+        return grants.Ask(case_id=UUID(why), **data)
+
+
+@staff_page(Permission.ACCESS_ASK, FORM)
+def ask(request: StaffRequest, id: UUID) -> HttpResponse:
+    person = subjects.access_subject(request.actor, id)
+    form = AskForm(
+        request, initial={"why": request.GET.get("case"), "special_categories": "special" in request.GET}
+    )
+    cases = [(str(case.id), case.label) for case in open_cases(id).values()]
+    form.offer("why", [*cases, *(each for each in AccessPurpose.choices if each[0] != "privacy_request")])
+    if form.is_valid():
+        with form.showing_refusals():
+            grants.ask_for_access(request.actor, id, form.ask())
+            return redirect(next_url(request, reverse("console:person", args=[id])))
+    back = next_url(request, reverse("console:person", args=[id]))
+    return render_form(request, "console/access/ask.html", form, person=person, back=back)
+
+
+@staff_page(Permission.AUDIT_READ)
+def grant_list(request: StaffRequest) -> HttpResponse:
+    everything = grants.visible_grants(request.actor)
+    posts = [(post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")]
+    listed = listing(request, everything, GrantFilter, staff_id=posts)
+    waiting = list(grants.waiting(everything).order_by("created_at")[:20])
+    names = Names(request.actor, [each.subject_id for each in [*listed.page.rows, *waiting]])
+    context = {
+        "listing": listed,
+        "rows": [(each, names.person(each.subject_id)) for each in listed.page.rows],
+        "waiting": [(each, names.person(each.subject_id)) for each in waiting],
+    }
+    return render(request, "console/access/grants.html", context)
+
+
+@staff_page(Permission.AUDIT_READ)
+def grant(request: StaffRequest, id: UUID) -> HttpResponse:
+    actor, shown = request.actor, grants.access_grant(request.actor, id)
+    events = trail.visible_events(actor).filter(subject_id=shown.subject_id, approval_id=id)
+    page = page_of(events, request.GET.get("cursor"), 30, "-timestamp")
+    names = Names(actor, [shown.subject_id])
+    context = {
+        "grant": shown,
+        "holder": names.staff(shown.staff_id),
+        "person": names.person(shown.subject_id),
+        "case": shown.case_id and open_cases(shown.subject_id).get(shown.case_id),
+        "decidable": shown.is_waiting
+        and actor.can(Permission.ACCESS_ASK)
+        and is_someone_else(actor, shown.staff),
+        "page": page,
+        "sentences": sentences(actor, page.rows),
+    }
+    return render(request, "console/access/grant.html", context)
+
+
+@staff_page(Permission.ACCESS_ASK, POST)
+def decide(request: StaffRequest, id: UUID, approve: bool) -> HttpResponse:
+    decided = grants.decide_special(request.actor, id, approve=approve)
+    said = (
+        _("%s can now see special categories too.") if approve else _("%s will not see special categories.")
+    )
+    messages.success(request, said % decided.staff)
+    return redirect("console:grant", id)
+
+
+@staff_page(Permission.ACCESS_ASK, POST)
+def end(request: StaffRequest, id: UUID) -> HttpResponse:
+    grants.end_grant(request.actor, id)
+    messages.success(request, _("The access has ended."))
+    return redirect("console:grant", id)
