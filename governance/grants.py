@@ -63,7 +63,7 @@ def waiting(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
 
 
 def live_grant(actor: Actor, subject_id: UUID) -> AccessGrant | None:
-    """Return the actor's widest grant for the person. It is never cached, so that an end takes hold at once."""
+    """Return the actor's widest grant for the person. It is not cached, so an end takes hold at once."""
     if not isinstance(actor, StaffActor) or not actor.can(Permission.ACCESS_ASK):
         return None
     held = live(AccessGrant.objects.filter(staff_id=actor.id, subject_id=subject_id)).order_by("created_at")

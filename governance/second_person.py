@@ -11,7 +11,7 @@ from governance.models.staff import Appointment
 
 
 def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
-    """Two posts are one person's if they share a mailbox, or were ever linked to the same remembered person."""
+    """Two posts are one person's if they share a mailbox, or were ever linked to the same subject."""
     return _mailbox(staff.user.email) == _mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
 
 

@@ -1,4 +1,4 @@
-"""Free text, such as a query or a turn, was never labelled by admission. It is screened when staff read it."""
+"""Free text, such as a query or a turn, has no labels from admission. It is screened as staff read it."""
 
 from typing import Any, TypeVar
 from uuid import UUID

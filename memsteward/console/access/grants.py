@@ -35,8 +35,8 @@ class AskForm(Form):
         max_length=grants.MAX_REASON,
         widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
         help_text=gettext_lazy(
-            "Such as a ticket’s number; an open request or hold needs none. Auditors read it, and it outlives "
-            "an erasure, so leave out private details."
+            "Such as a ticket’s number; an open request or hold needs none. Auditors read it, and it "
+            "outlives an erasure, so leave out private details."
         ),
     )
     minutes = forms.TypedChoiceField(
