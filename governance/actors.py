@@ -14,6 +14,15 @@ from governance.errors import Forbidden
 from governance.permissions import PERSON_PERMISSIONS, Permission, Role
 
 
+@dataclass(frozen=True)
+class Sight:
+    """A grant of access in use. Only `governance.reveals` gives one out."""
+
+    grant_id: UUID
+    subject_id: UUID
+    special_categories: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Actor:
     type: ClassVar[ActorType]
@@ -25,6 +34,14 @@ class Actor:
     key_id: UUID | None = None
     correlation_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     started_at: datetime = field(default_factory=timezone.now)
+    sight: Sight | None = None
+
+    def sees(self, subject_id: UUID | None) -> bool:
+        return self.sight is not None and self.sight.subject_id == subject_id
+
+    @property
+    def sees_special_categories(self) -> bool:
+        return self.sight is not None and self.sight.special_categories
 
     def can(self, *any_of: Permission) -> bool:
         return not self.permissions.isdisjoint(any_of)

@@ -8,5 +8,5 @@ class GovernanceConfig(AppConfig):
 
     def ready(self) -> None:
         # These register how their journal entries are replayed.
-        for module in ("agents", "api_keys", "staff", "teams"):
+        for module in ("agents", "api_keys", "grants", "staff", "teams"):
             import_module(f"{self.name}.{module}")

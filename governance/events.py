@@ -94,7 +94,7 @@ def _event(actor: Actor, happening: Happening) -> Event:
         input_reference=happening.input_reference,
         policy_decision=happening.decision,
         policy_version=policy.active().version,
-        approval_id=happening.approval_id,
+        approval_id=happening.approval_id or (actor.sight.grant_id if actor.sight else None),
         result=happening.result,
         details=happening.details | ({"key_id": actor.key_id} if actor.key_id else {}),
     )

@@ -20,6 +20,7 @@ class Permission(TextChoices):
     SHARED_WRITE = "shared:write", _("Propose shared memories")
     SHARED_DELETE = "shared:delete", _("Delete shared memories")
     REVIEWS_DECIDE = "reviews:decide", _("Decide reviews")
+    ACCESS_ASK = "access:ask", _("Ask for access to a person, and approve a colleague’s")
     SETUP_READ = "setup:read", _("See agents, teams and staff")
     SETUP_WRITE = "setup:write", _("Change agents, teams and staff")
     AUDIT_READ = "audit:read", _("Read the audit trail")
@@ -74,13 +75,16 @@ _OBSERVER = {
 }
 _AUDITOR = _OBSERVER | {Permission.REQUESTS_READ, Permission.REPORTS_READ}
 
-# No role holds memories:read, which is what opens private text.
+# No role opens private text: that takes a grant of access to one person.
 ROLE_PERMISSIONS = {
     Role.ADMIN: _REVIEWER
+    | {Permission.ACCESS_ASK}
     | _OBSERVER
     | {Permission.INCIDENTS_WRITE, Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
     Role.REVIEWER: _REVIEWER,
-    Role.COMPLIANCE: _AUDITOR | {Permission.JOBS_RETRY, Permission.REQUESTS_WRITE, Permission.HOLDS_WRITE},
+    Role.COMPLIANCE: _AUDITOR
+    | {Permission.ACCESS_ASK}
+    | {Permission.JOBS_RETRY, Permission.REQUESTS_WRITE, Permission.HOLDS_WRITE},
     Role.AUDITOR: _AUDITOR,
 }
 

@@ -33,12 +33,8 @@ def reachable(actor: Actor) -> QuerySet[Memory]:
         case AgentActor():
             return live().filter(_agents_reach(actor))
         case StaffActor():
-            return (
-                live()
-                .exclude(scope=Scope.USER)
-                .exclude(status=Status.PENDING_CONSENT)
-                .filter(_staffs_reach(actor))
-            )
+            shared = ~Q(scope=Scope.USER) & ~Q(status=Status.PENDING_CONSENT) & _staffs_reach(actor)
+            return live().filter(shared | _in_sight(actor))
     return live()
 
 
@@ -59,6 +55,13 @@ def _staffs_reach(actor: StaffActor) -> Q:
     if current_tenant_id() != actor.tenant_id:
         return Q(status=Status.ACTIVE) | Q(head__author_id=actor.id)
     return Q(owner_id__in=actor.team_ids) if actor.roles == {Role.REVIEWER} else Q()
+
+
+def _in_sight(actor: StaffActor) -> Q:
+    if actor.sight is None:
+        return Q(pk__in=[])
+    theirs = Q(owner_id=actor.sight.subject_id)
+    return theirs if actor.sees_special_categories else theirs & Q(head__categories__isnull=True)
 
 
 @contextmanager
@@ -83,6 +86,8 @@ def may_read(actor: Actor, memory: Memory, version: Version) -> bool:
         return False
     if isinstance(actor, AgentActor):
         return _agent_may_read(actor, memory, version)
+    if isinstance(actor, StaffActor) and not memory.is_shared:
+        return actor.sees(memory.owner_id) and (actor.sees_special_categories or not version.categories)
     if isinstance(actor, StaffActor) and Awaits.AGREEMENT in version.awaits:
         return False  # until the person agrees, it is still theirs
     return memory.tenant_id == actor.tenant_id or version.was_admitted or version.author_id == actor.id

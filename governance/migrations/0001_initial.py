@@ -708,6 +708,73 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="AccessGrant",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_id", models.UUIDField()),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("privacy_request", "To answer a privacy request"),
+                            ("support", "To help with a problem"),
+                            ("correction", "To correct a mistake"),
+                            ("incident", "To look into a security incident"),
+                            ("legal", "To meet a legal obligation"),
+                        ]
+                    ),
+                ),
+                ("case_id", models.UUIDField(null=True)),
+                ("reason", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                ("minutes", models.PositiveIntegerField()),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "special",
+                    models.CharField(
+                        choices=[
+                            ("not_asked", "Left out"),
+                            ("waiting", "Waiting for a second approver"),
+                            ("approved", "Included"),
+                            ("declined", "Declined"),
+                        ],
+                        default="not_asked",
+                    ),
+                ),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "staff",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="grants",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="TeamMember",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -921,5 +988,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="agent",
             constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="agent_once"),
+        ),
+        migrations.AddIndex(
+            model_name="accessgrant",
+            index=models.Index(fields=["staff", "subject_id", "expires_at"], name="grant_by_holder"),
+        ),
+        migrations.AddIndex(
+            model_name="accessgrant",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="grant_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="accessgrant",
+            constraint=audit.isolation.TenantIsolation(name="accessgrant_isolation"),
         ),
     ]

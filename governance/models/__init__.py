@@ -1,5 +1,6 @@
 from governance.models.agents import Agent, ApiKey, IdempotencyRecord
 from governance.models.base import Tenant, TenantRow
+from governance.models.grants import AccessGrant
 from governance.models.jobs import AppliedEntry, Job
 from governance.models.owners import Application, Owner, PortalLink, Subject, Team, TeamMember
 from governance.models.policy import ModelEndpoint, PolicyVersion
@@ -8,6 +9,7 @@ from governance.models.reviews import Review
 from governance.models.staff import AccountLink, Invitation, Staff, User
 
 __all__ = [
+    "AccessGrant",
     "AccountLink",
     "Agent",
     "ApiKey",

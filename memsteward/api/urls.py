@@ -1,6 +1,6 @@
 from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_update
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from memsteward.api import (
@@ -96,6 +96,7 @@ urlpatterns = [
     path("teams/<slug:slug>", teams.OneTeam.as_view(), name="team"),
     path("teams/<slug:slug>/members", teams.Members.as_view(), name="members"),
     path("teams/<slug:slug>/members/<uuid:subject_id>", teams.OneMember.as_view(), name="member"),
+    path("", include("memsteward.api.access")),
     path("staff", staff.AllStaff.as_view(), name="all_staff"),
     path("staff/<uuid:id>", staff.OneStaff.as_view(), name="staff"),
     path("me", staff.Me.as_view(), name="me"),

@@ -55,6 +55,15 @@ DESTINATIONS = [
         "traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore"), in_installation=False
     ),
     Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
+    Destination(
+        "grants",
+        "access",
+        _("Staff access"),
+        "eye",
+        Permission.AUDIT_READ,
+        _("Evidence"),
+        in_installation=False,
+    ),
     Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
     Destination(
         "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from memsteward.console import (
     account,
@@ -69,6 +69,7 @@ urlpatterns = [
     path("teams/<slug:slug>", teams.team, name="team"),
     path("teams/<slug:slug>/rename", teams.save_team, name="rename_team"),
     path("teams/<slug:slug>/members/<uuid:subject_id>/remove", teams.remove_member, name="remove_member"),
+    path("", include("memsteward.console.access")),
     path("staff/new/", staff.invite, name="invite"),
     path("staff/<uuid:id>", staff.member, name="staff"),
     path("staff/<uuid:id>/edit", staff.edit, name="edit_staff"),
