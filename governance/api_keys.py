@@ -19,6 +19,7 @@ from governance.events import record
 from governance.models import ApiKey, Staff
 from governance.models.base import found
 from governance.permissions import ANY_STAFF, Permission
+from governance.prepared import Now
 from governance.subjects import ensure_subject
 from governance.vault.models import JournalEntry
 
@@ -34,7 +35,7 @@ class IssuedKey:
 
 
 def live(through: str = "") -> Q:
-    return Q((f"{through}ends_at__isnull", True)) | Q((f"{through}ends_at__gt", timezone.now()))
+    return Q((f"{through}ends_at__isnull", True)) | Q((f"{through}ends_at__gt", Now()))
 
 
 def manageable_keys(actor: Actor) -> QuerySet[ApiKey]:

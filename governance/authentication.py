@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance import tokens
@@ -11,6 +12,7 @@ from governance.actors import Actor, AgentActor, StaffActor
 from governance.api_keys import live
 from governance.models import Agent, ApiKey, Staff
 from governance.permissions import ROLE_PERMISSIONS, Permission, Role
+from governance.prepared import only, prepared
 from governance.tenancy import in_tenant
 from governance.vocabulary import within
 
@@ -19,18 +21,29 @@ _LAST_USED_PRECISION = timedelta(minutes=5)
 
 
 def actor_for_key(secret: str) -> Actor | None:
-    key = ApiKey.before_entry.filter(live(), digest=tokens.digest(secret)).select_related("staff").first()
+    key = only(_live_key(tokens.digest(secret)))
     if key is None:
         return None
     now = timezone.now()
     if key.last_used_at is None or key.last_used_at < now - _LAST_USED_PRECISION:
         ApiKey.before_entry.filter(id=key.id).update(last_used_at=now)
-    if key.staff:
-        posts = posts_of(key.staff.user_id)
-        return staff_actor(key.staff, posts, key.id) if key.staff in posts else None
+    if key.staff_id:
+        staff = Staff.before_entry.get(id=key.staff_id)
+        posts = posts_of(staff.user_id)
+        return staff_actor(staff, posts, key.id) if staff in posts else None
     with in_tenant(key.tenant_id):
-        agent = Agent.objects.filter(keys=key, enabled=True).first()
+        agent = only(_enabled_agent(key.agent_id)) if key.agent_id else None
     return agent_actor(agent, key) if agent else None
+
+
+@prepared
+def _live_key(digest: bytes) -> QuerySet[ApiKey]:
+    return ApiKey.before_entry.filter(live(), digest=digest)
+
+
+@prepared
+def _enabled_agent(agent_id: UUID) -> QuerySet[Agent]:
+    return Agent.objects.filter(id=agent_id, enabled=True)
 
 
 def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:

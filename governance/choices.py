@@ -5,7 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from governance.models import Purpose, Subject
+from governance.prepared import only, prepared
 from governance.tenancy import per_transaction
 
 
@@ -77,9 +80,17 @@ class Choices:
         return replace(self, stances={**self.stances, purpose.slug: stance})
 
 
+@prepared
+def _subject(subject_id: UUID) -> QuerySet[Subject]:
+    return Subject.objects.filter(id=subject_id)
+
+
 @per_transaction
 def choices_of(subject_id: UUID | None) -> Choices:
-    subject = Subject.objects.filter(id=subject_id).first() if subject_id else None
+    return choices_on(only(_subject(subject_id)) if subject_id else None)
+
+
+def choices_on(subject: Subject | None) -> Choices:
     if subject is None:
         return Choices()
     return replace(Choices.from_json(subject.choices), restricted=bool(subject.restricted_by))

@@ -2,10 +2,11 @@
 
 from uuid import UUID
 
-from django.db import connection
+from django.db.models import QuerySet
 
 from governance.models import Owner
 from governance.models.base import found
+from governance.prepared import only, planned_cursor, prepared
 from governance.tenancy import current_tenant_id, current_work, forget_reads
 from governance.vault import keys
 from governance.vocabulary import Scope
@@ -19,14 +20,19 @@ def create(scope: Scope, owner_id: UUID) -> Owner:
 def lock(owner_id: UUID) -> Owner:
     """Wait for other writers of this owner's memories. Read their state after this, not before."""
     forget_reads()
+    return found(only(_locked(owner_id)))
+
+
+@prepared
+def _locked(owner_id: UUID) -> QuerySet[Owner]:
     # Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
-    return found(Owner.objects.select_for_update(no_key=True).filter(id=owner_id).first())
+    return Owner.objects.select_for_update(no_key=True).filter(id=owner_id)
 
 
 def advance(owner: Owner) -> int:
     """Count a change to a locked owner's memories, which makes every cache of them out of date."""
     # Counted in the database: a nested action may have advanced another copy of this row.
-    with connection.cursor() as cursor:
+    with planned_cursor() as cursor:
         cursor.execute(
             "UPDATE governance_owner SET generation = generation + 1 WHERE id = %s RETURNING generation",
             [owner.id],

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, fields
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -13,6 +14,7 @@ from governance.models import Purpose
 from governance.models.base import found
 from governance.naming import check_slug, name_for
 from governance.permissions import Permission
+from governance.prepared import prepared
 from governance.tenancy import forget_reads, per_transaction
 from governance.vocabulary import Basis
 
@@ -37,9 +39,14 @@ class PurposeSpec:
 FIRST_PURPOSE = PurposeSpec(slug="personalization")
 
 
+@prepared
+def _purposes() -> QuerySet[Purpose]:
+    return Purpose.objects.all()
+
+
 @per_transaction
 def all_purposes() -> dict[str, Purpose]:
-    return {purpose.slug: purpose for purpose in Purpose.objects.all()}
+    return {purpose.slug: purpose for purpose in _purposes()}
 
 
 def purposes_of(actor: Actor) -> list[Purpose]:

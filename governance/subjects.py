@@ -16,6 +16,7 @@ from governance.locks import lock_name
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.prepared import only, prepared
 from governance.vault import keys
 from governance.vocabulary import Scope
 
@@ -34,7 +35,7 @@ def access_subject(actor: Actor, subject_id: UUID) -> Subject:
 
 def find_subject(actor: Actor, external_id: str) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
-    subject = Subject.objects.filter(lookup=lookup_of(actor, external_id)).first()
+    subject = only(_with_lookup(lookup_of(actor, external_id)))
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
         # The caller learns nothing from this, but the trail does.
         denial = Happening(
@@ -56,6 +57,11 @@ def ensure_subject(actor: Actor, external_id: str) -> Subject:
     subject = Subject.objects.create(id=owner.id, lookup=lookup, external_id=_clean(external_id))
     record(actor, Action.SUBJECT_CREATED, subject, subject_id=subject.id)
     return subject
+
+
+@prepared
+def _with_lookup(lookup: bytes) -> QuerySet[Subject]:
+    return Subject.objects.filter(lookup=lookup)
 
 
 def lookup_of(actor: Actor, external_id: str) -> bytes:

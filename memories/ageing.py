@@ -12,6 +12,7 @@ from governance import jobs, owners, policy
 from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Job, Owner
+from governance.prepared import Now
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope
 from memories import proposals, retention, versions
@@ -44,7 +45,7 @@ def due() -> QuerySet[Memory]:
 
 def asked_of(subject_id: UUID) -> QuerySet[Memory]:
     return live().filter(
-        owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=timezone.now()
+        owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=Now()
     )
 
 

@@ -15,6 +15,7 @@ from governance.errors import Invalid
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.prepared import prepared
 from governance.vocabulary import Scope
 from memories.conflicts.detection import Relation, compare
 from memories.content import Content
@@ -82,21 +83,30 @@ def objection(actor: Actor, candidate: Version, key_digest: bytes | None, set_ou
     """Return why this must not be learned, if so. The caller holds the owner's lock."""
     if not isinstance(actor, AgentActor):
         return None  # whoever types it in knows what they are doing
-    same = Q(text_digest=candidate.text_digest) | Q(key_digest__in=[key_digest] if key_digest else [])
-    if Tombstone.objects.filter(same, owner_id=candidate.owner_id, created_at__gt=set_out).exists():
+    if _deleted_since(candidate.owner_id, candidate.text_digest, key_digest, set_out):
         return Reason(
             "forgotten", _("This was deleted after you learned it, so it is not kept."), Effect.REFUSE
         )
-    if any(
-        _covers(each, candidate)
-        for each in Block.objects.filter(owner__in=[candidate.owner_id, candidate.worked_for_id])
-    ):
+    if any(_covers(each, candidate) for each in _blocks_of([candidate.owner_id, candidate.worked_for_id])):
         return Reason(
             "forgotten",
             _("This, its key or its source is on the list of things not to learn again."),
             Effect.REFUSE,
         )
     return None
+
+
+@prepared
+def _deleted_since(
+    owner_id: UUID, text_digest: bytes | memoryview, key_digest: bytes | None, since: datetime
+) -> QuerySet[Tombstone]:
+    same = Q(text_digest=text_digest) | Q(key_digest=key_digest)
+    return Tombstone.objects.filter(same, owner_id=owner_id, created_at__gt=since)[:1]
+
+
+@prepared
+def _blocks_of(owner_ids: list[UUID | None]) -> QuerySet[Block]:
+    return Block.objects.filter(owner_id__any=owner_ids)
 
 
 def _covers(kept: Block, candidate: Version) -> bool:

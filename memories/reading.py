@@ -15,6 +15,7 @@ from governance.errors import Forbidden, Invalid
 from governance.events import Happening, record_all
 from governance.models import Application, Subject, Team, TeamMember
 from governance.permissions import Permission
+from governance.prepared import prepared
 from governance.subjects import find_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.vocabulary import Scope
@@ -69,6 +70,11 @@ def note_reading(actor: Actor, snapshots: list[Snapshot]) -> list[Snapshot]:
     return snapshots
 
 
+@prepared
+def _subjects(subject_ids: list[UUID]) -> QuerySet[Subject]:
+    return Subject.objects.filter(id__any=subject_ids)
+
+
 @dataclass(frozen=True)
 class OwnerNames:
     subjects: dict[UUID, Subject]
@@ -81,7 +87,7 @@ class OwnerNames:
             return {memory.owner_id for memory in memories if memory.scope == scope}
 
         return cls(
-            Subject.objects.in_bulk(ids(Scope.USER)),
+            {each.id: each for each in _subjects(people)} if (people := list(ids(Scope.USER))) else {},
             Team.objects.in_bulk(ids(Scope.TEAM)),
             Application.objects.in_bulk(ids(Scope.APPLICATION)),
         )

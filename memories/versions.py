@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from governance import journal, owners, reviews
 from governance.actors import Actor
+from governance.inserting import store
 from governance.models import Owner
 from governance.vault import keys
 from governance.vault.models import JournalEntry
@@ -29,7 +30,7 @@ def append(memory: Memory, version: Version) -> None:
     version.state, memory.pending = State.PENDING, version
     if memory.status != Status.ACTIVE:
         lead_with(memory, version, Awaits.status(version.awaits))
-    version.save()
+    store(version)
 
 
 def serve(memory: Memory, version: Version) -> None:
@@ -40,7 +41,7 @@ def serve(memory: Memory, version: Version) -> None:
         journal.write(_CORRECTED, [memory.id], version=str(version.id))
     version.expires_at = version.kept_until
     version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
-    version.save()
+    store(version)
     lead_with(memory, version, Status.ACTIVE)
     memory.pending = memory.asked_at = memory.valid_until = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
@@ -114,9 +115,9 @@ def key_digest(owner_id: UUID, purpose: str, key: str | None) -> bytes | None:
 
 def save(owner: Owner, memory: Memory) -> None:
     memory.generation, memory.updated_at = owners.advance(owner), timezone.now()
-    memory.save()
+    store(memory)
     if not memory.is_shared:
-        Stage.objects.create(
+        stage = Stage(
             memory=memory,
             owner=owner,
             generation=owner.generation,
@@ -126,6 +127,7 @@ def save(owner: Owner, memory: Memory) -> None:
             sensitivity=memory.shown.sensitivity,
             expires_at=memory.expires_at,
         )
+        store(stage)
 
 
 def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:

@@ -1,5 +1,6 @@
 """What waits for a person's word, and carrying that word out."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -16,6 +17,7 @@ from governance.events import Happening, record_all
 from governance.models import Owner
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.prepared import Now, prepared
 from governance.purposes import all_purposes
 from memories import ageing, consent, deletion, progress, versions
 from memories.conflicts import listing
@@ -34,15 +36,18 @@ def waiting_for(subject_id: UUID) -> QuerySet[Version]:
 
 def count_for(subject_id: UUID) -> int:
     """Count all that waits for the person: consents and reviews, "still true?", and conflicts put to them."""
+    return len(_everything_for(subject_id))
+
+
+@prepared
+def _everything_for(subject_id: UUID) -> QuerySet[Any, UUID]:
     kinds = waiting_for(subject_id), ageing.asked_of(subject_id), listing.asked_of(subject_id)
-    first, *rest = (each.order_by().values("id") for each in kinds)
-    return first.union(*rest, all=True).count()
+    first, *rest = (each.order_by().values_list("id", flat=True) for each in kinds)
+    return first.union(*rest, all=True)
 
 
 def _undecided() -> QuerySet[Version]:
-    return Version.objects.filter(
-        state=State.PENDING, expires_at__gt=timezone.now(), memory__head__isnull=False
-    )
+    return Version.objects.filter(state=State.PENDING, expires_at__gt=Now(), memory__head__isnull=False)
 
 
 @action(Permission.CONSENTS_WRITE)

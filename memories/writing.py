@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from governance import owners, policy, reviews
@@ -15,6 +15,7 @@ from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Owner
 from governance.permissions import Permission
+from governance.prepared import Now, prepared
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.vocabulary import Scope, Source
@@ -162,20 +163,20 @@ def _forgotten(actor: Actor, place: Place, candidate: Version) -> Verdict | None
 
 
 def _twin(candidate: Version) -> Version | None:
-    return (
-        Version.objects.filter(
-            owner_id=candidate.owner_id,
-            digest=candidate.digest,
-            state__in=[State.CURRENT, State.PENDING],
-            memory__head__isnull=False,
-            memory__expires_at__gt=timezone.now(),
-            expires_at__gt=timezone.now(),
-        )
-        .exclude(memory__status__in=[Status.SUPERSEDED] if _may_revive(candidate) else [])
-        .select_related("memory__head")
-        .order_by("state")
-        .first()
-    )
+    twins = _standing_with_digest(candidate.owner_id, candidate.digest)
+    return next((each for each in twins if not (_may_revive(candidate) and each.memory.is_superseded)), None)
+
+
+@prepared
+def _standing_with_digest(owner_id: UUID, digest: bytes | memoryview) -> QuerySet[Version]:
+    return Version.objects.filter(
+        owner_id=owner_id,
+        digest=digest,
+        state__in=[State.CURRENT, State.PENDING],
+        memory__head__isnull=False,
+        memory__expires_at__gt=Now(),
+        expires_at__gt=Now(),
+    ).order_by("state")
 
 
 def _holder_of_key(actor: Actor, owner: Owner, place: Place, draft: Draft) -> Memory | None:
@@ -196,8 +197,13 @@ def _require_reach(actor: Actor, keyed: Memory) -> None:
 
 def _inherited_pause(candidate: Version) -> list[str]:
     """Words that were paused stay paused when they come again under another key or purpose."""
-    paused = live().filter(owner_id=candidate.owner_id, restrictions__contains=[Restriction.SUPPRESSED])
-    return [Restriction.SUPPRESSED] if paused.filter(head__text_digest=candidate.text_digest).exists() else []
+    return [Restriction.SUPPRESSED] if _paused_with_text(candidate.owner_id, candidate.text_digest) else []
+
+
+@prepared
+def _paused_with_text(owner_id: UUID, text_digest: bytes | memoryview) -> QuerySet[Memory, UUID]:
+    paused = live().filter(restrictions__contains=[Restriction.SUPPRESSED])
+    return paused.filter(head__owner_id=owner_id, head__text_digest=text_digest).values_list("id", flat=True)
 
 
 def _may_revive(candidate: Version) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -101,13 +102,19 @@ class OneOrMore(List):
 
 def validated(shape: type[Object], data: Any) -> dict[str, Any]:
     """Return the clean data, or raise `Invalid` for every fault in it."""
-    serializer = shape(data=data)
-    if not serializer.is_valid():
-        first, *rest = _faults("", serializer.errors)
+    try:
+        clean: dict[str, Any] = _checker(shape).run_validation(data)
+    except serializers.ValidationError as error:
+        first, *rest = _faults("", error.detail)
         first.others = rest
-        raise first
-    clean: dict[str, Any] = serializer.validated_data
+        raise first from None
     return clean
+
+
+@cache
+def _checker(shape: type[Object]) -> Object:
+    """One instance serves every request, since making one copies all its fields."""
+    return shape()
 
 
 def quotable(name: str) -> str:

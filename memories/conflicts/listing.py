@@ -4,11 +4,11 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
 
 from governance.actors import Actor, StaffActor
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.prepared import Now, prepared
 from governance.vocabulary import Scope
 from memories.access import reachable
 from memories.models import Conflict
@@ -16,8 +16,7 @@ from memories.vocabulary import Status
 
 
 def undecided() -> Q:
-    now = timezone.now()
-    sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": now}
+    sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": Now()}
     return Q(
         resolution="",
         **{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()},
@@ -53,11 +52,16 @@ def asked_of(subject_id: UUID) -> QuerySet[Conflict]:
 
 def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
     """Return the conflicts that bear on a recall: open ones, and a person's against a shared memory."""
-    involved = Q(older_id__in=memory_ids) | Q(newer_id__in=memory_ids)
+    return _touching(list(memory_ids), list(owner_ids)) if memory_ids else []
+
+
+@prepared
+def _touching(memory_ids: list[UUID], owner_ids: list[UUID]) -> QuerySet[Conflict]:
+    involved = Q(older_id__any=memory_ids) | Q(newer_id__any=memory_ids)
     both_there = Conflict.objects.filter(
-        involved, owner_id__in=owner_ids, older__head__isnull=False, newer__head__isnull=False
+        involved, owner_id__any=owner_ids, older__head__isnull=False, newer__head__isnull=False
     )
     lost = Q(
         resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD], owner__scope=Scope.USER
     ) & ~Q(older__scope=F("newer__scope"))
-    return list(both_there.filter(undecided() | lost)) if memory_ids else []
+    return both_there.filter(undecided() | lost)

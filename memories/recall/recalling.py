@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.acting import action
 from governance.actors import AgentActor
-from governance.choices import Choices, choices_of
+from governance.choices import choices_of, choices_on
 from governance.errors import Invalid
 from governance.models import Owner, TeamMember
 from governance.permissions import Permission
+from governance.prepared import prepared
 from governance.purposes import purpose_for
 from governance.subjects import ensure_subject, find_subject
 from governance.tenancy import INSTALLATION_ID
@@ -45,7 +46,7 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     for owner in owners:
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, direction))
-    choices = Choices.from_json(known.choices) if known else choices_of(subject_id)
+    choices = choices_on(known) if known else choices_of(subject_id)
     allowance = Allowance(purpose, choices, actor.sensitivities, timezone.now())
     supply = select(Ranking(parts, allowance.now), question, allowance, [owner.id for owner in owners])
 
@@ -70,11 +71,11 @@ def _check(actor: AgentActor, question: Question) -> None:
 
 def _owners(actor: AgentActor, subject_id: UUID | None) -> list[Owner]:
     """Return the person, their teams and the wider scopes, leaving out those that never had a memory."""
-    applies = Q(
-        id__in=[each for each in (subject_id, actor.application_id, actor.tenant_id, INSTALLATION_ID) if each]
-    )
-    owners = Owner.objects.filter(applies, generation__gt=0)
-    if subject_id:
-        teams = TeamMember.objects.filter(subject_id=subject_id).values("team_id")
-        return list(owners.union(Owner.objects.filter(id__in=teams, generation__gt=0), all=True))
-    return list(owners)
+    return _named_or_teams([subject_id, actor.application_id, actor.tenant_id, INSTALLATION_ID], [subject_id])
+
+
+@prepared
+def _named_or_teams(owner_ids: list[UUID | None], member_ids: list[UUID | None]) -> QuerySet[Owner]:
+    owners = Owner.objects.filter(generation__gt=0)
+    teams = TeamMember.objects.filter(subject_id__any=member_ids).values("team_id")
+    return owners.filter(id__any=owner_ids).union(owners.filter(id__in=teams), all=True)

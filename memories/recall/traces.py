@@ -13,6 +13,7 @@ from governance import policy
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.events import record
+from governance.inserting import insert
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, in_tenant
@@ -67,7 +68,7 @@ def leave(
     actor: AgentActor, subject_id: UUID | None, purpose: str, query: str | None, model: str, supply: Supply
 ) -> Explanation:
     hits = [*supply.results, *supply.standing]
-    trace = Trace.objects.create(
+    trace = Trace(
         agent_id=actor.id,
         subject_id=subject_id,
         purpose=purpose,
@@ -80,7 +81,7 @@ def leave(
             for hit, why in supply.left_out.items()
         ],
     )
-    uses = Use.objects.bulk_create(
+    uses = [
         Use(
             trace=trace,
             memory_id=hit.memory.id,
@@ -94,7 +95,9 @@ def leave(
             confidence=hit.confidence,
         )
         for position, hit in enumerate(hits)
-    )
+    ]
+    insert([trace])
+    insert(uses)
     supplied: list[Detail] = [{"id": use.memory_id, "version": use.version} for use in uses]
     record(actor, Action.MEMORY_USED, trace, subject_id=subject_id, purpose=purpose, memories=supplied)
     return Explanation(

@@ -37,7 +37,7 @@ ADMISSION_REPLIES: dict[int | tuple[int, str], Any] = {
 def admission_reply(admission: Admission) -> Response:
     data = {
         "outcome": admission.outcome,
-        "reasons": shapes.ReasonSerializer(admission.reasons, many=True).data,
+        "reasons": [shapes.ReasonSerializer(reason).data for reason in admission.reasons],
     }
     if admission.outcome == Outcome.REJECTED:
         detail = " ".join(reason.message for reason in admission.reasons)

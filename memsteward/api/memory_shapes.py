@@ -11,6 +11,7 @@ from memories.drafts import MAX_PARENTS
 from memories.reading import OwnerNames
 from memories.snapshots import Snapshot
 from memories.vocabulary import Kind, Outcome, Restriction, State, Status
+from memsteward.api.drawing import drawer
 from memsteward.api.endpoint import Problem
 from memsteward.strict import Boolean, Choice, Id, List, Number, Object, String, Time
 
@@ -124,22 +125,22 @@ class UnownedMemorySerializer(WordingSerializer):
 
 
 class MemorySerializer(UnownedMemorySerializer):
-    subject = serializers.SerializerMethodField(help_text="Null for a shared memory")
-    team = serializers.SerializerMethodField()
-    application = serializers.SerializerMethodField()
-
-    def get_subject(self, memory: Snapshot) -> str | None:
-        return getattr(self.context["names"].subjects.get(memory.owner_id), "external_id", None)
-
-    def get_team(self, memory: Snapshot) -> str | None:
-        return getattr(self.context["names"].teams.get(memory.owner_id), "slug", None)
-
-    def get_application(self, memory: Snapshot) -> str | None:
-        return getattr(self.context["names"].applications.get(memory.owner_id), "slug", None)
+    subject = serializers.CharField(allow_null=True, help_text="Null for a shared memory")
+    team = serializers.CharField(allow_null=True)
+    application = serializers.CharField(allow_null=True)
 
 
 def present(memories: Sequence[Snapshot]) -> list[dict[str, Any]]:
-    return list(MemorySerializer(memories, many=True, context={"names": OwnerNames.of(memories)}).data)
+    names, draw = OwnerNames.of(memories), drawer(UnownedMemorySerializer)
+    return [
+        draw(memory)
+        | {
+            "subject": getattr(names.subjects.get(memory.owner_id), "external_id", None),
+            "team": getattr(names.teams.get(memory.owner_id), "slug", None),
+            "application": getattr(names.applications.get(memory.owner_id), "slug", None),
+        }
+        for memory in memories
+    ]
 
 
 class FindingSerializer(serializers.Serializer[Any]):

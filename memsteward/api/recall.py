@@ -13,6 +13,7 @@ from memories.recall.selection import MAX_LIMIT, Question
 from memories.recall.traces import Supplied
 from memories.vocabulary import Kind
 from memsteward.api.base import ApiView
+from memsteward.api.drawing import drawer
 from memsteward.api.endpoint import Call, Replay, endpoint
 from memsteward.api.memory_shapes import Metadata, UnownedMemorySerializer, optional
 from memsteward.strict import Choice, Integer, List, Object, OneOrMore, String
@@ -61,14 +62,14 @@ class RecallSerializer(serializers.Serializer[Any]):
 
 
 def _present(explanation: traces.Explanation, conflicts: dict[str, Any], waiting: int) -> dict[str, Any]:
-    memory, why = UnownedMemorySerializer(), WhySerializer()
+    memory, why = drawer(UnownedMemorySerializer), drawer(WhySerializer)
 
     def results(supplied: list[Supplied]) -> list[dict[str, Any]]:
         return [
-            memory.to_representation(each.memory)
+            memory(each.memory)
             | {
                 "score": each.use.score,
-                "why": why.to_representation(each.use),
+                "why": why(each.use),
                 "conflicts": conflicts.get(str(each.memory.id), []),
             }
             for each in supplied

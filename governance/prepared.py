@@ -1,0 +1,137 @@
+"""Queries that every request makes, compiled once.
+
+Building a queryset and planning its SQL costs several times more than running it. `prepared` keeps the
+query in the ORM's words, turns it into SQL on first use, and has Postgres keep the plan. Nothing is cached
+but the statement: every call reads the database, under row security.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, wraps
+from typing import Any, TypeVar, TypeVarTuple
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.backends.utils import CursorWrapper
+from django.utils import timezone
+from psycopg import Cursor
+from psycopg.sql import Literal
+
+Row = TypeVar("Row")
+Arguments = TypeVarTuple("Arguments")
+
+
+class _Moment(datetime):
+    """Marks a parameter as the present, to be read again at every run."""
+
+
+class Now(models.Expression):
+    """`timezone.now()`, for querysets that may be prepared."""
+
+    output_field = models.DateTimeField()
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        now = timezone.now()
+        return "%s", (_Moment.combine(now.date(), now.timetz()),)
+
+
+class _Argument(models.Expression):
+    output_field = models.Field()
+
+    def __init__(self, position: int) -> None:
+        super().__init__()
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
+
+
+@models.ForeignKey.register_lookup
+@models.UUIDField.register_lookup
+class AnyOf(models.Lookup[Any]):
+    """Like `in`, but one statement serves lists of any length."""
+
+    lookup_name = "any"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s::uuid[])", (*parameters, self.rhs)
+
+
+@dataclass(frozen=True)
+class _Statement:
+    sql: str
+    read: Callable[[Sequence[Any]], Any]
+
+
+def prepared(build: Callable[[*Arguments], models.QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
+    """Turn a function that returns a queryset into one that returns its rows.
+
+    The function runs only once, with placeholders, so it must pass its arguments straight to lookups. It may
+    select whole rows of one model, or one plain column with `values_list(flat=True)`.
+    """
+
+    @cache
+    def statement(count: int) -> _Statement:
+        placeholders: Any = map(_Argument, range(count))
+        queryset = build(*placeholders)
+        sql, parameters = queryset.query.sql_with_params()
+        return _Statement(sql % tuple(map(_spell, parameters)), _reader(queryset))
+
+    @wraps(build)
+    def run(*arguments: *Arguments) -> list[Row]:
+        compiled = statement(len(arguments))
+        values = {str(position): arguments[position] for position in range(len(arguments))}
+        with planned_cursor() as cursor:
+            cursor.execute(compiled.sql, values | {"now": timezone.now()})
+            return [compiled.read(row) for row in cursor.fetchall()]
+
+    return run
+
+
+def only(rows: list[Row]) -> Row | None:
+    return rows[0] if rows else None
+
+
+@contextmanager
+def planned_cursor() -> Iterator[CursorWrapper]:
+    """Django's usual cursor writes values into the SQL, which Postgres then has to plan afresh."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        cursor.cursor = Cursor(connection.connection)
+        yield cursor
+
+
+def _spell(parameter: Any) -> str:
+    match parameter:
+        case _Argument():
+            return f"%({parameter.position})s"
+        case _Moment():
+            return "%(now)s"
+        case datetime():
+            raise TypeError("This time would be kept for good. Use Now().")
+    # Constants stay in the text, where the planner can match them with partial indexes.
+    return Literal(parameter).as_string().replace("%", "%%")
+
+
+def _reader(queryset: models.QuerySet[Any, Any]) -> Callable[[Sequence[Any]], Any]:
+    if queryset.query.values_select:
+        return lambda row: row[0]
+    model, connection = queryset.model, connections[DEFAULT_DB_ALIAS]
+    fields = model._meta.concrete_fields
+    names = [field.attname for field in fields]
+    converters = [
+        (position, convert, field)
+        for position, field in enumerate(fields)
+        for convert in field.get_db_converters(connection)
+    ]
+
+    def read(row: Sequence[Any]) -> Any:
+        values = list(row)
+        for position, convert, field in converters:
+            values[position] = convert(values[position], field, connection)
+        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+    return read
