@@ -4,6 +4,8 @@ import ipaddress
 import json
 import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import httpx
@@ -46,6 +48,13 @@ def _is_public(address: str) -> bool:
 
 
 def post_json(url: str, body: Any, headers: dict[str, str], timeout: float) -> Any:
+    with posting(url, headers, timeout, json=body) as response:
+        return _read(response, time.monotonic() + timeout)
+
+
+@contextmanager
+def posting(url: str, headers: dict[str, str], timeout: float, **body: Any) -> Iterator[httpx.Response]:
+    """Give the answer with its body unread. No redirect is followed."""
     try:
         address = checked_address(url)
     except Invalid as refusal:
@@ -55,14 +64,14 @@ def post_json(url: str, body: Any, headers: dict[str, str], timeout: float) -> A
     request: dict[str, Any] = {
         "headers": {**headers, "Host": target.netloc.decode(), "Accept-Encoding": "identity"},
         "extensions": {"sni_hostname": target.raw_host.decode()},
-        "json": body,
+        **body,
     }
     try:
         with (
             httpx.Client(timeout=timeout) as client,
             client.stream("POST", target.copy_with(host=address), **request) as response,
         ):
-            return _read(response, time.monotonic() + timeout)
+            yield response
     except httpx.TimeoutException:
         raise Unreachable(_("It did not answer in time.")) from None
     except httpx.HTTPError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 
 from governance.actors import Actor
 from governance.errors import Forbidden, Refusal
@@ -15,7 +15,9 @@ POST = ("POST",)
 FORM = GET + POST
 
 
-def serve(request: HttpRequest, actor: Actor, name: str, view: Callable[[], HttpResponse]) -> HttpResponse:
+def serve(
+    request: HttpRequest, actor: Actor, name: str, view: Callable[[], HttpResponseBase]
+) -> HttpResponseBase:
     with in_tenant(actor.tenant_id):
         try:
             return view()

@@ -1,7 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -136,7 +136,7 @@ class Exposures(ApiView):
 
 class ExportExposures(ApiView):
     @endpoint("Export an incident’s exposures", needs=_READ, replies={(200, "text/csv"): OpenApiTypes.STR})
-    def get(self, call: Call, id: UUID) -> HttpResponse:
+    def get(self, call: Call, id: UUID) -> StreamingHttpResponse:
         return csv_download(
             f"exposures-{id}", exposure.export(self.actor, opening.access_incident(self.actor, id))
         )

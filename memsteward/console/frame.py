@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext_lazy as _
@@ -23,7 +23,7 @@ from memories.conflicts import listing
 from memsteward.accounts.views import TENANT_IN_SESSION
 from memsteward.pages import GET, serve
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[Vie
         @login_required
         @require_http_methods(methods)
         @wraps(view)
-        def page(request: StaffRequest, **path: Any) -> HttpResponse:
+        def page(request: StaffRequest, **path: Any) -> HttpResponseBase:
             posts = posts_of(request.user.pk)  # type: ignore[arg-type]
             if not posts:
                 return render(request, "accounts/no_post.html", status=403)
@@ -139,7 +139,7 @@ def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[Vie
             request.actor = staff_actor(post, posts)
             request.frame = Frame(request.actor, post, posts, request.path)
 
-            def run() -> HttpResponse:
+            def run() -> HttpResponseBase:
                 request.actor.require(needs)
                 return view(request, **path)
 

@@ -4,7 +4,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -152,7 +152,7 @@ def decide(request: StaffRequest, id: UUID, decision: str, item: UUID | None = N
 
 
 @staff_page(Permission.INCIDENTS_READ)
-def export(request: StaffRequest, id: UUID) -> HttpResponse:
+def export(request: StaffRequest, id: UUID) -> StreamingHttpResponse:
     return csv_download(
         f"exposures-{id}", exposure.export(request.actor, opening.access_incident(request.actor, id))
     )

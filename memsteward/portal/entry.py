@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
@@ -17,7 +17,7 @@ from memsteward.pages import FORM, GET, POST, serve
 
 COOKIE = "memsteward_portal"
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 class PersonRequest(HttpRequest):
@@ -29,7 +29,7 @@ def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @require_http_methods(methods)
         @wraps(view)
-        def page(request: PersonRequest, **path: Any) -> HttpResponse:
+        def page(request: PersonRequest, **path: Any) -> HttpResponseBase:
             visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
             if visit is None:
                 return render(request, "portal/closed.html", status=403)

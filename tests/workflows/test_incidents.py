@@ -57,7 +57,7 @@ def test_an_incident_quarantines_at_once_lists_exposures_and_ends_item_by_item(a
     assert acme.agent.recalled("pays", VICTIM) == ["Pays the plumber in cash"]
     rows = list(
         csv.DictReader(
-            acme.compliance.get(f"{incident}/exposures.csv").content.decode("utf-8-sig").splitlines()
+            acme.compliance.get(f"{incident}/exposures.csv").getvalue().decode("utf-8-sig").splitlines()
         )
     )
     assert {(row["person"], row["memory_id"]) for row in rows} == {

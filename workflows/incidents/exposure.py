@@ -1,8 +1,6 @@
 """Every recall, answer and person that a suspect version reached."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.db.models import QuerySet
 
@@ -12,6 +10,8 @@ from governance.actors import Actor
 from governance.events import record
 from governance.models import Agent
 from governance.permissions import Permission
+from governance.spreadsheets import csv_chunks
+from governance.streaming import in_order
 from memories.models import Use
 from workflows.models.incidents import Incident, IncidentItem
 
@@ -41,16 +41,18 @@ def exposures_of(incident: Incident) -> QuerySet[Use]:
 
 
 @action(Permission.INCIDENTS_READ)
-def export(actor: Actor, incident: Incident) -> str:
-    agents, text = dict(Agent.objects.values_list("id", "slug")), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_COLUMNS)
-    for use in exposures_of(incident).order_by("created_at").iterator(1000):
+def export(actor: Actor, incident: Incident) -> Iterator[bytes]:
+    record(actor, Action.INCIDENT_EXPORTED, incident)
+    return csv_chunks(_COLUMNS, _rows(incident))
+
+
+def _rows(incident: Incident) -> Iterator[list[object]]:
+    agents = dict(Agent.objects.values_list("id", "slug"))
+    for use in in_order(exposures_of(incident)):
         trace = use.trace
-        person = trace.subject.external_id if trace.subject else ""
-        row = [
-            use.created_at.isoformat(),
-            person,
+        yield [
+            use.created_at,
+            trace.subject.external_id if trace.subject else "",
             trace.subject_id,
             agents.get(trace.agent_id),
             trace.id,
@@ -60,12 +62,3 @@ def export(actor: Actor, incident: Incident) -> str:
             use.version,
             use.used,
         ]
-        writer.writerow(map(_as_text, row))
-    record(actor, Action.INCIDENT_EXPORTED, incident)
-    return text.getvalue()
-
-
-def _as_text(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    cell = "" if value is None else str(value)
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
