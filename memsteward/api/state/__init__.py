@@ -1,0 +1,1 @@
+"""Sessions, runs, approvals, tool calls and context."""

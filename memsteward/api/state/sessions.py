@@ -1,0 +1,171 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from rest_framework.response import Response
+
+from governance.permissions import Permission
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.state import session_shapes as shapes
+from memsteward.api.state.session_shapes import given
+from workflows.sessions import access, clearing, opening, reading, turns, values
+
+_READ, _WRITE = [Permission.STATE_READ], [Permission.STATE_WRITE]
+
+
+def _one(view: ApiView, session_id: UUID) -> Any:
+    return shapes.SessionSerializer(access.access_session(view.actor, session_id)).data
+
+
+def _turns_at(view: ApiView, positions: list[int]) -> Any:
+    rows = access.turns_of(access.access_session(view.actor, view.kwargs["id"]))
+    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}).data
+
+
+_SESSION = Replay(lambda data: data["id"], _one)
+_TURNS = Replay(lambda data: [turn["position"] for turn in data["turns"]], _turns_at)
+_TURN = Replay(
+    lambda data: data["position"],
+    lambda view, position: next(iter(_turns_at(view, [position])["turns"]), {"position": position}),
+)
+
+
+class Sessions(ApiView):
+    @endpoint(
+        "List sessions",
+        needs=_READ,
+        query={"subject": forms.CharField(required=False), "name": forms.CharField(required=False)},
+        lists=shapes.SessionSerializer,
+    )
+    def get(self, call: Call) -> Response:
+        """An agent’s own, until they expire."""
+        sessions = opening.find_sessions(self.actor, call.query.get("subject"), call.query.get("name"))
+        return call.query.page(sessions.select_related("subject"))
+
+    @endpoint(
+        "Open a session",
+        needs=_WRITE,
+        body=shapes.NewSession,
+        replies={200: shapes.SessionSerializer, 201: shapes.SessionSerializer},
+        replay=_SESSION,
+    )
+    def post(self, call: Call) -> Response:
+        """200 with the session that has this name already, if it has neither ended nor expired."""
+        session, is_new = opening.open_session(self.agent, opening.Opening(**call.body))
+        return Response(shapes.SessionSerializer(session).data, 201 if is_new else 200)
+
+
+class OneSession(ApiView):
+    @endpoint("Read a session", needs=_READ, replies={200: shapes.SessionSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, id))
+
+    @endpoint("Clear a session", needs=_WRITE, replies={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        """Deletes it with its turns, values and summary. Its name is free again."""
+        clearing.clear_session(self.actor, id)
+        return Response(status=204)
+
+
+class EndSession(ApiView):
+    @endpoint(
+        "End a session",
+        needs=_WRITE,
+        body=shapes.Ending,
+        replies={200: shapes.SessionSerializer},
+        replay=_SESSION,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """It takes no more turns, and can be read until it expires."""
+        return Response(shapes.SessionSerializer(opening.end_session(self.agent, id, **call.body)).data)
+
+
+class Turns(ApiView):
+    @endpoint("List a session’s turns", needs=_READ, lists=shapes.TurnSerializer)
+    def get(self, call: Call, id: UUID) -> Response:
+        """Oldest first."""
+        return call.query.page(reading.read_turns(self.actor, id), order="created_at")
+
+    @endpoint(
+        "Add a turn", needs=_WRITE, body=shapes.TurnToAdd, replies={201: shapes.TurnSerializer}, replay=_TURN
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """Secrets are redacted, and a long output is trimmed."""
+        (turn,) = turns.append_turns(self.actor, id, [turns.NewTurn(**given(call.body))])
+        return Response(shapes.TurnSerializer(turn).data, 201)
+
+
+class TurnBatch(ApiView):
+    @endpoint(
+        "Add several turns",
+        needs=_WRITE,
+        body=shapes.TurnsToAdd,
+        replies={201: shapes.TurnsSerializer},
+        replay=_TURNS,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """All of them, with nothing in between, or none."""
+        added = turns.append_turns(self.actor, id, [turns.NewTurn(**given(t)) for t in call.body["turns"]])
+        return Response(shapes.TurnsSerializer({"turns": added}).data, 201)
+
+
+class PopTurn(ApiView):
+    @endpoint(
+        "Remove the latest turn",
+        needs=_WRITE,
+        replies={200: shapes.PoppedSerializer},
+        replay=Replay(lambda data: None, lambda view, kept: {"turn": None}),
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """Needs `state:read` too. `turn` is null if there was none, and in a replay: it is gone by then."""
+        self.actor.require(Permission.STATE_READ)
+        return Response(shapes.PoppedSerializer({"turn": clearing.pop_turn(self.actor, id)}).data)
+
+
+class OneTurn(ApiView):
+    @endpoint("Read a turn, untrimmed", needs=_READ, replies={200: shapes.TurnSerializer})
+    def get(self, call: Call, id: UUID, position: int) -> Response:
+        return Response(shapes.TurnSerializer(reading.read_turn(self.actor, id, position)).data)
+
+
+class SessionHistory(ApiView):
+    @endpoint(
+        "Read a session’s history",
+        needs=_READ,
+        query={
+            "strategy": forms.ChoiceField(
+                required=False,
+                choices=[(each.value, each.value) for each in reading.Strategy],
+                help_text="By default, full; or window, if `last` is given",
+            ),
+            "last": forms.IntegerField(
+                required=False, min_value=1, max_value=turns.MAX_TURNS, help_text="By default, 10"
+            ),
+        },
+        replies={200: shapes.HistorySerializer},
+    )
+    def get(self, call: Call, id: UUID) -> Response:
+        """Oldest first: all turns, the `last` ones, or those with a summary of the rest."""
+        last = call.query.get("last")
+        strategy = call.query.get("strategy") or ("window" if last else "full")
+        history = reading.read_history(self.actor, id, strategy, last or reading.WINDOW)
+        return Response(shapes.HistorySerializer(history).data)
+
+
+class Values(ApiView):
+    @endpoint("Read a session’s values", needs=_READ, replies={200: shapes.ValuesSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(shapes.ValuesSerializer({"values": reading.read_values(self.actor, id)}).data)
+
+    @endpoint(
+        "Set a session value", needs=_WRITE, body=shapes.ValueToSet, replies={200: shapes.ValueSerializer}
+    )
+    def put(self, call: Call, id: UUID) -> Response:
+        """In a context, it outranks memory."""
+        return Response(shapes.ValueSerializer(values.set_value(self.actor, id, **call.body)).data)
+
+    @endpoint("Remove a session value", needs=_WRITE, query={"name": forms.CharField()}, replies={204: None})
+    def delete(self, call: Call, id: UUID) -> Response:
+        values.remove_value(self.actor, id, call.query.get("name"))
+        return Response(status=204)

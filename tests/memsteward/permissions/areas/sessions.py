@@ -1,0 +1,31 @@
+"""Agents' sessions."""
+
+from tests.memsteward.permissions.table import AGENTS, ALICE, BOBS_KEY, Row
+from tests.world import ok
+
+TURN = {"role": "user", "content": "Hi"}
+VALUE = {"name": "language", "value": "French"}
+
+API = {
+    "GET sessions": Row(AGENTS, query="subject=alice", hidden=BOBS_KEY),
+    "POST sessions": Row(AGENTS, 201, body=ALICE, hidden=BOBS_KEY),
+    "GET session": Row(AGENTS, target="session"),
+    "DELETE session": Row(AGENTS, 204, "session"),
+    "POST end_session": Row(AGENTS, target="session"),
+    "GET session_history": Row(AGENTS, target="session"),
+    "GET turns": Row(AGENTS, target="session"),
+    "POST turns": Row(AGENTS, 201, "session", body=TURN),
+    "POST turn_batch": Row(AGENTS, 201, "session", body={"turns": [TURN]}),
+    "POST pop_turn": Row(AGENTS, target="session"),
+    "GET turn": Row(AGENTS, target="session position"),
+    "GET session_values": Row(AGENTS, target="session"),
+    "PUT session_values": Row(AGENTS, target="session", body=VALUE),
+    "DELETE session_values": Row(AGENTS, 204, "session", query="name=language"),
+}
+
+
+def scene(acme, settings):
+    session = ok(acme.agent.post("/sessions", ALICE))["id"]
+    ok(acme.agent.post(f"/sessions/{session}/turns", TURN))
+    ok(acme.agent.request("PUT", f"/sessions/{session}/values", VALUE))
+    return {"session": session, "position": 1}

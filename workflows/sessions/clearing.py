@@ -1,0 +1,94 @@
+"""Deleting a session, or a part of one.
+
+Each deletion is journalled, so no restore undoes it. It first puts the row beyond every reader; the row
+then goes at once, unless its person is under a hold, and in that case when retention next may take it.
+"""
+
+from uuid import UUID
+
+from django.utils import timezone
+
+from audit.vocabulary import Action
+from governance import journal, owners
+from governance.acting import action
+from governance.actors import Actor, PersonActor
+from governance.events import record
+from governance.permissions import Permission
+from governance.vault.models import JournalEntry
+from workflows import state_custody
+from workflows.models.sessions import Session, SessionValue, Turn
+from workflows.sessions import access
+
+_CLEARED, _PART_REMOVED = "session.cleared", "session.part_removed"
+
+
+@action(Permission.STATE_WRITE)
+def clear_session(actor: Actor, session_id: UUID) -> None:
+    _clear(actor, access.locked_session(actor, session_id))
+
+
+@action(Permission.STATE_WRITE)
+def clear_own_sessions(actor: PersonActor) -> int:
+    owners.lock(actor.subject_id)
+    sessions = list(access.visible_sessions(actor))
+    for session in sessions:
+        _clear(actor, session)
+    return len(sessions)
+
+
+@action(Permission.STATE_WRITE)
+def pop_turn(actor: Actor, session_id: UUID) -> Turn | None:
+    """Remove the latest turn and return it. Its position is not used again."""
+    session = access.writable_session(actor, session_id)
+    turn = access.turns_of(session).last()
+    if turn:
+        remove_part(turn)
+        record(actor, Action.SESSION_POPPED, session, subject_id=session.subject_id, position=turn.position)
+    return turn
+
+
+def remove_part(part: Turn | SessionValue) -> None:
+    """The caller holds the person's lock, and records the event."""
+    journal.write(_PART_REMOVED, [part.id])
+    _drop_part(part)
+
+
+def _clear(actor: Actor, session: Session) -> None:
+    journal.write(_CLEARED, [session.id])
+    record(actor, Action.SESSION_CLEARED, session, subject_id=session.subject_id, turns=session.turn_count)
+    _drop(session)
+
+
+def _drop(session: Session) -> None:
+    row = Session.objects.filter(id=session.id)
+    row.update(kept_until=session.created_at, name_digest=None)
+    row.exclude(state_custody.spared()).delete()
+
+
+def _drop_part(part: Turn | SessionValue) -> None:
+    row = type(part).objects.filter(id=part.id)
+    if row.filter(removed_at=None).update(removed_at=timezone.now()) and isinstance(part, Turn):
+        session = Session.objects.get(id=part.session_id)
+        session.turn_count, session.size = session.turn_count - 1, session.size - part.size
+        if part.position <= session.summary_through:
+            session.summary, session.summary_through, session.summary_model = None, 0, ""
+        session.save()
+    row.exclude(state_custody.spared()).delete()
+
+
+@journal.replays(_CLEARED)
+def _clear_again(entry: JournalEntry) -> None:
+    if session := Session.objects.filter(id=entry.target_id).first():
+        owners.lock(session.subject_id)
+        _drop(session)
+
+
+@journal.replays(_PART_REMOVED)
+def _remove_again(entry: JournalEntry) -> None:
+    part = (
+        Turn.objects.filter(id=entry.target_id).first()
+        or SessionValue.objects.filter(id=entry.target_id).first()
+    )
+    if part:
+        owners.lock(part.subject_id)
+        _drop_part(part)
