@@ -39,7 +39,7 @@ class Sessions(ApiView):
         lists=shapes.SessionSerializer,
     )
     def get(self, call: Call) -> Response:
-        """An agent’s own, until they expire."""
+        """An agent's own, until they expire."""
         sessions = opening.find_sessions(self.actor, call.query.get("subject"), call.query.get("name"))
         return call.query.page(sessions.select_related("subject"))
 
