@@ -53,6 +53,8 @@ PERSON_PERMISSIONS = frozenset(
         Permission.MEMORIES_WRITE,
         Permission.MEMORIES_DELETE,
         Permission.CONSENTS_WRITE,
+        Permission.STATE_READ,
+        Permission.STATE_WRITE,
     }
 )
 

@@ -90,7 +90,7 @@ class Rules:
     consent_days: int = _rule(7, _RECORDS, _("Days to wait for consent"), most=30)
     review_days: int = _rule(30, _RECORDS, _("Days to wait for the person’s review"), most=365)
     trace_days: int = _rule(90, _RECORDS, _("Days to keep traces"))
-    session_hours: int = _rule(24, _RECORDS, _("Hours to keep idle sessions (not enforced)"), most=24 * 90)
+    session_hours: int = _rule(24, _RECORDS, _("Hours to keep idle sessions"), most=24 * 90)
     run_days: int = _rule(90, _RECORDS, _("Days to keep finished runs (not enforced)"))
     audit_days: int = _rule(2555, _RECORDS, _("Days to keep audit events (not enforced)"), least=183)
 

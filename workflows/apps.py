@@ -9,3 +9,5 @@ class WorkflowsConfig(AppConfig):
     def ready(self) -> None:
         import_module("workflows.notices")  # registers its kind of job
         import_module("workflows.privacy.restriction")  # and this, its replay
+        import_module("workflows.sessions.clearing")
+        import_module("workflows.sessions.retention")

@@ -14,6 +14,7 @@ from memories.extraction import requests
 from memories.models import Extraction, Tombstone
 from memories.recall import backfill
 from workflows import notices
+from workflows.sessions import retention as session_retention
 
 JOB_RETENTION = timedelta(days=90)
 
@@ -32,6 +33,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         enforcement.apply_policy: enforcement.unchecked().exists(),
         checking.compare_new: checking.uncompared().exists(),
         ageing.ask: ageing.due().exists(),
+        session_retention.remove_expired: session_retention.anything_due(),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):

@@ -56,7 +56,7 @@ def request_extraction(
         raise Invalid("subject", _("Name the person whose conversation this is."))
     choices = choices_of(subject_id)
     wanted = not (choices.stops_learning or choices.has_ended(slug))
-    kept = _cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
+    kept = cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
     extraction = Extraction.objects.create(
         subject_id=subject_id, key_id=found(actor.key_id), purpose=slug, turns=kept
     )
@@ -67,9 +67,9 @@ def request_extraction(
     return extraction
 
 
-def _cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
+def cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
     """Take out secrets, and the identifiers that policy would not keep, before anything is stored or sent."""
-    rules, cleaned, before = policy.active().rules, [], ""
+    rules, kept, before = policy.active().rules, [], ""
     for turn in turns:
         unwanted = (
             each
@@ -78,9 +78,9 @@ def _cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
         )
         content = screening.redact(turn.content, [*screening.find_secrets(turn.content), *unwanted])
         answers_for_a_secret = _ASKS_FOR_A_SECRET.search(before) and len(content.split()) <= _SHORT_ANSWER
-        cleaned.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content})
+        kept.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content})
         before = turn.content if turn.role == "assistant" else ""
-    return cleaned
+    return kept
 
 
 def access_extraction(actor: AgentActor, extraction_id: UUID) -> Extraction:

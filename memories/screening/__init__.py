@@ -1,6 +1,6 @@
 """Find what a text should not be remembered with. Local rules only: no model, network or database."""
 
-from memories.screening.data import redact_data, screen_data
+from memories.screening.data import redact_data, redact_secrets, screen_data
 from memories.screening.findings import Family, Finding
 from memories.screening.kinds import infer_kind
 from memories.screening.redaction import redact
@@ -16,6 +16,7 @@ __all__ = [
     "is_standing",
     "redact",
     "redact_data",
+    "redact_secrets",
     "screen",
     "screen_data",
 ]

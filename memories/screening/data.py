@@ -1,7 +1,7 @@
 """Screen and redact nested JSON: metadata, structured values and tags."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from memories.screening.field_names import label_of, name_of, secret_type
 from memories.screening.findings import Family, Finding
 from memories.screening.folding import fold
 from memories.screening.redaction import redact
-from memories.screening.text import find_anywhere
+from memories.screening.text import find_anywhere, find_secrets
 
 _WORD_JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 # Words only: a random id, cut at its capitals, would now and then spell "hiv".
@@ -27,7 +27,14 @@ def screen_data(data: Any) -> list[Finding]:
 
 def redact_data(data: Any, types: Collection[str]) -> Any:
     """A copy with the identifiers of these types replaced. A number that is one becomes a string."""
-    return _redacted(data, "", types)
+    return _redacted(
+        data, "", lambda name, leaf: [f for f in _identifiers(name, str(leaf)) if f.type in types]
+    )
+
+
+def redact_secrets(data: Any) -> Any:
+    """A copy with each secret replaced, whether its form gives it away or the name of its field."""
+    return _redacted(data, "", _secrets)
 
 
 def _is_leaf(data: Any) -> bool:
@@ -77,11 +84,18 @@ def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
     findings = find_anywhere(folded) if isinstance(leaf, str) else []
     if isinstance(leaf, str) and _TAG.fullmatch(text):
         findings += _categories_in_name(text, findings)
-    if not any(finding.family is Family.SECRET for finding in findings) and (
-        kind := secret_type(name, folded.text, is_number=not isinstance(leaf, str))
-    ):
-        findings.append(Finding(Family.SECRET, kind, "secret_field", 0, len(text)))
+    if not any(finding.family is Family.SECRET for finding in findings):
+        findings += _secret_by_name(name, leaf)
     return findings + _identifiers(name, text)
+
+
+def _secrets(name: str, leaf: str | float) -> list[Finding]:
+    return (find_secrets(leaf) if isinstance(leaf, str) else []) or _secret_by_name(name, leaf)
+
+
+def _secret_by_name(name: str, leaf: str | float) -> list[Finding]:
+    kind = name and secret_type(name, fold(str(leaf)).text, is_number=not isinstance(leaf, str))
+    return [Finding(Family.SECRET, kind, "secret_field", 0, len(str(leaf)))] if kind else []
 
 
 def _identifiers(name: str, text: str) -> list[Finding]:
@@ -94,18 +108,16 @@ def _identifiers(name: str, text: str) -> list[Finding]:
     ]
 
 
-def _redacted(data: Any, name: str, types: Collection[str]) -> Any:
+def _redacted(data: Any, name: str, find: Callable[[str, str | float], list[Finding]]) -> Any:
     if isinstance(data, dict):
         copy: dict[Any, Any] = {}
         for key, field, value in _fields(data, name):
-            new_key = _redacted(key, "", types)
+            new_key = _redacted(key, "", find)
             # Two addresses used as keys get the same mark, and neither value may be lost.
-            copy[f"{new_key} {len(copy) + 1}" if new_key in copy else new_key] = _redacted(
-                value, field, types
-            )
+            copy[f"{new_key} {len(copy) + 1}" if new_key in copy else new_key] = _redacted(value, field, find)
         return copy
     if isinstance(data, list | tuple):
-        return [_redacted(item, name, types) for item in data]
-    if _is_leaf(data) and (found := [f for f in _identifiers(name, str(data)) if f.type in types]):
+        return [_redacted(item, name, find) for item in data]
+    if _is_leaf(data) and (found := find(name, data)):
         return redact(str(data), found)
     return data

@@ -63,6 +63,7 @@ urlpatterns = [
     path("blocks/<uuid:id>", blocks.OneBlock.as_view(), name="block"),
     path("extractions", extractions.Extractions.as_view(), name="extractions"),
     path("extractions/<uuid:id>", extractions.OneExtraction.as_view(), name="extraction"),
+    path("", include("memsteward.api.state.urls")),
     path("playground", playground.Playground.as_view(), name="playground"),
     path("consents", consents.Consents.as_view(), name="consents"),
     path("consents/<uuid:id>", consents.OneConsent.as_view(), name="consent"),

@@ -288,6 +288,148 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("agent_id", models.UUIDField()),
+                ("purpose", models.SlugField(db_index=False)),
+                ("name", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("name_digest", models.BinaryField(null=True)),
+                ("clean", models.BooleanField(default=False)),
+                ("last_position", models.PositiveIntegerField(default=0)),
+                ("turn_count", models.PositiveIntegerField(default=0)),
+                ("size", models.PositiveIntegerField(default=0)),
+                ("active_at", models.DateTimeField()),
+                ("kept_until", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("extraction_id", models.UUIDField(null=True)),
+                ("summary", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("summary_through", models.PositiveIntegerField(default=0)),
+                ("summary_model", models.CharField(blank=True)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SessionValue",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("removed_at", models.DateTimeField(null=True)),
+                ("name", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                ("name_digest", models.BinaryField()),
+                ("value", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("redacted", models.BooleanField(default=False)),
+                ("updated_at", models.DateTimeField()),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workflows.session"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("removed_at", models.DateTimeField(null=True)),
+                ("position", models.PositiveIntegerField()),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("user", "Person"),
+                            ("assistant", "Assistant"),
+                            ("tool", "Tool"),
+                            ("system", "System"),
+                            ("developer", "Developer"),
+                        ]
+                    ),
+                ),
+                ("content", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                ("whole", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("item", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("tool", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                ("ref", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                (
+                    "citations",
+                    governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True),
+                ),
+                ("approval_id", models.UUIDField(null=True)),
+                ("said_at", models.DateTimeField()),
+                ("size", models.PositiveIntegerField()),
+                ("trimmed", models.BooleanField(default=False)),
+                ("redacted", models.BooleanField(default=False)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.session",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="DeskSettings",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -382,5 +524,53 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="requeststep",
             constraint=audit.isolation.TenantIsolation(name="requeststep_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["tenant", "active_at", "id"], name="session_by_activity"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["tenant", "kept_until"], name="session_by_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="session",
+            constraint=audit.isolation.TenantIsolation(name="session_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="session",
+            constraint=models.UniqueConstraint(fields=("subject", "name_digest"), name="session_name_once"),
+        ),
+        migrations.AddIndex(
+            model_name="sessionvalue",
+            index=models.Index(
+                condition=models.Q(("removed_at__isnull", False)),
+                fields=["tenant"],
+                name="sessionvalue_removed",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="sessionvalue",
+            constraint=audit.isolation.TenantIsolation(name="sessionvalue_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="sessionvalue",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("removed_at", None)), fields=("session", "name_digest"), name="value_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("removed_at__isnull", False)), fields=["tenant"], name="turn_removed"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=audit.isolation.TenantIsolation(name="turn_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("session", "position"), name="turn_once"),
         ),
     ]
