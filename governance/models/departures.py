@@ -1,0 +1,13 @@
+from django.db import models
+
+from governance.models.base import TenantRow, isolation
+
+
+class Departure(TenantRow):
+    """The tombstone of an erased person. Only someone who knows their id can find it."""
+
+    lookup = models.BinaryField()
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["tenant", "lookup"], name="departure_by_lookup")]
