@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from typing import Any, Self
 from uuid import UUID
 
@@ -10,6 +11,8 @@ from django.db.models import QuerySet
 from governance.models import Purpose, Subject
 from governance.prepared import only, prepared
 from governance.tenancy import per_transaction
+
+_STORED = {"stances", "learning_paused", "recall_paused"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,10 @@ class Choices:
     stances: Mapping[str, Stance] = field(default_factory=dict)
     learning_paused: bool = False
     recall_paused: bool = False
-    restricted: bool = False  # by a privacy request; not stored with the rest
+    # The rest follows from privacy requests, and is not stored with what they chose.
+    restricted: bool = False
+    erased: bool = False
+    afresh_since: datetime | None = None
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any] | None) -> Self:
@@ -39,15 +45,15 @@ class Choices:
         return cls(**{**stored, "stances": stances})
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "restricted"}
+        return {name: value for name, value in asdict(self).items() if name in _STORED}
 
     @property
     def stops_recall(self) -> bool:
-        return self.recall_paused or self.restricted
+        return self.recall_paused or self.restricted or self.erased
 
     @property
     def stops_learning(self) -> bool:
-        return self.learning_paused or self.restricted
+        return self.learning_paused or self.restricted or self.erased
 
     def on(self, slug: str) -> Stance:
         return self.stances.get(slug, Stance())
@@ -87,10 +93,18 @@ def _subject(subject_id: UUID) -> QuerySet[Subject]:
 
 @per_transaction
 def choices_of(subject_id: UUID | None) -> Choices:
-    return choices_on(only(_subject(subject_id)) if subject_id else None)
+    if subject_id is None:
+        return Choices()
+    subject = only(_subject(subject_id))
+    return choices_on(subject) if subject else Choices(erased=True)
 
 
 def choices_on(subject: Subject | None) -> Choices:
     if subject is None:
         return Choices()
-    return replace(Choices.from_json(subject.choices), restricted=bool(subject.restricted_by))
+    return replace(
+        Choices.from_json(subject.choices),
+        restricted=bool(subject.restricted_by),
+        erased=subject.erased_at is not None,
+        afresh_since=subject.afresh_since,
+    )

@@ -22,6 +22,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from audit.vocabulary import Action
+from governance import holds
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict
@@ -45,6 +46,9 @@ class Progress:
     remaining: int = 0
     wait: timedelta | None = None  # nothing has failed, but it cannot go on yet
 
+
+# A job that ran ahead of the journal's replay could remove what a hold is about to keep again.
+_AFTER_THE_REPLAY = Progress("waiting for the journal", remaining=1, wait=timedelta(seconds=5))
 
 Batch = Callable[[SystemActor, Job], Progress]
 
@@ -139,7 +143,7 @@ def _advance(job: Job) -> None:
     actor = SystemActor(tenant_id=job.tenant_id, correlation_id=job.correlation_id)
     try:
         with in_tenant(job.tenant_id):
-            progress = KINDS[job.kind].batch(actor, job)
+            progress = KINDS[job.kind].batch(actor, job) if holds.are_current() else _AFTER_THE_REPLAY
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.id, job.kind)
         _note_failure(job, error)

@@ -1,5 +1,6 @@
 """Creating and locking the owners of memories."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -21,6 +22,13 @@ def lock(owner_id: UUID) -> Owner:
     """Wait for other writers of this owner's memories. Read their state after this, not before."""
     forget_reads()
     return found(only(_locked(owner_id)))
+
+
+def lock_all(owner_ids: Iterable[UUID]) -> dict[UUID, Owner]:
+    """Lock those that exist, in one order."""
+    forget_reads()
+    wanted = Owner.objects.filter(id__in=set(owner_ids)).order_by("id")
+    return {owner.id: owner for owner in wanted.select_for_update(no_key=True)}
 
 
 @prepared

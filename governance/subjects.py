@@ -2,18 +2,21 @@
 
 import unicodedata
 import uuid
+from collections.abc import Iterable
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
 from governance import owners
-from governance.actors import Actor
-from governance.errors import Invalid, NotFound
+from governance.actors import Actor, AgentActor
+from governance.choices import choices_of
+from governance.errors import Conflict, Invalid, NotFound
 from governance.events import Happening, record, record_whatever_follows
 from governance.locks import lock_name
-from governance.models import Subject
+from governance.models import Departure, Owner, Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import only, prepared
@@ -53,15 +56,48 @@ def ensure_subject(actor: Actor, external_id: str) -> Subject:
     lock_name(lookup)
     if subject := find_subject(actor, external_id):
         return subject
+    erased = erased_times([lookup]).get(lookup)
+    if erased and isinstance(actor, AgentActor) and actor.started_at < erased:
+        raise _erased()
     owner = owners.create(Scope.USER, uuid.uuid4())
-    subject = Subject.objects.create(id=owner.id, lookup=lookup, external_id=_clean(external_id))
+    subject = Subject.objects.create(
+        id=owner.id, lookup=lookup, external_id=_clean(external_id), afresh_since=erased
+    )
     record(actor, Action.SUBJECT_CREATED, subject, subject_id=subject.id)
     return subject
 
 
+def lock_person(subject_id: UUID) -> Owner:
+    """Lock a person in order to keep something new about them."""
+    owner = owners.lock(subject_id)
+    if choices_of(subject_id).erased:
+        raise _erased()
+    return owner
+
+
+def leaving_ids() -> QuerySet[Subject, UUID]:
+    """Return those whose erasure has begun. What is left of them, under a hold, is for no agent."""
+    return Subject.objects.filter(erased_at__isnull=False).values_list("id", flat=True)
+
+
+def erased_at(actor: Actor, external_id: str) -> datetime | None:
+    lookup = lookup_of(actor, external_id)
+    return erased_times([lookup]).get(lookup)
+
+
+def erased_times(lookups: Iterable[bytes]) -> dict[bytes, datetime]:
+    """Return when each was last erased. Nothing that was learned before then may be kept."""
+    latest = Departure.objects.filter(lookup__in=lookups).values_list("lookup").annotate(Max("created_at"))
+    return {bytes(lookup): moment for lookup, moment in latest}
+
+
+def _erased() -> Conflict:
+    return Conflict(_("This person has been erased, so nothing is kept."), code="person_erased")
+
+
 @prepared
 def _with_lookup(lookup: bytes) -> QuerySet[Subject]:
-    return Subject.objects.filter(lookup=lookup)
+    return Subject.objects.filter(lookup=lookup, erased_at=None)
 
 
 def lookup_of(actor: Actor, external_id: str) -> bytes:

@@ -14,6 +14,7 @@ from governance.models import Owner, TeamMember
 from governance.models.base import found
 from governance.permissions import Permission, Role
 from governance.purposes import all_purposes
+from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from governance.vocabulary import Scope
 from memories.models import Memory, Version
@@ -39,7 +40,8 @@ def reachable(actor: Actor) -> QuerySet[Memory]:
 
 
 def _agents_reach(actor: AgentActor) -> Q:
-    private, teams, proposed = Q(scope=Scope.USER), Q(scope=Scope.TEAM), Q(head__author_id=actor.id)
+    private = Q(scope=Scope.USER) & ~Q(owner_id__in=leaving_ids())
+    teams, proposed = Q(scope=Scope.TEAM), Q(head__author_id=actor.id)
     if actor.subject_id:
         private &= Q(owner_id=actor.subject_id)
         teams &= Q(owner_id__in=TeamMember.objects.filter(subject_id=actor.subject_id).values("team_id"))
@@ -79,6 +81,11 @@ def locked_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Owner, Memory
     with access_memory(actor, memory_id) as seen:
         owner = owners.lock(seen.owner_id)
         yield owner, found(reachable(actor).filter(id=memory_id).first())
+
+
+def versions_of(memory: Memory) -> QuerySet[Version]:
+    """Leave out those that are due for removal, which a hold can put off for years."""
+    return memory.versions.filter(Q(expires_at__gt=timezone.now()) | Q(id=memory.head_id))
 
 
 def may_read(actor: Actor, memory: Memory, version: Version) -> bool:

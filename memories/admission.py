@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
@@ -32,6 +33,7 @@ class Case:
     claimable: frozenset[str] | None = None  # an agent's sources; None for anyone else
     nameless: bool = False  # a change to a shared memory that does not say whom the agent works for
     from_private: bool = False  # it repeats, or derives from, one of the person's private memories
+    learned_at: datetime | None = None  # None if that is not known
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ def judge(case: Case) -> Verdict:
         _instructions,
         _temporary,
         _source,
+        _erasure,
         _persons_choices,
         _sharing,
     )
@@ -187,6 +190,13 @@ def _source(case: Case) -> Iterator[Reason]:
         yield Reason(
             "unverified", _("A guess has less weight and a shorter life, until the person confirms it.")
         )
+
+
+def _erasure(case: Case) -> Iterator[Reason]:
+    erased_at = case.choices.afresh_since or case.place.erased_at
+    if case.choices.erased or (erased_at and (case.learned_at is None or case.learned_at < erased_at)):
+        message = _("This person was erased, and nothing shows that this was learned since.")
+        yield Reason("forgotten", message, Effect.REFUSE)
 
 
 def _persons_choices(case: Case) -> Iterator[Reason]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,10 +39,10 @@ def proposal(review: Review) -> tuple[Memory, Version]:
 def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
     """Return the version that each review is about, by the review's id, unless its memory has ended."""
     review_ids = {review.item_id: review.id for review in rows}
-    items = Version.objects.filter(id__in=review_ids, memory__head__isnull=False).select_related(
-        "memory__head"
-    )
-    return {review_ids[version.id]: version for version in items}
+    items = Version.objects.filter(id__in=review_ids, memory__head__isnull=False)
+    # An open review's proposal may have expired a moment ago. Any other is there only for a hold.
+    shown = items.filter(Q(expires_at__gt=timezone.now()) | Q(state=State.PENDING))
+    return {review_ids[version.id]: version for version in shown.select_related("memory__head")}
 
 
 def notes_on(version: Version) -> list[Reason]:

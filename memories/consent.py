@@ -22,7 +22,7 @@ from governance.events import record
 from governance.models import ConsentRecord, Owner, Purpose, Subject
 from governance.permissions import Permission
 from governance.purposes import all_purposes, purpose_for
-from governance.subjects import ensure_subject
+from governance.subjects import ensure_subject, lock_person
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Category
 from memories import deletion, progress
@@ -94,7 +94,7 @@ def _lock_person(actor: Actor, subject: str | None) -> Owner:
     subject_id = actor.subject_id if subject is None else ensure_subject(actor, subject).id
     if subject_id is None:
         raise Invalid("subject", _("Name the person whose choice this is."))
-    return owners.lock(subject_id)
+    return lock_person(subject_id)
 
 
 def _release(actor: Actor, person: Owner, purpose: Purpose) -> None:

@@ -21,7 +21,7 @@ from governance.permissions import Permission
 from governance.policy import Rules, Treatment
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope, Source
-from memories import candidates, deletion, proposals, retention, versions
+from memories import candidates, deletion, held, proposals, retention, versions
 from memories.admission import sensitivity_of
 from memories.inspection import inspect
 from memories.models import Version
@@ -108,7 +108,7 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> 
         return
     is_live = version.state in {State.CURRENT, State.PENDING} and version.expires_at > timezone.now()
     changes = {
-        "redacted": Treatment.REDACT in needed and _redact(version, rules),
+        "redacted": Treatment.REDACT in needed and _keep_original(actor, version) and _redact(version, rules),
         "shortened": _shorten(version, rules),
         "held": Treatment.HOLD in needed and is_live and not memory.is_superseded,
     }
@@ -127,6 +127,20 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> 
     record_all(
         actor, [Happening(Action.POLICY_APPLIED, memory, memory.subject_id, decision, details=details)]
     )
+
+
+def _keep_original(actor: SystemActor, version: Version) -> bool:
+    """Under a hold, set the words aside in a version that nobody is shown. Return whether to go on."""
+    if not held.is_held(version.memory_id):
+        return True
+    if version.expires_at <= timezone.now():
+        return False  # it is such a version already
+    original, memory = versions.copy_of(version, actor), version.memory
+    memory.last_number += 1
+    original.number, original.state, original.expires_at = memory.last_number, State.REPLACED, timezone.now()
+    original.checked_under = policy.active().version
+    original.save()
+    return True
 
 
 def _redact(version: Version, rules: Rules) -> bool:

@@ -1,7 +1,8 @@
 """Clears away what has outlived its retention.
 
 Nothing here is needed to stop a recall: every reader compares the expiry with the clock. This job ends the
-memories, then removes their text, old versions of living memories, and old traces.
+memories, then removes their text, old versions of living memories, and old traces. A hold or a
+restriction puts off the removal, and not the end.
 """
 
 from collections.abc import Sequence
@@ -13,11 +14,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs, owners, policy, reviews
+from governance import holds, jobs, owners, policy, restricted, reviews
 from governance.actors import Actor, SystemActor
 from governance.events import Happening, record, record_all
 from governance.models import Job, Owner
-from memories import purging, versions
+from memories import held, purging, versions
 from memories.access import live
 from memories.models import Memory, Trace, Use, Version
 from memories.purging import BATCH
@@ -83,7 +84,9 @@ def _drop_versions(actor: SystemActor) -> jobs.Progress:
 
 
 def _drop_traces(actor: SystemActor) -> jobs.Progress:
-    trace_ids = list(_traces().values_list("id", flat=True)[:BATCH])
+    due = dict(_traces().values_list("id", "subject_id")[:BATCH])
+    owners.lock_all(each for each in due.values() if each)
+    trace_ids = list(_traces().filter(id__in=due).values_list("id", flat=True))
     if trace_ids:
         Use.objects.filter(trace_id__in=trace_ids).delete()
         Trace.objects.filter(id__in=trace_ids).delete()
@@ -96,15 +99,16 @@ def _memories() -> QuerySet[Memory]:
 
 
 def _expired() -> QuerySet[Memory]:
-    return purging.unpurged().filter(deleted_at=None)
+    return purging.unpurged().filter(deleted_at=None).exclude(owner_id__in=restricted.subject_ids())
 
 
 def _versions() -> QuerySet[Version]:
     due = Version.objects.filter(expires_at__lte=timezone.now(), memory__head__isnull=False)
-    return due.exclude(memory__head=F("id"))
+    free = due.filter(~held.covered("memory")).exclude(owner_id__in=restricted.subject_ids())
+    return free.exclude(memory__head=F("id"))
 
 
 def _traces() -> QuerySet[Trace]:
-    return Trace.objects.filter(
+    return Trace.objects.exclude(subject_id__in=holds.spared_subject_ids()).filter(
         created_at__lte=timezone.now() - timedelta(days=policy.active().rules.trace_days)
     )

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from governance.models import Application, Purpose
 from governance.models.base import found
 from governance.permissions import Role
 from governance.purposes import all_purposes, purpose_for
-from governance.subjects import ensure_subject, find_subject
+from governance.subjects import ensure_subject, erased_at, find_subject
 from governance.teams import named_team
 from governance.tenancy import INSTALLATION_ID
 from governance.vocabulary import Scope
@@ -26,6 +27,7 @@ class Place:
     purpose: Purpose
     subject_id: UUID | None  # None also for someone new, who is registered only if something is kept
     shared_owner_id: UUID | None = None
+    erased_at: datetime | None = None  # of someone who is new only because they were erased
 
     @property
     def is_shared(self) -> bool:
@@ -47,7 +49,8 @@ def locate(actor: Actor, address: Address) -> Place:
     owner_id = _shared_owner(actor, address)
     _require_own_team(actor, owner_id)
     subject_id = subject.id if subject else actor.subject_id
-    return Place(address.scope, purpose_for(actor, address.purpose), subject_id, owner_id)
+    erased = erased_at(actor, address.subject) if subject is None and address.subject is not None else None
+    return Place(address.scope, purpose_for(actor, address.purpose), subject_id, owner_id, erased)
 
 
 def place_of(actor: Actor, memory: Memory, base: Version, subject: str | None) -> Place:

@@ -8,13 +8,15 @@ from governance import jobs, owners
 from governance.actors import SystemActor
 from governance.events import Happening, record_all
 from governance.models import Review
+from memories import held
 from memories.models import Memory, Version
 
 BATCH = 200
 
 
 def unpurged() -> QuerySet[Memory]:
-    return Memory.objects.filter(head=None, purged_at=None)
+    """Return the ended memories whose text has to go. What a hold keeps joins them on its release."""
+    return Memory.objects.filter(~held.covered(), head=None, purged_at=None)
 
 
 def purge_batch(actor: SystemActor, ended: QuerySet[Memory]) -> jobs.Progress:

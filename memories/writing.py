@@ -143,6 +143,7 @@ def _examine(
     rules = policy.active().rules
     inspection = inspect(draft.content, rules)
     new_parents = [parent for parent in draft.derived_from if parent not in inherited]
+    undated = draft.source == Source.IMPORT and draft.observed_at is None
     case = Case(
         inspection=inspection,
         source=draft.source,
@@ -152,6 +153,7 @@ def _examine(
         claimable=actor.sources if isinstance(actor, AgentActor) else None,
         from_private=_derives_from_private(actor, place, new_parents)
         or _repeats_private(place, inspection.content),
+        learned_at=None if undated else min(actor.started_at, draft.observed_at or actor.started_at),
     )
     return replace(draft, content=inspection.content), case
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import idempotency, jobs
+from governance import holds, idempotency, jobs
 from governance.actors import SystemActor
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.tenancy import in_tenant
@@ -23,7 +23,8 @@ def tidy() -> None:
     AccountLink.objects.filter(expires_at__lte=timezone.now()).delete()
     for tenant_id in Tenant.objects.values_list("id", flat=True):
         with in_tenant(tenant_id):
-            tidy_tenant(SystemActor(tenant_id=tenant_id))
+            if holds.are_current():
+                tidy_tenant(SystemActor(tenant_id=tenant_id))
 
 
 def tidy_tenant(actor: SystemActor) -> None:
@@ -40,7 +41,8 @@ def tidy_tenant(actor: SystemActor) -> None:
         jobs.enqueue(actor, kind)
 
     now = timezone.now()
-    Extraction.objects.filter(created_at__lte=now - requests.RETENTION).delete()
+    extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())
+    extractions.filter(created_at__lte=now - requests.RETENTION).delete()
     Tombstone.objects.filter(created_at__lte=now - blocks.TOMBSTONE_LIFE).delete()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     Invitation.objects.filter(expires_at__lte=now).delete()

@@ -81,6 +81,8 @@ class Migration(migrations.Migration):
                         base_field=models.UUIDField(), default=list, size=None
                     ),
                 ),
+                ("erased_at", models.DateTimeField(null=True)),
+                ("afresh_since", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -598,6 +600,77 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Hold",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_id", models.UUIDField(null=True)),
+                (
+                    "subject_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "memory_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("matter", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                (
+                    "ground",
+                    models.CharField(
+                        choices=[
+                            ("legal_claims", "Legal claims"),
+                            ("legal_duty", "A legal duty"),
+                            ("public_health", "Public health"),
+                            ("archiving", "Archiving or research in the public interest"),
+                            ("expression", "Freedom of expression and information"),
+                        ]
+                    ),
+                ),
+                ("reason", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                ("owner_id", models.UUIDField(null=True)),
+                ("review_on", models.DateField()),
+                ("placed_by_id", models.UUIDField(null=True)),
+                ("released_at", models.DateTimeField(null=True)),
+                ("released_by_id", models.UUIDField(null=True)),
+                (
+                    "release_reason",
+                    governance.fields.EncryptedField(key=governance.fields.records_key, null=True),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Departure",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lookup", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ConsentRecord",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -824,6 +897,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="subject",
+            index=models.Index(
+                condition=models.Q(("erased_at__isnull", False)),
+                fields=["tenant", "lookup"],
+                name="subject_leaving",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="subject",
             index=models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
         ),
         migrations.AddIndex(
@@ -840,7 +921,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="subject",
-            constraint=models.UniqueConstraint(fields=("tenant", "lookup"), name="subject_once"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("erased_at", None)), fields=("tenant", "lookup"), name="subject_once"
+            ),
         ),
         migrations.AddConstraint(
             model_name="staff",
@@ -953,6 +1036,30 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="idempotencyrecord",
             constraint=audit.isolation.TenantIsolation(name="idempotencyrecord_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="hold",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="hold_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="hold",
+            index=models.Index(
+                condition=models.Q(("released_at", None)),
+                fields=["tenant", "review_on"],
+                name="hold_in_force",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="hold",
+            constraint=audit.isolation.TenantIsolation(name="hold_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="departure",
+            index=models.Index(fields=["tenant", "lookup"], name="departure_by_lookup"),
+        ),
+        migrations.AddConstraint(
+            model_name="departure",
+            constraint=audit.isolation.TenantIsolation(name="departure_isolation"),
         ),
         migrations.AddIndex(
             model_name="consentrecord",

@@ -1,6 +1,8 @@
 from governance.models.agents import Agent, ApiKey, IdempotencyRecord
 from governance.models.base import Tenant, TenantRow
+from governance.models.departures import Departure
 from governance.models.grants import AccessGrant
+from governance.models.holds import Hold
 from governance.models.jobs import AppliedEntry, Job
 from governance.models.owners import Application, Owner, PortalLink, Subject, Team, TeamMember
 from governance.models.policy import ModelEndpoint, PolicyVersion
@@ -16,6 +18,8 @@ __all__ = [
     "Application",
     "AppliedEntry",
     "ConsentRecord",
+    "Departure",
+    "Hold",
     "IdempotencyRecord",
     "Invitation",
     "Job",

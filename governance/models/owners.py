@@ -32,10 +32,23 @@ class Subject(TenantRow):
     external_id: EncryptedField[str] = EncryptedField(key=own_key)
     choices: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_key, null=True)
     restricted_by = ArrayField(models.UUIDField(), default=list)  # privacy requests; see `restricted`
+    # From then on their id no longer finds them. The row stays until all else is gone, which a hold delays.
+    erased_at = models.DateTimeField(null=True)
+    afresh_since = models.DateTimeField(null=True)  # when someone of this id was last erased
 
     class Meta:
-        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "lookup"], name="subject_once")]
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(
+                fields=["tenant", "lookup"], condition=models.Q(erased_at=None), name="subject_once"
+            ),
+        ]
         indexes = [
+            models.Index(
+                fields=["tenant", "lookup"],
+                condition=models.Q(erased_at__isnull=False),
+                name="subject_leaving",
+            ),
             models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
             models.Index(fields=["tenant"], condition=~models.Q(restricted_by=[]), name="subject_restricted"),
         ]

@@ -1,4 +1,4 @@
-"""Makes and opens data keys."""
+"""Makes, opens and destroys data keys."""
 
 import hmac
 import os
@@ -9,12 +9,18 @@ from uuid import UUID
 
 from cachetools import TTLCache, cached
 from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from governance.vault.cipher import KEY_BYTES, Cipher
 from governance.vault.models import Key
 
 
 class KeyMissing(Exception):
+    pass
+
+
+class KeyDestroyed(KeyMissing):
     pass
 
 
@@ -45,7 +51,19 @@ def cipher(key_id: UUID) -> Cipher:
     key = Key.objects.filter(id=key_id).first()
     if key is None:
         raise KeyMissing(key_id)
+    if key.destroyed_at:
+        raise KeyDestroyed(key_id)
     return unwrap(key)
+
+
+def living() -> QuerySet[Key]:
+    return Key.objects.filter(destroyed_at=None)
+
+
+def destroy(key_id: UUID) -> None:
+    """Commit the end of a key at once. Other processes forget it within a minute."""
+    living().filter(id=key_id).update(wrapped=b"", destroyed_at=timezone.now())
+    cipher.cache_clear()
 
 
 def unwrap(key: Key) -> Cipher:

@@ -9,6 +9,7 @@ class Key(models.Model):
     tenant_id = models.UUIDField()
     wrapped = models.BinaryField()
     created_at = models.DateTimeField(default=timezone.now)
+    destroyed_at = models.DateTimeField(null=True)  # the empty row tells a destroyed key from a lost one
 
     def __str__(self) -> str:
         return f"key {self.id}"
@@ -24,6 +25,9 @@ class JournalEntry(models.Model):
     target_id = models.UUIDField(db_index=True)
     facts = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant_id", "kind", "position"], name="entry_by_kind")]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target_id}"

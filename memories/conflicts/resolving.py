@@ -18,6 +18,7 @@ from governance.permissions import Permission
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
 from memories import lineage, versions, writing
+from memories.access import versions_of
 from memories.conflicts.listing import access_conflict, open_conflicts
 from memories.models import Conflict, Memory
 from memories.vocabulary import Outcome, Status
@@ -150,7 +151,7 @@ def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
     if memory.pending and memory.pending.number == conflict.merged_number:
         versions.discard(owner, memory.pending)
     elif memory.shown.number == conflict.merged_number and (
-        earlier := memory.versions.filter(number=conflict.merged_from or 0).first()
+        earlier := versions_of(memory).filter(number=conflict.merged_from or 0).first()
     ):
         versions.append(memory, versions.copy_of(earlier, actor))
         versions.save(owner, memory)

@@ -19,7 +19,7 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.policy import Treatment
 from governance.purposes import purpose_for
-from governance.subjects import ensure_subject
+from governance.subjects import ensure_subject, lock_person
 from memories import screening
 from memories.extraction.running import extract
 from memories.models import Extraction
@@ -54,6 +54,7 @@ def request_extraction(
     subject_id = actor.subject_id if subject is None else ensure_subject(actor, subject).id
     if subject_id is None:
         raise Invalid("subject", _("Name the person whose conversation this is."))
+    lock_person(subject_id)
     choices = choices_of(subject_id)
     wanted = not (choices.stops_learning or choices.has_ended(slug))
     kept = cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []

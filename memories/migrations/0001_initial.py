@@ -594,10 +594,7 @@ class Migration(migrations.Migration):
                 (
                     "memory",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="memories.memory",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
                     ),
                 ),
                 (

@@ -208,7 +208,7 @@ class Version(TenantRow):
 class Stage(TenantRow):
     """How a private memory stood from one moment on. Rows are only added, so the past stays askable."""
 
-    memory = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
+    memory = models.ForeignKey(Memory, models.CASCADE, "+")
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
     generation = models.BigIntegerField()
     version = models.PositiveIntegerField(null=True)  # None once it has ended

@@ -12,7 +12,7 @@ from governance.errors import NotFound
 from governance.permissions import Permission
 from governance.vocabulary import Scope
 from memories import deletion, reading, restrictions, writing
-from memories.access import access_memory, snapshot_for
+from memories.access import access_memory, snapshot_for, versions_of
 from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.models import Memory, Version
@@ -150,7 +150,7 @@ class Versions(ApiView):
             return shapes.VersionSerializer(reading.note_reading(self.actor, snapshots), many=True).data
 
         with access_memory(self.actor, id) as memory:
-            return call.query.page(memory.versions.all(), present, order="created_at")
+            return call.query.page(versions_of(memory), present, order="created_at")
 
 
 class Pause(ApiView):

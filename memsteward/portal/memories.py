@@ -12,7 +12,7 @@ from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
 from memories import ageing, deletion, history, lineage, restrictions, searching, sharing, writing
-from memories.access import reachable
+from memories.access import reachable, versions_of
 from memories.conflicts import listing
 from memories.models import Memory
 from memories.recall import traces
@@ -118,7 +118,9 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
 def forget(request: PersonRequest, id: UUID) -> HttpResponse:
     shown = load(request, id)
     if request.method != "POST":
-        return render(request, "portal/forget.html", {"memory": shown, "versions": shown.versions.count()})
+        return render(
+            request, "portal/forget.html", {"memory": shown, "versions": versions_of(shown).count()}
+        )
     deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
     receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")
     messages.success(request, receipt % request.actor.correlation_id)

@@ -44,7 +44,10 @@ TABLES = {
         ROW + "roles team_ids subject user former_subject_ids wants_notices removed_at"
     ),
     "governance.Subject": Table(
-        ROW + "restricted_by", content="external_id choices", digests="lookup", person="id"
+        ROW + "restricted_by erased_at afresh_since",
+        content="external_id choices",
+        digests="lookup",
+        person="id",
     ),
     "governance.Team": Table(ROW, setup="slug name"),
     "governance.TeamMember": Table(ROW + "team subject", person="subject_id"),

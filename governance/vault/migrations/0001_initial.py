@@ -9,6 +9,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Key",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("tenant_id", models.UUIDField()),
+                ("wrapped", models.BinaryField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("destroyed_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="JournalEntry",
             fields=[
                 ("position", models.BigAutoField(primary_key=True, serialize=False)),
@@ -19,14 +29,8 @@ class Migration(migrations.Migration):
                 ("facts", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
-        ),
-        migrations.CreateModel(
-            name="Key",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("tenant_id", models.UUIDField()),
-                ("wrapped", models.BinaryField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
+            options={
+                "indexes": [models.Index(fields=["tenant_id", "kind", "position"], name="entry_by_kind")],
+            },
         ),
     ]
