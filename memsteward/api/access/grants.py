@@ -1,10 +1,12 @@
 from typing import Any
 from uuid import UUID
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance import grants
+from governance.errors import Invalid
 from governance.models.base import found
 from governance.models.grants import AccessGrant, AccessPurpose
 from governance.permissions import Permission
@@ -18,7 +20,8 @@ _READ, _ASK = [Permission.AUDIT_READ], [Permission.ACCESS_ASK]
 
 
 class NewGrant(Object):
-    subject = String()
+    subject = String(required=False, help_text="Your id of the person")
+    subject_id = Id(required=False, help_text="Or ours")
     purpose = Choice(AccessPurpose.values, required=False, help_text="The person sees this")
     reason = String(required=False, help_text="Kept as a record, for staff and auditors")
     case_id = Id(required=False, help_text="An open privacy request or hold, in place of purpose and reason")
@@ -64,8 +67,11 @@ class Grants(ApiView):
     )
     def post(self, call: Call) -> Response:
         """It starts at once. The routes for memories and traces then answer for this person."""
-        subject = found(find_subject(self.actor, call.body.pop("subject")))
-        grant = grants.ask_for_access(self.staff, subject.id, grants.Ask(**call.body))
+        theirs, ours = call.body.pop("subject", None), call.body.pop("subject_id", None)
+        if (theirs is None) == (ours is None):
+            raise Invalid("subject", _("Name the person once: by subject, or by subject_id."))
+        subject_id = ours or found(find_subject(self.actor, theirs)).id
+        grant = grants.ask_for_access(self.staff, subject_id, grants.Ask(**call.body))
         return Response(GrantSerializer(grant).data, 201)
 
 

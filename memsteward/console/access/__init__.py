@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from memsteward.console.access import grants
+from memsteward.console.access import grants, memories
 
 urlpatterns = [
     path("access", grants.grant_list, name="grants"),
@@ -11,4 +11,10 @@ urlpatterns = [
     path("access/<uuid:id>/decline", grants.decide, {"approve": False}, name="decline_grant"),
     path("access/<uuid:id>/end", grants.end, name="end_grant"),
     path("people/<uuid:id>/access", grants.ask, name="ask_access"),
+    path("people/<uuid:id>/memories", memories.memories, name="private_memories"),
+    path("people/memories/<uuid:id>", memories.memory, name="private_memory"),
+    path("people/memories/<uuid:id>/correct", memories.correct, name="correct_private"),
+    path("people/memories/<uuid:id>/pause", memories.set_paused, {"paused": True}, name="pause_private"),
+    path("people/memories/<uuid:id>/resume", memories.set_paused, {"paused": False}, name="resume_private"),
+    path("people/memories/<uuid:id>/delete", memories.delete, name="delete_private"),
 ]

@@ -77,7 +77,7 @@ def ask(request: StaffRequest, id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             grants.ask_for_access(request.actor, id, form.ask())
-            return redirect(next_url(request, reverse("console:person", args=[id])))
+            return redirect(next_url(request, reverse("console:private_memories", args=[id])))
     back = next_url(request, reverse("console:person", args=[id]))
     return render_form(request, "console/access/ask.html", form, person=person, back=back)
 

@@ -22,6 +22,13 @@ CONSOLE = {
     "POST decline_grant": Row(ASKERS, 302, "grant"),
     "POST end_grant": Row(ASKERS, 302, "grant"),
     **form("ask_access", ASKERS, {"why": "support", "reason": "Ticket 7", "minutes": 60}, target="person"),
+    **form("private_memories", ASKERS, {"query": "tea"}, 200, "person"),
+    # No one here holds a grant for this person.
+    "GET private_memory": Row(ASKERS, target="private", hidden=ASKERS),
+    **form("correct_private", ASKERS, {"text": "Changed"}, target="private", hidden=ASKERS),
+    **form("delete_private", ASKERS, {}, target="private", hidden=ASKERS),
+    "POST pause_private": Row(ASKERS, target="private", hidden=ASKERS),
+    "POST resume_private": Row(ASKERS, target="private", hidden=ASKERS),
 }
 
 OPEN = {"account_reauthenticate": 302}
@@ -31,4 +38,4 @@ def scene(acme, settings):
     acme.agent.remember("Likes tea", "only.ours")
     colleague = acme.hire("colleague", roles=["compliance"])
     grant = ok(colleague.post("/access-grants", ALICE | ASK | {"special_categories": True}))
-    return {"grant": grant["id"], "person": grant["subject_id"]}
+    return {"grant": grant["id"], "person": grant["subject_id"], "private": acme.agent.remember("Likes tea")}

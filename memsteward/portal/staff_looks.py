@@ -1,0 +1,68 @@
+"""What staff saw or changed, as rows of "Who looked"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from audit.models import Event
+from audit.vocabulary import Action, ActorType
+from governance import trail
+from governance.actors import PersonActor
+from governance.models.grants import AccessGrant, AccessPurpose
+from governance.reveals import Shown
+
+_CHANGES = {
+    Action.MEMORY_UPDATED.value: gettext_lazy("Our staff corrected a memory"),
+    Action.MEMORY_SUPPRESSED.value: gettext_lazy("Our staff paused a memory"),
+    Action.MEMORY_RESUMED.value: gettext_lazy("Our staff resumed a memory"),
+    Action.MEMORY_DELETED.value: gettext_lazy("Our staff deleted a memory"),
+}
+
+
+@dataclass(frozen=True)
+class StaffLook:
+    words: str
+    purpose: str
+    times: int
+    special: bool
+
+
+def events(actor: PersonActor) -> QuerySet[Event]:
+    """Return what staff did under a grant."""
+    acts = trail.events_about(actor, Action.STAFF_LOOKED, *map(Action, _CHANGES))
+    private = Q(action=Action.STAFF_LOOKED) | Q(details__scope="user", approval_id__isnull=False)
+    return acts.filter(private, actor_type=ActorType.STAFF)
+
+
+def rows(page: Sequence[Event]) -> list[tuple[Event, StaffLook | None]]:
+    """Pair each of staff's events with its words. Opening page after page reads as one look, with a count."""
+    grants = AccessGrant.objects.filter(id__in=[event.approval_id for event in page if event.approval_id])
+    purposes = dict(grants.values_list("id", "purpose"))
+    paired: list[tuple[Event, StaffLook | None]] = []
+    for _key, alike in groupby(page, _occasion):
+        latest, *earlier = alike
+        purpose = latest.approval_id and purposes.get(latest.approval_id, latest.details.get("purpose"))
+        paired.append((latest, _worded(latest, purpose or "", 1 + len(earlier))))
+    return paired
+
+
+def _occasion(event: Event) -> object:
+    if event.action != Action.STAFF_LOOKED:
+        return event.id
+    return event.approval_id, event.details, timezone.localdate(event.timestamp)
+
+
+def _worded(event: Event, purpose: str, times: int) -> StaffLook | None:
+    if event.action == Action.STAFF_LOOKED:
+        words = _("Our staff looked at %s") % Shown(event.details["shown"]).label
+    elif event.action in _CHANGES:
+        words = str(_CHANGES[event.action])
+    else:
+        return None
+    label = dict(AccessPurpose.choices).get(purpose, "")
+    return StaffLook(words, str(label), times, bool(event.details.get("special")))

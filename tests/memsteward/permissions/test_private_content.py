@@ -1,0 +1,150 @@
+"""No staff route shows private content without a grant.
+
+Each area's scene is built, a marker is planted in every column that the inventory classes as a person's
+content, and every route in the area's tables is asked by every role that it admits.
+"""
+
+import re
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+import pytest
+from django.apps import apps
+from django.db import transaction
+
+from governance.models import Subject
+from memories.content import Content
+from memories.models import Version
+from memories.vocabulary import Awaits
+from tests.memsteward.permissions.table import FOREIGN, FROM_SCENE, STAFF
+from tests.memsteward.permissions.test_roles import AREAS, address, table_of
+from tests.world import ok, words
+from workflows.inventory import TABLES
+
+MARKER = re.compile(rb"planted_(\w+)_here")
+ROLES = sorted(STAFF - FOREIGN)
+# Staff do see these: the ids by which hosts name a person and an answer.
+IDENTIFIERS = {"Subject_external_id", "Trace_answer_id"}
+
+
+def marked(value, marker):
+    """Add the marker to the value's words, and leave its codes and its shape as they are."""
+    match value:
+        case Content():
+            parts = {"text": f"{value.text} {marker}", "source_ref": marker, "tags": (marker,)}
+            return replace(value, **parts, metadata={"note": marker})
+        case str() if not re.fullmatch(r"[a-z0-9_:.+-]+", value):
+            return f"{value} {marker}"
+        case list():
+            return [marked(each, marker) for each in value]
+        case dict():
+            return {name: marked(each, marker) for name, each in value.items()}
+    return value
+
+
+def private_rows(label, table):
+    model = apps.get_model(label)
+    theirs = model.objects.filter(**{f"{table.person}__in": Subject.objects.values("id")})
+    # What an agent would share of a person's stays theirs until they agree.
+    return theirs | model.objects.filter(awaits__contains=[Awaits.AGREEMENT]) if model is Version else theirs
+
+
+def plant(world):
+    with world.entered():
+        for label, table in TABLES.items():
+            names = {column: f"{label.split('.')[1]}_{column}" for column in table.content.split()}
+            columns = [column for column in names if names[column] not in IDENTIFIERS and column != "choices"]
+            for row in private_rows(label, table) if columns else ():
+                for column in columns:
+                    value, marker = getattr(row, column), f"planted_{names[column]}_here"
+                    setattr(row, column, f"{value} {marker}" if type(value) is str else marked(value, marker))
+                row.save(update_fields=columns)
+
+
+def everything_in(response):
+    body = response.getvalue()
+    if zipfile.is_zipfile(BytesIO(body)):
+        with zipfile.ZipFile(BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    return body + response.serialize_headers() + response.cookies.output().encode()
+
+
+def ways_to_ask(world, namespace, role):
+    if namespace == "api":
+        return [getattr(world, role).request]
+    pages = world.console(role)
+
+    def page(method, path, body, **headers):
+        return (pages.post if method == "POST" else pages.get)(path, body or None, headers=headers)
+
+    return [page, lambda *request: page(*request, **{"HX-Request": "true"})]
+
+
+def crawl(world, area, scene, roles=ROLES):
+    """Return the columns that showed, each with a route that showed it."""
+    shown = {}
+    for namespace in ("api", "console"):
+        for role in roles:
+            senders = ways_to_ask(world, namespace, role)
+            for key, row in table_of(area, namespace).items():
+                body = row.body and {
+                    name: scene[name] if value == FROM_SCENE else value for name, value in row.body.items()
+                }
+                for send in senders if role in row.roles else ():
+                    with transaction.atomic():
+                        reply = everything_in(send(key.split()[0], address(namespace, key, row, scene), body))
+                        transaction.set_rollback(True)
+                    shown |= {
+                        column.decode(): f"{role}: {namespace} {key}" for column in MARKER.findall(reply)
+                    }
+    return shown
+
+
+def grant(staff, subject):
+    ok(staff.post("/access-grants", {"subject": subject, "purpose": "support", "reason": "Ticket 7"}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", AREAS)
+def test_no_route_shows_private_content_to_staff_whose_grant_is_for_someone_else(name, acme, settings):
+    area = AREAS[name]
+    scene = area.scene(acme, settings)
+    plant(acme)
+    acme.agent.remember("Likes jazz", "someone.else")
+    for staff in (acme.admin, acme.compliance):
+        for held in staff.results("/access-grants", state="live"):
+            ok(staff.post(f"/access-grants/{held['id']}/end"))
+    for staff in (acme.admin, acme.compliance):
+        grant(staff, "someone.else")
+    shown = crawl(acme, area, scene)
+    assert {
+        column: where for column, where in shown.items() if column not in getattr(area, "SHOWN", ())
+    } == {}
+
+
+@pytest.mark.slow
+def test_the_crawl_finds_what_a_grant_opens(acme, settings):
+    scene = AREAS["core"].scene(acme, settings)
+    plant(acme)
+    grant(acme.compliance, "alice")
+    assert set(crawl(acme, AREAS["core"], scene, ["compliance"])) == {"Version_content", "Trace_query"}
+
+
+def test_a_search_or_a_guess_answers_the_same_whether_or_not_something_private_matches(acme):
+    acme.agent.remember("Keeps an axolotl")
+    acme.agent.recall("Keeps an axolotl")
+    pages, person = acme.console("admin"), acme.admin.results("/subjects", subject="alice")[0]["id"]
+    trial = {"source": "user_statement", "scope": "user", "purpose": "personalization", "version": 1}
+
+    def answers(guess):
+        lists = ["memories", "people", "traces", "audit", f"people/{person}/memories"]
+        with transaction.atomic():
+            seen = [words(pages.post(f"/console/{path}", {"query": guess})) for path in lists]
+            seen.append(words(pages.post("/console/playground", trial | {"text": guess})))
+            seen.append(acme.admin.post("/playground", {"text": guess}).text)
+            seen.append(acme.admin.write(guess, scope="team", team="support").json()["outcome"])
+            transaction.set_rollback(True)
+        return [each.replace(guess, "") for each in seen]
+
+    assert answers("Keeps an axolotl") == answers("Keeps an ostrich")

@@ -1,0 +1,22 @@
+"""Open privacy requests and holds are reasons for staff to see a person's content."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from governance.cases import Case, finds_cases
+from governance.models.grants import AccessPurpose
+from workflows.models.privacy import PrivacyRequest
+
+
+@finds_cases
+def open_requests(subject_id: UUID) -> Iterator[Case]:
+    for request in PrivacyRequest.objects.filter(PrivacyRequest.OPEN, subject_id=subject_id):
+        label = _("%(type)s request %(number)s, due on %(day)s") % {
+            "type": request.get_type_display(),
+            "number": request.number,
+            "day": date_format(request.due_on, "j F Y"),
+        }
+        yield Case(request.id, AccessPurpose.PRIVACY_REQUEST, label)
