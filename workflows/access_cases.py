@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from governance import holds
 from governance.cases import Case, finds_cases
 from governance.models.grants import AccessPurpose
 from workflows.models.privacy import PrivacyRequest
@@ -20,3 +22,9 @@ def open_requests(subject_id: UUID) -> Iterator[Case]:
             "day": date_format(request.due_on, "j F Y"),
         }
         yield Case(request.id, AccessPurpose.PRIVACY_REQUEST, label)
+
+
+@finds_cases
+def holds_in_force(subject_id: UUID) -> Iterator[Case]:
+    for hold in holds.in_force().filter(Q(subject_id=subject_id) | Q(subject_ids__contains=[subject_id])):
+        yield Case(hold.id, AccessPurpose.LEGAL, _("Legal hold %s") % hold.number)
