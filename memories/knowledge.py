@@ -19,6 +19,7 @@ from governance.errors import NotFound
 from governance.events import record
 from governance.models import Subject
 from governance.permissions import Permission
+from governance.reveals import Shown, reveal_if_granted
 from governance.vocabulary import within
 from memories.access import may_read, reachable
 from memories.models import Stage, Version
@@ -67,6 +68,7 @@ def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) 
         for listed in given.values_list("details__memories", flat=True)
         for each in listed
     )
+    actor = reveal_if_granted(actor, subject_id, Shown.MEMORIES)
     texts = _texts(actor, subject_id)
 
     record(actor, Action.KNOWLEDGE_READ, Subject(id=subject_id), subject_id=subject_id, agent=agent_id)

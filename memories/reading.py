@@ -30,11 +30,11 @@ READ = Permission.MEMORIES_READ, Permission.SHARED_READ
 def listing(actor: Actor, subject: str | None, scope: str | None) -> Iterator[QuerySet[Memory]]:
     """Yield one person's private memories, or shared ones, inside the tenant that holds them."""
     actor.require(*READ)
-    if isinstance(actor, StaffActor) and (subject is not None or scope == Scope.USER):
-        raise Forbidden(_("Staff cannot read a person’s private memories."), code="private")
+    if isinstance(actor, StaffActor) and not actor.sight and (subject is not None or scope == Scope.USER):
+        raise Forbidden(_("These are private. Ask for access to this person first."), code="private")
     named = find_subject(actor, subject) if subject is not None else None
     subject_id = named.id if named else actor.subject_id
-    if isinstance(actor, StaffActor):
+    if isinstance(actor, StaffActor) and subject is None:
         chosen = Q(scope=scope) if scope else Q()
     elif scope in {None, Scope.USER}:
         if subject is None and subject_id is None:

@@ -125,7 +125,8 @@ def _revise(
     if candidates.says_the_same(candidate, base) and not out_of_use:
         return write.repeat(base)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
-    if not memory.is_shared and _outranks(memory, candidate):
+    # Staff who hold a grant have seen what they replace, and answer for it.
+    if not memory.is_shared and not actor.sees(memory.owner_id) and _outranks(memory, candidate):
         return write.outdated(memory)
     return write.store(memory)
 
@@ -152,7 +153,8 @@ def _examine(
         choices=choices_of(place.subject_id),
         claimable=actor.sources if isinstance(actor, AgentActor) else None,
         from_private=_derives_from_private(actor, place, new_parents)
-        or _repeats_private(place, inspection.content),
+        # For staff, the answer would confirm a guess at what is private.
+        or (not isinstance(actor, StaffActor) and _repeats_private(place, inspection.content)),
         learned_at=None if undated else min(actor.started_at, draft.observed_at or actor.started_at),
     )
     return replace(draft, content=inspection.content), case

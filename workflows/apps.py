@@ -7,6 +7,7 @@ class WorkflowsConfig(AppConfig):
     name = "workflows"
 
     def ready(self) -> None:
+        import_module("workflows.access_cases")
         import_module("workflows.notices")  # registers its kind of job
         import_module("workflows.privacy.restriction")  # and this, its replay
         import_module("workflows.sessions.clearing")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import holds, idempotency, jobs
+from governance import grants, holds, idempotency, jobs
 from governance.actors import SystemActor
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.tenancy import in_tenant
@@ -45,6 +45,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
     Tombstone.objects.filter(created_at__lte=now - blocks.TOMBSTONE_LIFE).delete()
     PortalLink.objects.filter(expires_at__lte=now).delete()
+    grants.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()
     IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()
     Job.objects.filter(status=Job.Status.COMPLETED, created_at__lte=now - JOB_RETENTION).delete()

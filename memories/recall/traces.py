@@ -16,6 +16,7 @@ from governance.events import record
 from governance.inserting import insert
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.reveals import Shown, reveal_if_granted
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import screening
 from memories.access import reachable, snapshot_for
@@ -23,6 +24,7 @@ from memories.models import Memory, Trace, Use, Version
 from memories.recall.ranking import MEANING_FLOOR
 from memories.recall.selection import Supply
 from memories.snapshots import Snapshot
+from memories.veiling import veiled
 from memories.vocabulary import Omission, State
 
 
@@ -113,8 +115,9 @@ def visible_traces(actor: Actor) -> QuerySet[Trace]:
 
 @action(Permission.MEMORIES_READ, Permission.AUDIT_READ)
 def explain(actor: Actor, trace_id: UUID) -> Explanation:
-    """Staff get the ids, scores and shared text. The query and private text are not theirs to see."""
+    """Staff get the ids, scores and shared text. For the query and private text, they need a grant."""
     trace = found(visible_traces(actor).filter(id=trace_id).first())
+    actor = reveal_if_granted(actor, trace.subject_id, Shown.TRACES, trace)
     uses = list(trace.uses.order_by("position"))
     omitted = {UUID(each["id"]): each for each in trace.left_out}
     if isinstance(actor, AgentActor):
@@ -138,7 +141,7 @@ def explain(actor: Actor, trace_id: UUID) -> Explanation:
     )
     return Explanation(
         trace,
-        trace.query if actor.can(Permission.MEMORIES_READ) else None,
+        trace.query if actor.can(Permission.MEMORIES_READ) else veiled(actor, trace.subject_id, trace.query),
         [Supplied(use, snapshots.get(use.memory_id)) for use in uses],
         [
             LeftOut(key, each["version"], Omission(each["reason"]), texts.get(key) or None)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, wraps
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.actors import Actor
 from governance.errors import Invalid
 from governance.idempotency import Attempt
 from governance.permissions import Permission
@@ -76,10 +78,12 @@ def endpoint(
     lists: Shape | None = None,
     replies: Mapping[int | tuple[int, str], Any] | None = None,
     replay: Replay | None = None,
+    granted: Callable[[Actor, UUID], Actor] | None = None,
 ) -> Callable[[Handler], Handler]:
     """Wrap a view's method, which then takes a `Call` in place of the request.
 
-    `needs` is checked before the body is read; any one of its permissions will do.
+    `needs` is checked before the body is read; any one of its permissions will do. Before that, `granted`
+    adds what a staff member's grant of access gives them over the path's `id`.
     """
     filter_fields = {name: each.field for name, each in filters.base_filters.items()} if filters else {}
     fields = {**(query or {}), **filter_fields, **(PAGING if lists else {})}
@@ -90,6 +94,8 @@ def endpoint(
 
         @wraps(handler)
         def handle(view: ApiView, request: Request, **path: Any) -> Any:
+            if granted:
+                view.actor = granted(view.actor, path["id"])
             view.actor.require(*needs)
             checked = Query(request._request, QuerySpec(fields, filters, lists))
             data = read_json(request._request)

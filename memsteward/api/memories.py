@@ -11,7 +11,7 @@ from governance.actors import AgentActor
 from governance.errors import NotFound
 from governance.permissions import Permission
 from governance.vocabulary import Scope
-from memories import deletion, reading, restrictions, writing
+from memories import deletion, reading, restrictions, staff_access, writing
 from memories.access import access_memory, snapshot_for, versions_of
 from memories.content import Content
 from memories.drafts import Address, Draft
@@ -73,12 +73,13 @@ class Memories(ApiView):
         lists=shapes.MemorySerializer,
     )
     def get(self, call: Call) -> Response:
-        """One person's private memories, or those of a shared scope. Staff see only shared ones."""
+        """One person's private memories, or those of a shared scope. For a person's, staff need a grant."""
 
         def present(memories: list[Memory]) -> list[dict[str, Any]]:
             snapshots = [snapshot_for(self.actor, memory) for memory in memories]
             return shapes.present(reading.note_reading(self.actor, snapshots))
 
+        self.actor = staff_access.to_list(self.actor, call.query.get("subject"))
         scope = call.query.get("scope") or (Scope.TEAM if call.query.get("team") else None)
         with reading.listing(self.actor, call.query.get("subject"), scope) as memories:
             unrestricted = (
@@ -112,11 +113,22 @@ class Memories(ApiView):
 
 
 class OneMemory(ApiView):
-    @endpoint("Read a memory", needs=reading.READ, replies={200: shapes.MemorySerializer})
+    @endpoint(
+        "Read a memory",
+        needs=reading.READ,
+        granted=staff_access.to_read,
+        replies={200: shapes.MemorySerializer},
+    )
     def get(self, call: Call, id: UUID) -> Response:
         return Response(shapes.present([reading.read_memory(self.actor, id)])[0])
 
-    @endpoint("Correct a memory", needs=writing.WRITE, body=shapes.MemoryChange, replies=ADMISSION_REPLIES)
+    @endpoint(
+        "Correct a memory",
+        needs=writing.WRITE,
+        granted=staff_access.to_correct,
+        body=shapes.MemoryChange,
+        replies=ADMISSION_REPLIES,
+    )
     def patch(self, call: Call, id: UUID) -> Response:
         """Makes a new version, through admission. Fields left out carry over; null clears one."""
         subject = call.body.pop("subject", None)
@@ -125,6 +137,7 @@ class OneMemory(ApiView):
     @endpoint(
         "Delete a memory",
         needs=_DELETE,
+        granted=staff_access.to_pause_or_delete,
         query={
             "block_relearning": forms.ChoiceField(
                 required=False,
@@ -141,7 +154,12 @@ class OneMemory(ApiView):
 
 
 class Versions(ApiView):
-    @endpoint("List a memory’s versions", needs=reading.READ, lists=shapes.VersionSerializer)
+    @endpoint(
+        "List a memory’s versions",
+        needs=reading.READ,
+        granted=staff_access.to_read,
+        lists=shapes.VersionSerializer,
+    )
     def get(self, call: Call, id: UUID) -> Response:
         """Oldest first."""
 
@@ -154,7 +172,13 @@ class Versions(ApiView):
 
 
 class Pause(ApiView):
-    @endpoint("Pause a memory", needs=_PAUSE, replies={204: None}, replay=VERBATIM)
+    @endpoint(
+        "Pause a memory",
+        needs=_PAUSE,
+        granted=staff_access.to_pause_or_delete,
+        replies={204: None},
+        replay=VERBATIM,
+    )
     def post(self, call: Call, id: UUID) -> Response:
         """It is kept, and no agent gets it. A host does this to pass on the person's choice."""
         restrictions.set_paused(self.actor, id, True)
@@ -162,7 +186,13 @@ class Pause(ApiView):
 
 
 class Resume(ApiView):
-    @endpoint("Resume a paused memory", needs=_PAUSE, replies={204: None}, replay=VERBATIM)
+    @endpoint(
+        "Resume a paused memory",
+        needs=_PAUSE,
+        granted=staff_access.to_pause_or_delete,
+        replies={204: None},
+        replay=VERBATIM,
+    )
     def post(self, call: Call, id: UUID) -> Response:
         restrictions.set_paused(self.actor, id, False)
         return Response(status=204)

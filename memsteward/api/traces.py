@@ -12,7 +12,7 @@ from governance.models import Agent
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.subjects import find_subject
-from memories import knowledge, lineage
+from memories import knowledge, lineage, staff_access
 from memories.access import access_memory
 from memories.models import Trace, Use
 from memories.recall import answers, traces
@@ -64,7 +64,9 @@ class TraceSummarySerializer(serializers.Serializer[Trace]):
 
 
 class ExplanationSerializer(serializers.Serializer[Any]):
-    query = serializers.CharField(allow_null=True, help_text="Null for staff, and where it was not kept")
+    query = serializers.CharField(
+        allow_null=True, help_text="Null for staff without a grant, and where it was not kept"
+    )
     results = SuppliedSerializer(many=True)
     standing = SuppliedSerializer(many=True)
     left_out = LeftOutSerializer(many=True)
@@ -155,7 +157,7 @@ class Answer(ApiView):
 
 
 class Uses(ApiView):
-    @endpoint("List a memory’s uses", needs=_EXPLAIN, lists=UseSerializer)
+    @endpoint("List a memory’s uses", needs=_EXPLAIN, granted=staff_access.to_read, lists=UseSerializer)
     def get(self, call: Call, id: UUID) -> Response:
         """The recalls that supplied it. An agent sees its own."""
         with access_memory(self.actor, id) as memory:
@@ -167,6 +169,7 @@ class Lineage(ApiView):
     @endpoint(
         "Read a memory’s lineage",
         needs=[Permission.MEMORIES_READ, Permission.SHARED_READ],
+        granted=staff_access.to_read,
         replies={200: LineageSerializer},
     )
     def get(self, call: Call, id: UUID) -> Response:

@@ -1,4 +1,4 @@
-"""Shared memories. Private ones have no page in the console."""
+"""Shared memories. The pages for private ones are in `access`."""
 
 from typing import Any
 from uuid import UUID

@@ -9,6 +9,7 @@ from governance.models import Purpose
 from memories.recall import traces
 from memsteward import knowledge_pages
 from memsteward.paging import page_of
+from memsteward.portal import staff_looks
 from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
 
@@ -23,9 +24,17 @@ def looks(request: PersonRequest) -> HttpResponse:
         Action.CONFLICT_SENT,
         Action.KNOWLEDGE_READ,
     )
-    page = page_of(events.exclude(actor_type=ActorType.PERSON), request.GET.get("cursor"), 25, "-timestamp")
+    # What was done under a grant has an event of its own.
+    events = events.exclude(actor_type=ActorType.PERSON).exclude(
+        actor_type=ActorType.STAFF, approval_id__isnull=False
+    )
+    by_staff = staff_looks.events(request.actor)
+    page = page_of(
+        by_staff if "staff" in request.GET else events | by_staff, request.GET.get("cursor"), 25, "-timestamp"
+    )
     context = {
         "page": page,
+        "rows": staff_looks.rows(page.rows),
         "agents": agents(),
         "purposes": {purpose.slug: purpose for purpose in Purpose.objects.all()},
         "traces": traces.visible_traces(request.actor).in_bulk([event.resource_id for event in page.rows]),
