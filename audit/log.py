@@ -9,6 +9,7 @@ from audit.models import Event
 Detail = bool | int | str | UUID | Sequence["Detail"] | Mapping[str, "Detail"] | None
 
 TOKEN = re.compile(r"[A-Za-z0-9_.:/-]{1,128}")
+_MAX_EXACT = 2**53 - 1  # canonical JSON has no larger integers
 
 
 def append(events: Sequence[Event]) -> None:
@@ -21,6 +22,8 @@ def append(events: Sequence[Event]) -> None:
 
 def _codes(value: Detail) -> Detail:
     match value:
+        case int() if abs(value) > _MAX_EXACT:
+            return _codes(str(value))
         case None | bool() | int():
             return value
         case UUID():

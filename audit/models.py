@@ -1,9 +1,11 @@
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from audit.isolation import TenantIsolation
+from audit.records import RECORD_FIELDS, rfc3339
 from audit.vocabulary import ActorType, Decision
 
 SCHEMA_VERSION = 1
@@ -49,6 +51,12 @@ class Event(models.Model):
     def __str__(self) -> str:
         return f"{self.action} {self.event_id}"
 
+    def as_record(self) -> dict[str, Any]:
+        """Return the event as it is sealed. Any change to this form needs a new schema version."""
+        values = {name: getattr(self, name) for name in RECORD_FIELDS}
+        ids = {name: str(value) for name, value in values.items() if isinstance(value, uuid.UUID)}
+        return values | ids | {"timestamp": rfc3339(self.timestamp)}
+
 
 class PendingEvent(models.Model):
     """An event that has not been sealed. A trigger adds the row, so no insert can leave it out."""
@@ -62,3 +70,70 @@ class PendingEvent(models.Model):
 
     def __str__(self) -> str:
         return f"pending event {self.id}"
+
+
+class Log(models.Model):
+    """One Merkle tree under one origin. A tenant's next begins whenever its database has been turned back."""
+
+    pk = models.CompositePrimaryKey("tenant_id", "number")
+    tenant_id = models.UUIDField()
+    number = models.PositiveIntegerField()
+    origin = models.CharField()
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [TenantIsolation(name="log_isolation")]
+
+    def __str__(self) -> str:
+        return self.origin
+
+
+class Leaf(models.Model):
+    """An event's place and hash, which stay when retention drops the event."""
+
+    pk = models.CompositePrimaryKey("tenant_id", "log", "index")
+    tenant_id = models.UUIDField()
+    log = models.PositiveIntegerField()
+    index = models.BigIntegerField()
+    event_id = models.UUIDField(db_index=True)
+    hash = models.BinaryField()
+
+    class Meta:
+        constraints = [TenantIsolation(name="leaf_isolation")]
+
+    def __str__(self) -> str:
+        return f"leaf {self.index} of log {self.log}"
+
+
+class Node(models.Model):
+    """The hash of a perfect subtree."""
+
+    pk = models.CompositePrimaryKey("tenant_id", "log", "level", "number")
+    tenant_id = models.UUIDField()
+    log = models.PositiveIntegerField()
+    level = models.PositiveSmallIntegerField()
+    number = models.BigIntegerField()
+    hash = models.BinaryField()
+
+    class Meta:
+        constraints = [TenantIsolation(name="node_isolation")]
+
+    def __str__(self) -> str:
+        return f"node {self.number} at level {self.level} of log {self.log}"
+
+
+class Seal(models.Model):
+    """A signed checkpoint. The leaves below its size are sealed."""
+
+    pk = models.CompositePrimaryKey("tenant_id", "log", "size")
+    tenant_id = models.UUIDField()
+    log = models.PositiveIntegerField()
+    size = models.BigIntegerField()
+    checkpoint = models.TextField()
+    signed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [TenantIsolation(name="seal_isolation")]
+
+    def __str__(self) -> str:
+        return f"seal of {self.size} leaves of log {self.log}"

@@ -3,7 +3,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from governance import trail
@@ -73,3 +73,9 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         ],
     }
     return render(request, "console/event.html", context)
+
+
+urlpatterns = [
+    path("audit", events, name="events"),
+    path("audit/<uuid:event_id>", event, name="event"),
+]

@@ -8,16 +8,15 @@ from memsteward.console.phrases import SENTENCES
 from tests.world import SECRET, ok, work
 
 
-@pytest.mark.parametrize(
-    "statement", ["UPDATE audit_event SET result = 'x'", "DELETE FROM audit_event", "TRUNCATE audit_event"]
-)
-def test_the_apps_role_cannot_change_events(acme, statement):
-    with (
-        pytest.raises(ProgrammingError, match="permission denied"),
-        acme.entered(),
-        connection.cursor() as cursor,
-    ):
-        cursor.execute(statement)
+def test_the_apps_role_cannot_change_events_hashes_or_checkpoints(acme):
+    for table in ("audit_event", "audit_leaf", "audit_log", "audit_node", "audit_seal"):
+        for statement in ("UPDATE {} SET tenant_id = tenant_id", "DELETE FROM {}", "TRUNCATE {}"):
+            with (
+                pytest.raises(ProgrammingError, match="permission denied"),
+                acme.entered(),
+                connection.cursor() as cursor,
+            ):
+                cursor.execute(statement.format(table))
 
 
 @pytest.mark.parametrize(

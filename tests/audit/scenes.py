@@ -1,0 +1,38 @@
+"""Shorthand for tests of the sealed log."""
+
+from django.db import connections
+
+from audit.checkpoints import Checkpoint
+from audit.notes import Verifier
+from audit.vocabulary import Action
+from governance.events import Happening, record_all
+from workflows.evidence import sealing
+
+
+def happen(world, count, subject_id=None):
+    with world.entered():
+        record_all(
+            world.system,
+            [Happening(Action.JOB_RETRIED, None, subject_id, details={"n": n}) for n in range(count)],
+        )
+
+
+def grow(world, *counts):
+    """Add events, with a checkpoint after each count."""
+    for count in counts:
+        happen(world, count)
+        sealing.seal(world.id)
+
+
+def key_of(world):
+    return Verifier.parse(world.auditor.get("/audit/key").text)
+
+
+def checkpoint_of(world):
+    return Checkpoint.open(world.auditor.get("/audit/checkpoint").text, key_of(world))
+
+
+def as_owner(statement, *values):
+    with connections["owner"].cursor() as cursor:
+        cursor.execute(statement, values or None)
+        return cursor.fetchall() if cursor.description else None

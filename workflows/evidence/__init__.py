@@ -1,0 +1,1 @@
+"""What makes the audit log evidence: sealing, proofs, verification, retention and exports."""
