@@ -94,7 +94,7 @@ class LatestCheckpoint(ApiView):
         replies={(200, "text/plain"): OpenApiTypes.STR},
     )
     def get(self, call: Call) -> HttpResponse:
-        """A C2SP signed checkpoint. Keep it elsewhere: only that exposes a rewrite by the key’s holder."""
+        """A C2SP signed checkpoint. Keep it elsewhere: only that exposes a rewrite by the signer."""
         tree = proving.latest(self.actor.tenant_id, call.query.get("origin"))
         return HttpResponse(tree.seal.checkpoint, content_type=_TEXT)
 

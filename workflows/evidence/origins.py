@@ -1,7 +1,7 @@
 """Which log a tenant is writing, and how the next one begins.
 
-The vault decides, since no restore turns it back. A new origin is committed there first, and the main database
-follows whenever it can.
+The vault decides, since no restore turns it back. A new origin is committed there first, and the main
+database follows whenever it can.
 """
 
 import secrets
