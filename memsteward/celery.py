@@ -1,7 +1,7 @@
 import os
 
 from celery import Celery
-from celery.signals import setup_logging
+from celery.signals import beat_init, setup_logging
 from kombu.entity import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memsteward.settings")
@@ -26,3 +26,10 @@ app.autodiscover_tasks(["governance", "workflows"])
 @setup_logging.connect
 def _keep_djangos_logging(**kwargs: object) -> None:
     """Connecting anything here stops Celery from replacing the formatter that keeps content out of logs."""
+
+
+@beat_init.connect
+def _start_sealing(**kwargs: object) -> None:
+    from workflows.evidence import sealer  # models can be imported only once Django is set up
+
+    sealer.start()

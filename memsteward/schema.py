@@ -12,7 +12,7 @@ _APP_PRIVILEGES = """
     GRANT USAGE ON SCHEMA public, pgmq TO {app};
     GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public, pgmq TO {app};
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA public, pgmq TO {app};
-    REVOKE UPDATE, DELETE ON audit_event FROM {app};
+    REVOKE UPDATE, DELETE ON audit_event, audit_leaf, audit_log, audit_node, audit_seal FROM {app};
     REVOKE INSERT, UPDATE, DELETE ON django_migrations FROM {app};
 """
 

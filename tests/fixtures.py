@@ -9,7 +9,7 @@ from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
 from governance.vault import keys
-from governance.vault.models import JournalEntry, Key
+from governance.vault.models import JournalEntry, Key, LogHead
 from memories.recall import cache, embedding
 from tests.world import World
 
@@ -34,6 +34,7 @@ def database(django_db_setup, django_db_blocker, settings):
         with transaction.atomic("vault"):
             Key.objects.all().delete()
             JournalEntry.objects.all().delete()
+            LogHead.objects.all().delete()
         keys.cipher.cache_clear()
         cache.clear()
 

@@ -31,3 +31,19 @@ class JournalEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target_id}"
+
+
+class LogHead(models.Model):
+    """The last checkpoint signed under an origin of the audit log. The next one has to extend it."""
+
+    origin = models.CharField(primary_key=True, max_length=128)
+    tenant_id = models.UUIDField()
+    number = models.PositiveIntegerField()
+    cause = models.CharField(max_length=32, blank=True)  # why the one before it ended
+    checkpoint = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id", "number"], name="log_head_once")]
+
+    def __str__(self) -> str:
+        return self.origin

@@ -5,7 +5,6 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from memsteward.api import (
     agents,
-    audit,
     blocks,
     conflicts,
     consents,
@@ -76,8 +75,7 @@ urlpatterns = [
     path("reviews/<uuid:id>/approve", reviews.Approve.as_view(), name="approve"),
     path("reviews/<uuid:id>/reject", reviews.Reject.as_view(), name="reject"),
     path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
-    path("audit/events", audit.Events.as_view(), name="events"),
-    path("audit/events/<uuid:event_id>", audit.OneEvent.as_view(), name="event"),
+    path("", include("memsteward.api.audit")),
     path("incidents", incidents.Incidents.as_view(), name="incidents"),
     path("incidents/preview", incidents.PreviewIncident.as_view(), name="preview_incident"),
     path("incidents/<uuid:id>", incidents.OneIncident.as_view(), name="incident"),

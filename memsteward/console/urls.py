@@ -3,7 +3,6 @@ from django.urls import include, path
 from memsteward.console import (
     account,
     agents,
-    audit,
     bulk,
     conflicts,
     incidents,
@@ -55,8 +54,7 @@ urlpatterns = [
     path("incidents/<uuid:id>/exposures.csv", incidents.export, name="export_exposures"),
     path("incidents/<uuid:id>/all/<slug:decision>", incidents.decide, name="decide_items"),
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
-    path("audit", audit.events, name="events"),
-    path("audit/<uuid:event_id>", audit.event, name="event"),
+    path("", include("memsteward.console.audit")),
     path("agents", agents.agent_list, name="agents"),
     path("agents/new/", agents.register, name="register_agent"),
     path("agents/<slug:slug>", agents.agent, name="agent"),

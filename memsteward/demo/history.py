@@ -15,6 +15,7 @@ from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
 from memsteward.demo.stories import STORIES
 from workflows import housekeeping
+from workflows.evidence import sealing
 from workflows.provisioning import provision
 
 DAYS = 30
@@ -55,3 +56,4 @@ def _work_overnight(system: SystemActor) -> None:
     housekeeping.tidy_tenant(system)
     for job_id in Job.objects.filter(Job.UNFINISHED).values_list("id", flat=True):
         jobs.run(job_id)
+    sealing.seal(system.tenant_id)

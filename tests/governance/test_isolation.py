@@ -7,6 +7,7 @@ from django.db import ProgrammingError, connection, connections
 from governance.models import Subject, Team
 from governance.tenancy import INSTALLATION_ID, NoTenant, in_tenant
 from tests.world import ok, work
+from workflows.evidence import sealing
 
 # Read to learn which tenant to enter. Once one has been entered, they are confined like the rest.
 READ_BEFORE_ENTRY = {
@@ -76,6 +77,7 @@ def tables(acme, globex, settings):
             )
         )
         ok(world.admin.request("PUT", "/model-endpoint", {"url": "http://127.0.0.1:9", "model": "unused"}))
+        sealing.seal(world.id)
         world.portal()
     names = set(connection.introspection.table_names()) - WITHOUT_A_TENANT
     assert [name for name in names if not {acme.id, globex.id} <= tenants_in(name, "owner")] == []

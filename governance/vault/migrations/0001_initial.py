@@ -33,4 +33,19 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["tenant_id", "kind", "position"], name="entry_by_kind")],
             },
         ),
+        migrations.CreateModel(
+            name="LogHead",
+            fields=[
+                ("origin", models.CharField(max_length=128, primary_key=True, serialize=False)),
+                ("tenant_id", models.UUIDField()),
+                ("number", models.PositiveIntegerField()),
+                ("cause", models.CharField(blank=True, max_length=32)),
+                ("checkpoint", models.TextField(blank=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant_id", "number"), name="log_head_once")
+                ],
+            },
+        ),
     ]
