@@ -1,0 +1,215 @@
+"""Many private memories at once.
+
+Each is examined, judged and settled by the functions that `writing.remember` uses. Only the order of the work
+differs: all are screened and embedded before any owner is locked, and those that meet nothing which their
+owner has or has forgotten, and so can only become new memories, are inserted together.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from governance import owners
+from governance.acting import action
+from governance.actors import Actor
+from governance.choices import choices_of
+from governance.errors import Invalid, Refusal
+from governance.events import record_all
+from governance.inserting import insert
+from governance.models import Owner
+from governance.permissions import Permission
+from governance.subjects import ensure_subject
+from memories import candidates, versions, writing
+from memories.admission import Case, Verdict, judge
+from memories.drafts import Address, Draft
+from memories.models import Block, Memory, Tombstone, Version
+from memories.outcomes import Admission, Write, outdated_reason, refuse
+from memories.placement import locate
+from memories.reasons import Effect, Reason
+from memories.recall import embedding
+from memories.vocabulary import Outcome
+
+# What has no date may be of any age, so any deletion may have come after it.
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(repr=False)
+class Entry:
+    """One memory on its way through a batch, which fills in all but the first two fields."""
+
+    address: Address
+    draft: Draft
+    admission: Admission | None = None
+    subject_id: UUID | None = None
+    verdict: Verdict | None = None
+
+
+@dataclass(repr=False)
+class _Allowed:
+    entry: Entry
+    case: Case
+    verdict: Verdict
+    embedded: embedding.Embedded | None = None
+
+
+@action(Permission.MEMORIES_WRITE)
+def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
+    allowed = _judged(actor, entries, audited=True)
+    _embed(allowed)
+    _register(actor, allowed)
+    locked = {each: owners.lock(each) for each in sorted({each.case.place.owner_id for each in allowed})}
+    writes = []
+    for each in allowed:
+        place = each.case.place
+        # The person may have chosen otherwise while this waited for the lock.
+        if (choices := choices_of(place.subject_id)) != each.case.choices:
+            each.verdict = judge(replace(each.case, choices=choices))
+        if each.verdict.refuses:
+            each.entry.admission = refuse(actor, place, each.verdict)
+        else:
+            writes.append((each.entry, _write(Write, actor, locked[place.owner_id], each)))
+    fresh, others = _sorted_out(writes)
+    _insert(actor, fresh)
+    for entry, write in others:
+        entry.admission = writing.settle(write, entry.draft.observed_at or _LONG_AGO)
+
+
+@action(Permission.MEMORIES_WRITE)
+def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
+    """Say what would become of each entry if it came alone, and change nothing."""
+    allowed = _judged(actor, entries, audited=False)
+    for each in allowed:
+        each.entry.admission = Admission(each.verdict.outcome, each.verdict.reasons)
+    known = Owner.objects.in_bulk({each.entry.subject_id for each in allowed})
+    blocking = _with_blocks(known)
+    _embed([each for each in allowed if each.entry.subject_id in blocking])
+    writes = [
+        (each.entry, _write(_Unwritten, actor, known[each.entry.subject_id], each))
+        for each in allowed
+        if each.entry.subject_id
+    ]
+    for entry, write in _sorted_out(writes)[1]:
+        with transaction.atomic():
+            entry.admission = writing.settle(write, entry.draft.observed_at or _LONG_AGO)
+            transaction.set_rollback(True)  # it ends an expired memory that has the key
+
+
+def rejection(code: str, message: str) -> Admission:
+    return Admission(Outcome.REJECTED, (Reason(code, message, Effect.REFUSE),))
+
+
+def rejection_for(refusal: Refusal) -> Admission:
+    field = f"{refusal.field}: " if isinstance(refusal, Invalid) else ""
+    return rejection(refusal.code, field + refusal.message)
+
+
+class _Unwritten(Write):
+    def refuse(self, verdict: Verdict) -> Admission:
+        return Admission(Outcome.REJECTED, verdict.reasons)
+
+    def repeat(self, twin: Version) -> Admission:
+        return Admission(Outcome.DUPLICATE)
+
+    def outdated(self, memory: Memory) -> Admission:
+        return Admission(Outcome.OUTDATED, (outdated_reason(),))
+
+    def store(self, memory: Memory) -> Admission:
+        return Admission(self.verdict.outcome, self.verdict.reasons)
+
+
+def _judged(actor: Actor, entries: Sequence[Entry], *, audited: bool) -> list[_Allowed]:
+    place_at, allowed = cache(locate), []
+    for entry in entries:
+        try:
+            place = place_at(actor, entry.address)
+            entry.draft, case = writing.examine(actor, place, entry.draft)
+        except Refusal as refusal:
+            entry.admission = rejection_for(refusal)
+            continue
+        entry.subject_id, entry.verdict = place.subject_id, (verdict := judge(case))
+        if not verdict.refuses:
+            allowed.append(_Allowed(entry, case, verdict))
+        elif audited:
+            entry.admission = refuse(actor, place, verdict)
+        else:
+            entry.admission = Admission(Outcome.REJECTED, verdict.reasons)
+    return allowed
+
+
+def _embed(allowed: Sequence[_Allowed]) -> None:
+    for each in allowed:
+        each.embedded = embedding.embed(each.entry.draft.content.text)
+
+
+def _register(actor: Actor, allowed: Sequence[_Allowed]) -> None:
+    new = [each for each in allowed if each.entry.subject_id is None]
+    # In order, so that two batches cannot wait for each other.
+    names = sorted({each.entry.address.subject or "" for each in new})
+    ids = {name: ensure_subject(actor, name).id for name in names}
+    for each in new:
+        each.entry.subject_id = ids[each.entry.address.subject or ""]
+        each.case = replace(each.case, place=replace(each.case.place, subject_id=each.entry.subject_id))
+
+
+def _write(kind: type[Write], actor: Actor, owner: Owner, each: _Allowed) -> Write:
+    candidate = candidates.build(actor, each.case.place, each.entry.draft, each.verdict, each.embedded)
+    return kind(actor, each.case.place, owner, each.verdict, candidate)
+
+
+Writes = list[tuple[Entry, Write]]
+
+
+def _sorted_out(writes: Writes) -> tuple[Writes, Writes]:
+    """Part the writes that meet nothing from those that `settle` has to weigh."""
+    owner_ids = {write.owner.id for _entry, write in writes}
+    marks = [_marks(write) for _entry, write in writes]
+    met = _met(owner_ids, [mark for own in marks for mark in own])
+    blocking = _with_blocks(owner_ids)
+    fresh, others = [], []
+    for (entry, write), own in zip(writes, marks, strict=True):
+        is_fresh = met.isdisjoint(own) and write.owner.id not in blocking
+        (fresh if is_fresh else others).append((entry, write))
+        met.update(own)
+    return fresh, others
+
+
+def _marks(write: Write) -> list[bytes]:
+    key = versions.key_digest(write.owner.id, write.place.purpose.slug, write.candidate.content.key)
+    return [bytes(write.candidate.text_digest), *([key] if key else [])]
+
+
+def _met(owner_ids: Iterable[UUID], marks: list[bytes]) -> set[bytes]:
+    theirs, text, key = Q(owner_id__in=owner_ids), Q(text_digest__in=marks), Q(key_digest__in=marks)
+    found = (
+        Version.objects.filter(theirs, text).values_list("text_digest", flat=True),
+        Memory.objects.filter(theirs, key).values_list("key_digest", flat=True),
+        Tombstone.objects.filter(theirs, text).values_list("text_digest", flat=True),
+        Tombstone.objects.filter(theirs, key).values_list("key_digest", flat=True),
+    )
+    return {bytes(digest) for digests in found for digest in digests if digest}
+
+
+def _with_blocks(owner_ids: Iterable[UUID]) -> set[UUID]:
+    return set(Block.objects.filter(owner_id__in=list(owner_ids)).values_list("owner_id", flat=True))
+
+
+def _insert(actor: Actor, fresh: Writes) -> None:
+    for owner in {write.owner for _entry, write in fresh}:
+        owners.advance(owner)
+    now, made = timezone.now(), []
+    for entry, write in fresh:
+        memory = write.new_memory()
+        memory.generation = write.owner.generation
+        versions.attach(memory, write.candidate, now)
+        made.append((memory, write))
+        entry.admission = Admission(write.verdict.outcome, write.verdict.reasons, memory.id)
+    insert([memory for memory, _write in made])
+    insert([write.candidate for _memory, write in made])
+    insert([versions.stage_of(memory) for memory, _write in made])
+    record_all(actor, (write.stored(memory) for memory, write in made))
