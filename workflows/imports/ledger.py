@@ -1,7 +1,7 @@
 """Which rows have been imported.
 
 Admission knows a duplicate only while its memory stands. Without this, a second import would bring back what
-has since been corrected, declined or has expired. The digests are keyed from the person's key, and go with it.
+has since expired, or been corrected or declined. The digests are keyed from the person's key.
 """
 
 from collections.abc import Iterable, Sequence
