@@ -7,7 +7,7 @@ owner has or has forgotten, and so can only become new memories, are inserted to
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from uuid import UUID
 
@@ -35,9 +35,6 @@ from memories.reasons import Effect, Reason
 from memories.recall import embedding
 from memories.vocabulary import Outcome
 
-# What has no date may be of any age, so any deletion may have come after it.
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
-
 
 @dataclass(repr=False)
 class Entry:
@@ -48,6 +45,7 @@ class Entry:
     admission: Admission | None = None
     subject_id: UUID | None = None
     verdict: Verdict | None = None
+    learned_at: datetime | None = None
 
 
 @dataclass(repr=False)
@@ -63,7 +61,7 @@ def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
     allowed = _judged(actor, entries, audited=True)
     _embed(allowed)
     _register(actor, allowed)
-    locked = {each: owners.lock(each) for each in sorted({each.case.place.owner_id for each in allowed})}
+    locked = owners.lock_all(each.case.place.owner_id for each in allowed)
     writes = []
     for each in allowed:
         place = each.case.place
@@ -77,7 +75,7 @@ def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
     fresh, others = _sorted_out(writes)
     _insert(actor, fresh)
     for entry, write in others:
-        entry.admission = writing.settle(write, entry.draft.observed_at or _LONG_AGO)
+        entry.admission = writing.settle(write, entry.learned_at)
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -96,7 +94,7 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
     ]
     for entry, write in _sorted_out(writes)[1]:
         with transaction.atomic():
-            entry.admission = writing.settle(write, entry.draft.observed_at or _LONG_AGO)
+            entry.admission = writing.settle(write, entry.learned_at)
             transaction.set_rollback(True)  # it ends an expired memory that has the key
 
 
@@ -132,7 +130,8 @@ def _judged(actor: Actor, entries: Sequence[Entry], *, audited: bool) -> list[_A
         except Refusal as refusal:
             entry.admission = rejection_for(refusal)
             continue
-        entry.subject_id, entry.verdict = place.subject_id, (verdict := judge(case))
+        entry.subject_id, entry.learned_at = place.subject_id, case.learned_at
+        entry.verdict = verdict = judge(case)
         if not verdict.refuses:
             allowed.append(_Allowed(entry, case, verdict))
         elif audited:

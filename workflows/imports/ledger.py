@@ -44,7 +44,7 @@ def _people(actor: Actor, names: set[str]) -> dict[str, UUID]:
     for name in names:
         with suppress(Invalid):  # admission says what is wrong with it
             lookups[name] = lookup_of(actor, name)
-    known = Subject.objects.filter(lookup__in=lookups.values()).values_list("lookup", "id")
+    known = Subject.objects.filter(lookup__in=lookups.values(), erased_at=None).values_list("lookup", "id")
     ids = {bytes(lookup): subject_id for lookup, subject_id in known}
     return {name: ids[lookup] for name, lookup in lookups.items() if lookup in ids}
 
