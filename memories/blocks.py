@@ -1,7 +1,7 @@
 """Forgetting that holds: a list of things not to learn again, and a guard against writes in flight."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -16,7 +16,7 @@ from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import prepared
-from governance.vocabulary import Scope
+from governance.vocabulary import Scope, Source
 from memories.conflicts.detection import Relation, compare
 from memories.content import Content
 from memories.models import Block, Memory, Tombstone, Version
@@ -25,7 +25,6 @@ from memories.recall import embedding
 from memories.recall.index import unit
 from memories.vocabulary import Awaits
 
-TOMBSTONE_LIFE = timedelta(days=1)
 _CLOSE = 0.8  # cosine; one that contradicts the blocked text passes however close it is
 
 
@@ -81,7 +80,7 @@ def mark_deleted(memories: Sequence[Memory]) -> None:
 
 def objection(actor: Actor, candidate: Version, key_digest: bytes | None, set_out: datetime) -> Reason | None:
     """Return why this must not be learned, if so. The caller holds the owner's lock."""
-    if not isinstance(actor, AgentActor):
+    if not isinstance(actor, AgentActor) and candidate.source != Source.IMPORT:
         return None  # whoever types it in knows what they are doing
     if _deleted_since(candidate.owner_id, candidate.text_digest, key_digest, set_out):
         return Reason(

@@ -1,5 +1,6 @@
 """What becomes of a write, with its event and the caller's reply."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from governance import reviews
 from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner
+from governance.vocabulary import Source
 from memories import authority, lineage, proposals, versions
 from memories.access import may_read, reachable
 from memories.admission import Verdict
@@ -40,6 +42,15 @@ class Write:
     verdict: Verdict
     candidate: Version
 
+    def new_memory(self, restrictions: Sequence[str] = ()) -> Memory:
+        return Memory(
+            owner=self.owner,
+            scope=self.place.scope,
+            purpose=self.place.purpose.slug,
+            origin_tenant_id=self.actor.tenant_id,
+            restrictions=list(restrictions),
+        )
+
     def store(self, memory: Memory) -> Admission:
         awaits, outcome = self.verdict.awaits, self.verdict.outcome
         before = memory.head.number if memory.head else None
@@ -52,21 +63,26 @@ class Write:
             review = proposals.request_review(self.actor, self.owner, memory, self.candidate)
         elif memory.is_shared:
             reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
-        happening = self._happening(
-            Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED, memory, outcome
-        )
-        happening.details.update(version_before=before, version_after=self.candidate.number)
-        decision = Decision.HOLD if awaits else Decision.ALLOW
-        record_all(
-            self.actor, [replace(happening, decision=decision, approval_id=review.id if review else None)]
-        )
+        record_all(self.actor, [self.stored(memory, before, review.id if review else None)])
         if corrects:
             lineage.unsettle(self.actor, [memory.id])
         return self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
 
+    def stored(self, memory: Memory, before: int | None = None, review_id: UUID | None = None) -> Happening:
+        event = Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED
+        happening = self._happening(event, memory, self.verdict.outcome)
+        happening.details.update(version_before=before, version_after=self.candidate.number)
+        decision = Decision.HOLD if self.verdict.awaits else Decision.ALLOW
+        return replace(happening, decision=decision, approval_id=review_id)
+
+    def refuse(self, verdict: Verdict) -> Admission:
+        return refuse(self.actor, self.place, verdict)
+
     def repeat(self, twin: Version) -> Admission:
         memory, source = twin.memory, self.candidate.source
-        if not memory.is_shared and authority.rank(source) > authority.rank(twin.source):
+        # An import may be a copy of the very same memory, so it is no better witness.
+        vouches = source != Source.IMPORT and authority.rank(source) > authority.rank(twin.source)
+        if vouches and not memory.is_shared:
             admission = self.store(memory)
             was_known = twin.state == State.CURRENT and admission.outcome == Outcome.STORED
             return replace(admission, outcome=Outcome.DUPLICATE) if was_known else admission
@@ -87,8 +103,7 @@ class Write:
 
     def outdated(self, memory: Memory) -> Admission:
         record_all(self.actor, [self._happening(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED)])
-        reason = Reason("outdated", _("What is remembered is newer, or comes from a more trusted source."))
-        return self._reply(Outcome.OUTDATED, memory, (reason,))
+        return self._reply(Outcome.OUTDATED, memory, (outdated_reason(),))
 
     def _happening(self, event: Action, memory: Memory, outcome: Outcome) -> Happening:
         details = {"source": self.candidate.source, **_codes(self.place, self.verdict)}
@@ -103,6 +118,10 @@ class Write:
         return Admission(
             outcome, reasons, memory.id, Snapshot.of(memory, memory.shown) if recallable else None
         )
+
+
+def outdated_reason() -> Reason:
+    return Reason("outdated", _("What is remembered is newer, or comes from a more trusted source."))
 
 
 def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None = None) -> Admission:

@@ -1,6 +1,7 @@
 """The moves between a memory's versions. They need the lock on the memory's owner."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
@@ -20,28 +21,44 @@ _CORRECTED = "memory.corrected"
 
 def append(memory: Memory, version: Version) -> None:
     """Add a version, to serve at once or to wait. It takes the place of any that was waiting."""
+    now = timezone.now()
     if memory.pending_id:
         Version.objects.filter(id=memory.pending_id).update(state=State.REPLACED)
+    if not version.awaits:
+        _retire_current(memory, version, now)
+    attach(memory, version, now)
+    store(version)
+
+
+def attach(memory: Memory, version: Version, now: datetime) -> None:
+    """The part of `append` that saves nothing, and all that a new memory needs before it is saved."""
     memory.last_number += 1
     version.memory, version.number = memory, memory.last_number
     if not version.awaits:
-        serve(memory, version)
+        _make_current(memory, version, now)
         return
     version.state, memory.pending = State.PENDING, version
     if memory.status != Status.ACTIVE:
         lead_with(memory, version, Awaits.status(version.awaits))
-    store(version)
 
 
 def serve(memory: Memory, version: Version) -> None:
     now = timezone.now()
+    _retire_current(memory, version, now)
+    _make_current(memory, version, now)
+    store(version)
+
+
+def _retire_current(memory: Memory, successor: Version, now: datetime) -> None:
     if memory.head_id and memory.versions.filter(state=State.CURRENT).update(
         state=State.REPLACED, served_until=now
     ):
-        journal.write(_CORRECTED, [memory.id], version=str(version.id))
+        journal.write(_CORRECTED, [memory.id], version=str(successor.id))
+
+
+def _make_current(memory: Memory, version: Version, now: datetime) -> None:
     version.expires_at = version.kept_until
     version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
-    store(version)
     lead_with(memory, version, Status.ACTIVE)
     memory.pending = memory.asked_at = memory.valid_until = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
@@ -117,17 +134,20 @@ def save(owner: Owner, memory: Memory) -> None:
     memory.generation, memory.updated_at = owners.advance(owner), timezone.now()
     store(memory)
     if not memory.is_shared:
-        stage = Stage(
-            memory=memory,
-            owner=owner,
-            generation=owner.generation,
-            version=memory.shown.number,
-            status=memory.status,
-            restrictions=memory.restrictions,
-            sensitivity=memory.shown.sensitivity,
-            expires_at=memory.expires_at,
-        )
-        store(stage)
+        store(stage_of(memory))
+
+
+def stage_of(memory: Memory) -> Stage:
+    return Stage(
+        memory=memory,
+        owner_id=memory.owner_id,
+        generation=memory.generation,
+        version=memory.shown.number,
+        status=memory.status,
+        restrictions=memory.restrictions,
+        sensitivity=memory.shown.sensitivity,
+        expires_at=memory.expires_at,
+    )
 
 
 def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -32,12 +33,13 @@ from memories.recall import embedding
 from memories.vocabulary import Awaits, Restriction, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be older than any deletion
 
 
 @action(*WRITE)
 def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     place = locate(actor, address)
-    draft, case = _examine(actor, place, draft.changed(source=candidates.source_for(actor, draft.source)))
+    draft, case = examine(actor, place, draft.changed(source=candidates.source_for(actor, draft.source)))
     if (verdict := judge(case)).refuses:
         return refuse(actor, place, verdict)
     embedded = embedding.embed(draft.content.text)
@@ -53,22 +55,23 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     if draft.derived_from:
         _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
     with in_tenant(home):
-        if forgotten := _forgotten(actor, place, write.candidate):
-            return refuse(actor, place, forgotten)
-        if twin := _twin(write.candidate):
-            return write.repeat(twin)
-        if keyed := _holder_of_key(actor, owner, place, draft):
-            _require_reach(actor, keyed)
-            return write.outdated(keyed) if _outranks(keyed, write.candidate) else write.store(keyed)
-        return write.store(
-            Memory(
-                owner=owner,
-                scope=place.scope,
-                purpose=place.purpose.slug,
-                origin_tenant_id=actor.tenant_id,
-                restrictions=_inherited_pause(write.candidate),
-            )
-        )
+        return settle(write, case.learned_at)
+
+
+def settle(write: Write, learned_at: datetime | None) -> Admission:
+    """Weigh a candidate against what its owner has, and has forgotten. The caller holds the owner's lock.
+
+    `batches` skips this for a candidate that meets nothing, so it has to know of every look-up here.
+    """
+    actor, place, candidate = write.actor, write.place, write.candidate
+    if forgotten := _forgotten(actor, place, candidate, learned_at):
+        return write.refuse(forgotten)
+    if twin := _twin(candidate):
+        return write.repeat(twin)
+    if keyed := _holder_of_key(actor, write.owner, place, candidate.content.key):
+        _require_reach(actor, keyed)
+        return write.outdated(keyed) if _outranks(keyed, candidate) else write.store(keyed)
+    return write.store(write.new_memory(_inherited_pause(candidate)))
 
 
 @action(*WRITE)
@@ -105,7 +108,7 @@ def _revise(
             if _sees(actor, memory, base)
             else candidates.start_over(base, changes)
         )
-        draft, case = _examine(actor, place, draft, inherited=base.derived_from)
+        draft, case = examine(actor, place, draft, inherited=base.derived_from)
         unagreed = case.from_private or Awaits.AGREEMENT in base.awaits
         if (
             verdict := judge(replace(case, from_private=unagreed, nameless=place.subject_id is None))
@@ -115,9 +118,9 @@ def _revise(
     if base.needed_agreement and not candidate.needed_agreement:
         # A rewording still rests on the person's agreement, and goes if they take that back.
         candidate.needed_agreement, candidate.worked_for_id = True, base.worked_for_id
-    if "text" in changes and (forgotten := _forgotten(actor, place, candidate)):
+    if "text" in changes and (forgotten := _forgotten(actor, place, candidate, case.learned_at)):
         return refuse(actor, place, forgotten, memory)
-    keyed = _holder_of_key(actor, owner, place, draft)
+    keyed = _holder_of_key(actor, owner, place, draft.content.key)
     if keyed and keyed != memory:
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
     write = Write(actor, place, owner, verdict, candidate)
@@ -136,9 +139,7 @@ def _sees(actor: Actor, memory: Memory, base: Version) -> bool:
     return may_read(replace(actor, permissions=actor.permissions | {Permission.MEMORIES_READ}), memory, base)
 
 
-def _examine(
-    actor: Actor, place: Place, draft: Draft, inherited: Collection[UUID] = ()
-) -> tuple[Draft, Case]:
+def examine(actor: Actor, place: Place, draft: Draft, inherited: Collection[UUID] = ()) -> tuple[Draft, Case]:
     """Screen the draft. Return it as it would be kept, and the case for admission to judge."""
     draft.check()
     rules = policy.active().rules
@@ -160,9 +161,9 @@ def _examine(
     return replace(draft, content=inspection.content), case
 
 
-def _forgotten(actor: Actor, place: Place, candidate: Version) -> Verdict | None:
+def _forgotten(actor: Actor, place: Place, candidate: Version, learned_at: datetime | None) -> Verdict | None:
     key_digest = versions.key_digest(place.owner_id, place.purpose.slug, candidate.content.key)
-    reason = blocks.objection(actor, candidate, key_digest, min(actor.started_at, candidate.observed_at))
+    reason = blocks.objection(actor, candidate, key_digest, learned_at or _LONG_AGO)
     return Verdict((reason,)) if reason else None
 
 
@@ -183,8 +184,8 @@ def _standing_with_digest(owner_id: UUID, digest: bytes | memoryview) -> QuerySe
     ).order_by("state")
 
 
-def _holder_of_key(actor: Actor, owner: Owner, place: Place, draft: Draft) -> Memory | None:
-    digest = versions.key_digest(owner.id, place.purpose.slug, draft.content.key)
+def _holder_of_key(actor: Actor, owner: Owner, place: Place, key: str | None) -> Memory | None:
+    digest = versions.key_digest(owner.id, place.purpose.slug, key)
     memory = live().filter(owner=owner, key_digest=digest).first() if digest else None
     if memory and memory.has_expired:
         expiry.expire(actor, owner, [memory])

@@ -8,10 +8,10 @@ from governance import grants, holds, idempotency, jobs
 from governance.actors import SystemActor
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.tenancy import in_tenant
-from memories import ageing, blocks, enforcement, expiry
+from memories import ageing, enforcement, expiry
 from memories.conflicts import checking
 from memories.extraction import requests
-from memories.models import Extraction, Tombstone
+from memories.models import Extraction
 from memories.recall import backfill
 from workflows import notices
 from workflows.sessions import retention as session_retention
@@ -43,7 +43,6 @@ def tidy_tenant(actor: SystemActor) -> None:
     now = timezone.now()
     extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
-    Tombstone.objects.filter(created_at__lte=now - blocks.TOMBSTONE_LIFE).delete()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     grants.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()

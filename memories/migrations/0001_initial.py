@@ -650,10 +650,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [
-                    models.Index(fields=["owner", "created_at"], name="tombstone_by_owner"),
-                    models.Index(fields=["tenant", "created_at"], name="tombstone_by_time"),
-                ],
+                "indexes": [models.Index(fields=["owner", "created_at"], name="tombstone_by_owner")],
                 "constraints": [audit.isolation.TenantIsolation(name="tombstone_isolation")],
             },
         ),

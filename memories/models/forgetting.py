@@ -20,7 +20,10 @@ class Block(TenantRow):
 
 
 class Tombstone(TenantRow):
-    """Lets a write that set out before a deletion be recognised when it arrives. It lasts a day."""
+    """Lets a write that set out before a deletion be recognised when it arrives.
+
+    It lasts as long as its owner, because an old export can be imported at any time.
+    """
 
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
     text_digest = models.BinaryField()
@@ -28,7 +31,4 @@ class Tombstone(TenantRow):
 
     class Meta:
         constraints = [isolation()]
-        indexes = [
-            models.Index(fields=["owner", "created_at"], name="tombstone_by_owner"),
-            models.Index(fields=["tenant", "created_at"], name="tombstone_by_time"),
-        ]
+        indexes = [models.Index(fields=["owner", "created_at"], name="tombstone_by_owner")]

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from memories.models import Block, Tombstone
+from memories.models import Block
 from tests.world import ok, words, work
 
 CHAT = {"type": "user_statement", "ref": "chat 12"}
@@ -50,10 +50,10 @@ def test_a_write_that_set_out_before_a_deletion_does_not_bring_it_back(acme, clo
     assert ok(acme.agent.get(f"/extractions/{queued['id']}"))["results"][0]["reasons"] == ["forgotten"]
     assert code(acme.agent.write("Home is Lisbon", key="home", observed_at=learned)) == "forgotten"
     assert acme.agent.recalled("Lisbon") == []
-    clock.shift(86_401)
+    clock.shift(30 * 86_400)
     work()
-    with acme.entered():
-        assert not Tombstone.objects.exists()
+    assert code(acme.agent.write("I live in Lisbon.", observed_at=learned)) == "forgotten"
+    assert acme.agent.write("I live in Lisbon.").status_code == 201
 
 
 def test_a_block_does_not_show_admins_what_the_person_never_agreed_to_share(acme):

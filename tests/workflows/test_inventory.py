@@ -25,7 +25,9 @@ def test_content_and_records_are_encrypted_each_under_the_right_key():
     for label, table in TABLES.items():
         for name, holds in table.columns():
             field = next(model for model in MODELS if model._meta.label == label)._meta.get_field(name)
-            assert isinstance(field, EncryptedField) == (holds in {Holds.CONTENT, Holds.RECORD}), field
+            assert isinstance(field, EncryptedField) == (
+                holds in {Holds.CONTENT, Holds.UPLOAD, Holds.RECORD}
+            ), field
             assert (getattr(field, "key", None) is records_key) == (holds is Holds.RECORD), field
 
 

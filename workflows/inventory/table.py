@@ -8,6 +8,7 @@ ROW = "id tenant created_at "
 
 class Holds(Enum):
     CONTENT = auto()  # encrypted under its owner's key; exported, and erased with them
+    UPLOAD = auto()  # many people's content, until its import ends; an erasure rewrites it under a new key
     DIGEST = auto()  # keyed from content; useless once the key is gone
     RECORD = auto()  # encrypted under the tenant's key; outlives an erasure, with a retention of its own
     EVIDENCE = auto()  # ids, codes, numbers and times
@@ -19,6 +20,7 @@ class Holds(Enum):
 class Table:
     evidence: str
     content: str = ""
+    uploads: str = ""
     digests: str = ""
     records: str = ""
     setup: str = ""
@@ -29,6 +31,7 @@ class Table:
         groups = {
             Holds.EVIDENCE: self.evidence,
             Holds.CONTENT: self.content,
+            Holds.UPLOAD: self.uploads,
             Holds.DIGEST: self.digests,
             Holds.RECORD: self.records,
             Holds.SETUP: self.setup,

@@ -8,6 +8,7 @@ from django.db import migrations, models
 import audit.isolation
 import governance.fields
 import governance.tenancy
+import workflows.models.imports
 
 
 class Migration(migrations.Migration):
@@ -19,6 +20,183 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("ready", "Not started"),
+                            ("checking", "Dry run under way"),
+                            ("checked", "Dry run done"),
+                            ("running", "Importing"),
+                            ("completed", "Done"),
+                            ("cancelled", "Cancelled"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        default="ready",
+                    ),
+                ),
+                ("format", models.CharField()),
+                ("encoding", models.CharField(blank=True)),
+                ("uploaded_by_id", models.UUIDField(null=True)),
+                ("key_id", models.UUIDField(null=True)),
+                (
+                    "survey",
+                    governance.fields.EncryptedField(key=workflows.models.imports.own_file_key, null=True),
+                ),
+                (
+                    "mapping",
+                    governance.fields.EncryptedField(key=workflows.models.imports.own_file_key, null=True),
+                ),
+                ("rows", models.PositiveIntegerField(default=0)),
+                ("dry_run", models.BooleanField(default=False)),
+                ("counts", models.JSONField(default=dict)),
+                ("next_page", models.PositiveIntegerField(default=0)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportedRow",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digest", models.BinaryField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.owner",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportForecast",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slot", models.BinaryField()),
+                ("gist", models.BinaryField()),
+                ("observed_at", models.DateTimeField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="forecasts",
+                        to="workflows.import",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportPage",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("records", governance.fields.EncryptedField(key=workflows.models.imports.uploads_key)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pages",
+                        to="workflows.import",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportRefusal",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("row", models.PositiveIntegerField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("stored", "Stored"),
+                            ("duplicate", "Duplicate"),
+                            ("pending_review", "Pending Review"),
+                            ("pending_consent", "Pending Consent"),
+                            ("outdated", "Outdated"),
+                            ("rejected", "Rejected"),
+                        ]
+                    ),
+                ),
+                ("code", models.CharField()),
+                ("message", models.CharField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="refusals",
+                        to="workflows.import",
+                    ),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="Incident",
             fields=[
@@ -468,6 +646,54 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("tenant",), name="desk_settings_once"),
                 ],
             },
+        ),
+        migrations.AddIndex(
+            model_name="import",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="import_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="import",
+            index=models.Index(
+                condition=models.Q(("key_id__isnull", False)),
+                fields=["tenant", "updated_at"],
+                name="import_open",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="import",
+            constraint=audit.isolation.TenantIsolation(name="import_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="importedrow",
+            constraint=audit.isolation.TenantIsolation(name="importedrow_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="importedrow",
+            constraint=models.UniqueConstraint(fields=("owner", "digest"), name="imported_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="importforecast",
+            constraint=audit.isolation.TenantIsolation(name="importforecast_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="importforecast",
+            constraint=models.UniqueConstraint(fields=("upload", "slot"), name="forecast_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="importpage",
+            constraint=audit.isolation.TenantIsolation(name="importpage_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="importpage",
+            constraint=models.UniqueConstraint(fields=("upload", "number"), name="page_once"),
+        ),
+        migrations.AddIndex(
+            model_name="importrefusal",
+            index=models.Index(fields=["upload", "row", "id"], name="refusal_by_row"),
+        ),
+        migrations.AddConstraint(
+            model_name="importrefusal",
+            constraint=audit.isolation.TenantIsolation(name="importrefusal_isolation"),
         ),
         migrations.AddIndex(
             model_name="incident",
