@@ -5,12 +5,14 @@ from itertools import takewhile
 
 from django.utils import timezone
 
+from audit.log import Detail
 from audit.vocabulary import Action
 from governance import journal
 from governance.actors import SystemActor
-from governance.events import record
+from governance.events import Happening, record_all
 from governance.models import AppliedEntry, Tenant
 from governance.tenancy import in_tenant
+from governance.vault.keys import KeyMissing
 from governance.vault.models import JournalEntry
 
 _BATCH = 1000
@@ -43,9 +45,19 @@ def _apply(entry: JournalEntry) -> None:
         # If the entry's own transaction is still open, this waits for it and then finds its mark.
         _, unapplied = AppliedEntry.objects.get_or_create(entry_id=entry.id)
         if unapplied and not _overtaken(entry) and Tenant.objects.filter(id=entry.tenant_id).exists():
+            details: dict[str, Detail] = {"kind": entry.kind, "target_id": entry.target_id}
+            replayed = Happening(Action.JOURNAL_REPLAYED, result=_make_again(entry), details=details)
+            record_all(SystemActor(tenant_id=entry.tenant_id), [replayed])
+
+
+def _make_again(entry: JournalEntry) -> str:
+    try:
+        with in_tenant(entry.tenant_id):
             journal.REPLAYS[entry.kind](entry)
-            system = SystemActor(tenant_id=entry.tenant_id)
-            record(system, Action.JOURNAL_REPLAYED, kind=entry.kind, target_id=entry.target_id)
+    except KeyMissing:
+        # The vault is ahead of the entry: its person has been erased since, which a later entry repeats.
+        return "key_destroyed"
+    return "ok"
 
 
 def _overtaken(entry: JournalEntry) -> bool:

@@ -1,7 +1,9 @@
 import pytest
 from django.db import transaction
 
+from governance import model_endpoints
 from governance.authentication import actor_for_key
+from governance.models import ConsentRecord
 from governance.vault.models import JournalEntry, Key
 from memories import deletion, restrictions
 from memories.models import Version
@@ -49,6 +51,43 @@ def test_a_restore_does_not_undo_what_was_journalled(acme):
     assert len(acme.events(action="journal.replayed")) == 8
     replay()
     assert len(acme.events(action="journal.replayed")) == 8
+
+
+def test_someone_first_seen_after_the_backup_keeps_their_choices_and_their_list(acme):
+    with turned_back():
+        for text in ("Lives in Lisbon", "Plays the oboe"):
+            ok(acme.agent.delete(f"/memories/{acme.agent.remember(text, 'nia')}", block_relearning="true"))
+        lifted = acme.agent.results("/blocks", subject="nia")[0]  # the newest
+        ok(acme.agent.delete(f"/blocks/{lifted['id']}"))
+        ok(acme.agent.post("/consents", {"subject": "omar", "purpose": "billing", "granted": False}))
+    assert JournalEntry.objects.get(kind="block.added", target_id=lifted["id"]).facts == {}
+
+    replay()
+
+    assert acme.agent.write("Lives in Lisbon", "nia").json()["reasons"][0]["code"] == "forgotten"
+    assert acme.agent.write("Plays the oboe", "nia").status_code == 201
+    assert acme.agent.write("Pays by card", "omar", purpose="billing").status_code == 422
+    with acme.entered():
+        assert ConsentRecord.objects.get().act == "objected"
+
+
+def test_what_was_taken_from_an_agent_a_reviewer_or_a_model_stays_taken(acme, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    model_endpoints.set_endpoint(acme.system, "http://127.0.0.1:9/v1", "small")
+    acme.agent.remember("Support likes tea", scope="team", team="support")
+    with turned_back():
+        ok(acme.admin.patch("/agents/planner", {"permissions": ["memories:read"]}))
+        posts = {post["email"]: f"/staff/{post['id']}" for post in acme.admin.results("/staff")}
+        ok(acme.admin.patch(posts[acme.email("reviewer")], {"teams": ["finance"]}))
+        model_endpoints.remove_endpoint(acme.system)
+    assert acme.reviewer.results("/reviews")
+
+    replay()
+
+    assert acme.planner.write("Likes tea").status_code == 403
+    assert acme.reviewer.results("/reviews") == []
+    with acme.entered():
+        assert model_endpoints.configured() is None
 
 
 def test_the_person_brings_a_withheld_memory_back_by_correcting_it(acme):
