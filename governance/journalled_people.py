@@ -27,7 +27,7 @@ def _know_again(entry: JournalEntry) -> None:
         return
     lock_name(subject.lookup)
     # Their first write may have failed after this entry, and a second have made them under another id.
-    known = Subject.objects.filter(lookup=subject.lookup).exists()
+    known = Subject.objects.filter(lookup=subject.lookup, erased_at=None).exists()
     if not known and not Owner.objects.filter(id=subject.id).exists():
         Owner.objects.create(id=subject.id, scope=Scope.USER, created_at=subject.created_at)
         subject.save(force_insert=True)

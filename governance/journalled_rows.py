@@ -31,7 +31,7 @@ def read(entry: JournalEntry, model: type[M]) -> M | None:
     sealed = bytes.fromhex(entry.facts["row"])
     try:
         cipher = keys.cipher(key_id_of(sealed))
-    except keys.KeyMissing:
+    except keys.KeyDestroyed:
         return None
     columns = json.loads(cipher.decrypt(sealed, _place(entry.kind, entry.target_id)))
     fields = [field for field in model._meta.concrete_fields if field.attname in columns]

@@ -12,7 +12,7 @@ from governance.actors import SystemActor
 from governance.events import Happening, record_all
 from governance.models import AppliedEntry, Tenant
 from governance.tenancy import in_tenant
-from governance.vault.keys import KeyMissing
+from governance.vault.keys import KeyDestroyed
 from governance.vault.models import JournalEntry
 
 _BATCH = 1000
@@ -54,7 +54,7 @@ def _make_again(entry: JournalEntry) -> str:
     try:
         with in_tenant(entry.tenant_id):
             journal.REPLAYS[entry.kind](entry)
-    except KeyMissing:
+    except KeyDestroyed:
         # The vault is ahead of the entry: its person has been erased since, which a later entry repeats.
         return "key_destroyed"
     return "ok"

@@ -1,0 +1,20 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandParser
+
+from memsteward.backups import saving
+
+
+class Command(BaseCommand):
+    help = "Writes the main database to a file, without the vault or the master key. The site may be running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="an earlier backup of this name is replaced")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        manifest = saving.back_up(file)
+        self.stdout.write(
+            f"Backed up the database as of {manifest.taken_at} to {file}.\n"
+            "Restoring it needs the master key and a vault at least as new: memsteward backup-vault FILE"
+        )
