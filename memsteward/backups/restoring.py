@@ -59,11 +59,11 @@ def _check(manifest: archive.Manifest) -> None:
     needed = {(app, name) for app, name in manifest.migrations} | set(tables.applied_migrations())
     if not needed <= tables.known_migrations():
         raise SetupError(
-            f"A newer Memsteward wrote this backup ({manifest.version}) or the database. Upgrade, then restore."
+            f"A newer Memsteward wrote this backup ({manifest.version}) or the database. Upgrade first."
         )
     if not preflight.vault_has(manifest.entry_ids, manifest.key_ids):
         raise SetupError(
-            "The vault is older than this backup: it lacks keys or journal entries that the backup relies on. "
+            "The vault is older than this backup: it lacks keys or journal entries that its rows rely on. "
             "Put back a newer copy of the vault, or restore an older backup."
         )
 

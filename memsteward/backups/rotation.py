@@ -27,7 +27,7 @@ def rotate(new_key_file: Path | None = None) -> int:
     in_folder = not environment.text("MEMSTEWARD_MASTER_KEY")
     if not in_folder and new_key_file is None:
         raise SetupError(
-            "The master key comes from MEMSTEWARD_MASTER_KEY, which only you can change. Pass --new-key FILE: "
+            "The master key comes from MEMSTEWARD_MASTER_KEY, which only you can set. Pass --new-key FILE: "
             "the key in that file is used, or one is made there."
         )
     waiting = environment.next_master_key_file()

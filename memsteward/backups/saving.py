@@ -18,7 +18,7 @@ from memsteward.environment import SetupError
 
 
 def installation_key() -> Cipher | None:
-    """Return the key that marks backups as this installation's. Rotating the master key does not change it."""
+    """Return the key that marks backups as this installation's. It outlasts a new master key."""
     if Key._meta.db_table not in connections[VAULT].introspection.table_names():
         return None
     preflight.check_master_key()

@@ -31,7 +31,7 @@ def kept(command: str) -> Iterator[None]:
         connections["default"].close()
         if not waiting.until(lambda: not _others(), seconds=LEFTOVER_SECONDS):
             raise SetupError(
-                "Other processes are connected to the database. Stop every web process, worker and scheduler, "
+                "Other processes are connected to the database. Stop every web process, worker and beat, "
                 f"then run `memsteward {command}` again."
             )
         yield
