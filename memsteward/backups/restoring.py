@@ -18,6 +18,7 @@ from governance.vault.router import OWNER, VAULT
 from memsteward import environment, preflight
 from memsteward.backups import archive, saving, tables
 from memsteward.environment import SetupError
+from workflows.evidence import sealing
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def restore(file: Path) -> Restored:
         _check(backup.manifest)
         swap_in(backup)
         call_command("migrate", verbosity=0)
+        for tenant_id in Tenant.objects.values_list("id", flat=True):
+            sealing.restart_after_restore(tenant_id)
         marked = AppliedEntry.objects.count()
         preflight.run()
         return Restored(backup.manifest.taken_at, AppliedEntry.objects.count() - marked)

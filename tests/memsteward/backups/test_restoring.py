@@ -3,6 +3,7 @@ import zipfile
 import pytest
 from django.core.management import call_command
 
+from audit.vocabulary import Action
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
@@ -10,6 +11,7 @@ from memories.recall import cache
 from memsteward.backups import archive, restoring, saving, tables
 from memsteward.environment import SetupError
 from tests.world import ok
+from workflows.evidence import sealing
 
 
 @pytest.fixture
@@ -44,6 +46,7 @@ def test_a_restore_brings_back_the_rows_and_none_of_what_was_taken_away(acme, fi
     ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": False}))
     ok(acme.admin.post(f"/keys/{acme.admin.results('/keys')[0]['id']}/revoke"))
     acme.agent.remember("Likes tea, since yesterday")
+    sealing.seal(acme.id)
 
     assert restore(file).replayed >= 4
 
@@ -52,6 +55,8 @@ def test_a_restore_brings_back_the_rows_and_none_of_what_was_taken_away(acme, fi
     assert key.get("/memories", subject="alice").status_code == 401
     assert portal.get("/portal/").status_code != 200
     assert len(acme.events(action="database.restored")) == 1
+    (restart,) = acme.events(action=Action.LOG_RESTARTED)
+    assert restart["result"] == "restored"
     assert acme.agent.write("Likes scones").status_code == 201
 
 
