@@ -137,4 +137,5 @@ class Action(TextChoices):
     WEBHOOK_REMOVED = "webhook.removed", _("Webhook removed")
     WEBHOOK_RESENT = "webhook.resent", _("Webhook message sent again")
     JOB_RETRIED = "job.retried", _("Job retried")
+    DATABASE_RESTORED = "database.restored", _("Backup restored")
     JOURNAL_REPLAYED = "journal.replayed", _("Journalled change applied again")

@@ -23,7 +23,7 @@ from governance.tenancy import INSTALLATION_ID
 from governance.vault.models import JournalEntry
 from governance.vocabulary import CLAIMABLE_SOURCES, Scope, Sensitivity, Source
 
-_SWITCHED = "agent.switched"
+_GRANTED = "agent.granted"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,16 +77,20 @@ def update_agent(actor: Actor, spec: AgentSpec) -> Agent:
     lock_setup()
     agent = access_agent(actor, spec.slug)
     values = _values(actor, spec)
-    if spec.enabled != agent.enabled:
-        journal.write(_SWITCHED, [agent.id], enabled=spec.enabled)
+    reach = {name: values[name] for name in ("enabled", *_grants(agent))}
+    if any(getattr(agent, name) != value for name, value in reach.items()):
+        journal.write(_GRANTED, [agent.id], **reach)
     if changed := assign(agent, **values):
         record(actor, Action.AGENT_UPDATED, agent, changed=changed, enabled=agent.enabled, **_grants(agent))
     return agent
 
 
-@journal.replays(_SWITCHED)
-def _switch_again(entry: JournalEntry) -> None:
-    Agent.objects.filter(id=entry.target_id).update(enabled=entry.facts["enabled"])
+@journal.replays(_GRANTED)
+def _grant_again(entry: JournalEntry) -> None:
+    # A purpose that was added after the backup is gone again.
+    known = set(Purpose.objects.values_list("slug", flat=True))
+    purposes = [slug for slug in entry.facts["purposes"] if slug in known]
+    Agent.objects.filter(id=entry.target_id).update(**entry.facts | {"purposes": purposes})
 
 
 def chosen(field: str, values: Sequence[str], allowed: Collection[str]) -> list[str]:

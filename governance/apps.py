@@ -8,5 +8,13 @@ class GovernanceConfig(AppConfig):
 
     def ready(self) -> None:
         # These register how their journal entries are replayed.
-        for module in ("agents", "api_keys", "grants", "staff", "teams"):
+        for module in (
+            "agents",
+            "api_keys",
+            "grants",
+            "journalled_people",
+            "model_endpoints",
+            "staff",
+            "teams",
+        ):
             import_module(f"{self.name}.{module}")

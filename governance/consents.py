@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from audit.vocabulary import Action
-from governance import journal
+from governance import journal, journalled_people
 from governance.actors import Actor, AgentActor
 from governance.choices import Choices
 from governance.events import record
@@ -77,6 +77,7 @@ def save_choices(subject_id: UUID, choices: Choices, kept: ConsentRecord | None 
     facts = {"choices": choices.as_json(), "record": kept and {name: getattr(kept, name) for name in columns}}
     # Under the person's key, so that the journal learns nothing and forgets with them.
     sealed = keys.cipher(subject_id).encrypt(json.dumps(facts, default=str).encode(), CHANGED.encode())
+    journalled_people.keep(subject_id)
     journal.write(CHANGED, [subject_id], sealed=sealed.hex())
     _store(subject_id, choices.as_json())
 

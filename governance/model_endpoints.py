@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from audit.log import TOKEN
 from audit.vocabulary import Action
-from governance import outbound
+from governance import journal, outbound
 from governance.acting import action
 from governance.actors import Actor
 from governance.errors import Conflict, Invalid
@@ -14,6 +14,9 @@ from governance.locks import lock_setup
 from governance.models import ModelEndpoint
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.vault.models import JournalEntry
+
+_DROPPED = "endpoint.dropped"
 
 
 def configured() -> ModelEndpoint | None:
@@ -33,6 +36,8 @@ def set_endpoint(
         raise Invalid("api_key", _("A key has only printable ASCII characters."))
     lock_setup()
     endpoint = configured() or ModelEndpoint()
+    if endpoint.url not in {"", url}:
+        journal.write(_DROPPED, [endpoint.id])
     endpoint.api_key = api_key or (endpoint.api_key if endpoint.url == url else None)
     endpoint.url, endpoint.model, endpoint.checks_conflicts = url, model, checks_conflicts
     endpoint.save()
@@ -44,7 +49,14 @@ def set_endpoint(
 def remove_endpoint(actor: Actor) -> None:
     endpoint = found(configured())
     record(actor, Action.ENDPOINT_REMOVED, endpoint)
+    journal.write(_DROPPED, [endpoint.id])
     endpoint.delete()
+
+
+@journal.replays(_DROPPED)
+def _drop_again(entry: JournalEntry) -> None:
+    """A restore must not send content to an address that an admin has given up."""
+    ModelEndpoint.objects.filter(id=entry.target_id).delete()
 
 
 @action(Permission.SETUP_WRITE)

@@ -112,8 +112,9 @@ def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
         _keep_an_admin(staff)
     if staff.subject_id and columns["subject"] != staff.subject:
         columns["former_subject_ids"] = [*staff.former_subject_ids, staff.subject_id]
-    if columns["roles"] != staff.roles:
-        journal.write(_ROLES_SET, [staff.id], roles=columns["roles"])
+    if (columns["roles"], columns["team_ids"]) != (staff.roles, staff.team_ids):
+        team_ids = [str(each) for each in columns["team_ids"]]
+        journal.write(_ROLES_SET, [staff.id], roles=columns["roles"], team_ids=team_ids)
     if changed := assign(staff, **columns):
         record(
             actor,
@@ -163,4 +164,4 @@ def _remove_again(entry: JournalEntry) -> None:
 
 @journal.replays(_ROLES_SET)
 def _set_roles_again(entry: JournalEntry) -> None:
-    Staff.objects.filter(id=entry.target_id).update(roles=entry.facts["roles"])
+    Staff.objects.filter(id=entry.target_id).update(**entry.facts)

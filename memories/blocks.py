@@ -8,14 +8,16 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import owners
+from governance import journal, journalled_people, journalled_rows, owners
 from governance.acting import action
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Invalid
 from governance.events import record
+from governance.models import Owner
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import prepared
+from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope, Source
 from memories.conflicts.detection import Relation, compare
 from memories.content import Content
@@ -26,6 +28,7 @@ from memories.recall.index import unit
 from memories.vocabulary import Awaits
 
 _CLOSE = 0.8  # cosine; one that contradicts the blocked text passes however close it is
+_ADDED, _REMOVED = "block.added", "block.removed"
 
 
 def visible_blocks(actor: Actor) -> QuerySet[Block]:
@@ -49,6 +52,9 @@ def block(actor: Actor, memory: Memory) -> None:
         embedding=version.embedding,
         embedding_model=version.embedding_model,
     )
+    if memory.subject_id:
+        journalled_people.keep(memory.subject_id)
+    journalled_rows.write(_ADDED, kept, kept.owner_id)
     record(actor, Action.BLOCK_ADDED, kept, subject_id=memory.subject_id, **memory.whereabouts)
 
 
@@ -65,7 +71,22 @@ def unblock(actor: Actor, block_id: UUID) -> None:
         scope=owner.scope,
         owner_id=None if private else owner.id,
     )
+    journal.write(_REMOVED, [kept.id])
+    journalled_rows.forget(_ADDED, kept.id)
     kept.delete()
+
+
+@journal.replays(_ADDED)
+def _block_again(entry: JournalEntry) -> None:
+    kept = journalled_rows.read(entry, Block)
+    if kept and Owner.objects.filter(id=kept.owner_id).exists():
+        Block.objects.bulk_create([kept], ignore_conflicts=True)
+
+
+@journal.replays(_REMOVED)
+def _unblock_again(entry: JournalEntry) -> None:
+    journalled_rows.forget(_ADDED, entry.target_id)
+    Block.objects.filter(id=entry.target_id).delete()
 
 
 def mark_deleted(memories: Sequence[Memory]) -> None:

@@ -1,7 +1,7 @@
 import os
 
 from celery import Celery
-from celery.signals import beat_init, setup_logging
+from celery.signals import beat_init, setup_logging, worker_init
 from kombu.entity import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memsteward.settings")
@@ -33,3 +33,14 @@ def _start_sealing(**kwargs: object) -> None:
     from workflows.evidence import sealer  # models can be imported only once Django is set up
 
     sealer.start()
+
+
+@worker_init.connect
+def _replay_before_any_job(**kwargs: object) -> None:
+    """On a restored database, a job could otherwise remove what a later hold keeps."""
+    from django.db import connections
+
+    from workflows import replay
+
+    replay.replay()
+    connections.close_all()

@@ -24,7 +24,8 @@ State lives in the folder that MEMSTEWARD_DATA_DIR names."""
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in {"-h", "--help"}:
-        lines = (f"  {command.replace('_', '-'):<22}{does}" for command, does in commands.PRODUCT.items())
+        listed = commands.PRODUCT | commands.UPKEEP
+        lines = (f"  {command.replace('_', '-'):<22}{does}" for command, does in listed.items())
         print(OVERVIEW.format(commands="\n".join(lines)))
         return 0
     if name == "--version":

@@ -45,6 +45,11 @@ def master_key_file() -> Path:
     return data_dir() / "master.key"
 
 
+def next_master_key_file() -> Path:
+    """It exists only while the master key is being rotated."""
+    return data_dir() / "master.key.next"
+
+
 def vault_file() -> Path:
     return data_dir() / "vault.sqlite3"
 
@@ -57,6 +62,10 @@ def master_key() -> bytes | None:
         if not master_key_file().exists():
             return None
         origin, encoded = str(master_key_file()), master_key_file().read_text(errors="replace").strip()
+    return decoded_key(encoded, origin)
+
+
+def decoded_key(encoded: str, origin: str) -> bytes:
     try:
         key = base64.b64decode(encoded, validate=True)
     except (binascii.Error, ValueError):

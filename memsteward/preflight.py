@@ -1,5 +1,8 @@
 """What has to be true before the first request is served."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from django.conf import settings
 from django.db import connection
 
@@ -13,12 +16,12 @@ from memsteward.environment import SetupError
 from workflows import replay
 
 # A vault that is behind lacks the newest rows, so a few of those are enough to look for.
-_SAMPLE = 20
+SAMPLE = 20
 
 
 def run() -> None:
     _check_role()
-    _check_master_key()
+    check_master_key()
     _check_vault_is_current()
     replay.replay()
 
@@ -33,29 +36,39 @@ def _check_role() -> None:
             )
 
 
-def _check_master_key() -> None:
+def check_master_key() -> None:
     where = f"{environment.master_key_file()} or MEMSTEWARD_MASTER_KEY"
     if settings.MASTER_KEY is None:
         raise SetupError(f"There is no master key. Put it in {where}.")
     try:
-        if key := Key.objects.first():
+        if key := keys.living().first():
             keys.unwrap(key)
     except Unreadable:
+        if environment.next_master_key_file().exists():
+            raise SetupError("A rotation was cut short. Finish it: memsteward rotate-master-key") from None
         raise SetupError(
             f"The master key does not open the vault. Put the original back from your backup, in {where}."
         ) from None
 
 
 def _check_vault_is_current() -> None:
-    entry_ids = list(AppliedEntry.objects.order_by("-position").values_list("entry_id", flat=True)[:_SAMPLE])
-    current = JournalEntry.objects.filter(id__in=entry_ids).count() == len(entry_ids)
+    key_ids: list[UUID] = []
     for tenant_id in Tenant.objects.values_list("id", flat=True):
         with in_tenant(tenant_id):
-            key_ids = list(Owner.objects.order_by("-created_at").values_list("id", flat=True)[:_SAMPLE])
-        current &= Key.objects.filter(id__in=key_ids).count() == len(key_ids)
-    if not current:
+            key_ids += Owner.objects.order_by("-created_at").values_list("id", flat=True)[:SAMPLE]
+    if not vault_has(newest_marks(), key_ids):
         raise SetupError(
             "The vault is older than the main database, or belongs to another installation: it lacks keys "
             "or journal entries that the database relies on. Put back the newest vault "
             f"({environment.vault_file()}, or the database in MEMSTEWARD_VAULT_URL)."
         )
+
+
+def newest_marks(database: str = "default") -> list[UUID]:
+    marks = AppliedEntry.objects.using(database).order_by("-position")
+    return list(marks.values_list("entry_id", flat=True)[:SAMPLE])
+
+
+def vault_has(entry_ids: Collection[UUID | str], key_ids: Collection[UUID | str]) -> bool:
+    entries, wrapped = JournalEntry.objects.filter(id__in=entry_ids), Key.objects.filter(id__in=key_ids)
+    return entries.count() == len(set(entry_ids)) and wrapped.count() == len(set(key_ids))

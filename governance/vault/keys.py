@@ -70,8 +70,8 @@ def unwrap(key: Key) -> Cipher:
     return Cipher(key.id, master_cipher().decrypt(bytes(key.wrapped), key.id.bytes))
 
 
-def master_cipher() -> Cipher:
-    if settings.MASTER_KEY is None:
+def master_cipher(secret: bytes | None = None) -> Cipher:
+    if (secret := secret or settings.MASTER_KEY) is None:
         raise KeyMissing("master")
-    fingerprint = hmac.digest(settings.MASTER_KEY, b"fingerprint", "sha256")
-    return Cipher(UUID(bytes=fingerprint[:16]), settings.MASTER_KEY)
+    fingerprint = hmac.digest(secret, b"fingerprint", "sha256")
+    return Cipher(UUID(bytes=fingerprint[:16]), secret)

@@ -163,6 +163,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.WEBHOOK_REMOVED: _("{actor} removed a webhook"),
     Action.WEBHOOK_RESENT: _("{actor} had messages of a webhook sent again"),
     Action.JOB_RETRIED: _("{actor} retried a failed job"),
+    Action.DATABASE_RESTORED: _("The operator restored the database from a backup"),
     Action.JOURNAL_REPLAYED: _("{actor} applied a journalled change that the database lacked"),
 }
 

@@ -22,6 +22,13 @@ PRODUCT = {
     "welcome": "Print the links to set up or sign in",
     "demo": "Fill a made-up company",
 }
+# These take the database as they find it: it may be out of date, damaged or empty.
+UPKEEP = {
+    "backup": "Write the database to a file",
+    "backup_vault": "Write a copy of the vault",
+    "restore": "Put a backup in place of the database",
+    "rotate_master_key": "Put the vault under a new master key",
+}
 WITHOUT_DATABASE = {
     "check",
     "collectstatic",
@@ -71,7 +78,7 @@ def _needs_database(name: str, arguments: list[str]) -> bool:
         return False
     if name in WITHOUT_DATABASE:
         return "--database" in options
-    return name in PRODUCT or _exists(name)
+    return name in PRODUCT | UPKEEP or _exists(name)
 
 
 def _exists(name: str) -> bool:
