@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Model
+from prometheus_client import Counter
 
 from audit import log
 from audit.models import Event
@@ -13,6 +16,8 @@ from governance import policy
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden
 from governance.tenancy import current_tenant_id, current_work, in_tenant
+
+_DECISIONS = Counter("memsteward_decisions", "Audit events recorded", ["action", "decision"])
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ def record(
 def record_all(actor: Actor, happenings: Iterable[Happening]) -> None:
     happenings = list(happenings)
     log.append([_event(actor, happening) for happening in happenings])
+    transaction.on_commit(partial(_count, happenings))
     # Acting on a global memory concerns the installation and the actor's own tenant.
     if current_tenant_id() != actor.tenant_id:
         with in_tenant(actor.tenant_id):
@@ -62,6 +68,7 @@ def record_whatever_follows(
     def write() -> None:
         with in_tenant(actor.tenant_id):
             log.append([event])
+        _count([happening])
 
     current_work().afterwards.append(write)
 
@@ -74,6 +81,11 @@ def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
             Action.ACCESS_DENIED, None, actor.subject_id, Decision.DENY, refusal.code, details=details
         )
         record_whatever_follows(actor, denial, refusal.resource)
+
+
+def _count(happenings: Iterable[Happening]) -> None:
+    for each in happenings:
+        _DECISIONS.labels(each.action, each.decision).inc()
 
 
 def _event(actor: Actor, happening: Happening) -> Event:

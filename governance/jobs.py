@@ -22,7 +22,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from audit.vocabulary import Action
-from governance import holds
+from governance import correlation, holds
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict
@@ -141,6 +141,7 @@ def run(job_id: UUID) -> None:
 
 def _advance(job: Job) -> None:
     actor = SystemActor(tenant_id=job.tenant_id, correlation_id=job.correlation_id)
+    correlation.current.set(job.correlation_id)
     try:
         with in_tenant(job.tenant_id):
             progress = KINDS[job.kind].batch(actor, job) if holds.are_current() else _AFTER_THE_REPLAY

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from memsteward.environment import SetupError
 from memsteward.local import commands, interruption, progress, up
+from memsteward.operations import processes
 
 DEFAULT_PORT = 8000
 OVERVIEW = """\
@@ -24,7 +25,8 @@ State lives in the folder that MEMSTEWARD_DATA_DIR names."""
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in {"-h", "--help"}:
-        listed = commands.PRODUCT | commands.UPKEEP
+        migrate = {"migrate": "In production: update the databases"}
+        listed = commands.PRODUCT | commands.UPKEEP | migrate | processes.COMMANDS
         lines = (f"  {command.replace('_', '-'):<22}{does}" for command, does in listed.items())
         print(OVERVIEW.format(commands="\n".join(lines)))
         return 0
@@ -37,6 +39,8 @@ def main() -> int:
             options = _up_parser().parse_args(arguments)
             os.umask(commands.PRIVATE_UMASK)
             up.run(port=options.port, demo=options.demo, worker=options.worker)
+        elif name in processes.COMMANDS:
+            processes.run(name, arguments)
         else:
             commands.run(name.replace("-", "_"), arguments)
     except SetupError as error:

@@ -22,11 +22,18 @@ def databases() -> dict[str, dict[str, Any]]:
     }
 
 
+def redis_url() -> str:
+    url = environment.text("REDIS_URL")
+    if url and not url.startswith(("redis://", "rediss://")):
+        raise SetupError("REDIS_URL must look like redis://:PASSWORD@HOST:PORT/0 (or rediss, for TLS).")
+    return url
+
+
 def broker(database: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """Return the broker's URL and transport options."""
-    if redis_url := environment.text("REDIS_URL"):
+    if url := redis_url():
         # A request that adds a job must not wait long for a broker that is down.
-        return redis_url, {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+        return url, {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
     options = {
         "conn_string": make_conninfo(
             host=database["OPTIONS"].get("host") or database["HOST"],

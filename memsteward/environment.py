@@ -3,6 +3,7 @@
 import base64
 import binascii
 import os
+import re
 from pathlib import Path
 
 MASTER_KEY_BYTES = 32
@@ -34,6 +35,21 @@ def flag(name: str) -> bool:
     if value not in {"true", "false", "1", "0"}:
         raise SetupError(f"{name} must be true or false, not {value!r}.")
     return value in {"true", "1"}
+
+
+def choice(name: str, *options: str) -> str:
+    """Return one of the options; the first is the default."""
+    value = text(name, options[0]).lower()
+    if value not in options:
+        raise SetupError(f"{name} must be {' or '.join(options)}, not {value!r}.")
+    return value
+
+
+def site_url() -> str:
+    url = text("MEMSTEWARD_URL", "http://127.0.0.1:8000").rstrip("/")
+    if not re.fullmatch(r"https?://[^/?#@\s]+", url):
+        raise SetupError("MEMSTEWARD_URL must look like https://memory.example.com, with no path.")
+    return url
 
 
 def data_dir() -> Path:

@@ -1,6 +1,10 @@
+import json
 import logging
 import traceback
+from datetime import UTC, datetime
 from typing import Any
+
+from governance import correlation
 
 
 class Formatter(logging.Formatter):
@@ -16,3 +20,18 @@ class Formatter(logging.Formatter):
             chain.append(frames + name + (f" (SQLSTATE {code})" if code else ""))
             error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
         return "\nwhich led to\n".join(reversed(chain))
+
+
+class JsonFormatter(Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+            "correlation_id": correlation.current.get(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info:
+            line["exception"] = self.formatException(record.exc_info)
+        return json.dumps(line)

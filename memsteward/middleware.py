@@ -3,17 +3,24 @@ import time
 import zoneinfo
 from collections.abc import Callable
 from functools import cache
+from http import HTTPMethod
 from urllib.parse import unquote
 
 from django.core.signals import got_request_exception
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError, OperationalError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from governance import correlation
+from governance.vault.models import Key
 from memsteward import errors
+from memsteward.operations import health
+from memsteward.operations.metrics import LATENCY
 
 logger = logging.getLogger("memsteward.requests")
+
+_VAULT_SECONDS = 1
 
 
 class Middleware:
@@ -29,10 +36,13 @@ class RequestLog(Middleware):
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
+        correlation.current.set(None)
         response = self.get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
-        elapsed = (time.perf_counter() - started) * 1000
-        logger.info("%s %d %.0fms", _route(request), response.status_code, elapsed)
+        route, status, elapsed = _route(request), response.status_code, time.perf_counter() - started
+        LATENCY.labels(route, status).observe(elapsed)
+        fields = {"route": route, "status": status, "ms": round(elapsed * 1000, 1)}
+        logger.info("%s %d %.0fms", route, status, elapsed * 1000, extra={"fields": fields})
         return response
 
 
@@ -43,7 +53,8 @@ def _log_failure(request: HttpRequest, **kwargs: object) -> None:
 
 def _route(request: HttpRequest) -> str:
     match = request.resolver_match
-    return f"{request.method} /{match.route}" if match else f"{request.method} (no route)"
+    method = request.method if request.method in HTTPMethod.__members__ else "OTHER"
+    return f"{method} /{match.route}" if match else f"{method} (no route)"
 
 
 class ReadersZone(Middleware):
@@ -60,6 +71,18 @@ _zones = cache(zoneinfo.available_timezones)
 
 class FailClosed(Middleware):
     """Without the database or the vault nothing can be checked or recorded, so nothing is answered."""
+
+    _vault_seen_at = 0.0
+
+    def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
+        """Keys stay in memory for a while, which must not keep the site answering without its vault."""
+        if view is not health.alive and time.monotonic() - FailClosed._vault_seen_at > _VAULT_SECONDS:
+            try:
+                Key.objects.exists()
+            except DatabaseError as error:
+                return self.process_exception(request, OperationalError(type(error).__name__))
+            FailClosed._vault_seen_at = time.monotonic()
+        return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, OperationalError | InterfaceError):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
 
+from governance import correlation
 from governance.actors import Actor
 from governance.errors import Forbidden, Refusal
 from governance.events import record_refusal
@@ -18,6 +19,7 @@ FORM = GET + POST
 def serve(
     request: HttpRequest, actor: Actor, name: str, view: Callable[[], HttpResponseBase]
 ) -> HttpResponseBase:
+    correlation.current.set(actor.correlation_id)
     with in_tenant(actor.tenant_id):
         try:
             return view()

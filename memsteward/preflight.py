@@ -4,13 +4,15 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.migrations.executor import MigrationExecutor
 
 from governance.models import AppliedEntry, Owner, Tenant
 from governance.tenancy import in_tenant
 from governance.vault import keys
 from governance.vault.cipher import Unreadable
 from governance.vault.models import JournalEntry, Key
+from governance.vault.router import VAULT
 from memsteward import environment
 from memsteward.environment import SetupError
 from workflows import replay
@@ -24,6 +26,13 @@ def run() -> None:
     check_master_key()
     _check_vault_is_current()
     replay.replay()
+
+
+def check_migrated() -> None:
+    for alias in (DEFAULT_DB_ALIAS, VAULT):
+        executor = MigrationExecutor(connections[alias])
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            raise SetupError("The databases are not up to date with this version. Run: memsteward migrate")
 
 
 def _check_role() -> None:

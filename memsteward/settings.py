@@ -19,7 +19,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 MASTER_KEY = environment.master_key()
 SECRET_KEY = hmac.digest(MASTER_KEY, b"django", "sha256").hex() if MASTER_KEY else ""
-SITE_URL = environment.text("MEMSTEWARD_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = environment.site_url()
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname or "", "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
@@ -91,6 +91,10 @@ CACHES = {
     }
 }
 
+REDIS_URL = connections.redis_url()
+RATE_LIMIT = environment.number("MEMSTEWARD_RATE_LIMIT", 30_000)
+METRICS_TOKEN = environment.text("MEMSTEWARD_METRICS_TOKEN")
+
 CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = connections.broker(DATABASES["default"])
 _SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 5)
 CELERY_BEAT_SCHEDULE = {
@@ -138,7 +142,13 @@ CONTENT_SECURITY_POLICY = {
         "object-src": [NONE],
     }
 }
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+if SITE_URL.startswith("https://"):  # TLS ends at a proxy, which has to say how each request came
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("MEMSTEWARD_PROXIES", 1)
 SESSION_COOKIE_NAME = "memsteward_session"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 CSRF_COOKIE_NAME = "memsteward_csrf"
@@ -187,12 +197,18 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {
+        "json": {"class": "memsteward.logs.JsonFormatter"},
+        "text": {
             "class": "memsteward.logs.Formatter",
             "format": "%(asctime)s %(levelname)s %(name)s %(message)s",
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.choice("MEMSTEWARD_LOG_FORMAT", "text", "json"),
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

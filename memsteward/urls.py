@@ -1,10 +1,12 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from memsteward import health
+from memsteward.operations import health, metrics
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="console:overview"), name="home"),
+    path("healthz", health.alive, name="alive"),
+    path("metrics", metrics.metrics, name="metrics"),
     path("readyz", health.ready, name="ready"),
     path("api/v1/", include("memsteward.api.urls")),
     path("accounts/", include("memsteward.accounts.urls")),

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -18,6 +19,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from audit.log import TOKEN
+from governance import correlation
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.authentication import actor_for_key
 from governance.errors import Forbidden, Invalid, Refusal
@@ -25,6 +27,7 @@ from governance.events import record_refusal
 from governance.tenancy import in_tenant
 from memories import screening
 from memsteward.api.parsing import UnreadableBody
+from memsteward.api.throttling import PerKey
 from memsteward.errors import PROBLEM_JSON, problem, status_of
 
 CORRELATION_HEADER = "X-Correlation-ID"
@@ -57,6 +60,7 @@ class AlwaysJson(DefaultContentNegotiation):
 class ApiView(APIView):
     authentication_classes = [BearerKey]
     permission_classes: list[type[BasePermission]] = []  # each endpoint names what it needs
+    throttle_classes = [PerKey]
     parser_classes = [JSONParser]  # for the schema; `parsing` reads the body
     renderer_classes = [JSONRenderer]
     content_negotiation_class = AlwaysJson
@@ -83,6 +87,7 @@ class ApiView(APIView):
                 raise Invalid("correlation_id", message)
             self.actor = replace(self.actor, correlation_id=correlation_id)
         self.headers[CORRELATION_HEADER] = self.actor.correlation_id
+        correlation.current.set(self.actor.correlation_id)
 
     @property
     def agent(self) -> AgentActor:
@@ -103,6 +108,10 @@ class ApiView(APIView):
             record_refusal(self.actor, (match and match.url_name) or "api", exc)
         if isinstance(exc, Refusal):
             return problem_response(_describe(exc))
+        if isinstance(exc, exceptions.Throttled):
+            self.headers["Retry-After"] = str(exc.wait)  # type: ignore[attr-defined]
+            detail = _("A key can make %d requests a minute.") % settings.RATE_LIMIT
+            return problem_response(problem(429, "rate_limited", detail))
         if isinstance(exc, exceptions.APIException):
             if exc.status_code == 401:
                 self.headers["WWW-Authenticate"] = "Bearer"

@@ -8,6 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 import psycopg
 from psycopg import sql
 
+from memsteward import environment
 from memsteward.environment import SetupError
 from memsteward.local import locks, private_files, roles
 from memsteward.local.postgres_builds import OLDEST_MAJOR
@@ -18,6 +19,12 @@ def checked(urls: DatabaseUrls) -> DatabaseUrls:
     _connect(urls.app, APP_VARIABLE).close()
     _connect(urls.owner, OWNER_VARIABLE).close()
     return urls
+
+
+def identity(variable: str) -> tuple[str, int, str]:
+    """Connect to the database that a variable names, and say which one it is."""
+    with _connect(environment.text(variable), variable) as connection:
+        return connection.info.host, connection.info.port, connection.info.dbname
 
 
 def with_app_role(owner_url: str, data_dir: Path) -> DatabaseUrls:

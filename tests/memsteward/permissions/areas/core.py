@@ -256,7 +256,9 @@ PORTAL = {
 # What a visitor with no credentials gets. A link's own token is its credential, so these get a wrong one.
 OPEN = {
     "home": 302,
+    "alive": 200,
     "ready": 200,
+    "metrics": 404,
     "api:schema": 200,
     "api:docs": 200,
     "account_login": 200,

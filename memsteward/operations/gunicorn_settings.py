@@ -1,0 +1,24 @@
+"""Gunicorn's settings. Naming this module also keeps it from running a ./gunicorn.conf.py."""
+
+import os
+import shutil
+import tempfile
+
+worker_class = "gthread"
+threads = 8
+keepalive = 75  # Longer than clients keep an idle connection, so that they are the ones who close it.
+timeout = 120  # A process that is starting replays the journal and loads the model.
+graceful_timeout = 2  # Within the tether's grace.
+accesslog = None  # The app logs requests itself, without query strings and link tokens.
+control_socket_disable = True
+umask = 0o077
+
+_METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where the web processes pool their counts
+
+
+def on_starting(server: object) -> None:
+    os.environ[_METRICS_FOLDER] = tempfile.mkdtemp(prefix="memsteward-metrics-")
+
+
+def on_exit(server: object) -> None:
+    shutil.rmtree(os.environ[_METRICS_FOLDER], ignore_errors=True)
