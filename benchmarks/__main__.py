@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 # Imported only when chosen, since some need Django and a database.
-BENCHMARKS = ("recall", "conflicts", "screening")
+BENCHMARKS = ("recall", "conflicts", "screening", "peers", "scale")
 
 
 def main() -> None:

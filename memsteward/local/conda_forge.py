@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from memsteward import environment
@@ -24,14 +25,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "memsteward" / "programs"
 
 
-def bin_folder(package: str, major: int | None = None) -> Path:
-    prefix = cache_folder() / (f"{package}-{major}" if major else package)
+def bin_folder(package: str, major: int | None = None, beside: Sequence[str] = ()) -> Path:
+    """`beside` names packages that have to share its folder, such as a Postgres extension."""
+    prefix = cache_folder() / "-".join([package, *([str(major)] if major else []), *beside])
     if not _marker(prefix).exists():
         spec = f"{package} {major}.*" if major else package
         with progress.step(f"Fetching {prefix.name} from {CHANNEL}"):
             # In a process of its own, which can be interrupted, and whose umask lets others run the result.
             fetch = subprocess.run(
-                [sys.executable, "-P", "-m", __name__, spec, prefix],
+                [sys.executable, "-P", "-m", __name__, prefix, spec, *beside],
                 umask=0o022,
                 capture_output=True,
                 text=True,
@@ -50,7 +52,7 @@ def _marker(prefix: Path) -> Path:
     return prefix / ".complete"
 
 
-async def _install(spec: str, prefix: Path) -> None:
+async def _install(prefix: Path, specs: Sequence[str]) -> None:
     import rattler  # Slow to load, and most starts never need it.
 
     prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +65,7 @@ async def _install(spec: str, prefix: Path) -> None:
         with tempfile.TemporaryDirectory(dir=prefix) as downloads:
             records = await rattler.solve(
                 [CHANNEL],
-                [spec],
+                specs,
                 gateway=rattler.Gateway(cache_dir=Path(downloads, "index")),
                 virtual_packages=rattler.VirtualPackage.detect(),
             )
@@ -73,6 +75,6 @@ async def _install(spec: str, prefix: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        asyncio.run(_install(sys.argv[1], Path(sys.argv[2])))
+        asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
     except Exception as error:  # rattler's errors share no base class
         sys.exit(str(error))
