@@ -1,6 +1,7 @@
 """Run one benchmark: python -m benchmarks NAME [--json] [--data DIR]
 
 A benchmark is a module with `run(data: Path | None) -> dict` and `report(results: dict) -> str`.
+Its `as_json(results)`, if it has one, chooses what --json prints.
 """
 
 import argparse
@@ -23,7 +24,8 @@ def main() -> None:
 
     benchmark = import_module(f"benchmarks.{arguments.name}")
     results = benchmark.run(arguments.data)
-    print(json.dumps(results, indent=2) if arguments.json else benchmark.report(results))
+    as_json = getattr(benchmark, "as_json", dict)
+    print(json.dumps(as_json(results), indent=2) if arguments.json else benchmark.report(results))
 
 
 if __name__ == "__main__":

@@ -4,17 +4,12 @@ The data folder holds locomo/*.json, each with `memories` (id, text, date) and `
 """
 
 import json
-import os
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import django
-from django.core.management import call_command
-
-from memsteward.local import installation
+from benchmarks.scratch import scratch_installation
 
 Results = dict[str, Any]
 
@@ -41,15 +36,8 @@ def run(data: Path | None) -> Results:
     files = sorted((data / "locomo").glob("*.json")) if data else []
     if not files:
         raise SystemExit("This benchmark needs --data DIR, with the conversations in DIR/locomo.")
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("DATABASE_URL", "MEMSTEWARD_OWNER_DATABASE_URL", "MEMSTEWARD_VAULT_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
-        os.environ.update(MEMSTEWARD_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="memsteward.settings")
-        with installation.opened(durable=False):
-            django.setup()
-            call_command("migrate", verbosity=0)
-            call_command("fetch_model")
-            return _measure({file.stem: json.loads(file.read_text()) for file in files})
+    with scratch_installation(durable=False):
+        return _measure({file.stem: json.loads(file.read_text()) for file in files})
 
 
 def _measure(conversations: dict[str, Any]) -> Results:

@@ -3,6 +3,10 @@
 import os
 import shutil
 import tempfile
+from typing import Any
+
+from memsteward import environment
+from memsteward.logs import JsonFormatter
 
 worker_class = "gthread"
 threads = 8
@@ -10,13 +14,17 @@ keepalive = 75  # Longer than clients keep an idle connection, so that they are 
 timeout = 120  # A process that is starting replays the journal and loads the model.
 graceful_timeout = 2  # Within the tether's grace.
 accesslog = None  # The app logs requests itself, without query strings and link tokens.
+loglevel = "warning"
 control_socket_disable = True
 umask = 0o077
 
 _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where the web processes pool their counts
 
 
-def on_starting(server: object) -> None:
+def on_starting(server: Any) -> None:
+    if environment.text("MEMSTEWARD_LOG_FORMAT") == "json":
+        for handler in server.log.error_log.handlers:
+            handler.setFormatter(JsonFormatter())
     os.environ[_METRICS_FOLDER] = tempfile.mkdtemp(prefix="memsteward-metrics-")
 
 

@@ -1,0 +1,67 @@
+"""Memsteward over HTTP with every check on, beside LangGraph's PostgresStore, Mem0 and the floor."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from benchmarks.scratch import scratch_installation
+from memsteward.local import conda_forge
+
+Results = dict[str, Any]
+
+# Each is a ratio of times, so lower is better.
+TARGETS = {
+    "recall_100": 1.25,
+    "recall_1000": 1.1,
+    "recall_10000": 0.7,
+    "first_recall": 3,
+    "recall_after_write": 1.25,
+    "write": 1.75,
+    "import": 0.5,
+}
+
+
+def run(data: Path | None) -> Results:
+    os.environ["MEMSTEWARD_POSTGRES"] = str(conda_forge.bin_folder("postgresql", 18, ["pgvector"]))
+    with scratch_installation() as folder:
+        from benchmarks.speed.contest import Contest
+
+        measured = Contest(folder).run()
+    return {"ratios": _ratios(measured), "measured": measured}
+
+
+def _ratios(measured: Results) -> dict[str, float]:
+    def over(work: str, ours: str, *others: str) -> float:
+        return float(measured[work][ours]["p50"] / min(measured[work][name]["p50"] for name in others))
+
+    ratios = {
+        work: over(work, "memsteward", "langgraph", "mem0")
+        for work in ("recall_100", "recall_1000", "recall_10000")
+    } | {
+        "first_recall": over("first_recall", "first", "warm"),
+        "recall_after_write": over("recall_after_write", "after_write", "warm"),
+        "write": over("write", "memsteward", "mem0"),
+        "import": measured["import_per_second"]["mem0"] / measured["import_per_second"]["memsteward"],
+    }
+    return {work: round(ratio, 2) for work, ratio in ratios.items()}
+
+
+def as_json(results: Results) -> Results:
+    return {"ratios": results["ratios"]}
+
+
+def report(results: Results) -> str:
+    measured, lines = results["measured"], []
+    for work, ratio in results["ratios"].items():
+        verdict = "met" if ratio <= TARGETS[work] else "MISSED"
+        lines.append(f"{work}: {ratio} (at most {TARGETS[work]}: {verdict})")
+        lines += [
+            f"  {name:12} p50 {each['p50']:7} ms   p95 {each['p95']:7} ms"
+            for name, each in measured.get(work, {}).items()
+        ]
+    lines += [f"  {name:12} {rate} rows a second" for name, rate in measured["import_per_second"].items()]
+    lines += [
+        f"{clients:>2} clients: p50 {each['p50']} ms, p95 {each['p95']} ms, {each['per_second']} a second"
+        for clients, each in measured["load"].items()
+    ]
+    return "\n".join([*lines, f"Largest web process: {measured['web_process_mb']} MB"])

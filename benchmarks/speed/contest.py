@@ -1,0 +1,149 @@
+"""The measurements of the `peers` benchmark."""
+
+import csv
+import os
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import psycopg
+
+from benchmarks.speed import filling, rivals, texts
+from benchmarks.speed.site import Caller, Site, served
+from benchmarks.speed.timing import Figures, interleaved, say, summary, timed, under_load
+from memories.recall import embedding
+from memsteward.local import postgres_cluster
+from memsteward.local.children import python_module
+
+PEOPLE_BY_SIZE = {100: 200, 1000: 20, 10_000: 1}
+RECALLS = {100: 600, 1000: 400, 10_000: 100}
+WRITES = 300
+IMPORTED_PEOPLE, IMPORTED_EACH = 50, 100
+CLIENTS, LOAD_SECONDS = (1, 8, 32), 8
+
+
+def person(size: int, number: int) -> str:
+    # Of one length, since LangGraph matches namespaces by their beginning.
+    return f"p{size:05}-{number % PEOPLE_BY_SIZE[size]:03}"
+
+
+class Contest:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.url = folder, _rivals_database(folder)
+        people = {
+            person(size, number): texts.memories(size, seed=number)
+            for size, count in PEOPLE_BY_SIZE.items()
+            for number in range(count)
+        }
+        say("Filling Memsteward")
+        self.authorization = filling.fill(people).authorization
+        say("Filling the others")
+        once, afresh = partial(_vector, filling.embedded_once), partial(_vector, embedding.embed)
+        self.floor = rivals.Floor(self.url, afresh)
+        self.langgraph, self.mem0 = rivals.LangGraph(self.url, once), rivals.Mem0(self.url, once, folder)
+        for rival in (self.langgraph, self.mem0):
+            rival.load(people)
+            rival.embed = afresh
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute("VACUUM ANALYZE")
+            connection.execute("CHECKPOINT")
+
+    def run(self) -> dict[str, Any]:
+        with served() as site:
+            ours = self._caller(site)
+            say("Recalling")
+            results: dict[str, Any] = {"first_recall": self._first_recalls(ours)}
+            results |= {f"recall_{size}": self._recalls(ours, size) for size in PEOPLE_BY_SIZE}
+            say("Writing")
+            results |= {"recall_after_write": self._recalls_after_writes(ours), "write": self._writes(ours)}
+            say("Under load")
+            results["load"] = {str(count): self._load(site, count) for count in CLIENTS}
+            results["web_process_mb"] = site.largest_web_process_mb()
+        say("Importing")
+        return results | {"import_per_second": self._imports()}
+
+    def _caller(self, site: Site) -> Caller:
+        return Caller(site, Authorization=self.authorization)
+
+    def _first_recalls(self, ours: Caller) -> dict[str, Figures]:
+        """Each person's first recall in this web process, and at once their second."""
+        for _ in range(30):
+            ours.recall(person(1000, 0), "tea")
+        asks = [partial(ours.recall, person(100, n), _question(n)) for n in range(PEOPLE_BY_SIZE[100])]
+        first, warm = zip(*((timed(ask), timed(ask)) for ask in asks), strict=True)
+        return {"first": summary(first), "warm": summary(warm)}
+
+    def _recalls(self, ours: Caller, size: int) -> dict[str, Figures]:
+        stores: dict[str, Any] = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
+        for name, store in stores.items():
+            found = [store.recall(person(size, n), _question(n)) for n in range(PEOPLE_BY_SIZE[size])]
+            if not any(found):
+                raise SystemExit(f"{name} found nothing, so its times would mean nothing.")
+
+        def ask(store: Any, number: int) -> None:
+            store.recall(person(size, number), _question(number))
+
+        return interleaved(
+            {name: partial(ask, each) for name, each in (stores | {"floor": self.floor}).items()},
+            RECALLS[size],
+        )
+
+    def _recalls_after_writes(self, ours: Caller) -> dict[str, Figures]:
+        after, warm = [], []
+        for number, text in enumerate(texts.memories(WRITES, seed=-1)):
+            ask = partial(ours.recall, person(100, number), _question(number))
+            ours.write(person(100, number), f"{text}, they say")
+            after.append(timed(ask))
+            warm.append(timed(ask))
+        return {"after_write": summary(after), "warm": summary(warm)}
+
+    def _writes(self, ours: Caller) -> dict[str, Figures]:
+        new = texts.memories(WRITES, seed=-2)
+
+        def write(store: Any, number: int) -> None:
+            store.write(person(100, number), f"{new[number]}, it seems")
+
+        stores = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
+        return interleaved({name: partial(write, store) for name, store in stores.items()}, WRITES)
+
+    def _load(self, site: Site, clients: int) -> Figures:
+        def ask(caller: Caller, chance: Random) -> None:
+            caller.recall(person(100, chance.randrange(1000)), texts.question(chance))
+
+        return under_load([partial(ask, self._caller(site), Random(n)) for n in range(clients)], LOAD_SECONDS)
+
+    def _imports(self) -> Figures:
+        new = texts.memories(IMPORTED_PEOPLE * IMPORTED_EACH, seed=-3)
+        people = {f"new-{number}": new[number::IMPORTED_PEOPLE] for number in range(IMPORTED_PEOPLE)}
+        with (file := self.folder / "import.csv").open("w", newline="") as opened:
+            rows = ((name, text) for name, theirs in people.items() for text in theirs)
+            csv.writer(opened).writerows([("subject", "text"), *rows])
+        command = python_module("memsteward", "import", str(file), "--tenant", filling.SLUG)
+        times = {
+            "memsteward": timed(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)),
+            "mem0": timed(lambda: [self.mem0.write(name, *theirs) for name, theirs in people.items()]),
+        }
+        return {name: round(len(new) / milliseconds * 1000, 1) for name, milliseconds in times.items()}
+
+
+def _question(number: int) -> str:
+    return texts.question(Random(number))
+
+
+def _vector(embed: Callable[[str], embedding.Embedded | None], text: str) -> list[float]:
+    if not (embedded := embed(text)):
+        raise SystemExit("The embedding model did not load.")
+    return list(embedded.vector.astype(float).tolist())
+
+
+def _rivals_database(folder: Path) -> str:
+    password = postgres_cluster.superuser_password(folder / "postgres")
+    server = (
+        f"postgresql://postgres:{password}@{os.environ['DATABASE_URL'].partition('@')[2].rpartition('/')[0]}"
+    )
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute("CREATE DATABASE rivals")
+    return f"{server}/rivals"

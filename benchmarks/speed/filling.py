@@ -1,0 +1,68 @@
+"""Puts a tenant and its people's memories in place before anything is timed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from unittest import mock
+from uuid import UUID
+
+from django.db import connections
+from workflows.imports.admitting import admit
+from workflows.imports.rows import Row
+
+from governance.actors import SystemActor
+from governance.agents import AgentSpec
+from governance.models import Tenant
+from governance.permissions import AGENT_PERMISSIONS
+from governance.purposes import PurposeSpec
+from governance.staff import Duties
+from governance.vocabulary import CLAIMABLE_SOURCES
+from memories.recall import embedding
+from workflows.evidence import sealing
+from workflows.provisioning import AgentPlan, Plan, StaffPlan, provision
+
+SLUG = "bench"
+OFFICER = "officer@example.com"
+_BATCH = 500
+
+embedded_once = cache(embedding.embed)
+
+
+@dataclass(frozen=True)
+class Filled:
+    tenant_id: UUID
+    authorization: str
+
+
+def fill(people: Mapping[str, Sequence[str]]) -> Filled:
+    plan = Plan(
+        slug=SLUG,
+        purposes=[PurposeSpec(slug="personalization")],
+        staff=[StaffPlan(email=OFFICER, duties=Duties(roles=["admin", "compliance"]))],
+        agents=[
+            AgentPlan(spec=AgentSpec(slug="agent", permissions=AGENT_PERMISSIONS, sources=CLAIMABLE_SOURCES))
+        ],
+    )
+    key = provision(plan)["agent"]
+    tenant_id = Tenant.objects.get(slug=SLUG).id
+    rows = [Row(number=1, subject=person, text=text) for person, texts in people.items() for text in texts]
+    with _each_text_embedded_once():
+        for start in range(0, len(rows), _BATCH):
+            admit(SystemActor(tenant_id=tenant_id), rows[start : start + _BATCH])
+    settle()
+    return Filled(tenant_id, f"Bearer {key}")
+
+
+def settle() -> None:
+    """Leave the store as it would be a day later, with no backlog for the worker to compete over."""
+    sealing.seal_all()
+    with connections["owner"].cursor() as cursor:
+        cursor.execute("UPDATE memories_version SET compared = true WHERE NOT compared")
+        cursor.execute("VACUUM ANALYZE")
+
+
+@contextmanager
+def _each_text_embedded_once() -> Iterator[None]:
+    with mock.patch.object(embedding, "embed", embedded_once):
+        yield

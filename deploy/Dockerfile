@@ -1,0 +1,22 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t memsteward .
+FROM python:3.13-slim AS build
+COPY . /source
+RUN python -m venv /opt/memsteward \
+    && /opt/memsteward/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+FROM python:3.13-slim
+# For `memsteward backup` and `restore`. The client must be no older than the server.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends postgresql-client \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --create-home --uid 10001 memsteward
+COPY --from=build /opt/memsteward /opt/memsteward
+USER memsteward
+WORKDIR /home/memsteward
+ENV PATH=/opt/memsteward/bin:$PATH
+# The embedding model is part of the image, so a container needs no network to start.
+RUN python -c "from huggingface_hub import hf_hub_download as get; \
+[get('Xenova/all-MiniLM-L6-v2', name) for name in ('tokenizer.json', 'onnx/model_quantized.onnx')]"
+EXPOSE 8000
+ENTRYPOINT ["memsteward"]
+CMD ["web", "--bind", "0.0.0.0:8000"]
