@@ -8,8 +8,6 @@ from unittest import mock
 from uuid import UUID
 
 from django.db import connections
-from workflows.imports.admitting import admit
-from workflows.imports.rows import Row
 
 from governance.actors import SystemActor
 from governance.agents import AgentSpec
@@ -20,6 +18,8 @@ from governance.staff import Duties
 from governance.vocabulary import CLAIMABLE_SOURCES
 from memories.recall import embedding
 from workflows.evidence import sealing
+from workflows.imports.admitting import admit
+from workflows.imports.rows import Row
 from workflows.provisioning import AgentPlan, Plan, StaffPlan, provision
 
 SLUG = "bench"
