@@ -14,4 +14,18 @@ TABLES = {
         records="stranger details reference",
     ),
     "workflows.RequestStep": Table(ROW + "request kind actor_type actor_id", records="words"),
+    "workflows.Package": Table(
+        ROW + "subject request kind generation mentions special size expires_at",
+        content="outside",
+        person="subject_id",
+    ),
+    "workflows.PackagePart": Table(ROW + "package subject number", content="data", person="subject_id"),
+    "workflows.MentionSearch": Table(
+        ROW + "subject request in_global last_time last_id searched total finished_at",
+        content="names",
+        person="subject_id",
+    ),
+    "workflows.Mention": Table(
+        ROW + "subject request owner_id version_id decision hidden", person="subject_id"
+    ),
 }

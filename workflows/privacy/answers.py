@@ -1,13 +1,17 @@
-"""Closing a request without carrying it out."""
+"""The ways of closing a request that involve no job."""
 
 from uuid import UUID
 
+from django.utils.translation import gettext as _
+
 from governance.acting import action
 from governance.actors import Actor
+from governance.errors import Conflict
 from governance.permissions import Permission
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import lifecycle, restriction
 from workflows.privacy.access import FILE, locked_request
+from workflows.privacy.corrections import is_correcting
 from workflows.privacy.lifecycle import Status
 from workflows.privacy.wording import clean
 
@@ -30,3 +34,19 @@ def refuse(actor: Actor, request_id: UUID, ground: str, reason: str) -> PrivacyR
     lifecycle.move(actor, request, Status.REFUSED, clean("reason", reason, required=True))
     restriction.set_in_force(actor, request, False)
     return request
+
+
+@action(Permission.REQUESTS_WRITE)
+def finish_correction(actor: Actor, request_id: UUID, answer: str) -> PrivacyRequest:
+    """No other type is completed on someone's word alone."""
+    request = locked_request(actor, request_id)
+    if not is_correcting(request):
+        message = _("Only a correction that has been approved is completed by hand.")
+        raise Conflict(message, code="not_correcting")
+    lifecycle.complete(actor, request, clean("answer", answer, required=True))
+    return request
+
+
+def nothing_held(actor: Actor, request: PrivacyRequest) -> None:
+    request.nothing_held = True
+    lifecycle.complete(actor, request)

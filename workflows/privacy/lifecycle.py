@@ -3,6 +3,7 @@
 import json
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -75,10 +76,11 @@ def complete(actor: Actor, request: PrivacyRequest, answer: str = "") -> None:
 
 def forget_words(erasure: PrivacyRequest) -> None:
     """Drop what an erased person wrote to the desk. What staff decided, and why, is the record and stays."""
-    theirs = PrivacyRequest.objects.filter(lookup=erasure.lookup, subject_id=erasure.subject_id)
+    not_a_successor = Q(subject_id=erasure.subject_id) | Q(subject_id=None)
+    theirs = PrivacyRequest.objects.filter(not_a_successor, lookup=erasure.lookup)
     for request in (erasure, *theirs.exclude(id=erasure.id)):
-        request.details = ""
-        request.save(update_fields=["details"])
+        request.details, request.stranger = "", None
+        request.save(update_fields=["details", "stranger"])
     for step in RequestStep.objects.filter(request__in=theirs, kind=Kind.CLARIFIED):
         step.words = ""
         step.save(update_fields=["words"])

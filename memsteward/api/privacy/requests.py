@@ -1,0 +1,97 @@
+from uuid import UUID
+
+from django import forms
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from rest_framework.response import Response
+
+from governance.permissions import Permission
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, endpoint
+from memsteward.api.privacy.shapes import (
+    AS_IT_STANDS,
+    Day,
+    PrivacyRequestSerializer,
+    PrivacyRequestSummarySerializer,
+    in_full,
+    summaries,
+)
+from memsteward.downloads import csv_download
+from memsteward.privacy_requests import RequestFilter
+from memsteward.strict import Choice, List, Object, String
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import access, approval, handling, register
+from workflows.privacy.deadlines import Regime
+from workflows.privacy.intake import Filing
+
+_ORDERS = {"newest": "-created_at", "due": "due_on"}
+
+
+class RequestAmendment(Object):
+    regime = Choice(Regime.values, required=False, help_text="By default the settings’, which start as gdpr")
+    received_on = Day(required=False, help_text="When it first reached anyone in the organisation")
+    reference = String(required=False, allow_blank=True, help_text="Such as a ticket’s number; never a name")
+
+
+class NewPrivacyRequest(RequestAmendment):
+    subject = String()
+    type = Choice(PrivacyRequest.Type.values)
+    details = String(required=False, allow_blank=True, help_text="What the person asks, in their words")
+    purposes = List(String(), required=False, help_text="Those that they object to; by default, all")
+
+
+class Requests(ApiView):
+    @endpoint(
+        "List privacy requests",
+        needs=access.FOLLOW,
+        query={
+            "subject": forms.CharField(required=False, help_text="Also finds those of someone erased"),
+            "order": forms.ChoiceField(required=False, choices=[(name, name) for name in _ORDERS]),
+        },
+        filters=RequestFilter,
+        lists=PrivacyRequestSummarySerializer,
+    )
+    def get(self, call: Call) -> Response:
+        """An agent gets those that it filed."""
+        subject = call.query.get("subject")
+        requests = access.requests_of(self.actor, subject) if subject else access.visible_requests(self.actor)
+        return call.query.page(requests, summaries, _ORDERS[call.query.get("order") or "newest"])
+
+    @endpoint(
+        "File a privacy request",
+        needs=access.FILE,
+        body=NewPrivacyRequest,
+        replies={201: PrivacyRequestSerializer},
+        replay=AS_IT_STANDS,
+    )
+    def post(self, call: Call) -> Response:
+        """An agent needs `consents:write`, or `subjects:erase` for an erasure, which starts at once."""
+        return Response(in_full(self, approval.file(self.actor, Filing(**call.body)).id), 201)
+
+
+class OneRequest(ApiView):
+    @endpoint("Read a privacy request", needs=access.FOLLOW, replies={200: PrivacyRequestSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(in_full(self, id))
+
+    @endpoint(
+        "Correct a privacy request’s particulars",
+        needs=[Permission.REQUESTS_WRITE],
+        body=RequestAmendment,
+        replies={200: PrivacyRequestSerializer},
+    )
+    def patch(self, call: Call, id: UUID) -> Response:
+        handling.amend(self.actor, id, **call.body)
+        return Response(in_full(self, id))
+
+
+class ExportRegister(ApiView):
+    @endpoint(
+        "Export the register of privacy requests",
+        needs=[Permission.REQUESTS_READ],
+        filters=RequestFilter,
+        replies={(200, "text/csv"): OpenApiTypes.STR},
+    )
+    def get(self, call: Call) -> StreamingHttpResponse:
+        requests = RequestFilter(self.request.query_params, access.visible_requests(self.actor)).qs
+        return csv_download("privacy-requests", register.export(self.actor, requests))

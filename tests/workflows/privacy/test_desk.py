@@ -1,0 +1,173 @@
+import csv
+import io
+from datetime import UTC, datetime, timedelta
+
+from tests.world import ok, refusal, words, work
+
+MARCH = datetime(2027, 3, 10, 12, tzinfo=UTC)
+
+
+def test_a_deadline_is_extended_once_in_time_and_with_a_reason(desk, clock):
+    clock.move_to(MARCH)
+    request, other = (desk.file("access", received_on="2027-03-05") for _ in range(2))
+    assert (
+        desk.read(request).items() >= {"status": "received", "due_on": "2027-04-05", "days_left": 26}.items()
+    )
+    assert refusal(desk.post(request, "extend", reason=" ")) == (400, "blank")
+
+    clock.move_to(datetime(2027, 4, 5, 23, tzinfo=UTC))
+    extended = desk.do(request, "extend", reason="Three systems to search")
+    assert extended["due_on"] == "2027-06-07"
+    assert "Three systems to search" in extended["reply"]
+    assert refusal(desk.post(request, "extend", reason="More")) == (409, "already_extended")
+
+    desk.configure(time_zone="Europe/Berlin")  # where it is the next day already
+    assert refusal(desk.post(other, "extend", reason="Busy")) == (409, "extension_too_late")
+    queue = words(desk.world.console("compliance").get("/console/requests"))
+    assert queue.index("1 day overdue") < queue.index("62 days left")
+
+
+def test_the_uk_clock_starts_with_identity_and_stands_still_for_a_clarification(acme, desk, clock):
+    clock.move_to(MARCH)
+    request = desk.file("access", regime="uk_gdpr", received_on="2027-03-05")
+    desk.do(request, "identity", method="The address did not match", confirmed=False)
+    assert refusal(desk.post(request, "approve")) == (409, "identity_in_doubt")
+    assert refusal(desk.post(request, "identity", method="Called", on="2027-03-04")) == (400, "invalid")
+    assert desk.do(request, "identity", method="Called back", on="2027-03-08")["due_on"] == "2027-04-08"
+    assert desk.do(request, "identity", method="Called again")["due_on"] == "2027-04-08"
+
+    desk.do(request, "ask", question="Which assistant?")
+    clock.shift(timedelta(days=40))
+    assert desk.read(request).items() >= {"clock_paused": True, "days_left": 29}.items()
+    portal = acme.portal()
+    assert "We have a question" in words(portal.get("/portal/"))
+    page = words(portal.post(f"/portal/data/requests/{request}", {"answer": "The helper"}, follow=True))
+    assert "due by 18 May 2027" in page
+    assert "Called back" not in page
+    assert desk.do(request, "approve")["status"] == "running"
+
+
+def test_a_refusal_gives_its_reasons_and_the_way_to_complain(acme, desk):
+    desk.configure(complaint_route="Write to the Example Authority.")
+    request = desk.file("access")
+    assert refusal(desk.post(request, "refuse", ground="excessive")) == (400, "required")
+    assert desk.do(request, "refuse", ground="excessive", reason="The ninth today")["status"] == "refused"
+    page = words(acme.portal().get(f"/portal/data/requests/{request}"))
+    assert "The request is excessive. The ninth today Write to the Example Authority." in page
+    for step, body in ("approve", {}), ("cancel", {}), ("extend", {"reason": "Why not"}):
+        assert refusal(desk.post(request, step, **body)) == (409, "request_closed")
+    events = acme.events(resource_id=request)
+    assert [each["action"] for each in events] == ["request.received", "request.refused"]
+    assert "ninth" not in str(events)
+    assert "refused a privacy request" in words(acme.console("auditor").get("/console/audit"))
+
+
+def test_a_stranger_is_told_that_nothing_is_held_and_is_not_remembered_for_asking(acme, desk):
+    people = acme.compliance.results("/subjects")
+    for kind in "access", "portability", "correction", "restriction", "objection":
+        answered = desk.read(desk.run(kind, "nobody"))
+        assert answered.items() >= {"status": "completed", "nothing_held": True, "subject": None}.items()
+        assert "hold nothing about you" in answered["reply"]
+    assert acme.compliance.results("/subjects") == people
+    assert len(acme.compliance.results("/privacy-requests", subject="nobody")) == 5
+
+    early = desk.file("portability", "newcomer")
+    assert desk.read(early)["subject"] == "newcomer"
+    acme.agent.remember("Likes tea", "newcomer")
+    desk.do(early, "approve")
+    work()
+    assert desk.read(early)["package"]["size"] > 0
+
+
+def test_an_agent_passes_requests_on_and_follows_only_those(acme, desk):
+    host, staffs = acme.key(permissions=["consents:write"]), desk.file("access")
+    body, once = {"subject": "alice", "type": "objection"}, {"Idempotency-Key": "ticket-7"}
+    filed = ok(host.post("/privacy-requests", body, headers=once))
+    assert ok(host.post("/privacy-requests", body, headers=once))["id"] == filed["id"]
+    assert (filed["status"], filed["channel"]) == ("received", "api")
+    assert refusal(host.post("/privacy-requests", body | {"type": "erasure"})) == (403, "permission_missing")
+    assert [each["id"] for each in host.results("/privacy-requests")] == [filed["id"]]
+    assert host.get(f"/privacy-requests/{staffs}").status_code == 404
+    desk.do(filed["id"], "notes", note="Ask legal")
+    assert "Ask legal" not in str(ok(host.get(f"/privacy-requests/{filed['id']}")))
+
+
+def test_bad_input_is_named(acme, desk):
+    for field, value in [
+        ("subject", "*"),
+        ("type", "delete"),
+        ("regime", "lgpd"),
+        ("received_on", "05/03/2027"),
+        ("received_on", "2027-02-30"),
+        ("received_on", "9999-12-31"),
+        ("details", "x" * 4001),
+        ("details", "\0"),
+        ("purposes", ["unknown"]),
+    ]:
+        reply = desk.api.post("/privacy-requests", {"subject": "alice", "type": "objection", field: value})
+        assert (reply.status_code, reply.json()["errors"][0]["field"]) == (400, field)
+    for field, value in ("calendar", "XX"), ("time_zone", "Mars"), ("record_months", 23), ("grace_hours", -1):
+        reply = desk.api.patch("/privacy-requests/settings", {field: value})
+        assert (reply.status_code, reply.json()["errors"][0]["field"]) == (400, field)
+    assert desk.configure(calendar=" gb-sct")["calendar"] == "GB-SCT"
+    entry = {"subject": "alice", "type": "access", "regime": "gdpr", "received_on": "2099-01-01"}
+    assert "This lies in the future" in words(acme.console("compliance").post("/console/requests/new", entry))
+    assert desk.api.results("/privacy-requests") == []
+
+
+def test_the_register_is_exported_safely_and_kept_for_two_years(acme, desk, clock):
+    clock.move_to(MARCH)
+    desk.configure(calendar="DE")
+    late = desk.file("access", "=cmd()", received_on="2027-01-31", reference="@ticket", details="My secret")
+    desk.do(late, "refuse", ground="identity", reason="+No reply")
+    waiting = desk.file("correction", "=cmd()", received_on="2027-02-26")
+    restriction = desk.run("restriction")
+    desk.configure(calendar="")
+
+    text = acme.auditor.get("/privacy-requests/export").getvalue().decode("utf-8-sig")
+    first, second, _ = csv.DictReader(io.StringIO(text))
+    wanted = {"reference": "'@ticket", "refusal_reason": "'+No reply", "days_taken": "38", "in_time": "False"}
+    assert first.items() >= wanted.items()
+    assert (second["person"], second["due_on"]) == ("'=cmd()", "2027-03-30")
+    assert "secret" not in text
+    assert acme.auditor.get("/privacy-requests/export", status="open").getvalue().count(b"\n") == 2
+
+    def kept():
+        work()
+        page = ok(desk.api.get("/privacy-requests", order="due", limit=2))
+        return [
+            each["id"] for each in page["results"] + (desk.api.results(page["next"]) if page["next"] else [])
+        ]
+
+    clock.move_to(MARCH.replace(year=2029, day=9))
+    assert kept() == [late, waiting, restriction]
+    clock.shift(timedelta(days=2))
+    assert kept() == [waiting, restriction]
+
+
+def test_officers_are_reminded_before_a_deadline(acme, desk, clock, settings, mailoutbox):
+    settings.EMAIL_HOST = "mail.example"
+    clock.move_to(MARCH)
+    request = desk.file("access", regime="ccpa", received_on="2027-03-05", details="My secret")
+
+    def sent_on(month, day):
+        mailoutbox.clear()
+        clock.move_to(datetime(2027, month, day, 13, tzinfo=UTC))
+        work()
+        return "\n".join(f"{mail.to} {mail.subject} {mail.body}" for mail in mailoutbox)
+
+    first = sent_on(3, 10)
+    assert len(mailoutbox) == 1
+    assert "compliance@acme.example" in first
+    assert f"/console/requests/{request}" in first
+    assert "alice" not in first
+    assert "secret" not in first
+    assert sent_on(3, 14) == ""
+    assert "Acknowledge it by 2027-03-18" in sent_on(3, 15)
+    desk.do(request, "acknowledge")
+    assert sent_on(4, 10) == ""
+    assert "7 days left" in sent_on(4, 11)
+    assert sent_on(4, 12) == ""
+    assert "1 day overdue" in sent_on(4, 19)
+    desk.do(request, "cancel")
+    assert sent_on(4, 20) == ""

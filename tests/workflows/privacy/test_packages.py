@@ -1,0 +1,187 @@
+import json
+from datetime import timedelta
+
+from django.apps import apps
+from django.db import connections
+
+from tests.workflows.privacy.desk import texts, unpacked
+from tests.world import ok, refusal, words, work
+from workflows import inventory
+from workflows.models.packages import PackagePart
+from workflows.privacy import searching
+from workflows.privacy.mentions import BLACKED_OUT
+from workflows.privacy.packages import downloads, remainder, storage
+
+MARKUP = "Likes <img src=x> and 太郎"
+
+
+def test_the_access_package_has_what_article_15_lists_and_nothing_of_anyone_else(acme, desk):
+    desk.configure(contact="privacy@acme.example", transfers="To Canada, under an adequacy decision")
+    age = acme.agent.remember("Is 45", metadata={"from": "a form"})
+    ok(acme.agent.patch(f"/memories/{age}", {"text": "Is 46"}))
+    acme.agent.remember(MARKUP)
+    acme.agent.remember("Probably cycles", source="model_inference")
+    acme.agent.remember("Allergic to peanuts")
+    acme.agent.remember("Bob’s secret hobby is curling", "bob")
+    acme.share("The team meets on Mondays")
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Owns a boat')}"))
+    ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": False}))
+    acme.agent.recall("How old is she? 46?")
+    request = desk.file("correction")
+    desk.ask_for_access("alice", request)
+    desk.api.results(f"/privacy-requests/{request}/memories")
+
+    data, page = unpacked(acme.portal().post("/portal/data/download/access"))
+    assert texts(data["memories"]) == ["Is 46", MARKUP]
+    assert texts(data["memories"][0]["versions"]) == ["Is 46", "Is 45"]
+    assert texts(data["inferences"]) == ["Probably cycles"]
+    assert texts(data["pending"]) == ["Allergic to peanuts"]
+    assert texts(data["shared"]) == ["The team meets on Mondays"]
+    assert [(each["act"], each["purpose"]) for each in data["consents"]] == [("objected", "billing")]
+    assert [(each["agent"], each["query"]) for each in data["uses"]] == [("Helper", "How old is she? 46?")]
+    assert [each["name"] for each in data["recipients"]] == ["Helper"]
+    assert [each["purpose"] for each in data["staff_lookups"]] == ["privacy_request"]
+    assert data["categories"]["special"] == ["health"]
+    assert [(each["slug"], each["in_force"]) for each in data["purposes"]] == [
+        ("personalization", True),
+        ("billing", False),
+    ]
+    for said in (
+        *(
+            "Is 45",
+            "a form",
+            "Probably cycles",
+            "Allergic to peanuts",
+            "Mondays",
+            "Objected",
+            "How old is she?",
+        ),
+        *("To answer a privacy request", "privacy@acme.example", "To Canada", "data protection authority"),
+        *("up to 180 days", "A model’s guess", "Likes &lt;img src=x&gt; and 太郎", "Have your data erased"),
+    ):
+        assert said in page
+    for absent in "curling", "boat":
+        assert absent not in page + str(data)
+
+
+def test_every_other_table_with_a_persons_content_is_exported_unasked(acme):
+    for person in "alice", "bob":
+        session = ok(acme.agent.post("/sessions", {"subject": person}))["id"]
+        ok(acme.agent.post(f"/sessions/{session}/turns", {"role": "user", "content": f"A turn by {person}"}))
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Owns a boat')}", block_relearning="true"))
+    data, page = unpacked(acme.portal().post("/portal/data/download/access"))
+    for whole in str(data), page:
+        assert "A turn by alice" in whole
+        assert "Owns a boat" in whole
+        assert "by bob" not in whole
+
+    with acme.entered():
+        sections = {each.name: list(each.entries()) for each in remainder.sections(acme.id)}
+    with_content = {label for label, table in inventory.TABLES.items() if table.content}
+    assert {apps.get_model(name)._meta.label for name in sections} == with_content - remainder.COVERED
+
+
+def test_staff_include_redact_or_leave_out_each_mention(acme, desk, monkeypatch):
+    monkeypatch.setattr(searching, "BATCH", 2)
+    acme.agent.remember("My name is Alice Liddell")
+    acme.share("Alice runs the Monday meeting", subject="bob")
+    acme.share("Ask Queenie about mirrors", "global", subject="bob")
+    bobs = acme.agent.remember("Bob Brown lent Alice a ladder", "bob")
+    acme.agent.remember("Has a rival", "carol", metadata={"who": "alice"})
+    acme.agent.remember("Dislikes malice", "carol")
+    request = desk.file("access")
+    desk.do(request, "approve", names=["Queenie"])
+    work()
+    assert (
+        desk.read(request).items() >= {"status": "waiting", "undecided_mentions": 4, "package": None}.items()
+    )
+    assert refusal(desk.post(request, "release")) == (409, "mentions_undecided")
+
+    def found():
+        return desk.api.results(f"/privacy-requests/{request}/mentions")
+
+    by_text = {each["text"]: f"mentions/{each['id']}" for each in found()}
+    assert by_text.keys() == {"Alice runs the Monday meeting", "Ask Queenie about mirrors", None}
+    assert refusal(desk.post(request, by_text.pop(None), decision="include")) == (403, "private")
+    for route in by_text.values():
+        desk.do(request, route, decision="include")
+    desk.ask_for_access("bob", request)
+    (ladder,) = [f"mentions/{each['id']}" for each in found() if "ladder" in (each["text"] or "")]
+    assert refusal(desk.post(request, ladder, decision="redact", hide=["Robert"])) == (400, "invalid")
+    desk.do(request, ladder, decision="redact", hide=["bob  brown"])
+    assert desk.do(request, "mentions/leave-out") == {"decided": 1}
+    desk.do(request, "release")
+    work()
+    assert refusal(desk.post(request, ladder, decision="include")) == (409, "request_closed")
+
+    portal, package = acme.portal(), f"/portal/data/requests/{request}/package"
+    data, page = unpacked(portal.post(package))
+    assert set(texts(data["mentions"])) == {*by_text, f"{BLACKED_OUT} lent Alice a ladder"}
+    assert "Brown" not in page + str(data)
+    assert "rival" not in page + str(data)
+    assert "To answer a privacy request" in words(acme.portal("bob").get("/portal/looks"))
+
+    ok(acme.agent.delete(f"/memories/{bobs}"))
+    work()
+    with acme.entered():
+        assert not PackagePart.objects.exists()
+    assert set(texts(unpacked(portal.post(package))[0]["mentions"])) == set(by_text)
+
+
+def test_a_package_is_encrypted_in_parts_follows_deletions_and_expires(acme, desk, clock, monkeypatch):
+    monkeypatch.setattr(storage, "PART_BYTES", 200)
+    acme.agent.remember("Likes oolong")
+    boat = acme.agent.remember("Owns a boat")
+    request = desk.run("portability")
+    package = f"/privacy-requests/{request}/package"
+
+    def stored():
+        with connections["owner"].cursor() as cursor:
+            cursor.execute("SELECT data FROM workflows_packagepart")
+            return [bytes(data) for (data,) in cursor.fetchall()]
+
+    assert len(stored()) > 3
+    assert b"oolong" not in b"".join(stored())
+    assert refusal(desk.api.get(package)) == (403, "private")
+    desk.ask_for_access("alice", request)
+    assert texts(json.loads(desk.api.get(package).getvalue())["memories"]) == ["Likes oolong", "Owns a boat"]
+    ok(acme.agent.delete(f"/memories/{boat}"))
+    assert texts(json.loads(desk.api.get(package).getvalue())["memories"]) == ["Likes oolong"]
+    assert len(acme.events(action="package.downloaded")) == 2
+
+    clock.shift(timedelta(days=14, minutes=1))
+    assert refusal(desk.api.get(package)) == (409, "no_package")
+    work()
+    assert stored() == []
+    assert "has expired" in desk.read(request)["reply"]
+
+
+def test_special_categories_in_a_package_take_a_second_approval(acme, desk):
+    acme.agent.remember("Likes tea")
+    plain = desk.run("access")
+    desk.ask_for_access("alice", plain)
+    assert texts(unpacked(desk.api.get(f"/privacy-requests/{plain}/package"))[0]["memories"]) == ["Likes tea"]
+
+    acme.agent.recall("She was diagnosed with diabetes, so what can she drink?")
+    request = desk.run("access")
+    package = f"/privacy-requests/{request}/package"
+    assert refusal(desk.api.get(package)) == (403, "special_categories")
+    grant = desk.ask_for_access("alice", request, special_categories=True)
+    ok(acme.admin.post(f"/access-grants/{grant['id']}/approve"))
+    assert "diabetes" in unpacked(desk.api.get(package))[1]
+
+
+def test_portability_is_only_what_the_person_gave(acme, monkeypatch):
+    monkeypatch.setattr(downloads, "MAX_PER_HOUR", 1)
+    acme.agent.remember("Prefers Celsius", key="units", value="c", tags=["display"], source="user_setting")
+    acme.agent.remember("Probably cycles", source="model_inference")
+    acme.agent.remember("Joined in May", source="trusted_system")
+    portal = acme.portal()
+    export = json.loads(portal.post("/portal/data/download/portability").getvalue())
+    (memory,) = export["memories"]
+    assert export["format"] == "memsteward.portability"
+    assert (
+        memory.items()
+        >= {"subject": "alice", "text": "Prefers Celsius", "value": "c", "tags": ["display"]}.items()
+    )
+    assert "Try again later" in words(portal.post("/portal/data/download/portability"))

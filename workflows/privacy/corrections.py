@@ -1,0 +1,76 @@
+"""Putting a person's memories right on their behalf, under their request."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import ActorType
+from governance import reveals
+from governance.acting import action
+from governance.actors import Actor
+from governance.errors import Conflict
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.vocabulary import Source
+from memories import deletion, writing
+from memories.access import reachable
+from memories.models import Memory
+from memories.outcomes import Admission
+from memories.vocabulary import Outcome
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import lifecycle
+from workflows.privacy.access import locked_request
+from workflows.privacy.lifecycle import Kind, Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Deputy(Actor):
+    """An officer writing for the person: the trail names them, and the words carry the person's weight."""
+
+    type = ActorType.STAFF
+
+
+def is_correcting(request: PrivacyRequest) -> bool:
+    return request.type == PrivacyRequest.Type.CORRECTION and request.status == Status.RUNNING
+
+
+def correctable(actor: Actor, request: PrivacyRequest) -> QuerySet[Memory]:
+    """Return the person's memories that the actor's grant covers. This is recorded as a look."""
+    sighted = reveals.reveal(actor, found(request.subject_id), reveals.Shown.MEMORIES, request)
+    return reachable(sighted).filter(owner_id__in=[request.subject_id], expires_at__gt=timezone.now())
+
+
+@action(Permission.REQUESTS_WRITE)
+def correct(actor: Actor, request_id: UUID, memory_id: UUID, text: str) -> Admission:
+    request, deputy = _for_the_person(actor, request_id, memory_id)
+    admission = writing.correct(deputy, memory_id, {"text": text, "source": Source.REQUEST})
+    if admission.outcome not in {Outcome.REJECTED, Outcome.OUTDATED}:
+        lifecycle.note(actor, request, Kind.CORRECTED, memory_id=memory_id)
+    return Admission(admission.outcome, admission.reasons, admission.memory_id)
+
+
+@action(Permission.REQUESTS_WRITE)
+def remove(actor: Actor, request_id: UUID, memory_id: UUID) -> None:
+    """For a memory that is simply untrue."""
+    request, deputy = _for_the_person(actor, request_id, memory_id)
+    deletion.delete_memory(deputy, memory_id)
+    lifecycle.note(actor, request, Kind.REMOVED, memory_id=memory_id)
+
+
+def _for_the_person(actor: Actor, request_id: UUID, memory_id: UUID) -> tuple[PrivacyRequest, Actor]:
+    request = locked_request(actor, request_id)
+    if not is_correcting(request):
+        message = _("Memories can be changed only under a correction that is approved and still open.")
+        raise Conflict(message, code="not_correcting")
+    found(correctable(actor, request).filter(id=memory_id).first())
+    return request, _Deputy(
+        tenant_id=actor.tenant_id,
+        id=actor.id,
+        permissions=frozenset({Permission.MEMORIES_WRITE, Permission.MEMORIES_DELETE}),
+        subject_id=request.subject_id,
+        key_id=actor.key_id,
+        correlation_id=actor.correlation_id,
+    )

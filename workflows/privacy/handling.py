@@ -1,0 +1,135 @@
+"""What staff record while a request is open. Each of these can move its deadline."""
+
+from datetime import date
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from governance.acting import action
+from governance.actors import Actor
+from governance.errors import Conflict, Invalid
+from governance.permissions import Permission
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import lifecycle, settings
+from workflows.privacy.access import FILE, locked_request
+from workflows.privacy.deadlines import deadline
+from workflows.privacy.intake import MAX_REFERENCE, plausible
+from workflows.privacy.lifecycle import Kind
+from workflows.privacy.reminders import next_reminder
+from workflows.privacy.standing import standing
+from workflows.privacy.wording import clean
+
+
+@action(Permission.REQUESTS_WRITE)
+def amend(
+    actor: Actor,
+    request_id: UUID,
+    *,
+    received_on: date | None = None,
+    regime: str | None = None,
+    reference: str | None = None,
+) -> PrivacyRequest:
+    """Mend a slip in the entry. The history keeps what it said before."""
+    request = _open(actor, request_id)
+    before = _("Before: received on %(day)s, under %(regime)s.") % {
+        "day": request.received_on.isoformat(),
+        "regime": request.get_regime_display(),
+    }
+    request.received_on = plausible(received_on or request.received_on)
+    request.regime = regime or request.regime
+    if reference is not None:
+        request.reference = clean("reference", reference, limit=MAX_REFERENCE)
+    return _keep(actor, request, Kind.AMENDED, before)
+
+
+@action(Permission.REQUESTS_WRITE)
+def acknowledge(actor: Actor, request_id: UUID, on: date | None = None) -> PrivacyRequest:
+    request = _open(actor, request_id)
+    if request.acknowledged_on:
+        raise Conflict(_("This request has been acknowledged already."), code="already_acknowledged")
+    request.acknowledged_on = _day(request.received_on, on)
+    return _keep(actor, request, Kind.ACKNOWLEDGED)
+
+
+@action(Permission.REQUESTS_WRITE)
+def check_identity(
+    actor: Actor, request_id: UUID, method: str, confirmed: bool = True, on: date | None = None
+) -> PrivacyRequest:
+    """The first confirmation stands, so that checking again cannot buy time."""
+    request = _open(actor, request_id)
+    day, method = _day(request.received_on, on), clean("method", method, required=True)
+    if confirmed and request.identity_confirmed_on is None:
+        request.identity_confirmed_on = day
+    return _keep(actor, request, Kind.IDENTITY_CONFIRMED if confirmed else Kind.IDENTITY_DOUBTED, method)
+
+
+def identity_in_doubt(request: PrivacyRequest) -> bool:
+    checks = request.steps.filter(kind__in=[Kind.IDENTITY_CONFIRMED, Kind.IDENTITY_DOUBTED])
+    return checks.values_list("kind", flat=True).last() == Kind.IDENTITY_DOUBTED
+
+
+@action(Permission.REQUESTS_WRITE)
+def ask_to_clarify(actor: Actor, request_id: UUID, question: str) -> PrivacyRequest:
+    request = _open(actor, request_id)
+    if request.clarification_asked_on:
+        raise Conflict(_("An earlier question has not been answered yet."), code="already_asked")
+    request.clarification_asked_on = settings.current().today
+    return _keep(actor, request, Kind.ASKED, clean("question", question, required=True))
+
+
+@action(*FILE)
+def clarify(actor: Actor, request_id: UUID, answer: str, on: date | None = None) -> PrivacyRequest:
+    """The person answers in the portal, or whoever heard from them passes it on."""
+    request = _open(actor, request_id)
+    asked_on = request.clarification_asked_on
+    if asked_on is None:
+        raise Conflict(_("No question waits for an answer."), code="not_asked")
+    if asked_on <= request.due_on:  # a clock that has run out cannot be stopped
+        request.paused_days += max((_day(asked_on, on) - asked_on).days, 0)
+    request.clarification_asked_on = None
+    return _keep(actor, request, Kind.CLARIFIED, clean("answer", answer, required=True))
+
+
+@action(Permission.REQUESTS_WRITE)
+def extend(actor: Actor, request_id: UUID, reason: str) -> PrivacyRequest:
+    request = _open(actor, request_id)
+    if request.extended_on:
+        raise Conflict(_("A deadline can be extended only once."), code="already_extended")
+    if standing(request).is_overdue:
+        message = _("It is too late to extend: the person had to be told by %s.") % request.due_on.isoformat()
+        raise Conflict(message, code="extension_too_late")
+    request.extended_on = settings.current().today
+    return _keep(actor, request, Kind.EXTENDED, clean("reason", reason, required=True))
+
+
+@action(Permission.REQUESTS_WRITE)
+def add_note(actor: Actor, request_id: UUID, note: str) -> PrivacyRequest:
+    request = locked_request(actor, request_id)
+    lifecycle.note(actor, request, Kind.NOTED, clean("note", note, required=True))
+    return request
+
+
+def _open(actor: Actor, request_id: UUID) -> PrivacyRequest:
+    request = locked_request(actor, request_id)
+    if not request.is_open:
+        raise lifecycle.too_late(request)
+    return request
+
+
+def _day(earliest: date, on: date | None) -> date:
+    today = settings.current().today
+    if on and not earliest <= on <= today:
+        raise Invalid("on", _("Use a day from %s to today.") % earliest.isoformat())
+    return on or today
+
+
+def _keep(actor: Actor, request: PrivacyRequest, kind: Kind, words: str = "") -> PrivacyRequest:
+    due_before, request.due_on = request.due_on, deadline(request.clock).due_on
+    if request.due_on < due_before:
+        request.remind_at = timezone.now()
+    elif request.remind_at and request.remind_at > timezone.now():
+        request.remind_at = next_reminder(request)
+    request.save()
+    lifecycle.note(actor, request, kind, words, due_on=request.due_on.isoformat())
+    return request

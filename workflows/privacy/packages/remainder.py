@@ -1,0 +1,55 @@
+"""A section for every other table that the inventory says holds a person's content.
+
+So a new table is exported from the day that it is added, without a line being written here.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from uuid import UUID
+
+from django.apps import apps
+from django.db.models import Model
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from memories.models.memories import VectorField
+from workflows import inventory
+from workflows.inventory import Table
+from workflows.privacy.packages.sections import Entry, Section, plain
+
+# These have sections of their own, or are the package itself.
+COVERED = frozenset(
+    {"governance.Subject", "memories.Version", "memories.Trace", "workflows.Package", "workflows.PackagePart"}
+)
+_BATCH = 50  # a row can be as large as a checkpoint
+_OURS_ALONE = {"tenant", "subject", "owner"}
+
+
+def sections(subject_id: UUID) -> Iterator[Section]:
+    for label, table in sorted(inventory.TABLES.items()):
+        if table.person and table.content and label not in COVERED:
+            model = apps.get_model(label)
+            # An embedding is the text over again, as numbers that no one can read.
+            content = [
+                name
+                for name in table.content.split()
+                if not isinstance(model._meta.get_field(name), VectorField)
+            ]
+            name = str(model._meta.verbose_name_plural)
+            yield Section(
+                label.lower(),
+                capfirst(name),
+                _("Further records about you, as they are stored."),
+                partial(_rows, model, table, content, subject_id),
+                free_text=content,
+                only_if_any=True,
+            )
+
+
+def _rows(model: type[Model], table: Table, content: list[str], subject_id: UUID) -> Iterator[Entry]:
+    evidence = [field for field in model._meta.concrete_fields if field.name in table.evidence.split()]
+    rows = model._base_manager.filter(**{table.person: subject_id}).order_by("created_at", "pk")
+    for row in rows.iterator(_BATCH):
+        yield {name: plain(getattr(row, name)) for name in content} | {
+            field.attname: getattr(row, field.attname) for field in evidence if field.name not in _OURS_ALONE
+        }

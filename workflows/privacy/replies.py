@@ -1,0 +1,90 @@
+"""What the person is told about their request as it stands. The portal shows it; staff can send it on."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import restriction, settings
+from workflows.privacy.lifecycle import Kind, Status
+from workflows.privacy.packages import storage
+from workflows.privacy.standing import standing
+
+Type = PrivacyRequest.Type
+
+
+def reply(request: PrivacyRequest) -> list[str]:
+    """Return its paragraphs."""
+    words = {step.kind: step.words for step in request.steps.all()}
+    if request.is_open:
+        paragraphs = list(_while_open(request, words))
+    elif request.status == Status.COMPLETED:
+        paragraphs = [*_once_completed(request, words), words.get(Kind.COMPLETED, "")]
+    elif request.status == Status.REFUSED:
+        ground = _("We have refused your request. %s.") % request.get_ground_display()
+        paragraphs = [ground, words.get(Kind.REFUSED, ""), settings.complaint_route()]
+    else:
+        paragraphs = [_("Your request has been cancelled."), words.get(Kind.CANCELLED, "")]
+    return [each for each in paragraphs if each]
+
+
+def letter(request: PrivacyRequest) -> str:
+    heading = _("Your request %(number)s (%(type)s), received on %(day)s") % {
+        "number": request.number,
+        "type": request.get_type_display().lower(),
+        "day": _day(request.received_on),
+    }
+    return "\n\n".join([heading, *reply(request), settings.current().contact or request.tenant.name])
+
+
+def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
+    now = standing(request)
+    if request.is_erasure and request.status != Status.RECEIVED:
+        yield _("We have begun to erase your data, and no assistant can use it. It is not all gone yet.")
+    elif now.is_paused:
+        yield _("We have your request. The time for our answer stands still until we hear from you.")
+    else:
+        yield _("We have your request, and our answer is due by %s.") % _day(now.deadline.due_on)
+    if request.extended_on:
+        yield _("We have extended the time for our answer. Our reason: %s") % words.get(Kind.EXTENDED, "")
+    if request.clarification_asked_on:
+        yield _("We need to know more: %s") % words.get(Kind.ASKED, "")
+
+
+def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
+    if request.nothing_held:
+        yield _("We have searched what our assistants remember, and hold nothing about you there.")
+    elif request.type == Type.RESTRICTION:
+        yield _restriction(request, words)
+    elif request.type == Type.OBJECTION:
+        yield _("We have stopped using your data for what you objected to, and deleted those memories.")
+    elif request.type == Type.CORRECTION:
+        yield _("We have dealt with your correction.")
+    elif request.is_erasure:
+        yield _("Your erasure is complete. Its receipt says what was erased, and what was kept and why.")
+    elif package := storage.live().filter(request=request).first():
+        last_day = settings.current().day_of(package.expires_at)
+        yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)
+    else:
+        yield _("Your copy was ready, and its download has expired. You can ask for a new one.")
+
+
+def _restriction(request: PrivacyRequest, words: dict[str, str]) -> str:
+    day_of = settings.current().day_of
+    if request.lifted_at:
+        return _("This restriction ended on %s.") % _day(day_of(request.lifted_at))
+    if not restriction.in_force(request):
+        return _("This restriction ended when your data was erased.")
+    if request.lifts_at:
+        ending = {"day": _day(day_of(request.lifts_at)), "reason": words.get(Kind.LIFTING, "")}
+        return _("We will lift the restriction on your data on %(day)s. Our reason: %(reason)s") % ending
+    return _(
+        "We now only store your data. No assistant uses it or adds to it, and none of it is removed for its "
+        "age. We will tell you before that changes."
+    )
+
+
+def _day(day: date) -> str:
+    return date_format(day, "j F Y")

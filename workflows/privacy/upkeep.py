@@ -1,0 +1,58 @@
+"""What the desk does as time passes."""
+
+from dateutil.relativedelta import relativedelta
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.vocabulary import Action
+from governance import holds, jobs
+from governance.actors import SystemActor
+from governance.events import record
+from governance.models import Job, Subject
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import approval, restriction, settings
+from workflows.privacy.access import locked
+from workflows.privacy.packages import storage
+
+BATCH = 200
+
+
+def anything_due() -> bool:
+    due = _erasures(), restriction.due_to_lift(), storage.expired(), _old_records()
+    return any(each.exists() for each in due) or bool(storage.outdated())
+
+
+@jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
+def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
+    """One person to a batch, since each takes a lock. They may have acted while this waited for it."""
+    if erasure := _erasures().order_by("runs_at").first():
+        erasure = locked(erasure.id)
+        if erasure.runs_at:
+            approval.carry_out(actor, erasure)
+    elif restricting := restriction.due_to_lift().first():
+        restricting = locked(restricting.id)
+        if restriction.due_to_lift().filter(id=restricting.id).exists():
+            restriction.lift(actor, restricting)
+    elif package := storage.expired().first():
+        storage.expire(actor, package)
+    elif packages := storage.outdated():
+        storage.empty(packages[0])
+    elif old := list(_old_records().values_list("id", flat=True)[:BATCH]):
+        PrivacyRequest.objects.filter(id__in=old).delete()
+        record(actor, Action.REGISTER_PURGED, count=len(old))
+    return jobs.Progress("tidying", 1, int(anything_due()))
+
+
+def _erasures() -> QuerySet[PrivacyRequest]:
+    return PrivacyRequest.objects.filter(PrivacyRequest.OPEN, runs_at__lte=timezone.now())
+
+
+def _old_records() -> QuerySet[PrivacyRequest]:
+    """A restriction is kept while it is in force, and counts its months from when it was lifted."""
+    cutoff = timezone.now() - relativedelta(months=settings.current().record_months)
+    restricted = Subject.objects.filter(id=OuterRef("subject_id")).exclude(restricted_by=[])
+    old = PrivacyRequest.objects.filter(~Exists(restricted), closed_at__lte=cutoff).exclude(
+        lifted_at__gt=cutoff
+    )
+    return old.exclude(subject_id__in=holds.held_subject_ids())
