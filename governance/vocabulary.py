@@ -27,11 +27,14 @@ class Source(TextChoices):
     DOCUMENT = "document", _("A document")
     IMPORT = "import", _("An import")
     PORTAL = "portal", _("The person, in the portal")
+    REQUEST = "privacy_request", _("The person, in a privacy request")
     STAFF = "staff", _("Written by staff")
 
 
 # Only Memsteward itself can vouch that the person or a staff member typed something.
-CLAIMABLE_SOURCES = [source for source in Source if source not in {Source.PORTAL, Source.STAFF}]
+CLAIMABLE_SOURCES = [
+    source for source in Source if source not in {Source.PORTAL, Source.REQUEST, Source.STAFF}
+]
 
 
 class Category(TextChoices):

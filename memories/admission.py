@@ -203,9 +203,9 @@ def _persons_choices(case: Case) -> Iterator[Reason]:
     purpose = case.place.purpose
     if case.choices.has_ended(purpose.slug):
         yield Reason("consent_required", _("The person has said no to this purpose."), Effect.REFUSE)
-    elif case.choices.learning_paused and case.source != Source.PORTAL:
+    elif case.choices.learning_paused and case.source not in authority.FIRST_HAND:
         yield Reason("learning_paused", _("The person has paused learning."), Effect.REFUSE)
-    elif case.choices.restricted and case.source not in {Source.PORTAL, Source.STAFF}:
+    elif case.choices.restricted and case.source not in authority.FIRST_HAND:
         yield Reason("restricted", _("The person’s data is restricted at their request."), Effect.REFUSE)
     elif not case.place.is_shared and case.choices.lacks_consent(purpose):
         message = _("This purpose needs consent. It is removed after %d days, unless the person gives it.")

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from governance.vocabulary import Source
 
-PERSON = frozenset({Source.PORTAL, Source.USER_SETTING, Source.USER_STATEMENT})
+FIRST_HAND = frozenset({Source.PORTAL, Source.REQUEST})  # no agent stands between us and the person
+PERSON = frozenset({*FIRST_HAND, Source.USER_SETTING, Source.USER_STATEMENT})
 UNTRUSTED = frozenset({Source.TOOL_OUTPUT, Source.DOCUMENT})
 
 

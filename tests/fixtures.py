@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key, LogHead
 from memories.recall import cache, embedding
+from tests.workflows.privacy.desk import Desk
 from tests.world import World
 
 KEPT_TABLES = {"django_migrations", "django_content_type", "auth_permission"}
@@ -47,6 +48,11 @@ def acme(database):
 @pytest.fixture
 def globex(database):
     return World("globex")
+
+
+@pytest.fixture
+def desk(acme):
+    return Desk(acme)
 
 
 @pytest.fixture

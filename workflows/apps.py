@@ -9,6 +9,8 @@ class WorkflowsConfig(AppConfig):
     def ready(self) -> None:
         import_module("workflows.access_cases")
         import_module("workflows.notices")  # registers its kind of job
-        import_module("workflows.privacy.restriction")  # and this, its replay
+        import_module("workflows.privacy.packages.downloads")
+        import_module("workflows.privacy.reminders")
+        import_module("workflows.privacy.upkeep")
         import_module("workflows.sessions.clearing")
         import_module("workflows.sessions.retention")

@@ -14,6 +14,7 @@ from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
 from workflows import notices
+from workflows.privacy import reminders, upkeep
 from workflows.sessions import retention as session_retention
 
 JOB_RETENTION = timedelta(days=90)
@@ -35,6 +36,8 @@ def tidy_tenant(actor: SystemActor) -> None:
         checking.compare_new: checking.uncompared().exists(),
         ageing.ask: ageing.due().exists(),
         session_retention.remove_expired: session_retention.anything_due(),
+        upkeep.keep_up: upkeep.anything_due(),
+        reminders.remind: reminders.anything_due(),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):

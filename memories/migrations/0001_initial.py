@@ -217,6 +217,7 @@ class Migration(migrations.Migration):
                             ("document", "A document"),
                             ("import", "An import"),
                             ("portal", "The person, in the portal"),
+                            ("privacy_request", "The person, in a privacy request"),
                             ("staff", "Written by staff"),
                         ]
                     ),

@@ -75,6 +75,7 @@ urlpatterns = [
     path("reviews/<uuid:id>/approve", reviews.Approve.as_view(), name="approve"),
     path("reviews/<uuid:id>/reject", reviews.Reject.as_view(), name="reject"),
     path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
+    path("", include("memsteward.api.privacy")),
     path("", include("memsteward.api.audit")),
     path("incidents", incidents.Incidents.as_view(), name="incidents"),
     path("incidents/preview", incidents.PreviewIncident.as_view(), name="preview_incident"),

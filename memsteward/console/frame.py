@@ -22,6 +22,8 @@ from governance.permissions import Permission
 from memories.conflicts import listing
 from memsteward.accounts.views import TENANT_IN_SESSION
 from memsteward.pages import GET, serve
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy.access import visible_requests
 
 View = Callable[..., HttpResponseBase]
 
@@ -45,6 +47,9 @@ DESTINATIONS = [
     Destination("overview", "", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
     Destination("reviews", "reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
     Destination("conflicts", "conflicts", _("Conflicts"), "git-compare", Permission.REVIEWS_DECIDE),
+    Destination(
+        "requests", "requests", _("Requests"), "file-clock", Permission.REQUESTS_READ, in_installation=False
+    ),
     Destination(
         "memories", "memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")
     ),
@@ -118,6 +123,10 @@ class Frame:
     @cached_property
     def open_conflicts(self) -> int:
         return listing.open_conflicts(self.actor).count() if self.actor.can(Permission.REVIEWS_DECIDE) else 0
+
+    @cached_property
+    def open_requests(self) -> int:
+        return visible_requests(self.actor).filter(PrivacyRequest.OPEN).count()
 
 
 class StaffRequest(HttpRequest):

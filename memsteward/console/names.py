@@ -63,7 +63,7 @@ class Names:
         return self._link(_("an incident"), Permission.INCIDENTS_READ, "incident", incident_id)
 
     def request(self, request_id: Any) -> SafeString:
-        return _plain(_("a privacy request"))
+        return self._link(_("a privacy request"), Permission.REQUESTS_READ, "request", request_id)
 
     def actor(self, actor_type: str, actor_id: Any) -> SafeString:
         naming = {ActorType.AGENT: self.agent, ActorType.STAFF: self.staff, ActorType.PERSON: self.person}

@@ -54,6 +54,7 @@ urlpatterns = [
     path("incidents/<uuid:id>/exposures.csv", incidents.export, name="export_exposures"),
     path("incidents/<uuid:id>/all/<slug:decision>", incidents.decide, name="decide_items"),
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
+    path("", include("memsteward.console.privacy")),
     path("", include("memsteward.console.audit")),
     path("agents", agents.agent_list, name="agents"),
     path("agents/new/", agents.register, name="register_agent"),

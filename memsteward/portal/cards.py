@@ -13,6 +13,7 @@ from memories.recall import traces
 
 _ORIGINS: dict[str, StrOrPromise] = {
     Source.PORTAL: _("You wrote this"),
+    Source.REQUEST: _("Corrected at your request"),
     Source.USER_STATEMENT: _("You told us"),
     Source.USER_SETTING: _("Your setting"),
     Source.TRUSTED_SYSTEM: _("From our records"),

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from memsteward.portal import choices, conflicts, decisions, entry, memories, uses
 
@@ -27,6 +27,7 @@ urlpatterns = [
     path("memories/conflicts/<uuid:id>", conflicts.conflict, name="conflict"),
     path("memories/conflicts/<uuid:id>/undo", conflicts.undo, name="undo"),
     path("choices/blocks/<uuid:id>/remove", choices.unblock, name="unblock"),
+    path("", include("memsteward.portal.privacy")),
     path("looks/then", uses.knowledge, name="knowledge"),
     path("looks", uses.looks, name="looks"),
     path("looks/<uuid:id>", uses.trace, name="trace"),

@@ -9,6 +9,7 @@ import audit.isolation
 import governance.fields
 import governance.tenancy
 import workflows.models.imports
+import workflows.models.packages
 
 
 class Migration(migrations.Migration):
@@ -218,6 +219,7 @@ class Migration(migrations.Migration):
                             ("document", "A document"),
                             ("import", "An import"),
                             ("portal", "The person, in the portal"),
+                            ("privacy_request", "The person, in a privacy request"),
                             ("staff", "Written by staff"),
                         ],
                     ),
@@ -279,6 +281,81 @@ class Migration(migrations.Migration):
                     "memory",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Package",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("access", "Everything we hold"),
+                            ("portability", "What you gave us, to take elsewhere"),
+                        ]
+                    ),
+                ),
+                (
+                    "outside",
+                    governance.fields.EncryptedField(default=list, key=governance.fields.subjects_key),
+                ),
+                ("generation", models.BigIntegerField(null=True)),
+                ("mentions", models.PositiveIntegerField(default=0)),
+                ("special", models.BooleanField(default=False)),
+                ("size", models.BigIntegerField(default=0)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PackagePart",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("data", workflows.models.packages.BytesField(key=governance.fields.subjects_key)),
+                (
+                    "package",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="workflows.package",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
                     ),
                 ),
                 (
@@ -393,6 +470,96 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="package",
+            name="request",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="workflows.privacyrequest",
+            ),
+        ),
+        migrations.CreateModel(
+            name="MentionSearch",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("names", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                ("in_global", models.BooleanField(default=False)),
+                ("last_time", models.DateTimeField(null=True)),
+                ("last_id", models.UUIDField(null=True)),
+                ("searched", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField()),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "request",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.privacyrequest",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField(db_index=True)),
+                ("version_id", models.UUIDField()),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[("include", "Included"), ("redact", "Redacted"), ("leave_out", "Left out")],
+                    ),
+                ),
+                ("hidden", models.JSONField(default=list)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="workflows.privacyrequest",
                     ),
                 ),
             ],
@@ -711,6 +878,14 @@ class Migration(migrations.Migration):
             model_name="incidentitem",
             constraint=models.UniqueConstraint(fields=("incident", "memory"), name="incident_item_once"),
         ),
+        migrations.AddConstraint(
+            model_name="packagepart",
+            constraint=audit.isolation.TenantIsolation(name="packagepart_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="packagepart",
+            constraint=models.UniqueConstraint(fields=("package", "number"), name="part_once"),
+        ),
         migrations.AddIndex(
             model_name="privacyrequest",
             index=models.Index(fields=["tenant", "created_at", "id"], name="request_by_time"),
@@ -746,6 +921,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="privacyrequest",
             constraint=audit.isolation.TenantIsolation(name="privacyrequest_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="package",
+            index=models.Index(fields=["tenant", "expires_at"], name="package_by_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="package",
+            constraint=audit.isolation.TenantIsolation(name="package_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="mentionsearch",
+            constraint=audit.isolation.TenantIsolation(name="mentionsearch_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="mention",
+            constraint=audit.isolation.TenantIsolation(name="mention_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="mention",
+            constraint=models.UniqueConstraint(fields=("request", "version_id"), name="mention_once"),
         ),
         migrations.AddConstraint(
             model_name="requeststep",
