@@ -1,0 +1,139 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance.models import Hold, Subject
+from governance.permissions import Permission
+from governance.subjects import lookup_of
+from memories import held
+from memories.models import Memory
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.hold_filters import HoldFilter
+from memsteward.strict import Choice, Id, List, Object, String
+from workflows.holds import placing, reading, releasing
+
+_READ, _WRITE = [Permission.REQUESTS_READ], [Permission.HOLDS_WRITE]
+
+
+class HoldChange(Object):
+    matter = String(required=False, allow_blank=True, help_text="Such as a case number")
+    owner_id = Id(required=False, help_text="A compliance officer; by default, whoever places it")
+    review_on = serializers.DateField(required=False, help_text="By default, in 180 days")
+
+
+class NewHold(HoldChange):
+    subject = String(required=False, help_text="May be left out if all of `memories` are shared")
+    memories = List(Id(), required=False, help_text="By default, everything about the person is kept")
+    reason = String()
+    ground = Choice(Hold.Ground.values, required=False, help_text="By default, legal_claims")
+
+
+class Release(Object):
+    reason = String()
+
+
+class HoldSerializer(serializers.Serializer[Hold]):
+    id = serializers.UUIDField()
+    subject_id = serializers.UUIDField(allow_null=True)
+    memories = serializers.SerializerMethodField()
+    matter = serializers.CharField()
+    ground = serializers.ChoiceField(Hold.Ground.values)
+    reason = serializers.CharField()
+    owner_id = serializers.UUIDField(allow_null=True)
+    review_on = serializers.DateField()
+    created_at = serializers.DateTimeField()
+    released_at = serializers.DateTimeField(allow_null=True)
+    release_reason = serializers.CharField(allow_null=True)
+
+    def get_memories(self, hold: Hold) -> list[UUID] | None:
+        """Null for a hold on everything about the person."""
+        return hold.memory_ids or None
+
+
+class WordingSerializer(serializers.Serializer[reading.Wording]):
+    version = serializers.IntegerField(source="version.number")
+    created_at = serializers.DateTimeField(source="version.created_at")
+    source_type = serializers.CharField(source="version.source")
+    source_ref = serializers.CharField(source="content.source_ref", allow_null=True)
+    text = serializers.CharField(source="content.text", allow_null=True)
+    key = serializers.CharField(source="content.key", allow_null=True)
+    value = serializers.JSONField(source="content.value", allow_null=True)
+    tags = serializers.ListField(source="content.tags", child=serializers.CharField(), allow_null=True)
+    metadata = serializers.JSONField(source="content.metadata", allow_null=True)
+
+
+class KeptSerializer(serializers.Serializer[reading.Kept]):
+    id = serializers.UUIDField(source="memory.id")
+    scope = serializers.CharField(source="memory.scope")
+    state = serializers.ChoiceField(["in_use", "deleted", "expired"])
+    versions = WordingSerializer(source="wordings", many=True)
+
+
+def _one(view: ApiView, hold_id: UUID) -> Any:
+    return HoldSerializer(placing.access_hold(view.actor, hold_id)).data
+
+
+_BY_ID = Replay(lambda data: data["id"], _one)
+
+
+class Holds(ApiView):
+    @endpoint(
+        "List holds",
+        needs=_READ,
+        lists=HoldSerializer,
+        filters=HoldFilter,
+        query={"subject": forms.CharField(required=False)},
+    )
+    def get(self, call: Call) -> Response:
+        holds = placing.visible_holds(self.actor)
+        if (subject := call.query.get("subject")) is not None:
+            named = Subject.objects.filter(lookup=lookup_of(self.actor, subject))
+            holds = holds.filter(subject_id__in=named.values("id"))
+        return call.query.page(holds)
+
+    @endpoint("Place a hold", needs=_WRITE, body=NewHold, replies={201: HoldSerializer}, replay=_BY_ID)
+    def post(self, call: Call) -> Response:
+        """It beats expiry, deletion and erasure, even one that is under way."""
+        return Response(HoldSerializer(placing.place(self.actor, placing.Terms(**call.body))).data, 201)
+
+
+class OneHold(ApiView):
+    @endpoint("Read a hold", needs=_READ, replies={200: HoldSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, id))
+
+    @endpoint("Review a hold", needs=_WRITE, body=HoldChange, replies={200: HoldSerializer})
+    def patch(self, call: Call, id: UUID) -> Response:
+        return Response(HoldSerializer(placing.change(self.actor, id, **call.body)).data)
+
+
+class ReleaseHold(ApiView):
+    @endpoint("Release a hold", needs=_WRITE, body=Release, replies={200: HoldSerializer}, replay=_BY_ID)
+    def post(self, call: Call, id: UUID) -> Response:
+        """What it alone has kept is removed, and an erasure that waits for it is finished."""
+        return Response(HoldSerializer(releasing.release(self.actor, id, call.body["reason"])).data)
+
+
+class HeldMemories(ApiView):
+    @endpoint("List the memories that a hold keeps", needs=_READ, lists=KeptSerializer)
+    def get(self, call: Call, id: UUID) -> Response:
+        """Deleted ones too. Private text is null without a grant of access to its person."""
+        hold = placing.access_hold(self.actor, id)
+
+        def present(memories: list[Memory]) -> Any:
+            return KeptSerializer(reading.read(self.actor, hold, memories), many=True).data
+
+        return call.query.page(held.kept_by(hold), present)
+
+
+urlpatterns = [
+    path("holds", Holds.as_view(), name="holds"),
+    path("holds/<uuid:id>", OneHold.as_view(), name="hold"),
+    path("holds/<uuid:id>/release", ReleaseHold.as_view(), name="release_hold"),
+    path("holds/<uuid:id>/memories", HeldMemories.as_view(), name="held_memories"),
+]

@@ -1,0 +1,135 @@
+"""The preview of an erasure, the decisions that it asks for, and its receipt."""
+
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.errors import Conflict
+from governance.permissions import Permission
+from memsteward.accounts.freshness import signed_in_recently
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.names import Names
+from memsteward.forms import Form, MemoryText, render_form
+from memsteward.pages import FORM
+from memsteward.receipts import receipt_download
+from workflows.erasure import preview, progress, receipts, rulings
+from workflows.models.erasure import KEEPING_GROUNDS, Ruling
+from workflows.privacy import approval
+from workflows.privacy.access import locked
+
+
+class RewriteForm(Form):
+    text = MemoryText(label=gettext_lazy("The same lesson, without the person"))
+
+
+class KeepForm(Form):
+    ground = forms.ChoiceField(label=gettext_lazy("Ground"), choices=list(KEEPING_GROUNDS.items()))
+    reason = forms.CharField(
+        label=gettext_lazy("Why that applies"),
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=gettext_lazy(
+            "This record outlives the erasure, so name no one. The receipt gives the ground."
+        ),
+    )
+
+
+@staff_page(Permission.REQUESTS_READ)
+def erasure(request: StaffRequest, id: UUID) -> HttpResponse:
+    asked = preview.access_erasure_request(request.actor, id)
+    if asked.status != asked.Status.RECEIVED:
+        return redirect("console:request", id)
+    shown = preview.for_request(request.actor, asked)
+    names = Names(request.actor, [shown.subject_id])
+    context = {
+        "asked": asked,
+        "preview": shown,
+        "person": names.person(shown.subject_id),
+        "contributions": [
+            (each, names.audience(each.memory.scope, each.memory.owner_id)) for each in shown.decide
+        ],
+        "rule": receipts.shared_rule(),
+        "records": receipts.records(),
+        "beyond_reach": receipts.beyond_reach(shown.subject_id),
+    }
+    return render(request, "console/erasure/preview.html", context)
+
+
+@staff_page(Permission.REQUESTS_WRITE, FORM)
+def decide(request: StaffRequest, id: UUID, memory_id: UUID, choice: Ruling.Choice) -> HttpResponse:
+    asked = preview.access_erasure_request(request.actor, id)
+    memory = rulings.contribution(preview.person_in(asked), memory_id)
+    kinds: dict[str, type[Form]] = {Ruling.Choice.REWRITE: RewriteForm, Ruling.Choice.KEEP: KeepForm}
+    form = kinds.get(choice, Form)(request, initial={"text": memory.shown.content.text})
+    if form.is_valid():
+        with form.showing_refusals():
+            rulings.decide(request.actor, id, memory_id, rulings.Decision(choice=choice, **form.cleaned_data))
+            return redirect("console:erasure", id)
+    title, verb = {
+        Ruling.Choice.ERASE: (_("Erase this shared memory"), _("Erase it with the person")),
+        Ruling.Choice.REWRITE: (_("Rewrite this shared memory"), _("Send it to review")),
+        Ruling.Choice.KEEP: (_("Keep this shared memory"), _("Keep it")),
+    }[choice]
+    return render_form(
+        request, "console/erasure/decide.html", form, memory=memory, title=title, verb=verb, choice=choice
+    )
+
+
+@staff_page(Permission.REQUESTS_WRITE, FORM)
+@signed_in_recently
+def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
+    asked, form = preview.access_erasure_request(request.actor, id), Form(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            if request.POST.get("previewed") != preview.for_request(request.actor, locked(id)).digest:
+                raise Conflict(_("Their shared memories have changed since the preview. Look at it again."))
+            if approval.approve(request.actor, id).status == asked.Status.RECEIVED:
+                messages.success(request, _("You have approved it. It starts once a second officer has."))
+            return redirect("console:request", id)
+    if asked.status != asked.Status.RECEIVED:
+        return redirect("console:request", id)
+    shown = preview.for_request(request.actor, asked)
+    context = {
+        "asked": asked,
+        "preview": shown,
+        "person": Names(request.actor, [shown.subject_id]).person(shown.subject_id),
+        "previewed": request.GET.get("previewed", shown.digest),
+    }
+    return render_form(request, "console/erasure/confirm.html", form, **context)
+
+
+@staff_page(Permission.REQUESTS_READ)
+def watch(request: StaffRequest, id: UUID) -> HttpResponse:
+    """Once the erasure rests, the request's status and history have changed too."""
+    standing = progress.standing_of(preview.access_erasure_request(request.actor, id).id)
+    response = render(request, "console/erasure/_panel.html", {"request_id": id})
+    if standing and not standing.is_moving:
+        response["HX-Refresh"] = "true"
+    return response
+
+
+@staff_page(Permission.REQUESTS_READ)
+def receipt(request: StaffRequest, id: UUID) -> HttpResponse:
+    return receipt_download(preview.access_erasure_request(request.actor, id))
+
+
+urlpatterns = [
+    path("requests/<uuid:id>/erasure", erasure, name="erasure"),
+    path("requests/<uuid:id>/erasure/confirm", confirm, name="confirm_erasure"),
+    path("requests/<uuid:id>/progress", watch, name="erasure_progress"),
+    path("requests/<uuid:id>/receipt", receipt, name="erasure_receipt"),
+    *(
+        path(
+            f"requests/<uuid:id>/erasure/<uuid:memory_id>/{choice}",
+            decide,
+            {"choice": choice},
+            f"{choice}_shared",
+        )
+        for choice in Ruling.Choice
+    ),
+]

@@ -1,0 +1,100 @@
+"""Asking to be erased, and the page that follows it through. That page needs its link, and no visit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from governance import portal_links
+from governance.errors import Conflict
+from governance.models import Subject
+from governance.tenancy import in_tenant
+from memsteward.pages import FORM, POST
+from memsteward.portal.entry import COOKIE, PersonRequest, person_page
+from memsteward.receipts import receipt_download
+from workflows.erasure import links, preview, progress
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import answers, intake, settings
+
+_ERASURE = PrivacyRequest.Type.ERASURE
+
+
+@person_page(FORM)
+def erase(request: PersonRequest) -> HttpResponse:
+    if request.method == "POST":
+        return redirect(links.path_of(intake.receive(request.actor, intake.Filing(type=_ERASURE)).id))
+    person = Subject.objects.get(id=request.actor.subject_id)
+    asked = PrivacyRequest.objects.filter(lookup=person.lookup, type=_ERASURE).order_by("-created_at")
+    if pending := asked.filter(PrivacyRequest.OPEN, id__in=person.restricted_by).first():
+        return redirect(links.path_of(pending.id))
+    earlier = asked.exclude(subject_id=person.id).filter(status__in=["running", "waiting", "completed"])
+    context = {
+        "preview": preview.of_person(person.id),
+        "desk": settings.current(),
+        "earlier": [(each, links.path_of(each.id)) for each in earlier[:10]],
+    }
+    return render(request, "portal/erasure/ask.html", context)
+
+
+@person_page()
+def erasure(request: PersonRequest, id: UUID) -> HttpResponse:
+    return redirect(links.path_of(preview.access_erasure_request(request.actor, id).id))
+
+
+@person_page(POST)
+def cancel(request: PersonRequest, id: UUID) -> HttpResponse:
+    answers.cancel(request.actor, preview.access_erasure_request(request.actor, id).id)
+    messages.success(request, _("Cancelled. Nothing has been erased."))
+    return redirect("portal:memories")
+
+
+@require_safe
+def erased(request: HttpRequest, token: str) -> HttpResponse:
+    visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
+    with _opened(token) as asked:
+        context = {
+            "asked": asked,
+            "tenant": asked.tenant,
+            "standing": progress.standing_of(asked.id),
+            "signed_in": visit is not None and visit.subject_id == asked.subject_id,
+            "is_due": asked.runs_at is not None and asked.runs_at <= timezone.now(),
+            "token": token,
+            "contact": settings.current().contact,
+            "complaint_route": settings.complaint_route(),
+        }
+        return render(request, "portal/erasure/status.html", context)
+
+
+@require_safe
+def receipt(request: HttpRequest, token: str) -> HttpResponse:
+    with _opened(token) as asked:
+        try:
+            return receipt_download(asked)
+        except Conflict:
+            return redirect("portal:erased", token)
+
+
+@contextmanager
+def _opened(token: str) -> Iterator[PrivacyRequest]:
+    if (named := links.opened_by(token)) is None:
+        raise Http404
+    with in_tenant(named[0]):
+        if (asked := PrivacyRequest.objects.filter(id=named[1]).first()) is None:
+            raise Http404
+        yield asked
+
+
+urlpatterns = [
+    path("data/erase", erase, name="erase"),
+    path("data/erase/<uuid:id>", erasure, name="erasure"),
+    path("data/erase/<uuid:id>/cancel", cancel, name="cancel_erasure"),
+    path("erased/<slug:token>", erased, name="erased"),
+    path("erased/<slug:token>/receipt", receipt, name="erased_receipt"),
+]

@@ -1,0 +1,34 @@
+"""Lets pages that belong to others show holds and erasures."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django import template
+from django.utils.dateparse import parse_datetime
+
+from governance import signing
+from governance.tenancy import current_tenant_id
+from memories import held
+from workflows.erasure import keeping, links, progress, tally
+
+register = template.Library()
+
+register.simple_tag(progress.standing_of, name="erasure_standing")
+register.simple_tag(links.url_of, name="erasure_link")
+register.simple_tag(held.is_held, name="memory_is_held")
+register.filter("labelled", tally.labelled)
+
+
+@register.simple_tag
+def holds_on(subject_id: UUID) -> list[keeping.Keeping]:
+    return keeping.holds_on(subject_id)
+
+
+@register.simple_tag
+def verifier_key() -> str:
+    return str(signing.signer(current_tenant_id()).verifier)
+
+
+@register.filter
+def moment(text: str) -> datetime | None:
+    return parse_datetime(text)

@@ -1,0 +1,178 @@
+"""Draws up the receipt of an erasure. It names no one, and quotes nothing that was remembered."""
+
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from audit import receipts
+from audit.models import Event
+from audit.vocabulary import Action
+from governance import signing
+from governance.models import Agent, Hold
+from workflows.erasure import keeping, links, outside, tally
+from workflows.erasure.steps import BARE
+from workflows.evidence.sealing import prove_now
+from workflows.models.erasure import Erasure, Ruling
+from workflows.privacy import settings
+
+
+def summary_of(request_id: UUID) -> dict[str, Any] | None:
+    """Return the receipt's document, and the link by which its person can open it."""
+    erasure = Erasure.objects.filter(id=request_id).exclude(receipt="").first()
+    return receipts.read(erasure.receipt) | {"url": links.url_of(erasure.id)} if erasure else None
+
+
+def sign(erasure: Erasure, *, final: bool) -> str:
+    request = erasure.request
+    events = Event.objects.filter(
+        resource_id=request.id, action__in=[Action.SUBJECT_ERASED, Action.ERASURE_HELD]
+    )
+    document = {
+        "status": "completed" if final else "waiting",
+        "request_id": str(request.id),
+        "reference": request.number,
+        "organisation": request.tenant.name,
+        "subject_id": erasure.subject_id and str(erasure.subject_id),
+        "received_on": request.received_on.isoformat(),
+        "begun_at": _time(erasure.created_at),
+        "issued_at": _time(timezone.now()),
+        "key_destroyed_at": erasure.key_destroyed_at and _time(erasure.key_destroyed_at),
+        "erased": _erased(erasure),
+        "retained": [*_held(erasure), *_kept_shared(erasure)],
+        "shared_rule": shared_rule(),
+        "records": records(),
+        "outside_stores": outside.outcomes(request),
+        "beyond_reach": beyond_reach(erasure.subject_id),
+        "backups": _backups(erasure),
+        "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
+    }
+    return receipts.sign(document, signing.signer(erasure.tenant_id))
+
+
+def shared_rule() -> str:
+    return _(
+        "A shared memory that came from the person is erased, unless a compliance officer decided "
+        "beforehand to have it rewritten and approved again, or to keep it on a recorded ground."
+    )
+
+
+def records() -> list[str]:
+    return [
+        _("The audit trail: who did what and when, under a random id and without any of the words."),
+        _("This request, and the records of consents, holds and staff access, as proof of lawful handling."),
+        _("A keyed digest of the person’s id, by which we refuse older data about them."),
+    ]
+
+
+def beyond_reach(subject_id: UUID | None) -> list[str]:
+    given = Event.objects.filter(
+        subject_id__in=[subject_id], action__in=[Action.MEMORY_USED, Action.MEMORY_READ]
+    )
+    agents = Agent.objects.filter(id__in=given.values("agent_id")).order_by("name")
+    names = ", ".join(agents.values_list("name", flat=True))
+    return [
+        *(
+            [_("What these assistants were given, and may have kept or passed to a model: %s.") % names]
+            if names
+            else []
+        ),
+        _("What the applications behind the assistants keep for themselves, such as conversations and logs."),
+        _("Copies that were downloaded or exported earlier."),
+        _("What other people have said about the person, in memories that are theirs."),
+    ]
+
+
+def _erased(erasure: Erasure) -> dict[str, int]:
+    counts = dict(erasure.counts)
+    bare = counts.pop(BARE, 0)
+    named = tally.by_name(counts)
+    gone = keeping.purged_among(erasure.erased_ids)
+    return named | {"memories": max(named["memories"] - bare, 0), "shared_memories": gone}
+
+
+def _held(erasure: Erasure) -> list[dict[str, Any]]:
+    """An earlier erasure of the same person may still be waiting, which this receipt must not hide."""
+    waiting = Erasure.objects.filter(request__lookup=erasure.request.lookup).exclude(hold_ids=[])
+    each_once = {each.subject_id: each for each in (*waiting, erasure) if each.hold_ids}
+    return [
+        {
+            "kind": "hold",
+            "id": str(kept.hold.id),
+            "ground": kept.hold.ground,
+            "covers": "everything" if kept.hold.is_on_a_person else "memories",
+            "memories": kept.memories,
+            "review_on": kept.hold.review_on.isoformat(),
+            "sentence": held_in_words(kept),
+        }
+        for each in each_once.values()
+        for kept in keeping.holds_on(each.subject_id, each.erased_ids)
+    ]
+
+
+def held_in_words(kept: keeping.Keeping) -> str:
+    count = ngettext("%d memory", "%d memories", kept.memories) % kept.memories
+    return _(
+        "%(what)s, under a hold on the ground of %(ground)s, which is reviewed by %(day)s. "
+        "No assistant can use what it keeps, which is erased when the hold ends."
+    ) % {
+        "what": _("Everything, including %s") % count if kept.hold.is_on_a_person else count,
+        "ground": Hold.Ground(kept.hold.ground).label.lower(),
+        "day": date_format(kept.hold.review_on, "j F Y"),
+    }
+
+
+def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
+    rulings = Ruling.objects.filter(request_id=erasure.id).order_by("created_at")
+    kept = rulings.filter(choice=Ruling.Choice.KEEP, memory_id__in=erasure.trimmed_ids)
+    return [
+        *(
+            {
+                "kind": "shared_memory",
+                "id": str(ruling.memory_id),
+                "ground": ruling.ground,
+                "sentence": _("A shared memory, no longer tied to the person. The ground: %s.")
+                % ruling.get_ground_display().lower(),
+            }
+            for ruling in kept
+        ),
+        *(
+            {
+                "kind": "rewritten_memory",
+                "id": str(ruling.replacement_id or ruling.memory_id),
+                "sentence": _(
+                    "What an officer wrote in place of an erased shared memory, if it is approved."
+                ),
+            }
+            for ruling in rulings.filter(choice=Ruling.Choice.REWRITE)
+        ),
+    ]
+
+
+def _backups(erasure: Erasure) -> dict[str, Any]:
+    if erasure.subject_id is None:
+        return {
+            "expire_by": None,
+            "sentence": _("We knew nothing of this person, so no backup has to expire."),
+        }
+    if erasure.key_destroyed_at is None:
+        sentence = _(
+            "Backups stay readable while a hold needs the person’s key. The final receipt says when they "
+            "expire. Restoring one does not bring back what has been erased."
+        )
+        return {"expire_by": None, "sentence": sentence}
+    desk = settings.current()
+    day = desk.day_of(erasure.key_destroyed_at) + timedelta(days=desk.backup_days)
+    sentence = _(
+        "Backups from before the erasure expire by %s. Until then the person’s own data in them is "
+        "encrypted under a key that we have destroyed, and restoring one erases it again."
+    )
+    return {"expire_by": day.isoformat(), "sentence": sentence % date_format(day, "j F Y")}
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -1,0 +1,118 @@
+"""An officer's decision on one shared memory that came from the person, ahead of their erasure."""
+
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance.acting import action
+from governance.actors import StaffActor
+from governance.errors import Conflict, Invalid
+from governance.events import record
+from governance.models import Application, Team
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.tenancy import in_tenant
+from governance.vocabulary import Scope
+from memories import deletion, versions, writing
+from memories.content import Content
+from memories.drafts import Address, Draft
+from memories.models import Memory
+from memories.vocabulary import Kind, Outcome, Status
+from workflows.erasure import preview
+from workflows.models.erasure import KEEPING_GROUNDS, Ruling
+from workflows.privacy.access import locked
+from workflows.privacy.wording import clean
+
+Choice = Ruling.Choice
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Decision:
+    choice: str
+    text: str = ""  # of a rewrite
+    ground: str = ""  # for keeping
+    reason: str = ""
+
+
+@action(Permission.REQUESTS_WRITE)
+def decide(actor: StaffActor, request_id: UUID, memory_id: UUID, decision: Decision) -> Ruling:
+    request = locked(preview.access_erasure_request(actor, request_id).id)
+    if request.status != request.Status.RECEIVED:
+        raise Conflict(_("Shared memories are decided before the erasure starts."), code="request_started")
+    memory = contribution(preview.person_in(request), memory_id)
+    ruling = Ruling.objects.filter(request=request, memory_id=memory_id).first()
+    ruling = ruling or Ruling(request=request, memory_id=memory_id)
+    ruling.choice, ruling.ground, ruling.decided_by_id = decision.choice, _ground(decision), actor.id
+    ruling.reason = clean("reason", decision.reason, required=decision.choice == Choice.KEEP)
+    _withdraw(actor, memory, ruling.replacement_id)
+    ruling.replacement_id = (
+        _propose(actor, memory, decision.text) if ruling.choice == Choice.REWRITE else None
+    )
+    ruling.save()
+    # A first approval was of other decisions.
+    request.approver_ids = []
+    request.save()
+    record(
+        actor,
+        Action.ERASURE_RULED,
+        request,
+        subject_id=request.subject_id,
+        memory_id=memory_id,
+        choice=ruling.choice,
+        ground=ruling.ground or None,
+        replacement_id=ruling.replacement_id,
+    )
+    return ruling
+
+
+def contribution(subject_id: UUID | None, memory_id: UUID) -> Memory:
+    theirs = (memory for memory, _is_held in preview.came_from(found(subject_id)))
+    return found(
+        next((each for each in theirs if each.id == memory_id and each.status == Status.ACTIVE), None)
+    )
+
+
+def _ground(decision: Decision) -> str:
+    if decision.choice != Choice.KEEP:
+        return ""
+    if decision.ground not in KEEPING_GROUNDS:
+        raise Invalid("ground", _("Name the ground for keeping it: %s.") % ", ".join(KEEPING_GROUNDS))
+    return decision.ground
+
+
+def _propose(actor: StaffActor, memory: Memory, text: str) -> UUID:
+    """Make a new memory of the words alone. The old one's key, tags and history could all name the person."""
+    if Content(text).plain_text() == memory.shown.content.plain_text():
+        raise Invalid(
+            "text", _("Write it anew, without the person. To leave it as it is, choose to keep it.")
+        )
+    address = Address(
+        scope=Scope(memory.scope),
+        team=Team.objects.filter(id=memory.owner_id).values_list("slug", flat=True).first(),
+        application=Application.objects.filter(id=memory.owner_id).values_list("slug", flat=True).first(),
+        purpose=memory.purpose,
+    )
+    # For this one proposal the officer writes as a reviewer would. Someone else still has to approve it.
+    writer = replace(
+        actor,
+        permissions=actor.permissions | {Permission.SHARED_WRITE},
+        team_ids=frozenset({memory.owner_id}),
+    )
+    admission = writing.remember(writer, address, Draft(Content(text), kind=Kind(memory.shown.kind)))
+    if admission.outcome == Outcome.DUPLICATE:
+        raise Invalid("text", _("Another shared memory says this already, so this one can be erased."))
+    if admission.outcome != Outcome.PENDING_REVIEW:
+        raise Invalid("text", " ".join(reason.message for reason in admission.reasons))
+    return found(admission.memory_id)
+
+
+def _withdraw(actor: StaffActor, original: Memory, replacement_id: UUID | None) -> None:
+    """Take back an earlier rewrite, unless it has been approved."""
+    if replacement_id is None:
+        return
+    with in_tenant(original.tenant_id):
+        target = versions.lock_if_live(replacement_id)
+        if target and target[1].status != Status.ACTIVE:
+            deletion.delete_locked(actor, target[0], [target[1]])

@@ -1,0 +1,132 @@
+"""The shared memories that a person had a hand in, which live under other owners' keys.
+
+One came from them if its first or its present wording did. It is erased whole, unless an officer has ruled
+that it be kept. Of any other, only their own wordings go.
+"""
+
+from collections.abc import Collection, Iterator
+from uuid import UUID
+
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Value
+
+from audit.vocabulary import Action
+from governance import holds, owners
+from governance.actors import SystemActor
+from governance.events import record
+from governance.models import Application, Review, Team
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
+from memories import deletion, held, purging, versions
+from memories.access import live
+from memories.models import Conflict, Memory, Version
+from workflows.models.erasure import Erasure, Ruling
+
+_BATCH = 50
+
+
+def wordings_of(subject_id: UUID) -> QuerySet[Version]:
+    return Version.objects.filter(worked_for_id=subject_id).exclude(owner_id=subject_id)
+
+
+def touched_by(subject_id: UUID) -> QuerySet[Memory]:
+    """Return the living ones, with `came_from_them` set."""
+    theirs = wordings_of(subject_id)
+    defining = theirs.filter(Q(number=1) | Q(id=OuterRef("head_id")), memory_id=OuterRef("id"))
+    return live().filter(id__in=theirs.values("memory_id")).annotate(came_from_them=Exists(defining))
+
+
+def homes(subject_id: UUID) -> Iterator[UUID]:
+    """Yield the tenants to work in. No hold reaches into the installation, so that waits for its release."""
+    yield current_tenant_id()
+    if not holds.is_held(subject_id):
+        yield INSTALLATION_ID
+
+
+def wait_for_writers() -> None:
+    """A proposal locks only its shared owner. One that saw the person before their erasure ends first."""
+    named = (model.objects.values_list("id", flat=True) for model in (Team, Application))
+    owners.lock_all([current_tenant_id(), *(owner_id for each in named for owner_id in each)])
+    with in_tenant(INSTALLATION_ID):
+        owners.lock_all([INSTALLATION_ID])
+
+
+def erase_batch(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
+    """Do a bounded amount of work, and return whether there was any."""
+    rulings = Ruling.objects.filter(request_id=erasure.id, choice=Ruling.Choice.KEEP)
+    kept = set(rulings.values_list("memory_id", flat=True))
+    for tenant_id in list(homes(subject_id)):
+        with in_tenant(tenant_id):
+            if _end(actor, erasure, subject_id, kept) or _remove(actor, erasure, subject_id):
+                return True
+            _forget_their_part(subject_id, [*erasure.erased_ids, *erasure.trimmed_ids])
+    return False
+
+
+def anything_left(erasure: Erasure, subject_id: UUID) -> bool:
+    for tenant_id in list(homes(subject_id)):
+        with in_tenant(tenant_id):
+            if _unheld(subject_id).exists() or _unpurged(erasure, subject_id).exists():
+                return True
+    return False
+
+
+def _end(actor: SystemActor, erasure: Erasure, subject_id: UUID, kept: Collection[UUID]) -> bool:
+    """Put one owner's share beyond every reader, whatever is held."""
+    open_ones = touched_by(subject_id).exclude(id__in=[*erasure.erased_ids, *erasure.trimmed_ids])
+    owner_id = open_ones.order_by("owner_id").values_list("owner_id", flat=True).first()
+    if owner_id is None:
+        return False
+    owner = owners.lock(owner_id)
+    memories = list(open_ones.filter(owner=owner)[:_BATCH])
+    whole = [each for each in memories if each.came_from_them and each.id not in kept]  # type: ignore[attr-defined]
+    trimmed = [each.id for each in memories if each not in whole]
+    others = wordings_of(subject_id).filter(memory_id__in=trimmed).exclude(memory__head=F("id"))
+    for version in others.select_related("memory"):
+        versions.discard(owner, version)
+    if whole:
+        deletion.delete_locked(actor, owner, whole)
+    erasure.erased_ids += [each.id for each in whole]
+    erasure.trimmed_ids += trimmed
+    return True
+
+
+def _remove(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
+    """Remove the text of what has ended, and cut the tie between the person and what is kept."""
+    if (ended := _unpurged(erasure, subject_id)).exists():
+        purging.purge_batch(actor, ended)
+        return True
+    owner_id = _unheld(subject_id).order_by("owner_id").values_list("owner_id", flat=True).first()
+    if owner_id is None:
+        return False
+    owner = owners.lock(owner_id)
+    for version in _unheld(subject_id).filter(owner=owner).select_related("memory")[:_BATCH]:
+        memory = version.memory
+        if memory.head_id == version.id:
+            _disown(version, subject_id)
+            continue
+        details = memory.whereabouts | {"version": version.number}
+        record(actor, Action.MEMORY_PURGED, memory, **details)
+        Review.objects.filter(target_id=memory.id, item_id=version.id).update(digest="")
+        Version.objects.filter(id=version.id).delete()
+    return True
+
+
+def _disown(version: Version, subject_id: UUID) -> None:
+    author_id = None if version.author_id == subject_id else version.author_id
+    Version.objects.filter(id=version.id).update(
+        worked_for_id=None, author_id=author_id, needed_agreement=False
+    )
+
+
+def _forget_their_part(subject_id: UUID, memory_ids: list[UUID]) -> None:
+    without_them = Func(F("proposer_ids"), Value(subject_id), function="array_remove")
+    Review.objects.filter(target_id__in=memory_ids).update(proposer_ids=without_them)
+    Conflict.objects.filter(asked_id=subject_id).update(asked_id=None, advice="")
+
+
+def _unheld(subject_id: UUID) -> QuerySet[Version]:
+    return wordings_of(subject_id).filter(~held.covered("memory"))
+
+
+def _unpurged(erasure: Erasure, subject_id: UUID) -> QuerySet[Memory]:
+    memory_ids = {*erasure.erased_ids, *wordings_of(subject_id).values_list("memory_id", flat=True)}
+    return purging.unpurged().filter(id__in=memory_ids)

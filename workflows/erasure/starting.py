@@ -1,0 +1,91 @@
+"""The point of no return. When it commits, nothing finds the person any more, and a job does the rest."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from audit.vocabulary import Action
+from governance import jobs, journal, owners
+from governance.actors import Actor, SystemActor
+from governance.events import record
+from governance.models import ApiKey, Departure, PortalLink, Subject, TeamMember
+from governance.vault.models import JournalEntry
+from workflows.erasure import running
+from workflows.models.erasure import Erasure, Ruling
+from workflows.models.privacy import PrivacyRequest
+from workflows.privacy import intake, lifecycle, restriction
+from workflows.privacy.lifecycle import Status
+
+_BEGUN = "erasure.begun"
+
+
+def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> None:
+    """The desk calls this for a request that it has locked and set running."""
+    at = at or timezone.now()
+    rulings = Ruling.objects.filter(request=request).values_list("memory_id", "choice", "ground")
+    journal.write(
+        _BEGUN,
+        [request.id],
+        request=lifecycle.sealed(request),
+        at=at.isoformat(),
+        # A request can be for someone who has been erased already, and has come back since.
+        leaves_no_one=not _present(request).exclude(id=request.subject_id).exists(),
+        rulings=[[str(memory_id), choice, ground] for memory_id, choice, ground in rulings],
+    )
+    _begin(actor, request, at)
+
+
+def _begin(actor: Actor, request: PrivacyRequest, at: datetime) -> None:
+    erasure, is_new = Erasure.objects.get_or_create(
+        id=request.id, defaults={"request": request, "subject_id": request.subject_id, "created_at": at}
+    )
+    if not is_new:
+        return
+    person = Subject.objects.filter(id=request.subject_id, erased_at=None) if request.subject_id else None
+    if person is not None and person.update(erased_at=at):
+        ApiKey.objects.filter(subject_id=request.subject_id).update(ends_at=at)
+        PortalLink.objects.filter(subject_id=request.subject_id).delete()
+        TeamMember.objects.filter(subject_id=request.subject_id).delete()
+    Departure.objects.create(lookup=request.lookup, created_at=at)
+    record(actor, Action.ERASURE_BEGUN, request, subject_id=request.subject_id)
+    jobs.enqueue(actor, running.erase, erasure.id)
+
+
+@journal.replays(_BEGUN)
+def _begin_again(entry: JournalEntry) -> None:
+    """The person's key may be gone already, so nothing of theirs is read."""
+    system, at = SystemActor(tenant_id=entry.tenant_id), datetime.fromisoformat(entry.facts["at"])
+    request = lifecycle.reinstate(entry.facts["request"])
+    if not request.is_open or _was_called_off(entry):
+        return
+    request.subject_id = lifecycle.unsealed(entry.facts["request"]).subject_id
+    request.save()
+    owners.lock_all([request.subject_id] if request.subject_id else [])
+    lifecycle.start(system, request)
+    for memory_id, choice, ground in entry.facts["rulings"]:
+        Ruling.objects.update_or_create(
+            request=request, memory_id=memory_id, defaults={"choice": choice, "ground": ground}
+        )
+    _begin(system, request, at)
+    if entry.facts["leaves_no_one"]:
+        _erase_earlier_self(system, request, at)
+
+
+def _present(request: PrivacyRequest) -> QuerySet[Subject]:
+    return Subject.objects.filter(lookup=request.lookup, erased_at=None)
+
+
+def _was_called_off(entry: JournalEntry) -> bool:
+    """The entry's own transaction may have failed, and the person have cancelled before it was replayed."""
+    later = JournalEntry.objects.filter(target_id=entry.target_id, position__gt=entry.position)
+    ended = (lifecycle.unsealed(each.facts["request"]) for each in later.filter(kind=restriction.CHANGED))
+    return any(each.status in {Status.CANCELLED, Status.REFUSED} for each in ended)
+
+
+def _erase_earlier_self(system: SystemActor, request: PrivacyRequest, at: datetime) -> None:
+    """Someone whom one restore lost, and who was then met again, has another id in a newer backup."""
+    if earlier := _present(request).filter(created_at__lt=at).first():
+        second = intake.receive(system, intake.Filing(type=request.type, subject=earlier.external_id))
+        lifecycle.start(system, second)
+        begin(system, second, at)

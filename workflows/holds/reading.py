@@ -1,0 +1,63 @@
+"""Reading what a hold keeps. This is the only way to the text of a deleted memory."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+
+from audit.vocabulary import Action
+from governance.acting import action
+from governance.actors import Actor
+from governance.events import record
+from governance.models import Hold
+from governance.permissions import Permission
+from governance.reveals import Shown, reveal_if_granted
+from memories.content import Content
+from memories.models import Memory, Version
+from memories.vocabulary import Awaits
+
+
+@dataclass(frozen=True)
+class Wording:
+    version: Version
+    content: Content | None  # None where the reader's access does not cover it
+
+
+@dataclass(frozen=True)
+class Kept:
+    memory: Memory
+    wordings: list[Wording]
+
+    @property
+    def state(self) -> str:
+        if self.memory.deleted_at:
+            return "deleted"
+        return "expired" if self.memory.expires_at <= timezone.now() else "in_use"
+
+
+@action(Permission.REQUESTS_READ)
+def read(actor: Actor, hold: Hold, memories: Sequence[Memory]) -> list[Kept]:
+    """Private text needs a grant of access to its person, and each reading of it is a recorded look."""
+    versions = Version.objects.filter(memory__in=memories).select_related("memory").defer("embedding")
+    readers: dict[UUID, Actor] = {}
+    wordings = defaultdict(list)
+    for version in versions.order_by("-number"):
+        readable = hold.released_at is None and actor.can(Permission.HOLDS_WRITE)
+        if readable and (person := _private_to(version)):
+            if person not in readers:
+                readers[person] = reveal_if_granted(actor, person, Shown.HELD, hold)
+            reader = readers[person]
+            readable = reader.sees(person) and (reader.sees_special_categories or not version.categories)
+        wordings[version.memory_id].append(Wording(version, version.content if readable else None))
+    if shown := [key for key, each in wordings.items() if any(wording.content for wording in each)]:
+        record(actor, Action.HOLD_READ, hold, subject_id=hold.subject_id, memories=shown)
+    return [Kept(memory, wordings[memory.id]) for memory in memories]
+
+
+def _private_to(version: Version) -> UUID | None:
+    """A proposal is still its person's until they have agreed to share it."""
+    if version.memory.is_shared:
+        return version.worked_for_id if Awaits.AGREEMENT in version.awaits else None
+    return version.owner_id

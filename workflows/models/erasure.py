@@ -1,0 +1,69 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from governance.fields import EncryptedField, records_key
+from governance.models import Hold, TenantRow
+from governance.models.base import isolation
+from workflows.models.privacy import PrivacyRequest
+
+KEEPING_GROUNDS = {"anonymous": _("It says nothing about anyone"), **dict(Hold.Ground.choices)}
+
+
+class Erasure(TenantRow):
+    """How far an accepted erasure has come. It has its request's id, and holds nothing but ids and counts."""
+
+    class Step(models.TextChoices):
+        """In order. The last two are where it rests."""
+
+        FENCE = "fence", _("Waiting for writes in flight")
+        SHARED = "shared", _("Dealing with shared memories")
+        WITHDRAW = "withdraw", _("Taking their memories out of use")
+        ROWS = "rows", _("Deleting their data")
+        CLOSE = "close", _("Checking that nothing is left")
+        KEY = "key", _("Destroying their key")
+        CONFIRM = "confirm", _("Looking again")
+        RECEIPT = "receipt", _("Signing the receipt")
+        HELD = "held", _("Waiting for a hold to end")
+        DONE = "done", _("Done")
+
+    request = models.OneToOneField(PrivacyRequest, models.CASCADE, related_name="+")
+    subject_id = models.UUIDField(null=True)  # None for someone of whom nothing was known
+    step = models.CharField(choices=Step, default=Step.FENCE)
+    table = models.CharField(blank=True)  # the one that is being emptied
+    counts = models.JSONField(default=dict)  # of deleted rows, by table
+    remaining = models.PositiveIntegerField(default=0)  # an estimate, for the progress bar
+    erased_ids = ArrayField(models.UUIDField(), default=list)  # shared memories that went whole
+    trimmed_ids = ArrayField(models.UUIDField(), default=list)  # those that lost only the person's wordings
+    hold_ids = ArrayField(models.UUIDField(), default=list)  # that it waits for
+    key_destroyed_at = models.DateTimeField(null=True)
+    receipt = models.TextField(blank=True)  # a signed note
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [
+            models.Index(fields=["tenant"], condition=~models.Q(hold_ids=[]), name="erasure_under_hold")
+        ]
+
+
+class Ruling(TenantRow):
+    """What an officer decided about a shared memory that came from the person. Without one, it is erased."""
+
+    class Choice(models.TextChoices):
+        ERASE = "erase", _("Erase it")
+        REWRITE = "rewrite", _("Rewrite it, to be approved again")
+        KEEP = "keep", _("Keep it")
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+", db_index=False)
+    memory_id = models.UUIDField()  # a global memory is in another tenant
+    choice = models.CharField(choices=Choice)
+    ground = models.CharField(choices=KEEPING_GROUNDS, blank=True)
+    reason: EncryptedField[str] = EncryptedField(key=records_key, default=str)
+    replacement_id = models.UUIDField(null=True)  # the proposal that a rewrite made
+    decided_by_id = models.UUIDField(null=True)
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(fields=["request", "memory_id"], name="ruling_once"),
+        ]
