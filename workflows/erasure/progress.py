@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from audit import receipts
 from governance import jobs
 from governance.models import Job
-from workflows.erasure import running
+from workflows.erasure import running, signed
 from workflows.models.erasure import Erasure
 
 Step = Erasure.Step
@@ -45,7 +44,7 @@ class Standing:
 
     @property
     def receipt(self) -> dict[str, Any] | None:
-        return receipts.read(self.erasure.receipt) if self.erasure.receipt else None
+        return signed.read(self.erasure.receipt) if self.erasure.receipt else None
 
 
 def standing_of(request_id: UUID) -> Standing | None:

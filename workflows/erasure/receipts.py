@@ -9,12 +9,11 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from audit import receipts
 from audit.models import Event
 from audit.vocabulary import Action
 from governance import signing
 from governance.models import Agent, Hold
-from workflows.erasure import keeping, links, outside, tally
+from workflows.erasure import keeping, links, outside, signed, tally
 from workflows.erasure.steps import BARE
 from workflows.evidence.sealing import prove_now
 from workflows.models.erasure import Erasure, Ruling
@@ -24,7 +23,7 @@ from workflows.privacy import settings
 def summary_of(request_id: UUID) -> dict[str, Any] | None:
     """Return the receipt's document, and the link by which its person can open it."""
     erasure = Erasure.objects.filter(id=request_id).exclude(receipt="").first()
-    return receipts.read(erasure.receipt) | {"url": links.url_of(erasure.id)} if erasure else None
+    return signed.read(erasure.receipt) | {"url": links.url_of(erasure.id)} if erasure else None
 
 
 def sign(erasure: Erasure, *, final: bool) -> str:
@@ -51,7 +50,7 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "backups": _backups(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
     }
-    return receipts.sign(document, signing.signer(erasure.tenant_id))
+    return signed.sign(document, signing.signer(erasure.tenant_id))
 
 
 def shared_rule() -> str:
