@@ -29,6 +29,8 @@ MAX_EXTERNAL_ID = 256
 def visible_subjects(actor: Actor) -> QuerySet[Subject]:
     actor.require(Permission.SUBJECTS_LIST)
     subjects = Subject.objects.all()
+    if not actor.can(Permission.REQUESTS_READ):
+        subjects = subjects.filter(erased_at=None)  # what is left of the others is compliance's concern
     return subjects.filter(id=actor.subject_id) if actor.subject_id else subjects
 
 

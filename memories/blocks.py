@@ -8,10 +8,10 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import journal, journalled_people, journalled_rows, owners
+from governance import holds, journal, journalled_people, journalled_rows, owners
 from governance.acting import action
 from governance.actors import Actor, AgentActor, StaffActor
-from governance.errors import Invalid
+from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.models import Owner
 from governance.models.base import found
@@ -62,6 +62,8 @@ def block(actor: Actor, memory: Memory) -> None:
 def unblock(actor: Actor, block_id: UUID) -> None:
     kept = found(visible_blocks(actor).filter(id=block_id).first())
     owner = owners.lock(kept.owner_id)
+    if holds.is_held(owner.id):
+        raise Conflict(_("A legal hold keeps this list as it is for now."), code="held")
     private = owner.scope == Scope.USER
     record(
         actor,

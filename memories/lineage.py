@@ -10,6 +10,7 @@ from audit.vocabulary import Action, Decision
 from governance import owners
 from governance.actors import Actor, SystemActor
 from governance.events import Happening, record_all
+from governance.vault.keys import KeyDestroyed
 from memories import proposals
 from memories.access import live, may_read, reachable
 from memories.models import Derivation, Memory, Version
@@ -53,7 +54,10 @@ def unsettle(actor: Actor, memory_ids: Collection[UUID]) -> None:
         head = Version.objects.select_related("memory").filter(memory=child, memory__head=F("id"))
         version = head.first()
         if version and version.state in {State.CURRENT, State.PENDING} and not version.memory.is_superseded:
-            proposals.send_back(system, owner, version, [SOURCE_CHANGED])
+            try:
+                proposals.send_back(system, owner, version, [SOURCE_CHANGED])
+            except KeyDestroyed:
+                continue  # a restore has brought back an erased person, whom the replay is about to remove
             happening = Happening(
                 Action.MEMORY_WITHHELD, child, child.subject_id, Decision.HOLD, details=child.whereabouts
             )

@@ -14,6 +14,7 @@ from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
 from workflows import notices
+from workflows.erasure import running
 from workflows.privacy import reminders, upkeep
 from workflows.sessions import retention as session_retention
 
@@ -42,6 +43,8 @@ def tidy_tenant(actor: SystemActor) -> None:
     }
     for kind in (kind for kind, is_due in work.items() if is_due):
         jobs.enqueue(actor, kind)
+
+    running.resume_released(actor)
 
     now = timezone.now()
     extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())

@@ -535,7 +535,7 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["owner", "resolution", "created_at"], name="conflict_by_owner"),
                     models.Index(
-                        condition=models.Q(("advice", ""), ("resolution", "")),
+                        condition=models.Q(("asked_id__isnull", False)),
                         fields=["asked_id"],
                         name="conflict_asked",
                     ),

@@ -37,7 +37,7 @@ class Conflict(TenantRow):
         indexes = [
             models.Index(fields=["owner", "resolution", "created_at"], name="conflict_by_owner"),
             models.Index(
-                fields=["asked_id"], condition=models.Q(resolution="", advice=""), name="conflict_asked"
+                fields=["asked_id"], condition=models.Q(asked_id__isnull=False), name="conflict_asked"
             ),
         ]
 

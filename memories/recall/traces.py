@@ -17,6 +17,7 @@ from governance.inserting import insert
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.reveals import Shown, reveal_if_granted
+from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import screening
 from memories.access import reachable, snapshot_for
@@ -110,7 +111,9 @@ def leave(
 def visible_traces(actor: Actor) -> QuerySet[Trace]:
     actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
     traces = Trace.objects.filter(subject_id=actor.subject_id) if actor.subject_id else Trace.objects.all()
-    return traces.filter(agent_id=actor.id) if isinstance(actor, AgentActor) else traces
+    if isinstance(actor, AgentActor):
+        return traces.filter(agent_id=actor.id).exclude(subject_id__in=leaving_ids())
+    return traces
 
 
 @action(Permission.MEMORIES_READ, Permission.AUDIT_READ)

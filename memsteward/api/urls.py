@@ -77,6 +77,8 @@ urlpatterns = [
     path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
     path("", include("memsteward.api.privacy")),
     path("", include("memsteward.api.audit")),
+    path("", include("memsteward.api.erasure")),
+    path("", include("memsteward.api.holds")),
     path("incidents", incidents.Incidents.as_view(), name="incidents"),
     path("incidents/preview", incidents.PreviewIncident.as_view(), name="preview_incident"),
     path("incidents/<uuid:id>", incidents.OneIncident.as_view(), name="incident"),

@@ -69,6 +69,9 @@ DESTINATIONS = [
         _("Evidence"),
         in_installation=False,
     ),
+    Destination(
+        "holds", "holds", _("Holds"), "lock", Permission.REQUESTS_READ, _("Evidence"), in_installation=False
+    ),
     Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
     Destination(
         "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False

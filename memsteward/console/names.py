@@ -65,6 +65,9 @@ class Names:
     def request(self, request_id: Any) -> SafeString:
         return self._link(_("a privacy request"), Permission.REQUESTS_READ, "request", request_id)
 
+    def hold(self, hold_id: Any) -> SafeString:
+        return self._link(_("a hold"), Permission.REQUESTS_READ, "hold", hold_id)
+
     def actor(self, actor_type: str, actor_id: Any) -> SafeString:
         naming = {ActorType.AGENT: self.agent, ActorType.STAFF: self.staff, ActorType.PERSON: self.person}
         return (

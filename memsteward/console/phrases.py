@@ -116,6 +116,15 @@ SENTENCES: dict[str, StrOrPromise] = {
     f"{Action.ACCESS_DENIED}:purpose_not_allowed": _(
         "{actor} tried to use the purpose {purpose}, which it lacks"
     ),
+    Action.HOLD_PLACED: _("{actor} placed {hold} on the data of {person}"),
+    f"{Action.HOLD_PLACED}:memories": _("{actor} placed {hold} on {memories}"),
+    Action.HOLD_CHANGED: _("{actor} reviewed {hold}"),
+    Action.HOLD_READ: _("{actor} read {memories} under {hold}"),
+    Action.HOLD_RELEASED: _("{actor} released {hold}"),
+    Action.ERASURE_RULED: _("{actor} decided what becomes of a shared memory that came from {person}"),
+    Action.ERASURE_BEGUN: _("{actor} began to erase {person}"),
+    Action.ERASURE_HELD: _("{actor} erased all of {person} that no hold keeps"),
+    Action.SUBJECT_ERASED: _("{actor} erased a person, and found nothing of them left"),
     Action.SUBJECT_CREATED: _("{actor} named {person} for the first time"),
     Action.PORTAL_LINK_CREATED: _("{actor} made a portal link for {person}"),
     Action.PORTAL_OPENED: _("{actor} opened the portal"),

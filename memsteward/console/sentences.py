@@ -60,6 +60,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "incident": lambda: names.incident(event.resource_id),
         "request": lambda: names.request(event.resource_id),
         "step": lambda: RequestStep.Kind(details["step"]).label.lower(),
+        "hold": lambda: names.hold(event.resource_id),
         "policy": lambda: names.policy(details["number"]),
     }
     phrase = _phrase(event)

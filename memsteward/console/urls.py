@@ -48,6 +48,8 @@ urlpatterns = [
     path("people/<uuid:id>/then", traces.knowledge, name="knowledge"),
     path("traces", traces.trace_list, name="traces"),
     path("traces/<uuid:id>", traces.trace, name="trace"),
+    path("", include("memsteward.console.erasure")),
+    path("", include("memsteward.console.holds")),
     path("incidents", incidents.incidents, name="incidents"),
     path("incidents/new/", incidents.new, name="new_incident"),
     path("incidents/<uuid:id>", incidents.incident, name="incident"),

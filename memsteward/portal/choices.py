@@ -20,6 +20,7 @@ from memsteward.forms import Form
 from memsteward.pages import POST
 from memsteward.paging import page_of
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.portal.holds import report_deletion
 
 
 class ChoiceForm(Form):
@@ -73,12 +74,11 @@ def choose(request: PersonRequest, slug: str) -> HttpResponse:
         raise Invalid("granted", _("The form was incomplete. Go back and try again."))
     granted, category = form.cleaned_data["granted"], form.cleaned_data["category"]
     record = consent.choose(request.actor, None, purpose.slug, granted, [category] if category else [])
-    done = (
-        _("Saved.")
-        if granted
-        else _("Done. Assistants have stopped using those memories, and we are deleting them.")
-    )
-    messages.success(request, done)
+    if granted:
+        messages.success(request, _("Saved."))
+    else:
+        done = _("Done. Assistants have stopped using those memories, and we are deleting them.")
+        report_deletion(request, done)
     return redirect("portal:receipt", record.id)
 
 

@@ -15,6 +15,7 @@ from memories.vocabulary import Outcome
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM, POST
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.portal.holds import report_deletion
 from memsteward.portal.memories import load
 
 
@@ -27,7 +28,7 @@ def answer(request: PersonRequest, id: UUID, number: int, accepted: bool) -> Htt
     try:
         if not accepted:
             waiting.decline(request.actor, id, number)
-            messages.success(request, _("Not kept. We are deleting it."))
+            report_deletion(request, _("Not kept. We are deleting it."), id)
         elif waiting.accept(request.actor, id, number).memory.is_shared:
             messages.success(request, _("Thank you. It is shared once our staff have approved it."))
         else:
@@ -70,7 +71,7 @@ def share(request: PersonRequest, id: UUID) -> HttpResponse:
 @person_page(POST)
 def unshare(request: PersonRequest, id: UUID) -> HttpResponse:
     sharing.stop_sharing(request.actor, id)
-    messages.success(request, _("It is no longer shared, and the team’s copy is being deleted."))
+    report_deletion(request, _("It is no longer shared, and the team’s copy is being deleted."), id)
     return redirect("portal:memories")
 
 

@@ -22,6 +22,7 @@ from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.portal.cards import agents, cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.portal.holds import report_deletion
 from memsteward.portal.questions import questions
 
 PAGE_SIZE = 25
@@ -123,5 +124,5 @@ def forget(request: PersonRequest, id: UUID) -> HttpResponse:
         )
     deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
     receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")
-    messages.success(request, receipt % request.actor.correlation_id)
+    report_deletion(request, receipt % request.actor.correlation_id, id)
     return redirect("portal:memories")

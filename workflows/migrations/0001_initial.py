@@ -565,6 +565,73 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_id", models.UUIDField(null=True)),
+                (
+                    "step",
+                    models.CharField(
+                        choices=[
+                            ("fence", "Waiting for writes in flight"),
+                            ("shared", "Dealing with shared memories"),
+                            ("withdraw", "Taking their memories out of use"),
+                            ("rows", "Deleting their data"),
+                            ("close", "Checking that nothing is left"),
+                            ("key", "Destroying their key"),
+                            ("confirm", "Looking again"),
+                            ("receipt", "Signing the receipt"),
+                            ("held", "Waiting for a hold to end"),
+                            ("done", "Done"),
+                        ],
+                        default="fence",
+                    ),
+                ),
+                ("table", models.CharField(blank=True)),
+                ("counts", models.JSONField(default=dict)),
+                ("remaining", models.PositiveIntegerField(default=0)),
+                (
+                    "erased_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "trimmed_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "hold_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.UUIDField(), default=list, size=None
+                    ),
+                ),
+                ("key_destroyed_at", models.DateTimeField(null=True)),
+                ("receipt", models.TextField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "request",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.privacyrequest",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="RequestStep",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -631,6 +698,60 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["created_at"],
             },
+        ),
+        migrations.CreateModel(
+            name="Ruling",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("memory_id", models.UUIDField()),
+                (
+                    "choice",
+                    models.CharField(
+                        choices=[
+                            ("erase", "Erase it"),
+                            ("rewrite", "Rewrite it, to be approved again"),
+                            ("keep", "Keep it"),
+                        ]
+                    ),
+                ),
+                (
+                    "ground",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("anonymous", "It says nothing about anyone"),
+                            ("legal_claims", "Legal claims"),
+                            ("legal_duty", "A legal duty"),
+                            ("public_health", "Public health"),
+                            ("archiving", "Archiving or research in the public interest"),
+                            ("expression", "Freedom of expression and information"),
+                        ],
+                    ),
+                ),
+                ("reason", governance.fields.EncryptedField(default=str, key=governance.fields.records_key)),
+                ("replacement_id", models.UUIDField(null=True)),
+                ("decided_by_id", models.UUIDField(null=True)),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.privacyrequest",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Session",
@@ -942,9 +1063,29 @@ class Migration(migrations.Migration):
             model_name="mention",
             constraint=models.UniqueConstraint(fields=("request", "version_id"), name="mention_once"),
         ),
+        migrations.AddIndex(
+            model_name="erasure",
+            index=models.Index(
+                condition=models.Q(("hold_ids", []), _negated=True),
+                fields=["tenant"],
+                name="erasure_under_hold",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="erasure",
+            constraint=audit.isolation.TenantIsolation(name="erasure_isolation"),
+        ),
         migrations.AddConstraint(
             model_name="requeststep",
             constraint=audit.isolation.TenantIsolation(name="requeststep_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="ruling",
+            constraint=audit.isolation.TenantIsolation(name="ruling_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="ruling",
+            constraint=models.UniqueConstraint(fields=("request", "memory_id"), name="ruling_once"),
         ),
         migrations.AddIndex(
             model_name="session",
