@@ -5,32 +5,51 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from governance import owners, restricted
+from governance import holds, restricted, subjects
 from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid
-from governance.subjects import ensure_subject
 
 
-def person_named(actor: Actor, subject: str | None) -> UUID:
-    subject_id = actor.subject_id if subject is None else ensure_subject(actor, subject).id
-    if subject_id is None:
-        raise Invalid("subject", _("Name the person whom this is about."))
+def person_if_any(actor: Actor, subject: str | None) -> UUID | None:
+    """Return the person named, or else the one whom the key is bound to, locked for writing."""
+    subject_id = actor.subject_id if subject is None else subjects.ensure_subject(actor, subject).id
+    if subject_id:
+        lock_for_writing(subject_id)
     return subject_id
 
 
-def lock_for_writing(owner_id: UUID) -> None:
-    owners.lock(owner_id)
-    if choices_of(owner_id).restricted:
+def person_named(actor: Actor, subject: str | None) -> UUID:
+    if subject_id := person_if_any(actor, subject):
+        return subject_id
+    raise Invalid("subject", _("Name the person whom this is about."))
+
+
+def lock_for_writing(subject_id: UUID) -> None:
+    subjects.lock_person(subject_id)
+    if choices_of(subject_id).restricted:
         message = _("This person’s data is restricted to storage, so nothing more can be kept about them.")
         raise Conflict(message, code="person_restricted")
 
 
+def suspended() -> Q:
+    """Match the rows of people whose data may be stored, and not used."""
+    return _leaving() | Q(subject_id__in=restricted.subject_ids())
+
+
 def out_of_reach(actor: Actor) -> Q:
-    """Match the rows of people whose data the actor may not use now."""
-    return Q(subject_id__in=restricted.subject_ids() if isinstance(actor, AgentActor) else [])
+    return suspended() if isinstance(actor, AgentActor) else _leaving()
+
+
+def held() -> Q:
+    """Match the rows that a deletion hides, and may not remove."""
+    return Q(subject_id__in=holds.held_subject_ids())
 
 
 def spared() -> Q:
-    """Match the rows that neither retention nor a deletion may remove yet."""
-    return Q(subject_id__in=restricted.subject_ids())
+    """Match the rows that age may not remove."""
+    return Q(subject_id__in=holds.spared_subject_ids())
+
+
+def _leaving() -> Q:
+    return Q(subject_id__in=subjects.leaving_ids())

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -87,6 +88,13 @@ class Turn(SessionPart):
 
     class Meta(SessionPart.Meta):
         constraints = [isolation(), models.UniqueConstraint(fields=["session", "position"], name="turn_once")]
+
+    @property
+    def words(self) -> str:
+        """What it says, whichever way it was given."""
+        if self.content or self.item is None:
+            return self.content or self.ref or ""
+        return json.dumps(self.item, ensure_ascii=False)
 
 
 class SessionValue(SessionPart):

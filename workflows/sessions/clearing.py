@@ -62,7 +62,7 @@ def _clear(actor: Actor, session: Session) -> None:
 def _drop(session: Session) -> None:
     row = Session.objects.filter(id=session.id)
     row.update(kept_until=session.created_at, name_digest=None)
-    row.exclude(state_custody.spared()).delete()
+    row.exclude(state_custody.held()).delete()
 
 
 def _drop_part(part: Turn | SessionValue) -> None:
@@ -73,7 +73,7 @@ def _drop_part(part: Turn | SessionValue) -> None:
         if part.position <= session.summary_through:
             session.summary, session.summary_through, session.summary_model = None, 0, ""
         session.save()
-    row.exclude(state_custody.spared()).delete()
+    row.exclude(state_custody.held()).delete()
 
 
 @journal.replays(_CLEARED)

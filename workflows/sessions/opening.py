@@ -41,7 +41,6 @@ def open_session(actor: Actor, opening: Opening) -> tuple[Session, bool]:
     purpose = purpose_for(actor, opening.purpose).slug
     agent_id = actor.id if isinstance(actor, AgentActor) else _agent(opening.agent_id).id
     subject_id = state_custody.person_named(actor, opening.subject)
-    state_custody.lock_for_writing(subject_id)
 
     digest = access.name_digest(subject_id, agent_id, name) if name else None
     if digest:

@@ -1,17 +1,21 @@
 """Reading a session: in full, as a window on its latest turns, or as a summary and that window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from audit.vocabulary import Action
 from governance.acting import action
-from governance.actors import Actor, PersonActor
+from governance.actors import Actor, PersonActor, StaffActor
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.reveals import Shown, reveal
+from memories.veiling import veiled
 from workflows.models.sessions import Session, SessionValue, Turn
 from workflows.sessions import access
 from workflows.sessions.summaries import Summary, summarise
@@ -37,7 +41,7 @@ def read_history(actor: Actor, session_id: UUID, strategy: str = "full", last: i
     return history_of(actor, _read(actor, session_id, strategy), Strategy(strategy), last)
 
 
-@action(Permission.STATE_READ)
+@action(Permission.STATE_READ, Permission.AUDIT_READ)
 def read_turns(actor: Actor, session_id: UUID) -> QuerySet[Turn]:
     return access.turns_of(_read(actor, session_id, "turns"))
 
@@ -50,9 +54,20 @@ def read_turn(actor: Actor, session_id: UUID, position: int) -> Turn:
     return turn
 
 
-@action(Permission.STATE_READ)
+@action(Permission.STATE_READ, Permission.AUDIT_READ)
 def read_values(actor: Actor, session_id: UUID) -> list[SessionValue]:
     return list(access.values_of(_read(actor, session_id, "values")))
+
+
+def veil_for(actor: Actor, session: Session) -> Callable[[Any], Any]:
+    """Return a function that passes as much of the session's content as the actor may see.
+
+    Staff are refused without a grant, and with one their look is recorded.
+    """
+    if not isinstance(actor, StaffActor):
+        return lambda content: content
+    reader = reveal(actor, session.subject_id, Shown.SESSIONS, session)
+    return lambda content: veiled(reader, session.subject_id, content)
 
 
 def history_of(actor: Actor, session: Session, strategy: Strategy, last: int) -> History:
@@ -67,6 +82,6 @@ def history_of(actor: Actor, session: Session, strategy: Strategy, last: int) ->
 
 def _read(actor: Actor, session_id: UUID, part: str) -> Session:
     session = access.access_session(actor, session_id)
-    if not isinstance(actor, PersonActor):
+    if not isinstance(actor, PersonActor | StaffActor):  # `veil_for` records a look by staff
         record(actor, Action.SESSION_READ, session, subject_id=session.subject_id, part=part)
     return session

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
+from governance import holds
 from governance.acting import action
 from governance.actors import Actor
 from governance.errors import Conflict
@@ -14,7 +15,7 @@ from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vault import keys
-from workflows import state_content, state_custody
+from workflows import state_content
 from workflows.models.sessions import Session, SessionValue
 from workflows.sessions import access, clearing
 
@@ -31,7 +32,7 @@ def set_value(actor: Actor, session_id: UUID, name: str, value: Any) -> SessionV
     (kept,) = state_content.screened("value", {name: value}, MAX_VALUE_BYTES).values()
     session = access.writable_session(actor, session_id)
     row = _named(session, name)
-    if row and Session.objects.filter(state_custody.spared(), id=session.id).exists():
+    if row and holds.is_held(session.subject_id):
         clearing.remove_part(row)  # a hold keeps the old value too
         row = None
     if row is None:

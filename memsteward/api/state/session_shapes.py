@@ -3,16 +3,12 @@ from typing import Any
 from rest_framework import serializers
 
 from memsteward.api.memory_shapes import optional
+from memsteward.api.state.fields import Content, Text
 from memsteward.strict import Boolean, Choice, Id, List, Object, String, Time
 from workflows.models.sessions import Session, SessionValue, Turn
 from workflows.sessions import turns
 from workflows.sessions.reading import History
 from workflows.sessions.summaries import Reference, Summary
-
-
-def given(body: dict[str, Any]) -> dict[str, Any]:
-    """A null means the same as leaving the field out."""
-    return {name: value for name, value in body.items() if value is not None}
 
 
 class NewSession(Object):
@@ -52,7 +48,7 @@ class SessionSerializer(serializers.Serializer[Session]):
     id = serializers.UUIDField()
     subject = serializers.CharField(source="subject.external_id")
     agent_id = serializers.UUIDField()
-    name = serializers.CharField(allow_null=True)
+    name = Text()
     purpose = serializers.CharField()
     clean = serializers.BooleanField()
     turns = serializers.IntegerField(source="turn_count")
@@ -66,13 +62,13 @@ class SessionSerializer(serializers.Serializer[Session]):
 class TurnSerializer(serializers.Serializer[Turn]):
     position = serializers.IntegerField()
     role = serializers.ChoiceField(Turn.Role.values)
-    content = serializers.CharField(allow_blank=True)
+    content = Text()
     trimmed = serializers.BooleanField(help_text="Read the turn by its position for all of its content")
     redacted = serializers.BooleanField(help_text="A secret was replaced with [secret]")
-    item = serializers.JSONField(allow_null=True)
-    tool = serializers.CharField(allow_null=True)
-    ref = serializers.CharField(allow_null=True)
-    citations = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    item = Content()
+    tool = Text()
+    ref = Text()
+    citations = Content()
     approval_id = serializers.UUIDField(allow_null=True)
     said_at = serializers.DateTimeField()
 
@@ -106,8 +102,8 @@ class HistorySerializer(serializers.Serializer[History]):
 
 
 class ValueSerializer(serializers.Serializer[SessionValue]):
-    name = serializers.CharField()
-    value = serializers.JSONField(allow_null=True)
+    name = Text()
+    value = Content()
     redacted = serializers.BooleanField()
     updated_at = serializers.DateTimeField()
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -8,19 +9,32 @@ from governance.permissions import Permission
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, Replay, endpoint
 from memsteward.api.state import session_shapes as shapes
-from memsteward.api.state.session_shapes import given
+from memsteward.api.state.fields import UNVEILED, given
+from memsteward.state_filters import SessionFilter
+from workflows.models.sessions import Session
 from workflows.sessions import access, clearing, opening, reading, turns, values
 
 _READ, _WRITE = [Permission.STATE_READ], [Permission.STATE_WRITE]
+_OR_STAFF = [*_READ, Permission.AUDIT_READ]
+
+
+def _described(view: ApiView, sessions: Sequence[Session]) -> Any:
+    """Staff get no names, which an agent may have made from content."""
+    context = UNVEILED if view.actor.can(*_READ, *_WRITE) else {"veil": lambda name: None}
+    return shapes.SessionSerializer(sessions, many=True, context=context).data
+
+
+def _veiled(view: ApiView, session_id: UUID) -> dict[str, Any]:
+    return {"veil": reading.veil_for(view.actor, access.access_session(view.actor, session_id))}
 
 
 def _one(view: ApiView, session_id: UUID) -> Any:
-    return shapes.SessionSerializer(access.access_session(view.actor, session_id)).data
+    return _described(view, [access.access_session(view.actor, session_id)])[0]
 
 
 def _turns_at(view: ApiView, positions: list[int]) -> Any:
     rows = access.turns_of(access.access_session(view.actor, view.kwargs["id"]))
-    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}).data
+    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}, context=UNVEILED).data
 
 
 _SESSION = Replay(lambda data: data["id"], _one)
@@ -34,14 +48,15 @@ _TURN = Replay(
 class Sessions(ApiView):
     @endpoint(
         "List sessions",
-        needs=_READ,
+        needs=_OR_STAFF,
+        filters=SessionFilter,
         query={"subject": forms.CharField(required=False), "name": forms.CharField(required=False)},
         lists=shapes.SessionSerializer,
     )
     def get(self, call: Call) -> Response:
         """An agent's own, until they expire."""
         sessions = opening.find_sessions(self.actor, call.query.get("subject"), call.query.get("name"))
-        return call.query.page(sessions.select_related("subject"))
+        return call.query.page(sessions.select_related("subject"), lambda rows: _described(self, rows))
 
     @endpoint(
         "Open a session",
@@ -53,11 +68,11 @@ class Sessions(ApiView):
     def post(self, call: Call) -> Response:
         """200 with the session that has this name already, if it has neither ended nor expired."""
         session, is_new = opening.open_session(self.agent, opening.Opening(**call.body))
-        return Response(shapes.SessionSerializer(session).data, 201 if is_new else 200)
+        return Response(_described(self, [session])[0], 201 if is_new else 200)
 
 
 class OneSession(ApiView):
-    @endpoint("Read a session", needs=_READ, replies={200: shapes.SessionSerializer})
+    @endpoint("Read a session", needs=_OR_STAFF, replies={200: shapes.SessionSerializer})
     def get(self, call: Call, id: UUID) -> Response:
         return Response(_one(self, id))
 
@@ -78,14 +93,19 @@ class EndSession(ApiView):
     )
     def post(self, call: Call, id: UUID) -> Response:
         """It takes no more turns, and can be read until it expires."""
-        return Response(shapes.SessionSerializer(opening.end_session(self.agent, id, **call.body)).data)
+        return Response(_described(self, [opening.end_session(self.agent, id, **call.body)])[0])
 
 
 class Turns(ApiView):
-    @endpoint("List a session’s turns", needs=_READ, lists=shapes.TurnSerializer)
+    @endpoint("List a session’s turns", needs=_OR_STAFF, lists=shapes.TurnSerializer)
     def get(self, call: Call, id: UUID) -> Response:
-        """Oldest first."""
-        return call.query.page(reading.read_turns(self.actor, id), order="created_at")
+        """Oldest first. Staff need a grant."""
+        context = _veiled(self, id)
+        return call.query.page(
+            reading.read_turns(self.actor, id),
+            lambda rows: shapes.TurnSerializer(rows, many=True, context=context).data,
+            order="created_at",
+        )
 
     @endpoint(
         "Add a turn", needs=_WRITE, body=shapes.TurnToAdd, replies={201: shapes.TurnSerializer}, replay=_TURN
@@ -93,7 +113,7 @@ class Turns(ApiView):
     def post(self, call: Call, id: UUID) -> Response:
         """Secrets are redacted, and a long output is trimmed."""
         (turn,) = turns.append_turns(self.actor, id, [turns.NewTurn(**given(call.body))])
-        return Response(shapes.TurnSerializer(turn).data, 201)
+        return Response(shapes.TurnSerializer(turn, context=UNVEILED).data, 201)
 
 
 class TurnBatch(ApiView):
@@ -107,7 +127,7 @@ class TurnBatch(ApiView):
     def post(self, call: Call, id: UUID) -> Response:
         """All of them, with nothing in between, or none."""
         added = turns.append_turns(self.actor, id, [turns.NewTurn(**given(t)) for t in call.body["turns"]])
-        return Response(shapes.TurnsSerializer({"turns": added}).data, 201)
+        return Response(shapes.TurnsSerializer({"turns": added}, context=UNVEILED).data, 201)
 
 
 class PopTurn(ApiView):
@@ -120,13 +140,17 @@ class PopTurn(ApiView):
     def post(self, call: Call, id: UUID) -> Response:
         """Needs `state:read` too. `turn` is null if there was none, and in a replay: it is gone by then."""
         self.actor.require(Permission.STATE_READ)
-        return Response(shapes.PoppedSerializer({"turn": clearing.pop_turn(self.actor, id)}).data)
+        return Response(
+            shapes.PoppedSerializer({"turn": clearing.pop_turn(self.actor, id)}, context=UNVEILED).data
+        )
 
 
 class OneTurn(ApiView):
     @endpoint("Read a turn, untrimmed", needs=_READ, replies={200: shapes.TurnSerializer})
     def get(self, call: Call, id: UUID, position: int) -> Response:
-        return Response(shapes.TurnSerializer(reading.read_turn(self.actor, id, position)).data)
+        return Response(
+            shapes.TurnSerializer(reading.read_turn(self.actor, id, position), context=UNVEILED).data
+        )
 
 
 class SessionHistory(ApiView):
@@ -150,20 +174,26 @@ class SessionHistory(ApiView):
         last = call.query.get("last")
         strategy = call.query.get("strategy") or ("window" if last else "full")
         history = reading.read_history(self.actor, id, strategy, last or reading.WINDOW)
-        return Response(shapes.HistorySerializer(history).data)
+        return Response(shapes.HistorySerializer(history, context=UNVEILED).data)
 
 
 class Values(ApiView):
-    @endpoint("Read a session’s values", needs=_READ, replies={200: shapes.ValuesSerializer})
+    @endpoint("Read a session’s values", needs=_OR_STAFF, replies={200: shapes.ValuesSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        return Response(shapes.ValuesSerializer({"values": reading.read_values(self.actor, id)}).data)
+        """Staff need a grant."""
+        veil = _veiled(self, id)["veil"]
+        # A name can give away what its value is, so the two are shown or left out together.
+        rows = [each for each in reading.read_values(self.actor, id) if veil({each.name: each.value})]
+        return Response(shapes.ValuesSerializer({"values": rows}, context=UNVEILED).data)
 
     @endpoint(
         "Set a session value", needs=_WRITE, body=shapes.ValueToSet, replies={200: shapes.ValueSerializer}
     )
     def put(self, call: Call, id: UUID) -> Response:
         """In a context, it outranks memory."""
-        return Response(shapes.ValueSerializer(values.set_value(self.actor, id, **call.body)).data)
+        return Response(
+            shapes.ValueSerializer(values.set_value(self.actor, id, **call.body), context=UNVEILED).data
+        )
 
     @endpoint("Remove a session value", needs=_WRITE, query={"name": forms.CharField()}, replies={204: None})
     def delete(self, call: Call, id: UUID) -> Response:

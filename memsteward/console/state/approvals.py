@@ -1,0 +1,101 @@
+"""An agent's action, as the review queue shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from audit.vocabulary import ActorType
+from governance import reviews
+from governance.actors import StaffActor
+from governance.models import Review
+from governance.vocabulary import Scope
+from memories import screening
+from memsteward.console.names import Names
+from memsteward.console.review_cards import Card, Headline, ReviewKind
+from workflows.models.runs import Approval
+from workflows.runs import approvals, deciding
+
+
+@dataclass(frozen=True, repr=False)
+class Request:
+    approval: Approval
+    agent: str
+    person: str
+    team: str
+    own: bool
+    actor: str | None
+    resource: str | None
+    arguments: dict[str, Any] | None
+    note: str | None
+
+    @property
+    def pairs(self) -> list[tuple[str, Any]]:
+        # In a template, an argument named "items" would take the place of the method, and hide the others.
+        return list((self.arguments or {}).items())
+
+    @property
+    def is_suspect(self) -> bool:
+        """Return whether it holds words that are aimed at a model, as an injected request may."""
+        findings = screening.screen_data([self.resource, self.arguments, self.note])
+        return any(
+            each.family is screening.Family.INSTRUCTION and each.type == "override" for each in findings
+        )
+
+
+def _headlines(actor: StaffActor, rows: Sequence[Review]) -> dict[UUID, Headline]:
+    """They hold no content, so that paging through the queue reads no one's request."""
+    asked, names = deciding.behind(rows), Names(actor)
+    return {
+        review_id: Headline(
+            format_html(
+                _("{agent} asks to call <code>{tool}</code>"),
+                agent=names.author(ActorType.AGENT, approval.run.agent_id),
+                tool=approval.tool,
+            ),
+            _("Action") if approval.status == Approval.Status.PENDING else approval.status.label,
+            approval.status == Approval.Status.PENDING,
+        )
+        for review_id, approval in asked.items()
+    }
+
+
+def _cards(actor: StaffActor, rows: Sequence[Review]) -> list[Card]:
+    asked = deciding.behind(rows)
+    names = Names(actor, [each.subject_id for each in asked.values()])
+    cards = []
+    for review in (row for row in rows if row.kind == approvals.KIND):
+        item = _request(actor, review, asked[review.id], names) if review.id in asked else None
+        is_pending = item is not None and item.approval.status == Approval.Status.PENDING
+        cards.append(Card(ACTIONS, review, is_pending and not reviews.is_own(actor, review), item))
+    return cards
+
+
+def _request(actor: StaffActor, review: Review, approval: Approval, names: Names) -> Request:
+    veil = deciding.veil_for(actor, approval)
+    return Request(
+        approval=approval,
+        agent=names.agent(approval.run.agent_id),
+        person=names.person(approval.subject_id) if approval.subject_id else "",
+        team=names.team(review.owner_id) if review.owner.scope == Scope.TEAM else "",
+        own=reviews.is_own(actor, review),
+        actor=veil(approval.run.actor),
+        resource=veil(approval.resource),
+        arguments=veil(approval.arguments),
+        note=veil(approval.note),
+    )
+
+
+ACTIONS = ReviewKind(
+    name=approvals.KIND,
+    headlines=_headlines,
+    cards=_cards,
+    template="console/state/_approval.html",
+    summary="console/state/_approval_summary.html",
+    approved=gettext_lazy("Approved. The agent may do exactly this, once."),
+    rejected=gettext_lazy("Rejected. The agent is told your reason."),
+)

@@ -1,0 +1,128 @@
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import trail
+from governance.models import Agent
+from governance.permissions import Permission
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.names import Names
+from memsteward.console.sentences import sentences
+from memsteward.pages import FORM, POST
+from memsteward.paging import page_of
+from memsteward.state_filters import RunFilter
+from workflows.models.runs import Run, Step
+from workflows.runs import access, attention, lifecycle, steps
+
+_MOST_STUCK = 10
+_EVENTS = 100
+
+
+@dataclass(frozen=True)
+class Line:
+    run: Run
+    agent: str
+    person: str
+    trouble: str
+
+
+@staff_page(Permission.AUDIT_READ)
+def run_list(request: StaffRequest) -> HttpResponse:
+    runs = access.visible_runs(request.actor).defer("checkpoint", "result")
+    agents = Agent.objects.order_by("name").values_list("id", "name")
+    listed, stuck = listing(request, runs, RunFilter, agent_id=agents), runs.filter(attention.stuck())
+    is_front = not listed.is_filtered and not request.GET.get("cursor")
+    first = list(stuck.order_by("updated_at")[:_MOST_STUCK]) if is_front else []
+    shown = [*first, *(run for run in listed.page.rows if run not in first)]
+    stuck_ids = set(stuck.filter(id__in=[run.id for run in shown]).values_list("id", flat=True))
+    names = Names(request.actor, [run.subject_id for run in shown])
+    context = {
+        "listing": listed,
+        "lines": [_line(access.as_it_stands(run), names, is_stuck=run.id in stuck_ids) for run in shown],
+        "counts": attention.counts(runs),
+        "stuck": stuck.count(),
+    }
+    return render(request, "console/state/runs.html", context)
+
+
+@staff_page(Permission.AUDIT_READ)
+def run_page(request: StaffRequest, id: UUID) -> HttpResponse:
+    actor = request.actor
+    run = access.with_parts(access.read_run(actor, id))
+    veil, names = access.veil_for(actor, run), Names(actor, [run.subject_id])
+    events = (
+        trail.visible_events(actor).filter(correlation_id=run.correlation_id).exclude(action=Action.RUN_READ)
+    )
+    page = page_of(events, request.GET.get("cursor"), _EVENTS, "timestamp")
+
+    def content(row: object, *fields: str) -> dict[str, Any]:
+        return {name: veil(getattr(row, name)) for name in fields}
+
+    context = {
+        "run": run,
+        "line": _line(run, names, is_stuck=Run.objects.filter(attention.stuck(), id=id).exists()),
+        "content": content(run, "actor", "resource", "external_id", "checkpoint", "result", "last_error"),
+        "steps": [(step, content(step, "output", "error")) for step in run.steps.all()],
+        "undos": [(step, content(step, "compensation", "undo_error")) for step in run.compensations],
+        "next_undo": next((step for step in run.compensations if step.undo == Step.Undo.PENDING), None),
+        "approvals": [
+            (
+                each,
+                content(each, "resource", "arguments"),
+                each.review.decided_by_id and names.staff(each.review.decided_by_id),
+            )
+            for each in run.approvals.all()
+        ],
+        "calls": [
+            (call, content(call, "resource", "arguments", "output"))
+            for call in run.calls.defer(None)[:_EVENTS]
+        ],
+        "page": page,
+        "timeline": sentences(actor, page.rows),
+    }
+    return render(request, "console/state/run.html", context)
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def cancel(request: StaffRequest, id: UUID) -> HttpResponse:
+    run = access.access_run(request.actor, id)
+    if request.method == "POST":
+        lifecycle.cancel_run(request.actor, id)
+        messages.success(request, _("Cancelled. The agent learns of it at its next step."))
+        return redirect("console:run", id)
+    context = {
+        "title": _("Cancel this run of %s?") % run.workflow,
+        "consequence": _(
+            "Its approvals are withdrawn, and its further steps and tool calls are refused. "
+            "What it has done stays done until the agent, or you, undo it. It cannot be started again."
+        ),
+        "verb": _("Cancel the run"),
+    }
+    return render(request, "console/state/cancel.html", context)
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def mark_undone(request: StaffRequest, id: UUID) -> HttpResponse:
+    steps.report_compensation(request.actor, id, request.POST.get("step", ""), Step.Undo.DONE)
+    messages.success(request, _("Marked as undone, in your name."))
+    return redirect("console:run", id)
+
+
+def _line(run: Run, names: Names, *, is_stuck: bool) -> Line:
+    person = names.person(run.subject_id) if run.subject_id else ""
+    return Line(run, names.agent(run.agent_id), person, _trouble(run) if is_stuck else "")
+
+
+def _trouble(run: Run) -> str:
+    if run.is_abandoned:
+        return _("Steps are left to undo")
+    if run.status == Run.Status.WAITING:
+        return _("Its approval is settled, and the agent has not come back")
+    return _("Never started") if run.status == Run.Status.PENDING else _("No word from the agent")

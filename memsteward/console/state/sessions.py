@@ -1,0 +1,46 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from governance.grants import live_grant
+from governance.models import Agent
+from governance.permissions import Permission
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.console.listing import listing
+from memsteward.console.names import Names
+from memsteward.paging import page_of
+from memsteward.state_filters import SessionFilter
+from workflows.sessions import access, reading
+
+
+@staff_page(Permission.AUDIT_READ)
+def session_list(request: StaffRequest) -> HttpResponse:
+    agents = Agent.objects.order_by("name").values_list("id", "name")
+    listed = listing(
+        request, access.visible_sessions(request.actor), SessionFilter, "-active_at", agent_id=agents
+    )
+    names = Names(request.actor, [each.subject_id for each in listed.page.rows])
+    rows = [(each, names.agent(each.agent_id), names.person(each.subject_id)) for each in listed.page.rows]
+    return render(request, "console/state/sessions.html", {"listing": listed, "rows": rows})
+
+
+@staff_page(Permission.AUDIT_READ)
+def session_page(request: StaffRequest, id: UUID) -> HttpResponse:
+    session = access.access_session(request.actor, id)
+    names = Names(request.actor, [session.subject_id])
+    context = {
+        "session": session,
+        "agent": names.agent(session.agent_id),
+        "person": names.person(session.subject_id),
+        "purpose": names.purpose(session.purpose),
+    }
+    if live_grant(request.actor, session.subject_id):
+        veil = reading.veil_for(request.actor, session)
+        page = page_of(access.turns_of(session), request.GET.get("cursor"), 50, "created_at")
+        context |= {
+            "page": page,
+            "turns": [(turn, veil(turn.words)) for turn in page.rows],
+            "values": [veil({each.name: each.value}) for each in access.values_of(session)],
+        }
+    return render(request, "console/state/session.html", context)

@@ -1,0 +1,80 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.models import Agent, Team
+from governance.permissions import Permission
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Form, render_form
+from memsteward.pages import FORM
+from workflows.models.runs import ToolRule
+from workflows.runs import tool_rules
+
+
+class RuleForm(Form):
+    tool = forms.CharField(
+        label=gettext_lazy("Tool"),
+        help_text=gettext_lazy(
+            "Its name, such as grant_access. billing.* covers all that start so, and * all."
+        ),
+    )
+    agent = forms.ChoiceField(label=gettext_lazy("Agent"), required=False)
+    effect = forms.ChoiceField(label=gettext_lazy("Answer"), choices=ToolRule.Effect.choices)
+    team = forms.ChoiceField(
+        label=gettext_lazy("Who approves"),
+        required=False,
+        help_text=gettext_lazy("They see the action, and whom it is for."),
+    )
+
+
+@staff_page(Permission.SETUP_READ)
+def rules(request: StaffRequest) -> HttpResponse:
+    rows = tool_rules.visible_rules(request.actor).order_by("tool", "agent__name")
+    context = {"rules": rows, "has_default": any(rule.tool == "*" and not rule.agent_id for rule in rows)}
+    return render(request, "console/state/tool_rules.html", context)
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def save(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
+    rule = tool_rules.access_rule(request.actor, id) if id else None
+    form = RuleForm(request, initial=_initial(rule))
+    form.offer("agent", [("", _("Every agent")), *Agent.objects.order_by("name").values_list("slug", "name")])
+    teams = [
+        (team.slug, _("Admins, and the reviewers of %s") % team) for team in Team.objects.order_by("name")
+    ]
+    form.offer("team", [("", _("Admins")), *teams])
+    form.fields["tool"].disabled = form.fields["agent"].disabled = rule is not None
+    if form.is_valid():
+        with form.showing_refusals():
+            tool_rules.set_rule(request.actor, **form.cleaned_data)
+            messages.success(request, _("Saved. It applies from the next call."))
+            return redirect("console:tool_rules")
+    title = _("Change a tool rule") if rule else _("Add a tool rule")
+    return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def remove(request: StaffRequest, id: UUID) -> HttpResponse:
+    rule = tool_rules.access_rule(request.actor, id)
+    if request.method == "POST":
+        tool_rules.remove_rule(request.actor, id)
+        messages.success(request, _("The rule is removed."))
+        return redirect("console:tool_rules")
+    context = {
+        "title": _("Remove the rule on %s?") % rule.tool,
+        "consequence": _("The next closest rule then applies. If there is none, the tool is allowed."),
+        "verb": _("Remove the rule"),
+    }
+    return render(request, "console/confirm.html", context)
+
+
+def _initial(rule: ToolRule | None) -> dict[str, str]:
+    if rule is None:
+        return {"effect": ToolRule.Effect.APPROVAL_REQUIRED}
+    agent, team = (each.slug if each else "" for each in (rule.agent, rule.team))
+    return {"tool": rule.tool, "agent": agent, "effect": rule.effect, "team": team}

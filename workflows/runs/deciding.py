@@ -1,0 +1,63 @@
+"""The reviewer's side of an approval: what they may see, and what their decision does."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action, Decision
+from governance import reviews
+from governance.actors import StaffActor
+from governance.errors import Conflict, Forbidden
+from governance.events import record_all, record_whatever_follows
+from governance.models import Owner, Review
+from workflows import state_custody
+from workflows.models.runs import Approval, Run
+from workflows.runs import access, refusals
+from workflows.runs.approvals import KIND
+from workflows.runs.transitions import about
+
+
+def behind(rows: Iterable[Review]) -> dict[UUID, Approval]:
+    """Return what each of these reviews is about, by its id. Show content through `veil_for`."""
+    ids = [review.id for review in rows if review.kind == KIND]
+    runs = Run.objects.exclude(access.outlived()).exclude(state_custody.suspended())
+    approvals = Approval.objects.filter(id__in=ids, run__in=runs).select_related("review", "run__subject")
+    return {approval.id: approval for approval in approvals}
+
+
+def veil_for(actor: StaffActor, approval: Approval) -> access.Veil:
+    """A reviewer must see what they approve, so that needs no grant. Once decided, it is private again."""
+    if approval.status != Approval.Status.PENDING:
+        return access.veil_for(actor, approval)
+    record_whatever_follows(access.within(actor, approval.run), about(Action.APPROVAL_SHOWN, approval))
+    return lambda content: content
+
+
+def unanswerable() -> QuerySet[Review]:
+    """Return the open reviews whose approval has expired, or has gone with its run."""
+    live = Approval.objects.filter(review=OuterRef("id"), expires_at__gt=timezone.now())
+    return Review.objects.filter(~Exists(live), kind=KIND, status=Review.Status.OPEN)
+
+
+def _decided(actor: StaffActor, review: Review, owner: Owner) -> None:
+    """It writes only the event. An approval's status is read from its review, so no run has to be locked."""
+    approval = behind([review]).get(review.id)
+    if approval is None or approval.expires_at <= timezone.now():
+        raise Conflict(_("This request has expired, or its run is gone."), code="approval_expired")
+    actor = access.within(actor, approval.run)
+    if reviews.is_own(actor, review):
+        refusal = Forbidden(
+            _("This was asked for by you, or for you. Someone else decides."), code="own_proposal"
+        )
+        raise refusals.recorded(actor, refusal, approval.tool, approval.run, approval.subject_id, approval.id)
+    approved = review.status == Review.Status.APPROVED
+    happening = about(Action.APPROVAL_GRANTED if approved else Action.APPROVAL_REJECTED, approval)
+    record_all(actor, [replace(happening, decision=Decision.ALLOW if approved else Decision.DENY)])
+
+
+reviews.HANDLERS[KIND] = _decided
+reviews.DECIDED_BY_ONE.add(KIND)
