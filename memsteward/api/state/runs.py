@@ -56,7 +56,7 @@ class Runs(ApiView):
         replay=_CHANGED["replay"],
     )
     def post(self, call: Call) -> Response:
-        """200 with the run that has this `external_id` already, so that starting and resuming are one call."""
+        """200 with the run that has this `external_id` already: starting and resuming are one call."""
         self.correlate(call.body.pop("correlation_id", None))
         run, is_new = lifecycle.start_run(self.agent, lifecycle.NewRun(**given(call.body)))
         return Response(_present(self, run), 201 if is_new else 200)
@@ -65,7 +65,7 @@ class Runs(ApiView):
 class OneRun(ApiView):
     @endpoint("Read a run", needs=access.READERS, replies={200: shapes.RunSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        """Staff get a person's content only under a grant. The trail is the events of its `correlation_id`."""
+        """Staff get a person's content only under a grant. Its trail has its `correlation_id`."""
         return Response(_present(self, access.read_run(self.actor, id)))
 
     @endpoint("Change a run", needs=_WRITE, body=shapes.RunChange, replies={200: shapes.RunSerializer})
