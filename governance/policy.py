@@ -91,7 +91,7 @@ class Rules:
     review_days: int = _rule(30, _RECORDS, _("Days to wait for the person’s review"), most=365)
     trace_days: int = _rule(90, _RECORDS, _("Days to keep traces"))
     session_hours: int = _rule(24, _RECORDS, _("Hours to keep idle sessions"), most=24 * 90)
-    run_days: int = _rule(90, _RECORDS, _("Days to keep finished runs (not enforced)"))
+    run_days: int = _rule(90, _RECORDS, _("Days to keep finished runs"))
     audit_days: int = _rule(2555, _RECORDS, _("Days to keep audit events (not enforced)"), least=183)
 
     team_approvers: int = _rule(1, _APPROVERS, _("Team memories"), most=2)

@@ -31,6 +31,7 @@ class Handler(Protocol):
 
 
 HANDLERS: dict[str, Handler] = {}
+DECIDED_BY_ONE: set[str] = set()  # kinds that the policy's numbers of approvers are not about
 
 
 def visible_reviews(actor: StaffActor) -> QuerySet[Review]:
@@ -74,8 +75,8 @@ def has_approved(actor: StaffActor, review: Review) -> bool:
     return actor.user_id in review.approver_ids
 
 
-def approvers_needed(owner: Owner) -> int:
-    return policy.active().rules.approvers(owner.scope)
+def approvers_needed(review: Review) -> int:
+    return 1 if review.kind in DECIDED_BY_ONE else policy.active().rules.approvers(review.owner.scope)
 
 
 def may_approve_own(actor: StaffActor) -> bool:
@@ -108,7 +109,7 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
             _("You have approved this already. It needs a second person."), code="already_approved"
         )
     review.approver_ids.append(actor.user_id)
-    if len(review.approver_ids) >= approvers_needed(owner):
+    if len(review.approver_ids) >= approvers_needed(review):
         return _decide(actor, review, owner, Review.Status.APPROVED, reason)
     review.noticed_at = None
     review.save()

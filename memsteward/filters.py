@@ -18,6 +18,7 @@ from memories import access
 from memories.conflicts.listing import undecided
 from memories.models import Conflict, Memory, Use, Version
 from memories.vocabulary import Kind, Status
+from workflows.models.runs import Approval
 
 
 class MomentField(forms.DateTimeField):
@@ -101,6 +102,9 @@ class ReviewFilter(filters.FilterSet):
     status = filters.ChoiceFilter(
         label=_("Status"), choices=Review.Status.choices, empty_label=None, help_text="By default, open"
     )
+    kind = filters.ChoiceFilter(
+        label=_("Kind"), choices=[("memory", _("Memories")), ("action", _("Actions"))]
+    )
     scope = filters.ChoiceFilter("owner__scope", label=_("Scope"), choices=Scope.choices[1:])
     team = filters.CharFilter(label=_("Team"), method="by_team")
     agent = filters.CharFilter(label=_("Agent"), method="by_agent")
@@ -132,7 +136,8 @@ class ReviewFilter(filters.FilterSet):
 
     def by_agent(self, reviews: QuerySet[Review], name: str, slug: str) -> QuerySet[Review]:
         written = Version.objects.filter(author_id__in=Agent.objects.filter(slug=slug).values("id"))
-        return reviews.filter(item_id__in=written.values("id"))
+        asked = Approval.objects.filter(run__agent_id__in=Agent.objects.filter(slug=slug).values("id"))
+        return reviews.filter(Q(item_id__in=written.values("id")) | Q(item_id__in=asked.values("id")))
 
 
 class MemoryFilter(filters.FilterSet):

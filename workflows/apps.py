@@ -14,5 +14,8 @@ class WorkflowsConfig(AppConfig):
         import_module("workflows.privacy.packages.downloads")
         import_module("workflows.privacy.reminders")
         import_module("workflows.privacy.upkeep")
+        import_module("workflows.privacy.restriction")  # and this, its replay
+        import_module("workflows.runs.retention")
+        import_module("workflows.runs.tool_calls")
         import_module("workflows.sessions.clearing")
         import_module("workflows.sessions.retention")

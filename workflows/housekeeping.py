@@ -16,6 +16,7 @@ from memories.recall import backfill
 from workflows import notices
 from workflows.erasure import running
 from workflows.privacy import reminders, upkeep
+from workflows.runs import retention as run_retention
 from workflows.sessions import retention as session_retention
 
 JOB_RETENTION = timedelta(days=90)
@@ -36,6 +37,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         enforcement.apply_policy: enforcement.unchecked().exists(),
         checking.compare_new: checking.uncompared().exists(),
         ageing.ask: ageing.due().exists(),
+        run_retention.tidy: run_retention.anything_due(),
         session_retention.remove_expired: session_retention.anything_due(),
         upkeep.keep_up: upkeep.anything_due(),
         reminders.remind: reminders.anything_due(),

@@ -50,7 +50,7 @@ def _message(post: Staff, fresh: set[UUID]) -> EmailMessage | None:
     if fresh.isdisjoint(theirs):
         return None
     subject = ngettext(
-        "%d shared memory waits for your review", "%d shared memories wait for your review", len(theirs)
+        "%d proposal waits for your review", "%d proposals wait for your review", len(theirs)
     ) % len(theirs)
     body = _("%(subject)s at %(tenant)s:\n\n%(queue)s\n\nYou can turn these emails off at %(account)s\n") % {
         "subject": subject,

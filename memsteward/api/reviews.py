@@ -18,6 +18,7 @@ from memsteward.api import memory_shapes as shapes
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, Replay, endpoint
 from memsteward.api.memories import ADMISSION_REPLAY, ADMISSION_REPLIES, admission_reply
+from memsteward.api.state.approvals import ActionSerializer, actions_behind
 from memsteward.filters import ReviewFilter
 from memsteward.strict import Choice, Id, List, Object, String
 
@@ -36,6 +37,7 @@ class Resubmission(shapes.MemoryChange):
 
 class ReviewSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
+    kind = serializers.CharField(help_text="memory, or action")
     status = serializers.ChoiceField(Review.Status.values)
     digest = serializers.CharField(help_text="Covers the content, scope, purpose and expiry")
     created_at = serializers.DateTimeField()
@@ -49,12 +51,13 @@ class ReviewSerializer(serializers.Serializer[Any]):
     own = serializers.SerializerMethodField(help_text="You had a hand in it, so you cannot approve it")
     memory = serializers.SerializerMethodField(help_text="As proposed")
     current = serializers.SerializerMethodField(help_text="The version that serves while this one waits")
+    action = serializers.SerializerMethodField(help_text="What an agent asks to do")
 
     def get_approvals(self, review: Review) -> int:
         return len(review.approver_ids)
 
     def get_approvals_needed(self, review: Review) -> int:
-        return reviews.approvers_needed(review.owner)
+        return reviews.approvers_needed(review)
 
     @extend_schema_field(shapes.ReasonSerializer(many=True))
     def get_reasons(self, review: Review) -> Any:
@@ -72,6 +75,10 @@ class ReviewSerializer(serializers.Serializer[Any]):
     def get_current(self, review: Review) -> Any:
         return self.context["current"].get(review.id)
 
+    @extend_schema_field(ActionSerializer(allow_null=True))
+    def get_action(self, review: Review) -> Any:
+        return self.context["actions"].get(review.id)
+
 
 def _present(actor: StaffActor, rows: list[Review]) -> Any:
     items = approval.items_of(rows)
@@ -85,6 +92,7 @@ def _present(actor: StaffActor, rows: list[Review]) -> Any:
         name: dict(zip(snapshots, shapes.present(list(snapshots.values())), strict=True))
         for name, snapshots in (("proposed", proposed), ("current", current))
     }
+    context["actions"] = actions_behind(actor, rows)
     return ReviewSerializer(rows, many=True, context={"actor": actor, "items": items, **context}).data
 
 

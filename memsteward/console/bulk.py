@@ -15,6 +15,7 @@ from governance.errors import Refusal
 from governance.models import Review
 from governance.permissions import Permission
 from memories import approval
+from memsteward.console import review_kinds
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
 from memsteward.pages import POST
@@ -70,5 +71,8 @@ def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reas
         for review in unchanged
         if (item := items.get(review.id))
     ]
-    context = {"rows": rows, "left_out": len(digests) - len(rows), "needs_reason": needs_reason}
+    cards = [card for card in review_kinds.cards(request.actor, unchanged).values() if card.is_decidable]
+    count = len(rows) + len(cards)
+    context = {"rows": rows, "cards": cards, "count": count, "left_out": len(digests) - count}
+    context["needs_reason"] = needs_reason
     return render(request, "console/bulk.html", context, status=400 if needs_reason else 200)

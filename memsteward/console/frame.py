@@ -59,6 +59,15 @@ DESTINATIONS = [
     Destination(
         "traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore"), in_installation=False
     ),
+    Destination(
+        "runs",
+        "workflows",
+        _("Workflows"),
+        "workflow",
+        Permission.AUDIT_READ,
+        _("Explore"),
+        in_installation=False,
+    ),
     Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
     Destination(
         "grants",

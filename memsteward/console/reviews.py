@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import reviews
-from governance.errors import Conflict
+from governance.errors import Conflict, NotFound
 from governance.models import Agent, Review, Team, TeamMember, Tenant
 from governance.permissions import Permission
 from governance.vocabulary import Scope
@@ -24,6 +24,7 @@ from memories.conflicts import checking
 from memories.models import Use, Version
 from memories.reach import reach_of
 from memories.vocabulary import Outcome, State, Status
+from memsteward.console import review_kinds
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import Listing, listing
 from memsteward.console.names import Names
@@ -69,7 +70,8 @@ def approve(request: StaffRequest, id: UUID) -> HttpResponse:
     if review.status == Review.Status.OPEN:
         messages.success(request, _("Your approval is noted. It needs a second one before agents use it."))
     else:
-        messages.success(request, _("Approved. Agents can use it from now on."))
+        kind = review_kinds.KINDS.get(review.kind)
+        messages.success(request, kind.approved if kind else _("Approved. Agents can use it from now on."))
     return _onward(request, review)
 
 
@@ -79,7 +81,8 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             review = reviews.reject_review(request.actor, id, **form.cleaned_data)
-            messages.success(request, _("Rejected. No agent will use it."))
+            kind = review_kinds.KINDS.get(review.kind)
+            messages.success(request, kind.rejected if kind else _("Rejected. No agent will use it."))
             return _onward(request, review)
     return render_form(request, "console/reviews.html", form, verb=_("Reject"), **_context(request, id))
 
@@ -87,6 +90,8 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.REVIEWS_DECIDE, FORM)
 def resubmit(request: StaffRequest, id: UUID) -> HttpResponse:
     context = _context(request, id)
+    if context["card"]:
+        raise NotFound
     text = context["item"].content.text if context.get("item") else ""
     form = ResubmissionForm(request, initial={"digest": context["review"].digest, "text": text})
     if form.is_valid():
@@ -128,6 +133,8 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
         "flagged": {
             key: approval.notes_on(each) for key, each in items.items() if each.state == State.PENDING
         },
+        "headlines": review_kinds.headlines(request.actor, rows),
+        "card": review and review_kinds.cards(request.actor, [review]).get(review.id),
         "review": review,
         "chosen": review_id is not None,
         "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
@@ -171,7 +178,7 @@ def _proposal(request: StaffRequest, review: Review, item: Version, names: Names
         ]
         if review.status == Review.Status.OPEN
         else [],
-        "needed": reviews.approvers_needed(review.owner),
+        "needed": reviews.approvers_needed(review),
         "approved": reviews.has_approved(request.actor, review),
         "own": own,
         "barred": own and not reviews.may_approve_own(request.actor),

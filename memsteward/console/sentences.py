@@ -20,6 +20,7 @@ from memories.access import reachable
 from memories.reasons import THINGS
 from memsteward.console.names import Names
 from memsteward.console.phrases import REFUSED, SENTENCES
+from memsteward.console.state import wording
 from workflows.models.privacy import RequestStep
 
 
@@ -62,6 +63,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "step": lambda: RequestStep.Kind(details["step"]).label.lower(),
         "hold": lambda: names.hold(event.resource_id),
         "policy": lambda: names.policy(details["number"]),
+        **wording.parts(event, names),
     }
     phrase = _phrase(event)
     return format_html(

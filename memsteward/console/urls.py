@@ -50,6 +50,7 @@ urlpatterns = [
     path("traces/<uuid:id>", traces.trace, name="trace"),
     path("", include("memsteward.console.erasure")),
     path("", include("memsteward.console.holds")),
+    path("", include("memsteward.console.state.urls")),
     path("incidents", incidents.incidents, name="incidents"),
     path("incidents/new/", incidents.new, name="new_incident"),
     path("incidents/<uuid:id>", incidents.incident, name="incident"),

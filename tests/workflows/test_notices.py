@@ -37,7 +37,7 @@ def test_a_notice_has_a_count_and_a_link_and_no_content(acme, inbox):
         acme.agent.remember(f"Staging is rebuilt on {day}", scope="tenant")
     work()
     (mail,) = [envelope.content.decode() for envelope in inbox]
-    assert "Subject: 2 shared memories wait for your review" in mail
+    assert "Subject: 2 proposals wait for your review" in mail
     assert ("/console/reviews" in mail, "Staging" in mail, "alice" in mail) == (True, False, False)
 
 

@@ -2,6 +2,7 @@ import uuid
 
 import django.contrib.postgres.fields
 import django.db.models.deletion
+import django.db.models.functions.comparison
 import django.utils.timezone
 from django.db import migrations, models
 
@@ -754,6 +755,122 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField()),
+                ("agent_id", models.UUIDField()),
+                ("workflow", models.CharField()),
+                ("correlation_id", models.CharField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("running", "Running"),
+                            ("waiting", "Waiting"),
+                            ("failed", "Failed"),
+                            ("completed", "Completed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="pending",
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("awaits_approval", models.BooleanField(default=False)),
+                ("current_step", models.CharField(blank=True)),
+                ("retries", models.PositiveIntegerField(default=0)),
+                ("max_retries", models.PositiveIntegerField()),
+                ("actor", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("resource", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                (
+                    "external_id",
+                    governance.fields.EncryptedField(key=governance.fields.owners_key, null=True),
+                ),
+                ("external_digest", models.BinaryField(null=True)),
+                ("checkpoint", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("result", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("last_error", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("redacted", models.BooleanField(default=False)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("timeout_at", models.DateTimeField()),
+                ("timed_out", models.BooleanField(default=False)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField()),
+                ("tool", models.CharField()),
+                ("resource", governance.fields.EncryptedField(key=governance.fields.owners_key)),
+                ("arguments", governance.fields.EncryptedField(key=governance.fields.owners_key)),
+                ("note", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("expires_at", models.DateTimeField()),
+                ("withdrawn_at", models.DateTimeField(null=True)),
+                ("used_at", models.DateTimeField(null=True)),
+                ("call_id", models.UUIDField(null=True)),
+                (
+                    "review",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.review"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="approvals",
+                        to="workflows.run",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
+        migrations.CreateModel(
             name="Session",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -831,6 +948,212 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Step",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField()),
+                ("position", models.PositiveIntegerField()),
+                ("name", models.CharField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("running", "Started"), ("completed", "Completed"), ("failed", "Failed")]
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=1)),
+                ("output", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("error", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "compensation",
+                    governance.fields.EncryptedField(key=governance.fields.owners_key, null=True),
+                ),
+                (
+                    "undo",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("pending", "To be undone"),
+                            ("done", "Undone"),
+                            ("failed", "Could not be undone"),
+                        ],
+                    ),
+                ),
+                ("undo_error", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="steps",
+                        to="workflows.run",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Superseded",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField()),
+                ("content", governance.fields.EncryptedField(key=governance.fields.owners_key)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workflows.run"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ToolCall",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("owner_id", models.UUIDField()),
+                ("agent_id", models.UUIDField()),
+                ("correlation_id", models.CharField()),
+                ("tool", models.CharField()),
+                ("resource", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("arguments", governance.fields.EncryptedField(key=governance.fields.owners_key)),
+                ("approval_id", models.UUIDField(null=True)),
+                ("breach", models.CharField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("started", "No result reported"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                        ],
+                        default="started",
+                    ),
+                ),
+                ("output", governance.fields.EncryptedField(key=governance.fields.owners_key, null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="calls",
+                        to="workflows.run",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ToolRule",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("tool", models.CharField()),
+                (
+                    "effect",
+                    models.CharField(
+                        choices=[
+                            ("allow", "Allow"),
+                            ("approval_required", "Approval required"),
+                            ("deny", "Deny"),
+                        ]
+                    ),
+                ),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="governance.agent",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="governance.team",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Turn",
@@ -1088,6 +1411,40 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("request", "memory_id"), name="ruling_once"),
         ),
         migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="run_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                models.F("tenant"),
+                django.db.models.functions.comparison.Coalesce("finished_at", "timeout_at"),
+                name="run_by_end",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)),
+                fields=["tenant", "timeout_at"],
+                name="run_unfinished",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=audit.isolation.TenantIsolation(name="run_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                fields=("external_digest", "agent_id", "owner_id"), name="run_external_id_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="approval",
+            constraint=audit.isolation.TenantIsolation(name="approval_isolation"),
+        ),
+        migrations.AddIndex(
             model_name="session",
             index=models.Index(fields=["tenant", "active_at", "id"], name="session_by_activity"),
         ),
@@ -1119,6 +1476,38 @@ class Migration(migrations.Migration):
             model_name="sessionvalue",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("removed_at", None)), fields=("session", "name_digest"), name="value_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="step",
+            constraint=audit.isolation.TenantIsolation(name="step_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="step",
+            constraint=models.UniqueConstraint(fields=("run", "name"), name="step_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="superseded",
+            constraint=audit.isolation.TenantIsolation(name="superseded_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="toolcall",
+            index=models.Index(
+                condition=models.Q(("run", None)), fields=["tenant", "created_at"], name="call_without_run"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=audit.isolation.TenantIsolation(name="toolcall_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolrule",
+            constraint=audit.isolation.TenantIsolation(name="toolrule_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolrule",
+            constraint=models.UniqueConstraint(
+                fields=("tenant", "agent", "tool"), name="tool_rule_once", nulls_distinct=False
             ),
         ),
         migrations.AddIndex(
