@@ -1,0 +1,69 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance.permissions import Permission
+from memsteward.api.base import ApiView
+from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.strict import Object, String
+from workflows.connections import errands
+from workflows.models.connections import Errand
+from workflows.privacy.access import access_request
+
+_READ, _WRITE = [Permission.REQUESTS_READ], [Permission.REQUESTS_WRITE]
+
+
+class ErrandConfirmation(Object):
+    note = String(help_text="What was done. It outlives an erasure, so name no one")
+    findings = String(
+        required=False, allow_blank=True, help_text="For an access request: what the store holds"
+    )
+
+
+class ErrandSerializer(serializers.Serializer[Errand]):
+    id = serializers.UUIDField()
+    connection_id = serializers.UUIDField(allow_null=True)
+    connection = serializers.CharField(source="name")
+    kind = serializers.CharField()
+    result = serializers.ChoiceField(Errand.Result.values)
+    found = serializers.IntegerField(allow_null=True)
+    attempts = serializers.IntegerField()
+    problem = serializers.CharField(allow_blank=True)
+    note = serializers.CharField(allow_blank=True)
+    confirmed_by_id = serializers.UUIDField(allow_null=True)
+    settled_at = serializers.DateTimeField(allow_null=True)
+
+
+def _one(view: ApiView, errand_id: UUID) -> Any:
+    return ErrandSerializer(errands.access_errand(view.actor, errand_id)).data
+
+
+_REDRAWN = Replay(lambda data: data["id"], _one)
+
+
+class Errands(ApiView):
+    @endpoint("List what a request needs of each connection", needs=_READ, lists=ErrandSerializer)
+    def get(self, call: Call, id: UUID) -> Response:
+        request = access_request(self.actor, id)
+        return call.query.page(errands.visible_errands(self.actor).filter(request=request))
+
+
+class Retry(ApiView):
+    @endpoint("Try a connection again now", needs=_WRITE, replies={200: ErrandSerializer}, replay=_REDRAWN)
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, errands.retry(self.actor, id).id))
+
+
+class Confirm(ApiView):
+    @endpoint(
+        "Confirm that a store was seen to by hand",
+        needs=_WRITE,
+        body=ErrandConfirmation,
+        replies={200: ErrandSerializer},
+        replay=_REDRAWN,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """The receipt says that this rests on staff’s word."""
+        return Response(_one(self, errands.confirm(self.actor, id, **call.body).id))

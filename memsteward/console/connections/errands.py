@@ -1,0 +1,50 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.permissions import Permission
+from memsteward.console.frame import StaffRequest, staff_page
+from memsteward.forms import Form, render_form
+from memsteward.pages import FORM, POST
+from workflows.connections import errands, settling
+
+
+class ConfirmationForm(Form):
+    findings = forms.CharField(
+        label=gettext_lazy("What it holds about the person, if anything"),
+        help_text=gettext_lazy("This goes into their package."),
+        required=False,
+        max_length=errands.MAX_FINDINGS,
+        widget=forms.Textarea(attrs={"rows": 6, "dir": "auto"}),
+    )
+    note = forms.CharField(
+        label=gettext_lazy("What was done"),
+        help_text=gettext_lazy("It stays in the register after an erasure, so name no one."),
+        max_length=errands.MAX_NOTE,
+        widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
+    )
+
+
+@staff_page(Permission.REQUESTS_WRITE, POST)
+def retry(request: StaffRequest, id: UUID) -> HttpResponse:
+    errand = errands.retry(request.actor, id)
+    messages.success(request, _("Trying %s again.") % errand.name)
+    return redirect("console:request", errand.request_id)
+
+
+@staff_page(Permission.REQUESTS_WRITE, FORM)
+def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
+    errand, form = errands.access_errand(request.actor, id), ConfirmationForm(request)
+    if errand.request.is_erasure:
+        del form.fields["findings"]
+    if form.is_valid():
+        with form.showing_refusals():
+            errands.confirm(request.actor, id, **form.cleaned_data)
+            return redirect("console:request", errand.request_id)
+    person = None if errand.settled_at else settling.person_of(errand)
+    return render_form(request, "console/connections/confirm.html", form, errand=errand, person=person)

@@ -1,0 +1,14 @@
+"""Memory that the company kept before it had Memsteward."""
+
+from memsteward.demo import company
+from memsteward.demo.stage import Stage, Story
+from workflows.connections import passes, setup
+from workflows.connections.stores import sample
+
+
+def an_older_store(stage: Stage) -> Story:
+    yield 0
+    admin = stage.staff(company.ADMIN)
+    connection = setup.add_connection(admin, "The old chat bot’s notes", sample.KIND.name, {})
+    setup.try_connection(admin, connection.id)
+    passes.start_scan(admin, connection.id)

@@ -1,0 +1,93 @@
+import base64
+import hmac
+
+import pytest
+
+from governance.vault.models import Key
+from tests.outside import connect, copied, errand_of, result_of, sent, serving
+from tests.world import ok, refusal, words, work
+from workflows.models.connections import Copy
+
+
+@pytest.fixture
+def crm(acme, settings):
+    """A customer's endpoint, which checks signatures as standardwebhooks.com says and pages by two."""
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    notes = {"alice": ["Lives in Lisbon", "Plays the oboe", "Likes tea"], "nia": ["Likes scones"]}
+
+    def respond(call):
+        signed = f"{call.headers['webhook-id']}.{call.headers['webhook-timestamp']}.".encode() + call.raw
+        expected = hmac.digest(base64.b64decode(server.secret.removeprefix("whsec_")), signed, "sha256")
+        if call.headers["webhook-signature"] != f"v1,{base64.b64encode(expected).decode()}":
+            return 401
+        if call.body["type"] == "subject.erase":
+            notes.pop(call.body["subject"], None)
+            return 202
+        theirs, start = notes.get(call.body["subject"], []), call.body["cursor"] or 0
+        items = [{"id": number, "text": text} for number, text in enumerate(theirs)]
+        return {"items": items[start : start + 2], "next": start + 2 if theirs[start + 2 :] else None}
+
+    with serving(respond) as server:
+        body = {"name": "CRM", "kind": "webhook", "settings": {"url": f"{server.url}/privacy/"}}
+        added = ok(acme.admin.post("/connections", body))
+        server.notes, server.id, server.secret = notes, added["id"], added["signing_secret"]
+        yield server
+
+
+def test_a_webhook_is_asked_what_it_holds_told_to_erase_and_asked_again(acme, crm):
+    assert ok(acme.admin.post(f"/connections/{crm.id}/test"))["works"]
+    assert copied(acme) == ["Likes tea", "Lives in Lisbon", "Plays the oboe"]
+
+    assert result_of(acme, sent(acme, "erasure")) == ("erased", 3)
+
+    assert [call.body["type"] for call in crm.calls[-2:]] == ["subject.erase", "subject.find"]
+    assert list(crm.notes) == ["nia"]
+    assert crm.secret not in acme.admin.get(f"/connections/{crm.id}").content.decode()
+    assert refusal(acme.admin.post(f"/connections/{crm.id}/scan")) == (409, "cannot_list")
+    ok(acme.admin.post(f"/connections/{crm.id}/secret"))
+    assert "refused the credentials" in ok(acme.admin.post(f"/connections/{crm.id}/test"))["message"]
+
+
+def test_a_strangers_copies_go_with_their_key_when_the_request_closes(acme, crm):
+    assert copied(acme, "nia") == ["Likes scones"]
+    (request,) = acme.compliance.results("/privacy-requests")
+    ok(acme.compliance.post(f"/privacy-requests/{request['id']}/cancel", {"reason": "Withdrawn"}))
+    work()
+    with acme.entered():
+        assert not Copy.objects.exists()
+    assert Key.objects.get(id=errand_of(acme, request["id"])["id"]).destroyed_at
+
+
+@pytest.mark.parametrize(
+    "answer", [503, 404, {"detail": "ok"}, {"items": {}}, {"items": [{"id": 1, "subject": "bob"}]}]
+)
+def test_a_bad_answer_settles_nothing_and_is_tried_again(acme, crm, answer):
+    crm.outage = answer
+    request_id = sent(acme, "erasure")
+    errand = errand_of(acme, request_id)
+    assert (errand["result"], errand["settled_at"]) == ("unreachable", None)
+    assert {call.body["type"] for call in crm.calls} == {"subject.find"}
+
+    crm.outage = None
+    ok(acme.compliance.post(f"/errands/{errand['id']}/retry"))
+    work()
+    assert result_of(acme, request_id) == ("erased", 3)
+
+
+def test_a_manual_task_waits_for_an_officer_even_once_its_connection_is_removed(acme):
+    connection_id = connect(acme, "manual", "Paper files", instructions="Ask the archive")
+    request_id = sent(acme, "erasure")
+    errand, officer = errand_of(acme, request_id), acme.console("compliance")
+    task = f"/console/requests/errands/{errand['id']}/confirm"
+    assert "Person alice How Ask the archive" in words(officer.get(task))
+    ok(acme.admin.delete(f"/connections/{connection_id}"))
+    work()
+    assert result_of(acme, request_id) == ("for_staff", None)
+
+    assert officer.post(task, {"note": " "}).status_code == 400
+    assert officer.post(task, {"note": "Shredded"}).status_code == 302
+
+    assert result_of(acme, request_id) == ("confirmed_by_staff", None)
+    assert Key.objects.get(id=errand["id"]).destroyed_at
+    assert refusal(acme.compliance.post(f"/errands/{errand['id']}/retry")) == (409, "errand_settled")
+    assert "to a connection" in words(officer.get("/console/audit"))

@@ -1,0 +1,1 @@
+"""Governs memory that stays elsewhere: scans it, imports it, and takes privacy requests to it."""

@@ -1,0 +1,132 @@
+"""Takes an access or erasure request to every connection. Each errand is a job of its own."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from governance import jobs, journal, streaming
+from governance.acting import action
+from governance.actors import Actor, SystemActor
+from governance.errors import Conflict, Invalid
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.vault import keys
+from governance.vault.models import JournalEntry
+from workflows.connections import parcels, running, settling, waking
+from workflows.connections.outcomes import Outcome
+from workflows.connections.stores import records
+from workflows.connections.stores.protocol import Item
+from workflows.models.connections import Connection, Copy, Errand
+from workflows.models.privacy import PrivacyRequest
+
+MAX_NOTE = 2000
+MAX_FINDINGS = 100_000
+
+
+@dataclass(frozen=True, repr=False)
+class OutsideItem:
+    connection: str
+    id: str
+    text: str
+    created_at: datetime | None
+    details: dict[str, Any]
+
+
+def send(actor: Actor, request: PrivacyRequest) -> None:
+    """Call this while the person's key lives. It sends nothing twice, and makes no network call itself."""
+    sent = Errand.objects.filter(request=request).values_list("id", flat=True)
+    ids = {uuid.uuid5(request.id, str(each.id)): each for each in Connection.objects.all()}
+    for errand_id in ids.keys() - set(sent):
+        connection = ids[errand_id]
+        errand = Errand(
+            id=errand_id, request=request, connection=connection, name=connection.name, kind=connection.kind
+        )
+        # After a restore the keys may be gone already. The journal then has the errand, and what came of it.
+        with suppress(keys.KeyDestroyed):
+            if external_id := settling.named_in(request):
+                if request.is_erasure:
+                    parcels.pack(errand, external_id)
+                _start(actor, errand)
+
+
+def settled(request: PrivacyRequest) -> bool:
+    return not Errand.objects.filter(request=request, settled_at=None).exists()
+
+
+def outcomes(request: PrivacyRequest) -> list[Outcome]:
+    return [Outcome.of(errand) for errand in Errand.objects.filter(request=request)]
+
+
+def copies(request: PrivacyRequest) -> Iterator[OutsideItem]:
+    for errand in Errand.objects.filter(request=request):
+        for copy in streaming.in_order(Copy.objects.filter(errand=errand)):
+            item = copy.item
+            changed_at = records.moment(item["changed_at"])
+            yield OutsideItem(errand.name, item["id"], item["text"], changed_at, item["details"])
+
+
+def visible_errands(actor: Actor) -> QuerySet[Errand]:
+    actor.require(Permission.REQUESTS_READ)
+    return Errand.objects.select_related("request", "connection")
+
+
+def access_errand(actor: Actor, errand_id: UUID) -> Errand:
+    return found(visible_errands(actor).filter(id=errand_id).first())
+
+
+@action(Permission.REQUESTS_WRITE)
+def retry(actor: Actor, errand_id: UUID) -> Errand:
+    errand = _unsettled(actor, errand_id)
+    waking.wake([errand.id])
+    return errand
+
+
+@action(Permission.REQUESTS_WRITE)
+def confirm(actor: Actor, errand_id: UUID, note: str, findings: str = "") -> Errand:
+    """Settle an errand on an officer's word, which is what the receipt then says.
+
+    For an access request, `findings` is what the store holds, and goes into the person's package.
+    """
+    errand = _unsettled(actor, errand_id)
+    if not 0 < len(note.strip()) <= MAX_NOTE:
+        raise Invalid("note", _("Say what was done, in up to %d characters.") % MAX_NOTE)
+    if errand.result == Errand.Result.HELD:
+        raise Conflict(_("A hold covers this person, so nothing may be deleted yet."), code="held")
+    if findings and errand.request.is_erasure:
+        raise Invalid("findings", _("Only an access request takes findings."))
+    if len(findings) > MAX_FINDINGS:
+        raise Invalid("findings", _("Use up to %d characters.") % MAX_FINDINGS)
+    if findings.strip():
+        errand.found = 1
+        settling.keep_copies(errand, [Item(id="", subject=None, text=findings.strip())])
+    errand.note, errand.confirmed_by_id = note.strip(), actor.id
+    settling.settle(actor, errand, Errand.Result.BY_HAND)
+    waking.wake([errand.id])
+    return errand
+
+
+def _unsettled(actor: Actor, errand_id: UUID) -> Errand:
+    errand = settling.locked(access_errand(actor, errand_id))
+    if errand.settled_at:
+        raise Conflict(_("This store has been seen to already."), code="errand_settled")
+    return errand
+
+
+def _start(actor: Actor, errand: Errand) -> None:
+    if errand.connection is None or errand.connection.store is None:
+        errand.result = Errand.Result.FOR_STAFF
+    errand.save()
+    jobs.enqueue(actor, running.run_errand, errand.id)
+
+
+@journal.replays(parcels.SENT)
+def _send_again(entry: JournalEntry) -> None:
+    if errand := parcels.reinstated(entry):
+        _start(SystemActor(tenant_id=entry.tenant_id), errand)

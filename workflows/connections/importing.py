@@ -1,0 +1,64 @@
+"""Puts a page of a store's items through admission, as a file of them would go."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from governance.actors import SystemActor
+from memories.vocabulary import Outcome
+from workflows.connections.flags import Verdict
+from workflows.connections.scanning import Concern
+from workflows.connections.stores import langgraph, mem0, records
+from workflows.connections.stores.protocol import Item
+from workflows.imports.admitting import admit
+from workflows.imports.formats import langgraph as langgraph_format
+from workflows.imports.formats import mem0 as mem0_format
+from workflows.imports.rows import Fault, Row
+from workflows.models.connections import Connection, Pass
+
+
+def take_in(actor: SystemActor, run: Pass, items: Sequence[Item]) -> tuple[Counter[str], list[Verdict]]:
+    rows = [_row(run, number, item) for number, item in enumerate(items, run.items_read + 1)]
+    admissions = admit(actor, rows, run.created_at)
+    refused = [
+        Verdict(item, [reason.code for reason in each.reasons])
+        for item, each in zip(items, admissions, strict=True)
+        if each.outcome == Outcome.REJECTED
+    ]
+    return Counter(each.outcome.value for each in admissions), refused
+
+
+def _row(run: Pass, number: int, item: Item) -> Row:
+    cells = _cells(run.connection, item)
+    expires_at = records.moment(cells.get("expires_at"))
+    faults = {
+        Concern.NO_PERSON.value: item.subject is None,
+        "no_text": not item.text.strip(),
+        "out_of_use": bool(cells.get("deleted")) or (expires_at is not None and expires_at <= run.created_at),
+    }
+    return Row(
+        number=number,
+        subject=item.subject or "",
+        text=item.text,
+        key=cells.get("key"),
+        value=cells.get("value"),
+        tags=tuple(tag for tag in cells.get("tags", ()) if isinstance(tag, str)),
+        metadata=cells["metadata"] if isinstance(cells.get("metadata"), dict) else {},
+        source_ref=f"{run.connection.kind}:{item.id}",
+        purpose=run.purpose,
+        observed_at=item.changed_at,
+        expires_at=expires_at,
+        fault=next((Fault(code, "") for code, applies in faults.items() if applies), None),
+    )
+
+
+def _cells(connection: Connection, item: Item) -> dict[str, Any]:
+    """The keys and tags by which LangGraph's and Mem0's own clients find the item here afterwards."""
+    if connection.of_kind is langgraph.KIND:
+        labels = connection.settings["namespace"].split(".")
+        return langgraph_format.cells(item.details, labels.index(records.PERSON) + 1)
+    if connection.of_kind in (mem0.PLATFORM, mem0.ON_QDRANT, mem0.ON_PGVECTOR):
+        return mem0_format.cells(
+            item.details["payload"] if connection.of_kind is mem0.ON_PGVECTOR else item.details
+        )
+    return {}

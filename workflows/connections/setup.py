@@ -1,0 +1,172 @@
+"""Adding, changing, testing and removing connections.
+
+Each change is journalled: after a restore, an erasure must still reach every store, and no other.
+"""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from audit.vocabulary import Action
+from governance import journal, journalled_rows, signed_posts
+from governance.acting import action
+from governance.actors import Actor
+from governance.errors import Conflict, Invalid
+from governance.events import Happening, record, record_all
+from governance.fields import records_key
+from governance.locks import lock_setup
+from governance.models.base import found
+from governance.naming import MAX_NAME
+from governance.outbound import Unreachable
+from governance.permissions import Permission
+from governance.vault.models import JournalEntry
+from workflows.connections import waking
+from workflows.connections.settings import cleaned
+from workflows.connections.stores import KINDS, webhook
+from workflows.connections.stores.protocol import Kind, Store
+from workflows.models.connections import Connection
+
+MAX_CONNECTIONS = 100
+_SAVED, _REMOVED = "connection.saved", "connection.removed"
+
+
+@dataclass(frozen=True)
+class Trial:
+    works: bool
+    message: str
+
+
+def visible_connections(actor: Actor) -> QuerySet[Connection]:
+    actor.require(Permission.SETUP_READ)
+    return Connection.objects.all()
+
+
+def access_connection(actor: Actor, connection_id: UUID) -> Connection:
+    return found(visible_connections(actor).filter(id=connection_id).first())
+
+
+@action(Permission.SETUP_WRITE)
+def add_connection(actor: Actor, name: str, kind: str, settings: Mapping[str, str]) -> Connection:
+    if kind not in KINDS:
+        raise Invalid("kind", _("Choose among: %s.") % ", ".join(KINDS))
+    connection = Connection(kind=kind, settings=cleaned(KINDS[kind], settings))
+    if connection.of_kind is webhook.KIND:
+        connection.settings[webhook.SECRET] = signed_posts.new_secret()
+    lock_setup()
+    if Connection.objects.count() >= MAX_CONNECTIONS:
+        raise Conflict(_("There can be up to %d connections.") % MAX_CONNECTIONS, code="too_many")
+    _save(connection, name)
+    record(actor, Action.CONNECTION_ADDED, connection, kind=kind)
+    return connection
+
+
+@action(Permission.SETUP_WRITE)
+def change_connection(
+    actor: Actor, connection_id: UUID, name: str | None = None, settings: Mapping[str, str] | None = None
+) -> Connection:
+    """Settings that are left out stay as they are. Whatever waits for the connection tries again."""
+    lock_setup()
+    connection = access_connection(actor, connection_id)
+    before = connection.settings
+    connection.settings = before | cleaned(connection.of_kind, settings or {}, before)
+    changed = [each for each in before if before[each] != connection.settings[each]]
+    if changed:
+        connection.checked_at, connection.problem = None, ""
+    _save(connection, connection.name if name is None else name)
+    record(actor, Action.CONNECTION_CHANGED, connection, changed=changed)
+    waking.wake_all_for(connection)
+    return connection
+
+
+@action(Permission.SETUP_WRITE)
+def renew_secret(actor: Actor, connection_id: UUID) -> Connection:
+    lock_setup()
+    connection = access_connection(actor, connection_id)
+    if webhook.SECRET not in connection.settings:
+        raise Conflict(_("Only a webhook has a signing secret."), code="not_a_webhook")
+    connection.settings[webhook.SECRET] = signed_posts.new_secret()
+    _save(connection, connection.name)
+    record(actor, Action.CONNECTION_CHANGED, connection, changed=[webhook.SECRET])
+    return connection
+
+
+@action(Permission.SETUP_WRITE)
+def remove_connection(actor: Actor, connection_id: UUID) -> None:
+    """Nothing in the store is touched. Requests that wait for it pass to staff, and are not let off."""
+    lock_setup()
+    connection = access_connection(actor, connection_id)
+    journal.write(_REMOVED, [connection.id])
+    journalled_rows.forget(_SAVED, connection.id)
+    record(actor, Action.CONNECTION_REMOVED, connection, kind=connection.kind)
+    waking.wake_all_for(connection)
+    connection.delete()
+
+
+@action(Permission.SETUP_WRITE)
+def try_connection(actor: Actor, connection_id: UUID) -> Trial:
+    """Read a little, and say whether the settings find people in it. Nothing is changed there."""
+    connection = access_connection(actor, connection_id)
+    if (store := connection.store) is None:
+        raise Conflict(_("A manual task has nothing to test."), code="manual")
+    try:
+        trial = _sample(connection.of_kind, store)
+    except Unreachable as error:
+        trial = Trial(False, str(error))
+    note_health(connection, "" if trial.works else trial.message)
+    record_all(
+        actor, [Happening(Action.CONNECTION_TESTED, connection, result="ok" if trial.works else "failed")]
+    )
+    if trial.works:
+        waking.wake_all_for(connection)
+    return trial
+
+
+def note_health(connection: Connection, problem: str) -> None:
+    Connection.objects.filter(id=connection.id).update(checked_at=timezone.now(), problem=problem)
+
+
+def _sample(kind: Kind, store: Store) -> Trial:
+    # A store that ignores the filter would hand over, or delete, everyone's items.
+    if store.page(None, f"memsteward-test-{secrets.token_hex(8)}").items:
+        return Trial(False, _("It answered with items for a person who does not exist."))
+    items = store.page(None, None).items if kind.lists_everyone else []
+    if not items:
+        return Trial(True, _("It answered, with no items.") if kind.lists_everyone else _("It answered."))
+    if not (owned := sum(item.subject is not None for item in items)):
+        return Trial(False, _("It answered, but no item names a person. Check where the person’s id is."))
+    if not any(item.text for item in items):
+        return Trial(False, _("It answered, but no item has any text. Check where the text is."))
+    message = ngettext(
+        "It answered. %(owned)d of the first %(read)d items names a person.",
+        "It answered. %(owned)d of the first %(read)d items name a person.",
+        owned,
+    )
+    return Trial(True, message % {"owned": owned, "read": len(items)})
+
+
+def _save(connection: Connection, name: str) -> None:
+    connection.name = " ".join(name.split())
+    if not 0 < len(connection.name) <= MAX_NAME or not connection.name.isprintable():
+        raise Invalid("name", _("Use 1 to %d characters.") % MAX_NAME)
+    if Connection.objects.filter(name=connection.name).exclude(id=connection.id).exists():
+        raise Invalid("name", _("Another connection has this name already."), code="taken")
+    connection.save()
+    journalled_rows.write(_SAVED, connection, records_key(connection))
+
+
+@journal.replays(_SAVED)
+def _save_again(entry: JournalEntry) -> None:
+    if connection := journalled_rows.read(entry, Connection):
+        connection.save(force_update=Connection.objects.filter(id=connection.id).exists())
+
+
+@journal.replays(_REMOVED)
+def _remove_again(entry: JournalEntry) -> None:
+    journalled_rows.forget(_SAVED, entry.target_id)
+    Connection.objects.filter(id=entry.target_id).delete()

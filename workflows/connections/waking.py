@@ -1,0 +1,28 @@
+"""When a job that waits for a store tries again."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance.models import Job
+from workflows.models.connections import Connection
+
+LONGEST_WAIT = timedelta(hours=1)
+
+
+def pause_after(attempts: int) -> timedelta:
+    return min(timedelta(seconds=5 * 2 ** min(attempts - 1, 10)), LONGEST_WAIT)
+
+
+def wake(target_ids: Iterable[UUID]) -> None:
+    """A job that is locked is at work already, and waiting for it could mean waiting for the network."""
+    waiting = Job.objects.filter(Job.UNFINISHED, status=Job.Status.WAITING, target_id__in=target_ids)
+    free = list(waiting.select_for_update(skip_locked=True).values_list("id", flat=True))
+    Job.objects.filter(id__in=free).update(due_at=timezone.now())
+
+
+def wake_all_for(connection: Connection) -> None:
+    errands, passes = connection.errands.filter(settled_at=None), connection.passes.filter(finished_at=None)
+    wake([*errands.values_list("id", flat=True), *passes.values_list("id", flat=True)])

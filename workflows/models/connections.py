@@ -1,0 +1,154 @@
+from typing import TYPE_CHECKING, Any
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from governance.fields import EncryptedField, records_key
+from governance.models import TenantRow
+from governance.models.base import isolation
+from workflows.connections.stores import KINDS
+from workflows.connections.stores.protocol import Kind, Store
+from workflows.models.privacy import PrivacyRequest
+
+
+def copy_key(row: Any) -> Any:
+    """Someone of whom we know nothing has no key, so their errand has one."""
+    return row.subject_id or row.errand_id
+
+
+class Connection(TenantRow):
+    """A store outside Memsteward that holds memory about the same people."""
+
+    name = models.CharField()
+    kind = models.CharField()
+    settings: EncryptedField[dict[str, str]] = EncryptedField(key=records_key)
+    checked_at = models.DateTimeField(null=True)
+    problem = models.CharField(blank=True)  # as of then, in our own words
+
+    if TYPE_CHECKING:
+        passes: models.Manager["Pass"]
+        errands: models.Manager["Errand"]
+
+    class Meta:
+        constraints = [isolation()]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def of_kind(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def store(self) -> Store | None:
+        return self.of_kind.store(self.settings) if self.of_kind.store else None
+
+    @property
+    def open_settings(self) -> dict[str, str]:
+        return {each.name: self.settings[each.name] for each in self.of_kind.settings if not each.secret}
+
+
+class Errand(TenantRow):
+    """What one privacy request needs of one connection, and what came of it."""
+
+    class Result(models.TextChoices):
+        PENDING = "pending", _("Under way")
+        FOR_STAFF = "for_staff", _("For staff to do")
+        UNREACHABLE = "unreachable", _("Trying again")
+        REMAINING = "remaining", _("Still there")
+        HELD = "held", _("Under a hold")
+        ERASED = "erased", _("Erased")
+        UNLISTED = "no_longer_listed", _("No longer listed")
+        COPIED = "copied", _("Copied")
+        NOTHING = "nothing_found", _("Nothing found")
+        BY_HAND = "confirmed_by_staff", _("Confirmed by staff")
+        DROPPED = "dropped", _("No longer needed")
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+")
+    # The name and kind are kept here as well, since a receipt outlives the connection.
+    connection = models.ForeignKey(Connection, models.SET_NULL, "errands", null=True)
+    name = models.CharField()
+    kind = models.CharField()
+    result = models.CharField(choices=Result, default=Result.PENDING)
+    found = models.PositiveIntegerField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    problem = models.CharField(blank=True)
+    settled_at = models.DateTimeField(null=True)
+    confirmed_by_id = models.UUIDField(null=True)
+    note: EncryptedField[str] = EncryptedField(key=records_key, default=str)
+
+    class Meta:
+        ordering = ["name", "id"]
+        constraints = [isolation()]
+
+
+class Copy(TenantRow):
+    """An item that a connection holds about someone who asked for access. It lasts while their request is open."""
+
+    errand = models.ForeignKey(Errand, models.CASCADE, "copies")
+    subject_id = models.UUIDField(null=True, db_index=True)
+    item: EncryptedField[dict[str, Any]] = EncryptedField(key=copy_key)
+
+    class Meta:
+        verbose_name_plural = "copies"
+        constraints = [isolation()]
+
+
+class Pass(TenantRow):
+    """One read through a whole connection, to report on it or to import it."""
+
+    class Aim(models.TextChoices):
+        SCAN = "scan", _("Scan")
+        IMPORT = "import", _("Import")
+
+    connection = models.ForeignKey(Connection, models.CASCADE, "passes")
+    aim = models.CharField(choices=Aim)
+    stale_days = models.PositiveIntegerField(null=True)
+    purpose = models.SlugField(blank=True, db_index=False)
+    cursor: EncryptedField[Any] = EncryptedField(key=records_key, null=True)
+    counts = models.JSONField(default=dict)
+    attempts = models.PositiveIntegerField(default=0)
+    problem = models.CharField(blank=True)
+    stopped = models.BooleanField(default=False)  # before the end, by staff or by a lasting problem
+    finished_at = models.DateTimeField(null=True)
+
+    if TYPE_CHECKING:
+        flags: models.Manager["Flag"]
+
+    class Meta:
+        verbose_name_plural = "passes"
+        constraints = [isolation()]
+
+    @property
+    def items_read(self) -> int:
+        return int(self.counts.get("items", 0))
+
+    @property
+    def status(self) -> str:
+        if self.finished_at:
+            return "stopped" if self.stopped else "completed"
+        return "waiting" if self.problem else "running"
+
+
+class Flag(TenantRow):
+    """An item that a scan found fault with, or an import left out. It holds no text, and names no one."""
+
+    run = models.ForeignKey(Pass, models.CASCADE, "flags", db_index=False)
+    reference: EncryptedField[str] = EncryptedField(key=records_key)
+    reasons = ArrayField(models.CharField())
+    types = ArrayField(models.CharField(), default=list)  # of secret, identifier or category
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["run", "created_at", "id"], name="flag_by_pass")]
+
+
+class Sighting(TenantRow):
+    """Lets a scan count people and duplicates without holding the store in memory. It ends with the scan."""
+
+    run = models.ForeignKey(Pass, models.CASCADE, "+", db_index=False)
+    digest = models.BinaryField()
+
+    class Meta:
+        constraints = [isolation(), models.UniqueConstraint(fields=["run", "digest"], name="sighting_once")]
