@@ -84,7 +84,7 @@ class Errand(TenantRow):
 
 
 class Copy(TenantRow):
-    """An item that a connection holds about someone who asked for access. It lasts while their request is open."""
+    """An item that a connection holds about someone who asked for access. It ends with the request."""
 
     errand = models.ForeignKey(Errand, models.CASCADE, "copies")
     subject_id = models.UUIDField(null=True, db_index=True)

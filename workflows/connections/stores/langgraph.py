@@ -52,9 +52,7 @@ class PostgresStore:
         """Label by label. LIKE would take "ann" for "anna", and read _ and % in an id as wildcards."""
         if subject and "." in subject:
             raise Unreachable(
-                _(
-                    "A namespace cannot hold the dot in this person’s id. Find how it was spelt there, by hand."
-                )
+                _("A namespace cannot hold the dot in this person’s id. Look for their items by hand.")
             )
         wanted = [subject if label == PERSON else None if label == ANY else label for label in self._labels]
         tests = [
