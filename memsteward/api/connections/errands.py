@@ -65,5 +65,5 @@ class Confirm(ApiView):
         replay=_REDRAWN,
     )
     def post(self, call: Call, id: UUID) -> Response:
-        """The receipt says that this rests on staff’s word."""
+        """The receipt says that this rests on staff's word."""
         return Response(_one(self, errands.confirm(self.actor, id, **call.body).id))

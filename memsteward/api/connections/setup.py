@@ -118,7 +118,7 @@ class OneConnection(ApiView):
 
     @endpoint("Remove a connection", needs=WRITE_SETUP, replies={204: None})
     def delete(self, call: Call, id: UUID) -> Response:
-        """Requests that wait for it then wait for an officer’s confirmation."""
+        """Requests that wait for it then wait for an officer's confirmation."""
         setup.remove_connection(self.actor, id)
         return Response(status=204)
 
