@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import httpx
@@ -53,7 +54,9 @@ def post_json(url: str, body: Any, headers: dict[str, str], timeout: float) -> A
 
 
 @contextmanager
-def posting(url: str, headers: dict[str, str], timeout: float, **body: Any) -> Iterator[httpx.Response]:
+def sending(
+    method: str, url: str, headers: dict[str, str], timeout: float, **body: Any
+) -> Iterator[httpx.Response]:
     """Give the answer with its body unread. No redirect is followed."""
     try:
         address = checked_address(url)
@@ -69,13 +72,16 @@ def posting(url: str, headers: dict[str, str], timeout: float, **body: Any) -> I
     try:
         with (
             httpx.Client(timeout=timeout) as client,
-            client.stream("POST", target.copy_with(host=address), **request) as response,
+            client.stream(method, target.copy_with(host=address), **request) as response,
         ):
             yield response
     except httpx.TimeoutException:
         raise Unreachable(_("It did not answer in time.")) from None
     except httpx.HTTPError:
         raise Unreachable(_("It could not be reached.")) from None
+
+
+posting = partial(sending, "POST")
 
 
 def _read(response: httpx.Response, deadline: float) -> Any:

@@ -14,6 +14,7 @@ from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
 from workflows import notices
+from workflows.connections import settling
 from workflows.erasure import running
 from workflows.privacy import reminders, upkeep
 from workflows.runs import retention as run_retention
@@ -51,6 +52,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     now = timezone.now()
     extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
+    settling.drop_spent_copies()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     grants.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()

@@ -113,6 +113,7 @@ urlpatterns = [
     path("policy/versions/<int:number>/activate", policy.Activate.as_view(), name="activate_policy"),
     path("model-endpoint", model_endpoint.TheEndpoint.as_view(), name="model_endpoint"),
     path("model-endpoint/test", model_endpoint.TryEndpoint.as_view(), name="try_endpoint"),
+    path("", include("memsteward.api.connections")),
     path("jobs", jobs.Jobs.as_view(), name="jobs"),
     path("jobs/<uuid:id>", jobs.OneJob.as_view(), name="job"),
     path("jobs/<uuid:id>/retry", jobs.Retry.as_view(), name="retry_job"),

@@ -90,6 +90,15 @@ DESTINATIONS = [
     Destination(
         "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
     ),
+    Destination(
+        "connections",
+        "connections",
+        _("Connections"),
+        "plug",
+        Permission.SETUP_READ,
+        _("Set up"),
+        in_installation=False,
+    ),
     Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
 

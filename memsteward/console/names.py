@@ -15,6 +15,7 @@ from governance.actors import StaffActor
 from governance.models import Agent, Application, Purpose, Staff, Subject, Team
 from governance.permissions import Permission
 from governance.vocabulary import Scope
+from workflows.models.connections import Connection
 
 
 class Names:
@@ -50,6 +51,11 @@ class Names:
         if team := self._teams.get(str(team_id)):
             return self._link(team.name, Permission.SETUP_READ, "team", team.slug)
         return _plain(_("a team"))
+
+    def connection(self, connection_id: Any) -> SafeString:
+        if connection := self._connections.get(str(connection_id)):
+            return self._link(connection.name, Permission.SETUP_READ, "connection", connection.id)
+        return _plain(_("a connection"))
 
     def purpose(self, slug_or_id: Any) -> SafeString:
         if purpose := self._purposes.get(str(slug_or_id)):
@@ -112,6 +118,10 @@ class Names:
     @cached_property
     def _staff(self) -> dict[str, Staff]:
         return {str(row.id): row for row in Staff.objects.select_related("user")}
+
+    @cached_property
+    def _connections(self) -> dict[str, Connection]:
+        return {str(row.id): row for row in Connection.objects.all()}
 
     @cached_property
     def _teams(self) -> dict[str, Team]:

@@ -56,6 +56,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "holder": lambda: names.holder(details["holder_id"]),
         "agent": lambda: names.agent(event.resource_id),
         "staff": lambda: names.staff(event.resource_id),
+        "connection": lambda: names.connection(details.get("connection_id") or event.resource_id),
         "team": lambda: names.team(event.resource_id),
         "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
         "incident": lambda: names.incident(event.resource_id),

@@ -89,6 +89,7 @@ urlpatterns = [
     path("policy/organisation", policy.organisation, name="organisation"),
     path("policy/purposes/new/", policy.save_purpose, name="new_purpose"),
     path("policy/purposes/<slug:slug>", policy.save_purpose, name="edit_purpose"),
+    path("", include("memsteward.console.connections")),
     path("jobs", jobs.job_list, name="jobs"),
     path("jobs/<uuid:id>/retry", jobs.retry, name="retry_job"),
     path("account", account.account, name="account"),

@@ -9,6 +9,7 @@ from django.db import migrations, models
 import audit.isolation
 import governance.fields
 import governance.tenancy
+import workflows.models.connections
 import workflows.models.imports
 import workflows.models.packages
 
@@ -22,6 +23,148 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Connection",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField()),
+                ("kind", models.CharField()),
+                ("settings", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("problem", models.CharField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DeskSettings",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "regime",
+                    models.CharField(
+                        choices=[("gdpr", "GDPR"), ("uk_gdpr", "UK GDPR"), ("ccpa", "CCPA")], default="gdpr"
+                    ),
+                ),
+                ("calendar", models.CharField(blank=True)),
+                ("time_zone", models.CharField(default="UTC")),
+                ("contact", models.TextField(blank=True)),
+                ("complaint_route", models.TextField(blank=True)),
+                ("transfers", models.TextField(blank=True)),
+                ("grace_hours", models.PositiveIntegerField(default=24)),
+                ("erasure_waits_for_staff", models.BooleanField(default=False)),
+                ("second_officer", models.BooleanField(default=False)),
+                ("backup_days", models.PositiveIntegerField(default=35)),
+                ("download_days", models.PositiveIntegerField(default=14)),
+                ("record_months", models.PositiveIntegerField(default=24)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Errand",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField()),
+                ("kind", models.CharField()),
+                (
+                    "result",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Under way"),
+                            ("for_staff", "For staff to do"),
+                            ("unreachable", "Trying again"),
+                            ("remaining", "Still there"),
+                            ("held", "Under a hold"),
+                            ("erased", "Erased"),
+                            ("no_longer_listed", "No longer listed"),
+                            ("copied", "Copied"),
+                            ("nothing_found", "Nothing found"),
+                            ("confirmed_by_staff", "Confirmed by staff"),
+                            ("dropped", "No longer needed"),
+                        ],
+                        default="pending",
+                    ),
+                ),
+                ("found", models.PositiveIntegerField(null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("problem", models.CharField(blank=True)),
+                ("settled_at", models.DateTimeField(null=True)),
+                ("confirmed_by_id", models.UUIDField(null=True)),
+                ("note", governance.fields.EncryptedField(default=str, key=governance.fields.records_key)),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="errands",
+                        to="workflows.connection",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name", "id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Copy",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_id", models.UUIDField(db_index=True, null=True)),
+                ("item", governance.fields.EncryptedField(key=workflows.models.connections.copy_key)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "errand",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="copies",
+                        to="workflows.errand",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "copies",
+            },
+        ),
         migrations.CreateModel(
             name="Import",
             fields=[
@@ -372,6 +515,80 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Pass",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("aim", models.CharField(choices=[("scan", "Scan"), ("import", "Import")])),
+                ("stale_days", models.PositiveIntegerField(null=True)),
+                ("purpose", models.SlugField(blank=True, db_index=False)),
+                ("cursor", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
+                ("counts", models.JSONField(default=dict)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("problem", models.CharField(blank=True)),
+                ("stopped", models.BooleanField(default=False)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="passes",
+                        to="workflows.connection",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "passes",
+            },
+        ),
+        migrations.CreateModel(
+            name="Flag",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reference", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                (
+                    "reasons",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.CharField(), size=None),
+                ),
+                (
+                    "types",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="workflows.pass",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="PrivacyRequest",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -564,6 +781,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="errand",
+            name="request",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="workflows.privacyrequest"
+            ),
         ),
         migrations.CreateModel(
             name="Erasure",
@@ -950,6 +1174,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Sighting",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("digest", models.BinaryField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.pass",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Step",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -1218,45 +1469,21 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
-        migrations.CreateModel(
-            name="DeskSettings",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "regime",
-                    models.CharField(
-                        choices=[("gdpr", "GDPR"), ("uk_gdpr", "UK GDPR"), ("ccpa", "CCPA")], default="gdpr"
-                    ),
-                ),
-                ("calendar", models.CharField(blank=True)),
-                ("time_zone", models.CharField(default="UTC")),
-                ("contact", models.TextField(blank=True)),
-                ("complaint_route", models.TextField(blank=True)),
-                ("transfers", models.TextField(blank=True)),
-                ("grace_hours", models.PositiveIntegerField(default=24)),
-                ("erasure_waits_for_staff", models.BooleanField(default=False)),
-                ("second_officer", models.BooleanField(default=False)),
-                ("backup_days", models.PositiveIntegerField(default=35)),
-                ("download_days", models.PositiveIntegerField(default=14)),
-                ("record_months", models.PositiveIntegerField(default=24)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=governance.tenancy.entered_tenant_id,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="governance.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    audit.isolation.TenantIsolation(name="desksettings_isolation"),
-                    models.UniqueConstraint(fields=("tenant",), name="desk_settings_once"),
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="connection",
+            constraint=audit.isolation.TenantIsolation(name="connection_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="desksettings",
+            constraint=audit.isolation.TenantIsolation(name="desksettings_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="desksettings",
+            constraint=models.UniqueConstraint(fields=("tenant",), name="desk_settings_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="copy",
+            constraint=audit.isolation.TenantIsolation(name="copy_isolation"),
         ),
         migrations.AddIndex(
             model_name="import",
@@ -1330,6 +1557,18 @@ class Migration(migrations.Migration):
             model_name="packagepart",
             constraint=models.UniqueConstraint(fields=("package", "number"), name="part_once"),
         ),
+        migrations.AddConstraint(
+            model_name="pass",
+            constraint=audit.isolation.TenantIsolation(name="pass_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="flag",
+            index=models.Index(fields=["run", "created_at", "id"], name="flag_by_pass"),
+        ),
+        migrations.AddConstraint(
+            model_name="flag",
+            constraint=audit.isolation.TenantIsolation(name="flag_isolation"),
+        ),
         migrations.AddIndex(
             model_name="privacyrequest",
             index=models.Index(fields=["tenant", "created_at", "id"], name="request_by_time"),
@@ -1385,6 +1624,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="mention",
             constraint=models.UniqueConstraint(fields=("request", "version_id"), name="mention_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="errand",
+            constraint=audit.isolation.TenantIsolation(name="errand_isolation"),
         ),
         migrations.AddIndex(
             model_name="erasure",
@@ -1477,6 +1720,14 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("removed_at", None)), fields=("session", "name_digest"), name="value_once"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="sighting",
+            constraint=audit.isolation.TenantIsolation(name="sighting_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="sighting",
+            constraint=models.UniqueConstraint(fields=("run", "digest"), name="sighting_once"),
         ),
         migrations.AddConstraint(
             model_name="step",

@@ -1,6 +1,14 @@
 """The moments worth finding in the demo."""
 
+from memsteward.demo.stories.elsewhere import an_older_store
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
 
-STORIES = [one_persons_month, keeping_it_true, choices_and_policy, shared_memories, running_the_place]
+STORIES = [
+    one_persons_month,
+    keeping_it_true,
+    choices_and_policy,
+    shared_memories,
+    running_the_place,
+    an_older_store,
+]
