@@ -7,6 +7,7 @@ from workflows.imports.rows import Unreadable
 MEGABYTE = 1024 * 1024
 MAX_UPLOAD = 100 * MEGABYTE  # the command takes a file of any size
 MAX_UNPACKED = 500 * MEGABYTE
+MAX_PARSED = 1000 * MEGABYTE
 MAX_EXPANSION = 200  # times an archive's own size
 MAX_FILES = 10_000
 MAX_ROWS = 1_000_000

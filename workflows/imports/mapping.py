@@ -28,6 +28,7 @@ class Mapping:
     purpose: str | None = None  # for rows that name none
     dates: str | None = None  # an `Order`
     zone: str = "UTC"  # of times that name none
+    agent: str | None = None  # whose sessions threads become
 
     @property
     def names_people(self) -> bool:
@@ -38,6 +39,10 @@ class Mapping:
         chosen = {name: _column(name, column, survey) for name, column in self.columns.items()}
         free = {column: count for column, count in survey.filled.items() if column not in chosen.values()}
         return replace(self, columns=columns.guess(free, without=chosen) | chosen)
+
+    def unused(self, filled: dict[str, int]) -> list[str]:
+        used = {*self.columns.values(), *_TURN_FIELDS}
+        return [name for name, count in filled.items() if count and name not in used]
 
     def check(self, survey: Survey) -> None:
         """Raise for what would spoil every row, or misread some."""

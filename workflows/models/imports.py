@@ -32,6 +32,7 @@ class Import(TenantRow):
         COMPLETED = "completed", _("Done")
         CANCELLED = "cancelled", _("Cancelled")
         ABANDONED = "abandoned", _("Abandoned")
+        OVERTAKEN = "overtaken", _("Ended by an erasure")
 
     OPEN = _OPEN
 
@@ -101,7 +102,7 @@ class ImportRefusal(TenantRow):
 
     class Meta:
         constraints = [isolation()]
-        indexes = [models.Index(fields=["upload", "row", "id"], name="refusal_by_row")]
+        indexes = [models.Index(fields=["upload", "created_at", "id"], name="refusal_in_order")]
 
 
 class ImportForecast(TenantRow):
