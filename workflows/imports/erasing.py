@@ -1,32 +1,38 @@
 """What an erasure does to the uploads that are open. Admission refuses the person's rows in any case."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
+from governance.errors import Invalid
+from governance.subjects import MAX_EXTERNAL_ID, lookup_of
 from workflows.imports import cells, custody, running
 from workflows.imports.rows import Fault, Record
 from workflows.models.imports import Import
 
 
-def drop_person(actor: Actor, external_id: str) -> int:
-    """Leave nothing of the person readable in any upload, and return how many rows that took out."""
-    dropped = 0
+def drop_person(actor: Actor, lookup: bytes) -> int:
+    """Leave nothing of the person readable in any upload, and return how many rows that took out.
+
+    It goes by their id's digest, because someone can be in a file without being known here yet.
+    """
+    names_them, dropped = _recogniser(actor, bytes(lookup)), 0
     for upload in Import.objects.filter(Import.OPEN).order_by("id").select_for_update(no_key=True):
         if not custody.is_readable(upload):
             continue
-        mapping = custody.mapping_of(upload)
+        mapping, filled = custody.mapping_of(upload), custody.survey_of(upload).filled
         # A file that does not yet say whom it is about may be all theirs.
-        if not mapping.names_people or _names(mapping.subject, external_id):
+        if not mapping.names_people(filled) or names_them(mapping.subject):
             running.end(actor, upload, Import.Status.OVERTAKEN)
         else:
-            dropped += _drop_rows(upload, external_id)
+            dropped += _drop_rows(upload, names_them)
     return dropped
 
 
-def _drop_rows(upload: Import, external_id: str) -> int:
+def _drop_rows(upload: Import, names_them: Callable[[Any], bool]) -> int:
     """Even with no row of theirs left, the key changes: it also opens the pages that are done."""
     erased = Fault("forgotten", _("This person was erased after the file was uploaded."))
     dropped = 0
@@ -34,7 +40,7 @@ def _drop_rows(upload: Import, external_id: str) -> int:
     def without_them(record: Record) -> Record:
         nonlocal dropped
         # Any column counts, since the choice of columns can still change.
-        if not _names(record.cells, external_id):
+        if not names_them(record.cells):
             return record
         dropped += 1
         return Record(record.number, {}, erased)
@@ -43,9 +49,18 @@ def _drop_rows(upload: Import, external_id: str) -> int:
     return dropped
 
 
-def _names(cell: Any, external_id: str) -> bool:
-    if isinstance(cell, dict | list):
-        return any(_names(each, external_id) for each in (cell.values() if isinstance(cell, dict) else cell))
-    with suppress(ValueError):
-        return cell is not None and cells.text(cell) == cells.text(external_id)
-    return False
+def _recogniser(actor: Actor, lookup: bytes) -> Callable[[Any], bool]:
+    @lru_cache(maxsize=4096, typed=True)
+    def is_their_id(cell: str | float) -> bool:
+        try:
+            name = cells.text(cell)
+            return len(name) <= MAX_EXTERNAL_ID and lookup_of(actor, name) == lookup
+        except (ValueError, Invalid):
+            return False
+
+    def names_them(cell: Any) -> bool:
+        if isinstance(cell, dict | list):
+            return any(map(names_them, cell.values() if isinstance(cell, dict) else cell))
+        return cell is not None and is_their_id(cell)
+
+    return names_them

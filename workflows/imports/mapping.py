@@ -30,9 +30,8 @@ class Mapping:
     zone: str = "UTC"  # of times that name none
     agent: str | None = None  # whose sessions threads become
 
-    @property
-    def names_people(self) -> bool:
-        return bool(self.subject or self.columns.get("subject"))
+    def names_people(self, filled: dict[str, int]) -> bool:
+        return bool(self.subject or filled.get(self.columns.get("subject", "")))
 
     def completed(self, survey: Survey) -> Self:
         """Return it with a guess for every field that it does not mention."""
@@ -49,7 +48,7 @@ class Mapping:
         if not self.columns.get("text"):
             message = _("No column seems to hold the memories’ text. Choose one. The columns are: %s.")
             raise Unreadable("no_text_column", message % _listed(survey), "columns")
-        if not self.subject and not survey.filled.get(self.columns.get("subject", "")):
+        if not self.names_people(survey.filled):
             message = _(
                 "Nothing says whom the memories are about. Name the person or, if there are several, "
                 "choose the column that names them. The columns are: %s."

@@ -9,13 +9,12 @@ from django.core.management import CommandError, call_command
 from django.db import connections
 from django.test import Client
 
-from governance import jobs
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
 from memories import batches
 from tests.world import SECRET, ok, refusal, turned_back, words, work
 from workflows import replay
-from workflows.imports import limits, parsing, running, spool
+from workflows.imports import limits, parsing, spool
 from workflows.models.imports import Import, ImportPage
 
 NOTES = f"""Notes from the old desk
