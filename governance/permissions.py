@@ -26,6 +26,7 @@ class Permission(TextChoices):
     AUDIT_READ = "audit:read", _("Read the audit trail")
     INCIDENTS_READ = "incidents:read", _("See incidents")
     INCIDENTS_WRITE = "incidents:write", _("Open and decide incidents")
+    IMPORTS_WRITE = "imports:write", _("Import memories")
     JOBS_READ = "jobs:read", _("See jobs")
     JOBS_RETRY = "jobs:retry", _("Retry jobs")
     REQUESTS_READ = "requests:read", _("See privacy requests and holds")
@@ -82,6 +83,7 @@ ROLE_PERMISSIONS = {
     Role.ADMIN: _REVIEWER
     | {Permission.ACCESS_ASK}
     | _OBSERVER
+    | {Permission.IMPORTS_WRITE}
     | {Permission.INCIDENTS_WRITE, Permission.SHARED_DELETE, Permission.SETUP_WRITE, Permission.JOBS_RETRY},
     Role.REVIEWER: _REVIEWER,
     Role.COMPLIANCE: _AUDITOR

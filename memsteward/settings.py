@@ -32,6 +32,7 @@ JOB_CLAIM = timedelta(seconds=environment.number("MEMSTEWARD_JOB_CLAIM_SECONDS",
 MODEL_TIMEOUT = environment.number("MEMSTEWARD_MODEL_TIMEOUT_SECONDS", 30)
 ALLOW_PRIVATE_ADDRESSES = environment.flag("MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES")
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+FILE_UPLOAD_HANDLERS = ["memsteward.uploads.EncryptingUploadHandler"]
 
 INSTALLED_APPS = [
     "memsteward",

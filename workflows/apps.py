@@ -12,6 +12,7 @@ class WorkflowsConfig(AppConfig):
         import_module("workflows.holds.releasing")
         import_module("workflows.connections.errands")
         import_module("workflows.connections.passes")
+        import_module("workflows.imports.retention")
         import_module("workflows.notices")  # registers its kind of job
         import_module("workflows.privacy.packages.downloads")
         import_module("workflows.privacy.reminders")

@@ -16,6 +16,7 @@ from memories.recall import backfill
 from workflows import notices
 from workflows.connections import settling
 from workflows.erasure import running
+from workflows.imports import retention as import_retention
 from workflows.privacy import reminders, upkeep
 from workflows.runs import retention as run_retention
 from workflows.sessions import retention as session_retention
@@ -37,6 +38,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         backfill.embed_missing: backfill.unembedded().exists(),
         enforcement.apply_policy: enforcement.unchecked().exists(),
         checking.compare_new: checking.uncompared().exists(),
+        import_retention.remove_due: import_retention.due().exists(),
         ageing.ask: ageing.due().exists(),
         run_retention.tidy: run_retention.anything_due(),
         session_retention.remove_expired: session_retention.anything_due(),

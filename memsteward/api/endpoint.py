@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, wraps
-from typing import Any
+from typing import IO, Any
 from uuid import UUID
 
 from django import forms
@@ -19,6 +19,7 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.idempotency import Attempt
 from governance.permissions import Permission
+from memsteward.api import files
 from memsteward.api.base import CORRELATION_HEADER, ApiView
 from memsteward.api.parsing import read_json
 from memsteward.api.query import PAGING, Query, QuerySpec, parameters
@@ -51,6 +52,7 @@ NO_EFFECT = Replay(keep=lambda data: None, redraw=lambda view, kept: None)
 class Call:
     body: dict[str, Any]
     query: Query
+    file: IO[bytes] | None = None
 
 
 class Fault(serializers.Serializer[Any]):
@@ -73,6 +75,7 @@ def endpoint(
     *,
     needs: Sequence[Permission],
     body: type[Object] | None = None,
+    takes_file: bool = False,
     query: Mapping[str, forms.Field] | None = None,
     filters: type[FilterSet] | None = None,
     lists: Shape | None = None,
@@ -98,6 +101,10 @@ def endpoint(
                 view.actor = granted(view.actor, path["id"])
             view.actor.require(*needs)
             checked = Query(request._request, QuerySpec(fields, filters, lists))
+            if takes_file and replay:
+                with files.read_file(request._request) as file:
+                    run = partial(handler, view, Call({}, checked, file), **path)
+                    return _once(view, request, files.fingerprint(file), run, replay)
             data = read_json(request._request)
             run = partial(handler, view, Call(validated(body or Object, data), checked), **path)
             return _once(view, request, data, run, replay) if replay else run()
@@ -107,7 +114,7 @@ def endpoint(
         describe = extend_schema(
             summary=summary,
             description=f"{handler.__doc__ or ''}\n\nNeeds {needed}.".strip(),
-            request=body,
+            request=files.FILE_SCHEMA if takes_file else body,
             parameters=[
                 *parameters(fields),
                 *(OpenApiParameter(name, location="header") for name in headers),

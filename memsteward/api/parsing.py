@@ -23,13 +23,17 @@ class UnreadableBody(Invalid):
         self.status = status
 
 
-def read_json(request: HttpRequest) -> Any:
+def length_of(request: HttpRequest) -> int:
     length = request.headers.get("Content-Length") or "0"
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if not length.isdecimal() or "Transfer-Encoding" in request.headers:
         raise UnreadableBody(411, "length_required", _("Send a Content-Length header, not a chunked body."))
-    if int(length) > limit:
-        if int(length) <= _DRAINABLE:
+    return int(length)
+
+
+def read_json(request: HttpRequest) -> Any:
+    length, limit = length_of(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if length > limit:
+        if length <= _DRAINABLE:
             # A client that is still sending would lose its connection, and with it this answer.
             while request.read(65_536):
                 pass

@@ -99,6 +99,9 @@ DESTINATIONS = [
         _("Set up"),
         in_installation=False,
     ),
+    Destination(
+        "imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up"), in_installation=False
+    ),
     Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
 

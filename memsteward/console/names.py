@@ -65,6 +65,9 @@ class Names:
     def policy(self, number: int) -> SafeString:
         return self._link(_("policy version %d") % number, Permission.SETUP_READ, "policy_version", number)
 
+    def upload(self, import_id: Any) -> SafeString:
+        return self._link(_("an import"), Permission.JOBS_READ, "import", import_id)
+
     def incident(self, incident_id: Any) -> SafeString:
         return self._link(_("an incident"), Permission.INCIDENTS_READ, "incident", incident_id)
 

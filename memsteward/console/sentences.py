@@ -59,6 +59,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "connection": lambda: names.connection(details.get("connection_id") or event.resource_id),
         "team": lambda: names.team(event.resource_id),
         "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
+        "upload": lambda: names.upload(event.resource_id),
         "incident": lambda: names.incident(event.resource_id),
         "request": lambda: names.request(event.resource_id),
         "step": lambda: RequestStep.Kind(details["step"]).label.lower(),

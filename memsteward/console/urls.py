@@ -90,6 +90,7 @@ urlpatterns = [
     path("policy/purposes/new/", policy.save_purpose, name="new_purpose"),
     path("policy/purposes/<slug:slug>", policy.save_purpose, name="edit_purpose"),
     path("", include("memsteward.console.connections")),
+    path("", include("memsteward.console.imports")),
     path("jobs", jobs.job_list, name="jobs"),
     path("jobs/<uuid:id>/retry", jobs.retry, name="retry_job"),
     path("account", account.account, name="account"),

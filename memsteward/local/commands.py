@@ -18,6 +18,7 @@ PRIVATE_UMASK = 0o077
 # These get an up-to-date, checked database first, so that they work before the first `up`.
 PRODUCT = {
     "provision": "Apply a file of tenant, staff and agents, and print the new keys",
+    "import": "Import memories from a file, through admission",
     "sign_in_link": "Print a one-time sign-in link for a member of staff",
     "welcome": "Print the links to set up or sign in",
     "demo": "Fill a made-up company",

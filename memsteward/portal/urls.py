@@ -19,6 +19,7 @@ urlpatterns = [
     path("memories/<uuid:id>/share", decisions.share, name="share"),
     path("memories/<uuid:id>/unshare", decisions.unshare, name="unshare"),
     path("", include("memsteward.portal.erasure")),
+    path("", include("memsteward.portal.imports")),
     path("choices", choices.choices, name="choices"),
     path("choices/learning", choices.set_pause, {"what": "learning"}, name="pause_learning"),
     path("choices/recall", choices.set_pause, {"what": "recall"}, name="pause_recall"),

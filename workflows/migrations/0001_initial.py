@@ -181,6 +181,7 @@ class Migration(migrations.Migration):
                             ("completed", "Done"),
                             ("cancelled", "Cancelled"),
                             ("abandoned", "Abandoned"),
+                            ("overtaken", "Ended by an erasure"),
                         ],
                         default="ready",
                     ),
@@ -1527,7 +1528,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="importrefusal",
-            index=models.Index(fields=["upload", "row", "id"], name="refusal_by_row"),
+            index=models.Index(fields=["upload", "created_at", "id"], name="refusal_in_order"),
         ),
         migrations.AddConstraint(
             model_name="importrefusal",

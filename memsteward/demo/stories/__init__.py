@@ -2,6 +2,7 @@
 
 from memsteward.demo.stories.elsewhere import an_older_store
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
+from memsteward.demo.stories.imports import old_notes
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
 
 STORIES = [
@@ -11,4 +12,5 @@ STORIES = [
     shared_memories,
     running_the_place,
     an_older_store,
+    old_notes,
 ]
