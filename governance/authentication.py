@@ -13,7 +13,6 @@ from governance.api_keys import live
 from governance.models import Agent, ApiKey, Staff
 from governance.permissions import ROLE_PERMISSIONS, Permission, Role
 from governance.prepared import only, prepared
-from governance.tenancy import in_tenant
 from governance.vocabulary import within
 
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
@@ -31,8 +30,7 @@ def actor_for_key(secret: str) -> Actor | None:
         staff = Staff.before_entry.get(id=key.staff_id)
         posts = posts_of(staff.user_id)
         return staff_actor(staff, posts, key.id) if staff in posts else None
-    with in_tenant(key.tenant_id):
-        agent = only(_enabled_agent(key.agent_id)) if key.agent_id else None
+    agent = only(_enabled_agent(key.agent_id)) if key.agent_id else None
     return agent_actor(agent, key) if agent else None
 
 
@@ -43,7 +41,7 @@ def _live_key(digest: bytes) -> QuerySet[ApiKey]:
 
 @prepared
 def _enabled_agent(agent_id: UUID) -> QuerySet[Agent]:
-    return Agent.objects.filter(id=agent_id, enabled=True)
+    return Agent.before_entry.filter(id=agent_id, enabled=True)
 
 
 def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:

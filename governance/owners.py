@@ -5,9 +5,10 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from audit.cursors import run_planned
 from governance.models import Owner
 from governance.models.base import found
-from governance.prepared import only, planned_cursor, prepared
+from governance.prepared import only, prepared
 from governance.tenancy import current_tenant_id, current_work, forget_reads
 from governance.vault import keys
 from governance.vocabulary import Scope
@@ -40,11 +41,7 @@ def _locked(owner_id: UUID) -> QuerySet[Owner]:
 def advance(owner: Owner) -> int:
     """Count a change to a locked owner's memories, which makes every cache of them out of date."""
     # Counted in the database: a nested action may have advanced another copy of this row.
-    with planned_cursor() as cursor:
-        cursor.execute(
-            "UPDATE governance_owner SET generation = generation + 1 WHERE id = %s RETURNING generation",
-            [owner.id],
-        )
-        owner.generation = int(cursor.fetchone()[0])
+    counting = "UPDATE governance_owner SET generation = generation + 1 WHERE id = $1 RETURNING generation"
+    owner.generation = int(run_planned(counting, [owner.id])[0][0])
     current_work().changed_owners.add(owner.id)
     return owner.generation

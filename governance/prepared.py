@@ -5,18 +5,18 @@ query in the ORM's words, turns it into SQL on first use, and has Postgres keep 
 but the statement: every call reads the database, under row security.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, wraps
 from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.backends.utils import CursorWrapper
+from django.db.models.base import ModelState
 from django.utils import timezone
-from psycopg import Cursor
 from psycopg.sql import Literal
+
+from audit.cursors import run_planned
 
 Row = TypeVar("Row")
 Arguments = TypeVarTuple("Arguments")
@@ -64,6 +64,7 @@ class AnyOf(models.Lookup[Any]):
 class _Statement:
     sql: str
     read: Callable[[Sequence[Any]], Any]
+    needs_the_time: bool
 
 
 def prepared(build: Callable[[*Arguments], models.QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
@@ -78,15 +79,14 @@ def prepared(build: Callable[[*Arguments], models.QuerySet[Any, Row]]) -> Callab
         placeholders: Any = map(_Argument, range(count))
         queryset = build(*placeholders)
         sql, parameters = queryset.query.sql_with_params()
-        return _Statement(sql % tuple(map(_spell, parameters)), _reader(queryset))
+        text = sql % tuple(_spell(each, count) for each in parameters)
+        return _Statement(text, _reader(queryset), any(isinstance(each, _Moment) for each in parameters))
 
     @wraps(build)
     def run(*arguments: *Arguments) -> list[Row]:
         compiled = statement(len(arguments))
-        values = {str(position): arguments[position] for position in range(len(arguments))}
-        with planned_cursor() as cursor:
-            cursor.execute(compiled.sql, values | {"now": timezone.now()})
-            return [compiled.read(row) for row in cursor.fetchall()]
+        values = (*arguments, timezone.now()) if compiled.needs_the_time else arguments
+        return [compiled.read(row) for row in run_planned(compiled.sql, values)]
 
     return run
 
@@ -95,25 +95,16 @@ def only(rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
 
 
-@contextmanager
-def planned_cursor() -> Iterator[CursorWrapper]:
-    """Django's usual cursor writes values into the SQL, which Postgres then has to plan afresh."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor:
-        cursor.cursor = Cursor(connection.connection)
-        yield cursor
-
-
-def _spell(parameter: Any) -> str:
+def _spell(parameter: Any, arguments: int) -> str:
     match parameter:
         case _Argument():
-            return f"%({parameter.position})s"
+            return f"${parameter.position + 1}"
         case _Moment():
-            return "%(now)s"
+            return f"${arguments + 1}"
         case datetime():
             raise TypeError("This time would be kept for good. Use Now().")
     # Constants stay in the text, where the planner can match them with partial indexes.
-    return Literal(parameter).as_string().replace("%", "%%")
+    return Literal(parameter).as_string()
 
 
 def _reader(queryset: models.QuerySet[Any, Any]) -> Callable[[Sequence[Any]], Any]:
@@ -123,15 +114,17 @@ def _reader(queryset: models.QuerySet[Any, Any]) -> Callable[[Sequence[Any]], An
     fields = model._meta.concrete_fields
     names = [field.attname for field in fields]
     converters = [
-        (position, convert, field)
-        for position, field in enumerate(fields)
-        for convert in field.get_db_converters(connection)
+        (field.attname, convert, field) for field in fields for convert in field.get_db_converters(connection)
     ]
 
     def read(row: Sequence[Any]) -> Any:
-        values = list(row)
-        for position, convert, field in converters:
-            values[position] = convert(values[position], field, connection)
-        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+        # As unpickling does. A model's constructor would take longer than all the rest.
+        instance = model.__new__(model)
+        values = instance.__dict__ = dict(zip(names, row, strict=True))
+        for name, convert, field in converters:
+            values[name] = convert(values[name], field, connection)
+        instance._state = ModelState()
+        instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+        return instance
 
     return read

@@ -1,15 +1,16 @@
 """Entering a tenant: one transaction, in which row security shows that tenant's rows and no others."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 
+from audit.cursors import run_planned
 from audit.isolation import TENANT_SETTING
 
 # Global memories belong to a built-in tenant, whose staff are the installation's operators.
@@ -60,6 +61,11 @@ def in_tenant(tenant_id: UUID) -> Iterator[None]:
                 callback()
 
 
+def within(tenant_id: UUID) -> AbstractContextManager[None]:
+    """Like `in_tenant`, for a block that needs no savepoint of its own."""
+    return nullcontext() if entered_tenant_id() == tenant_id else in_tenant(tenant_id)
+
+
 def entered_tenant_id() -> UUID | None:
     entered = _entered.get()
     return entered[0] if entered else None
@@ -99,5 +105,4 @@ def _current() -> tuple[UUID, Work]:
 
 
 def _announce(tenant_id: UUID) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config(%s, %s, true)", [TENANT_SETTING, str(tenant_id)])
+    run_planned("SELECT set_config($1, $2, true)", [TENANT_SETTING, str(tenant_id)])

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from audit.inserting import store
 from governance import journal, owners, reviews
 from governance.actors import Actor
-from governance.inserting import store
 from governance.models import Owner
 from governance.vault import keys
 from governance.vault.models import JournalEntry

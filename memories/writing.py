@@ -18,7 +18,7 @@ from governance.models import Owner
 from governance.permissions import Permission
 from governance.prepared import Now, prepared
 from governance.subjects import ensure_subject
-from governance.tenancy import INSTALLATION_ID, in_tenant
+from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope, Source
 from memories import approval, authority, blocks, candidates, expiry, versions
 from memories.access import access_memory, live, locked_memory, may_read, reachable
@@ -46,7 +46,7 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     if place.subject_id is None and address.subject is not None:
         place = replace(place, subject_id=ensure_subject(actor, address.subject).id)
     home = INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id
-    with in_tenant(home):
+    with within(home):
         owner = owners.lock(place.owner_id)
     # The person may have chosen otherwise while this waited for the lock.
     if (verdict := judge(replace(case, choices=choices_of(place.subject_id)))).refuses:
@@ -54,7 +54,7 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     write = Write(actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded))
     if draft.derived_from:
         _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
-    with in_tenant(home):
+    with within(home):
         return settle(write, case.learned_at)
 
 

@@ -18,8 +18,13 @@ class Agent(TenantRow):
     ceiling = models.CharField(choices=Sensitivity, default=Sensitivity.SENSITIVE)
     enabled = models.BooleanField(default=True)
 
+    before_entry = models.Manager["Agent"]()
+
     class Meta:
-        constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "slug"], name="agent_once")]
+        constraints = [
+            isolation(open_before_entry=True),
+            models.UniqueConstraint(fields=["tenant", "slug"], name="agent_once"),
+        ]
 
     def __str__(self) -> str:
         return self.name

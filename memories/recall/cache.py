@@ -10,15 +10,18 @@ from contextlib import contextmanager, suppress
 from uuid import UUID
 
 from cachetools import TTLCache
+from django.db.models import QuerySet
 
 from governance.models import Owner
-from governance.tenancy import current_work, in_tenant
-from memories.models import Memory
+from governance.prepared import prepared
+from governance.tenancy import current_work, within
+from memories.models import Memory, Version
 from memories.recall import embedding
 from memories.recall.index import Index
 
-MAX_BYTES = 160_000_000
+MAX_BYTES = 120_000_000
 MAX_AGE_SECONDS = 600
+_BATCH = 500
 
 _indexes: TTLCache[UUID, Index] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=lambda index: index.size)
 _lock = threading.Lock()
@@ -44,10 +47,42 @@ def index_of(owner: Owner) -> Iterator[Index]:
 
 
 def _refresh(index: Index, owner: Owner) -> None:
-    with in_tenant(owner.tenant_id):
-        changed = Memory.objects.filter(owner=owner, generation__gt=index.generation).select_related("head")
-        index.apply(changed if index.generation >= 0 else changed.filter(head__isnull=False))
+    with within(owner.tenant_id):
+        is_new = index.generation < 0
+        changed = (_live_ids if is_new else _changed_ids)(owner.id, index.generation)
+        # A few at a time, since rows take several times the memory that their entries do.
+        for start in range(0, len(changed), _BATCH):
+            memories = _memories(changed[start : start + _BATCH])
+            heads = {each.id: each for each in _versions([memory.head_id for memory in memories])}
+            for memory in memories:
+                # A head that has just been removed is left out. The next refresh has its successor.
+                memory.head = heads.get(memory.head_id) if memory.head_id else None
+            index.apply(memories)
     index.generation = owner.generation
+
+
+@prepared
+def _changed_ids(owner_id: UUID, since: int) -> QuerySet[Memory, UUID]:
+    return _changed(owner_id, since).values_list("id", flat=True)
+
+
+@prepared
+def _live_ids(owner_id: UUID, since: int) -> QuerySet[Memory, UUID]:
+    return _changed(owner_id, since).filter(head__isnull=False).values_list("id", flat=True)
+
+
+def _changed(owner_id: UUID, since: int) -> QuerySet[Memory]:
+    return Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
+
+
+@prepared
+def _memories(memory_ids: list[UUID]) -> QuerySet[Memory]:
+    return Memory.objects.filter(id__any=memory_ids).order_by("generation")
+
+
+@prepared
+def _versions(version_ids: list[UUID | None]) -> QuerySet[Version]:
+    return Version.objects.filter(id__any=version_ids)
 
 
 def clear() -> None:

@@ -1,8 +1,10 @@
 """Embeddings from a local ONNX model, or the operator's endpoint. Without one, recall uses keywords."""
 
 import logging
+import os
 import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
+_THREADS = 8
 _RETRY_SECONDS = 30
 _ENDPOINT_SECONDS = 5
 
@@ -145,6 +148,17 @@ def embed(text: str) -> Embedded | None:
         return Embedded(model_name(), model.embed(text)) if model else None
     except Unavailable:
         return None
+
+
+def begin(text: str) -> Future[Embedded | None]:
+    """Embed in another thread."""
+    return _threads(os.getpid()).submit(embed, text)
+
+
+@cache
+def _threads(process_id: int) -> ThreadPoolExecutor:
+    """A forked process needs threads of its own."""
+    return ThreadPoolExecutor(_THREADS, "embedding")
 
 
 def reads(text: str) -> bool:

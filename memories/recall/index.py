@@ -1,5 +1,7 @@
 """One owner's memories, decrypted and ready to search."""
 
+import math
+import sys
 import threading
 from collections import Counter
 from collections.abc import Iterable
@@ -16,7 +18,11 @@ from memories.vocabulary import Status
 
 Scores = NDArray[np.float32]
 
-_ENTRY_OVERHEAD = 3000  # bytes: its vector, its snapshot and its share of the postings
+# What ranking needs of each entry. Times are in seconds; `guessed_at` is infinite for what is verified.
+TRAITS = np.dtype([("length", "f4"), ("confidence", "f4"), ("observed_at", "f8"), ("guessed_at", "f8")])
+
+_ENTRY_BYTES = 3600  # its vector and its snapshot
+_TERM_BYTES = 80
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Matches:
     entries: list[Snapshot | None]
     standing: list[int]
     cosines: Scores
-    lengths: Scores
+    traits: NDArray[np.void]
     postings: dict[str, dict[int, int]]
 
 
@@ -36,22 +42,27 @@ class Index:
     def __init__(self, model: str) -> None:
         self.model = model
         self.generation = -1
-        self.size = _ENTRY_OVERHEAD
+        self.size = _ENTRY_BYTES
         self.lock = threading.Lock()
         self._slots: dict[UUID, int] = {}
         self._free: list[int] = []
         self._entries: list[Snapshot | None] = []
         self._standing: set[int] = set()
         self._vectors: Scores = np.zeros((0, 0), np.float32)
-        self._lengths: Scores = np.zeros(0, np.float32)
+        self._traits = np.zeros(0, TRAITS)
         self._postings: dict[str, dict[int, int]] = {}
 
     def apply(self, changed: Iterable[Memory]) -> None:
+        vectors = {}
         for memory in changed:
             self._remove(memory.id)
             # A person's waiting memories are here too, so that a trace can say why they were left out.
-            if memory.head and (memory.status == Status.ACTIVE or not memory.is_shared):
-                self._add(memory)
+            if (head := memory.head) and (memory.status == Status.ACTIVE or not memory.is_shared):
+                slot = self._add(Snapshot.of(memory, head))
+                if head.embedding_model == self.model and head.embedding is not None:
+                    vectors[slot] = head.embedding
+        if vectors:
+            self._set_vectors(list(vectors), unit(np.stack(list(vectors.values()))))
 
     def match(self, terms: Iterable[str], direction: Scores | None) -> Matches:
         count = len(self._entries)
@@ -62,58 +73,65 @@ class Index:
             entries=self._entries.copy(),
             standing=list(self._standing),
             cosines=cosines,
-            lengths=self._lengths[:count].copy(),
+            traits=self._traits[:count].copy(),
             postings={term: self._postings.get(term, {}).copy() for term in terms},
         )
 
-    def _add(self, memory: Memory) -> None:
-        version, slot = memory.shown, self._free_slot()
-        entry = self._entries[slot] = Snapshot.of(memory, version)
-        self._slots[memory.id] = slot
+    def _add(self, entry: Snapshot) -> int:
+        slot = self._slots[entry.id] = self._free_slot()
+        self._entries[slot] = entry
         if entry.standing:
             self._standing.add(slot)
         counts = _terms(entry)
         for term, count in counts.items():
             self._postings.setdefault(term, {})[slot] = count
-        self._lengths[slot] = max(counts.total(), 1)
-        if version.embedding_model == self.model and version.embedding is not None:
-            self._set_vector(slot, unit(version.embedding))
-        self.size += _size(entry)
+        self._traits[slot] = (
+            max(counts.total(), 1),
+            entry.confidence,
+            -math.inf if entry.valid_until else entry.observed_at.timestamp(),
+            math.inf if entry.verified else entry.recorded_at.timestamp(),
+        )
+        self.size += _size(entry, counts)
+        return slot
 
     def _remove(self, memory_id: UUID) -> None:
         slot = self._slots.pop(memory_id, None)
         if slot is None or (entry := self._entries[slot]) is None:
             return
-        for term in _terms(entry):
+        counts = _terms(entry)
+        for term in counts:
             del self._postings[term][slot]
             if not self._postings[term]:
                 del self._postings[term]
         self._entries[slot] = None
-        self._vectors[slot] = self._lengths[slot] = 0
+        self._vectors[slot] = self._traits[slot] = 0
         self._standing.discard(slot)
         self._free.append(slot)
-        self.size -= _size(entry)
+        self.size -= _size(entry, counts)
 
     def _free_slot(self) -> int:
         if self._free:
             return self._free.pop()
         slot = len(self._entries)
         self._entries.append(None)
-        if slot == len(self._lengths):
-            more = max(16, slot // 2)
-            self._lengths = np.pad(self._lengths, (0, more))
-            self._vectors = np.pad(self._vectors, ((0, more), (0, 0)))
+        if slot == len(self._traits):
+            more = max(16, slot // 4)
+            self._traits = np.concatenate([self._traits, np.zeros(more, TRAITS)])
+            self._vectors = np.concatenate(
+                [self._vectors, np.zeros((more, self._vectors.shape[1]), np.float32)]
+            )
         return slot
 
-    def _set_vector(self, slot: int, vector: Scores) -> None:
+    def _set_vectors(self, slots: list[int], vectors: Scores) -> None:
         if not self._vectors.shape[1]:
-            self._vectors = np.zeros((len(self._lengths), len(vector)), np.float32)
-        self._vectors[slot] = vector
+            self._vectors = np.zeros((len(self._traits), vectors.shape[1]), np.float32)
+        self._vectors[slots] = vectors
 
 
-def unit(vector: NDArray[np.int8]) -> Scores:
-    floats = vector.astype(np.float32)
-    floats /= np.linalg.norm(floats) or 1
+def unit(vectors: NDArray[np.int8]) -> Scores:
+    """Scale one vector, or each row, to the length 1."""
+    floats = vectors.astype(np.float32)
+    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1)
     return floats
 
 
@@ -127,5 +145,7 @@ def _terms(entry: Snapshot) -> Counter[str]:
     )
 
 
-def _size(entry: Snapshot) -> int:
-    return _ENTRY_OVERHEAD + 8 * len(entry.content.as_json() if entry.content else "")
+def _size(entry: Snapshot, terms: Counter[str]) -> int:
+    content = entry.content
+    parsed = 8 * len(content.as_json()) if content and (content.metadata or content.value) else 0
+    return _ENTRY_BYTES + _TERM_BYTES * len(terms) + sys.getsizeof(entry.text) + parsed

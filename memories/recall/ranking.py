@@ -1,15 +1,16 @@
 """Scores memories against a query: by meaning (cosine) and keywords (BM25), less for age and doubt."""
 
-import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import accumulate, chain
 
 import numpy as np
+from numpy.typing import NDArray
 
-from memories.recall.index import Matches, Scores
-from memories.snapshots import Snapshot
+from memories.recall.index import TRAITS, Matches, Scores
+from memories.snapshots import GUESS_HALF_LIFE, Snapshot
 
 _MEANING_WEIGHT = 0.6
 # A memory is relevant if it reaches either floor.
@@ -39,52 +40,44 @@ class Ranking:
     """Ranks several owners' memories as one collection."""
 
     def __init__(self, parts: Sequence[Matches], now: datetime) -> None:
-        self._now = now
-        starts = np.cumsum([0, *(len(part.entries) for part in parts)]).tolist()
-        self._entries = [entry for part in parts for entry in part.entries]
+        self._now = now.timestamp()
+        starts = [0, *accumulate(len(part.entries) for part in parts)]
+        self._entries = list(chain.from_iterable(part.entries for part in parts))
         self._standing = [
             start + slot for start, part in zip(starts, parts, strict=False) for slot in part.standing
         ]
         cosines = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)])
+        self._traits = np.concatenate([np.zeros(0, TRAITS), *(part.traits for part in parts)])
         self._meaning, self._compared = cosines.clip(0, 1), cosines != 0
-        self._keywords = _bm25(parts, starts)
-        self._relevance = _MEANING_WEIGHT * self._meaning + (1 - _MEANING_WEIGHT) * self._keywords
+        self._keywords = _bm25(parts, starts, self._traits["length"])
 
     def relevant(self) -> Iterator[Hit]:
-        """Yield the relevant memories, best first.
-
-        Recency and confidence can only lower a score, and only so far. So a hit is final once no later one's
-        relevance could beat it, and most of a large collection is never looked at.
-        """
+        """Yield the relevant memories, best first."""
         keyword_floors = np.where(self._compared, _KEYWORD_FLOOR, _KEYWORD_FLOOR_ALONE)
-        slots = np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= keyword_floors))
-        unsettled: list[tuple[float, int, Hit]] = []
-        for slot in slots[np.argsort(-self._relevance[slots], kind="stable")].tolist():
-            while unsettled and -unsettled[0][0] >= self._relevance[slot]:
-                yield heapq.heappop(unsettled)[2]
-            if hit := self._hit(slot):
-                heapq.heappush(unsettled, (-hit.score, slot, hit))
-        yield from (hit for _score, _slot, hit in sorted(unsettled))
+        return self._hits(
+            np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= keyword_floors))
+        )
 
     def standing(self) -> Iterator[Hit]:
-        return filter(None, map(self._hit, self._standing))
+        return self._hits(np.array(self._standing, np.intp)) if self._standing else iter(())
 
-    def _hit(self, slot: int) -> Hit | None:
-        entry = self._entries[slot]
-        if entry is None:
-            return None
-        recency = (
-            0.0 if entry.valid_until else math.pow(0.5, max((self._now - entry.observed_at) / _HALF_LIFE, 0))
-        )
-        confidence = entry.present_confidence
+    def _hits(self, slots: NDArray[np.intp]) -> Iterator[Hit]:
+        traits, meaning, keywords = self._traits[slots], self._meaning[slots], self._keywords[slots]
+        recency = self._left_since(traits["observed_at"], _HALF_LIFE)
+        confidence = (traits["confidence"] * self._left_since(traits["guessed_at"], GUESS_HALF_LIFE)).round(3)
         weight = 1 - _RECENCY_WEIGHT * (1 - recency) - _CONFIDENCE_WEIGHT * (1 - confidence)
-        parts = self._relevance[slot] * weight, self._meaning[slot], self._keywords[slot], recency, confidence
-        return Hit(entry, *(round(float(part), 4) for part in parts))
+        scores = weight * (_MEANING_WEIGHT * meaning + (1 - _MEANING_WEIGHT) * keywords)
+        figures = np.array([scores, meaning, keywords, recency, confidence]).round(4)
+        for place in np.argsort(-figures[0], kind="stable"):
+            if entry := self._entries[slots[place]]:
+                yield Hit(entry, *figures[:, place].tolist())
+
+    def _left_since(self, moments: NDArray[np.float64], half_life: timedelta) -> NDArray[np.float64]:
+        return np.exp2(np.minimum(moments - self._now, 0) / half_life.total_seconds())
 
 
-def _bm25(parts: Sequence[Matches], starts: Sequence[int]) -> Scores:
+def _bm25(parts: Sequence[Matches], starts: Sequence[int], lengths: Scores) -> Scores:
     """Return BM25 as a share of what a memory of average length with every query term would score."""
-    lengths = np.concatenate([np.zeros(0, np.float32), *(part.lengths for part in parts)])
     scores = np.zeros(len(lengths), np.float32)
     count = np.count_nonzero(lengths)
     if not count:

@@ -35,14 +35,17 @@ class Recollection:
 @action(Permission.MEMORIES_READ)
 def recall(actor: AgentActor, question: Question) -> Recollection:
     _check(actor, question)
+    # The model works while the database answers.
+    embedding_query = embedding.begin(question.query) if embedding.reads(question.query) else None
     purpose = purpose_for(actor, question.purpose)
     known = find_subject(actor, question.subject) if question.subject is not None else None
     subject_id = known.id if known else actor.subject_id
-
-    embedded = embedding.embed(question.query) if embedding.reads(question.query) else None
-    direction = unit(embedded.vector) if embedded else None
-    terms = dict.fromkeys(keywords.dated_terms(question.query, query=True))
     parts, owners = [], _owners(actor, subject_id)
+    waiting_count = waiting.count_for(subject_id) if subject_id else 0
+    terms = dict.fromkeys(keywords.dated_terms(question.query, query=True))
+
+    embedded = embedding_query.result() if embedding_query else None
+    direction = unit(embedded.vector) if embedded else None
     for owner in owners:
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, direction))
@@ -56,7 +59,7 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     # What is asked about someone who has said no to the purpose is not ours to keep.
     query = question.query if subject_id and not choices.has_ended(purpose.slug) else None
     explanation = traces.leave(actor, subject_id, purpose.slug, query, model, supply)
-    return Recollection(explanation, supply.conflicts, waiting.count_for(subject_id) if subject_id else 0)
+    return Recollection(explanation, supply.conflicts, waiting_count)
 
 
 def _check(actor: AgentActor, question: Question) -> None:

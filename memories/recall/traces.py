@@ -7,13 +7,13 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
+from audit.inserting import insert
 from audit.log import Detail
 from audit.vocabulary import Action
 from governance import policy
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.events import record
-from governance.inserting import insert
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.reveals import Shown, reveal_if_granted

@@ -11,6 +11,7 @@ from workflows.evidence import sealing
 
 # Read to learn which tenant to enter. Once one has been entered, they are confined like the rest.
 READ_BEFORE_ENTRY = {
+    "governance_agent",
     "governance_apikey",
     "governance_invitation",
     "governance_job",

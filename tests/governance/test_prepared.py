@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from governance.inserting import insert
+from audit.inserting import insert
 from governance.models import Subject, Team
 from governance.prepared import Now, prepared
 from memories.models import Version

@@ -9,8 +9,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, models
 
-from governance.fields import EncryptedField
-from governance.prepared import planned_cursor
+from audit.cursors import run_planned
 
 M = TypeVar("M", bound=models.Model)
 
@@ -24,8 +23,7 @@ def insert(rows: Sequence[M]) -> Sequence[M]:
             | {field.column: field.pre_save(row, True) for field in encrypted}
             for row in rows
         ]
-        with planned_cursor() as cursor:
-            cursor.execute(sql, [json.dumps(records, default=_as_text)])
+        run_planned(sql, [json.dumps(records, default=_as_text)])
         for row in rows:
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return rows
@@ -43,8 +41,8 @@ def store(row: models.Model) -> None:
 def _plan(model: type[models.Model]) -> tuple[str, list[Any], list[Any]]:
     fields = [field for field in model._meta.concrete_fields if not isinstance(field, models.AutoField)]
     table, columns = model._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
-    sql = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
-    encrypted = [field for field in fields if isinstance(field, EncryptedField)]
+    sql = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, $1)"
+    encrypted = [field for field in fields if hasattr(field, "decrypt")]
     return sql, [field for field in fields if field not in encrypted], encrypted
 
 
