@@ -164,6 +164,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            managers=[
+                ("before_entry", django.db.models.manager.Manager()),
+            ],
         ),
         migrations.CreateModel(
             name="Staff",
@@ -1090,7 +1093,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="agent",
-            constraint=audit.isolation.TenantIsolation(name="agent_isolation"),
+            constraint=audit.isolation.TenantIsolation(name="agent_isolation", open_before_entry=True),
         ),
         migrations.AddConstraint(
             model_name="agent",
