@@ -10,9 +10,10 @@ from django.db import migrations, models
 import audit.isolation
 import governance.fields
 import governance.tenancy
+from governance.migrating import FirstTables
 
 
-class Migration(migrations.Migration):
+class Migration(FirstTables):
     initial = True
 
     dependencies = []

@@ -10,9 +10,10 @@ import governance.fields
 import governance.tenancy
 import memories.content
 import memories.models.memories
+from governance.migrating import FirstTables
 
 
-class Migration(migrations.Migration):
+class Migration(FirstTables):
     initial = True
 
     dependencies = [

@@ -12,9 +12,10 @@ import governance.tenancy
 import workflows.models.connections
 import workflows.models.imports
 import workflows.models.packages
+from governance.migrating import FirstTables
 
 
-class Migration(migrations.Migration):
+class Migration(FirstTables):
     initial = True
 
     dependencies = [
