@@ -1,0 +1,17 @@
+from collections.abc import Sequence
+
+from memsteward_client.plans import Plan, Request, ask, given
+from memsteward_client.types import Consent, PortalLink
+
+
+def portal_link(subject: str, *, trace_id: str | None = None) -> Plan[PortalLink]:
+    """A link for your signed-in user to what is remembered, or to why one answer was given. It works once."""
+    return ask(PortalLink, Request("POST", "portal-links", given(subject=subject, trace_id=trace_id)))
+
+
+def consent(
+    subject: str | None, *, granted: bool, purpose: str | None = None, categories: Sequence[str] | None = None
+) -> Plan[Consent]:
+    """Pass on the person's choice. A no without categories ends the whole purpose."""
+    body = given(subject=subject, granted=granted, purpose=purpose, categories=categories)
+    return ask(Consent, Request("POST", "consents", body))

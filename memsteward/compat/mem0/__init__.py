@@ -1,0 +1,1 @@
+"""The routes that Mem0's `MemoryClient` calls."""

@@ -1,0 +1,122 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from governance.errors import Invalid
+from governance.permissions import Permission
+from governance.vocabulary import Source
+from memories import writing
+from memories.content import Content
+from memories.drafts import Address, Draft
+from memories.extraction.requests import MAX_TURNS, Turn, request_extraction
+from memories.outcomes import Admission
+from memories.vocabulary import Outcome
+from memsteward.api.memory_shapes import Metadata, optional
+from memsteward.compat.mem0 import events, shapes
+from memsteward.compat.mem0.base import Mem0View, explained, refused
+from memsteward.strict import Choice, List, Object, String
+
+_SOURCES = {"user": Source.USER_STATEMENT, "assistant": Source.MODEL_INFERENCE, "tool": Source.TOOL_OUTPUT}
+
+
+class Message(Object):
+    role = Choice([*_SOURCES, "system", "developer"])
+    content = String(allow_blank=True, allow_null=True)
+    # Chat histories carry these, and no memory comes of them.
+    name = String(**optional())
+    tool_calls = serializers.JSONField(**optional())
+    tool_call_id = String(**optional())
+
+
+class Ids(Object):
+    user_id = String(**optional())
+    agent_id = shapes.entity_id()
+    app_id = shapes.entity_id()
+    run_id = shapes.entity_id()
+
+
+class Addition(Ids):
+    messages = List(Message(), min_length=1, max_length=MAX_TURNS)
+    filters = Ids(**optional())
+    metadata = Metadata(**optional())
+    infer = shapes.flag()
+    timestamp = serializers.JSONField(**optional())
+    expiration_date = String(**optional())
+    async_mode = shapes.Only(True)
+    enable_graph = shapes.Only(False)
+    immutable = shapes.Only(False)
+    output_format = shapes.Only("v1.1")
+    version = shapes.Only("v2", "v3")
+
+
+class Add(Mem0View):
+    def post(self, request: Request) -> Response:
+        agent = self.needs(Permission.MEMORIES_WRITE)
+        body = self.read(Addition)
+        ids = _ids(body)
+        user_id = ids.pop("user_id", None)
+        if user_id is None and agent.subject_id is None:
+            raise Invalid("user_id", _("Name the person: here every memory that is added belongs to one."))
+        # As its value, the ids keep the same words under another agent or run from being a duplicate.
+        tags = tuple(f"{name}:{value}" for name, value in ids.items())
+        template = Draft(Content("", value=ids or None, tags=tags)).changed(**shapes.changes_in(body))
+        turns = [Turn(message["role"], message["content"] or "") for message in body["messages"]]
+        if body.get("infer") is False:
+            return self._verbatim(Address(subject=user_id), template, turns)
+        extraction = request_extraction(agent, user_id, turns, template=template)
+        message = _("The messages are queued, to be learned from.")
+        return Response({"status": "PENDING", "event_id": extraction.id, "message": message})
+
+    def _verbatim(self, address: Address, template: Draft, turns: list[Turn]) -> Response:
+        drafts = {
+            position: template.changed(text=turn.content, source=self._source(turn))
+            for position, turn in enumerate(turns)
+            if turn.role in _SOURCES and turn.content
+        }
+        if not drafts:
+            raise Invalid("messages", _("There is no text to keep. A system message is never a memory."))
+        for draft in drafts.values():
+            draft.check()
+        admissions = {
+            position: writing.remember(self.agent, address, each) for position, each in drafts.items()
+        }
+        rejected = {
+            position: each for position, each in admissions.items() if each.outcome == Outcome.REJECTED
+        }
+        results = [_result(each) for position, each in admissions.items() if position not in rejected]
+        if not rejected:
+            return Response(
+                {"status": "SUCCEEDED", "event_id": events.finished(self.agent), "results": results}
+            )
+        faults = [f"messages[{position}]: {explained(each)}" for position, each in rejected.items()]
+        rest = [_("The other messages were kept.")] if results else []
+        return refused(" ".join(faults + rest), rejected.values(), results=results)
+
+    def _source(self, turn: Turn) -> Source:
+        source = _SOURCES[turn.role]
+        unclaimable = source == Source.USER_STATEMENT and source not in self.agent.sources
+        return Source.MODEL_INFERENCE if unclaimable else source
+
+
+def _ids(body: dict[str, Any]) -> dict[str, str]:
+    ids = {}
+    for name in shapes.IDS:
+        given = {body.get(name), (body.get("filters") or {}).get(name)} - {None}
+        if len(given) > 1 or "*" in given:
+            raise Invalid(name, _("Give one id, which is not *."))
+        if given:
+            ids[name] = given.pop()
+    return ids
+
+
+def _result(admission: Admission) -> dict[str, Any]:
+    return {
+        "id": admission.memory_id,
+        "data": {"memory": admission.memory.text if admission.memory else None},
+        "event": events.EVENTS.get(admission.outcome, "NONE"),
+        "outcome": admission.outcome,
+        "reasons": [reason.code for reason in admission.reasons],
+    }

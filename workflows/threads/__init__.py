@@ -1,0 +1,1 @@
+"""Threads: a framework's checkpoints, kept as opaque bytes. They are encrypted, and cannot be screened."""
