@@ -63,7 +63,7 @@ def ensure_subject(actor: Actor, external_id: str) -> Subject:
         raise _erased()
     owner = owners.create(Scope.USER, uuid.uuid4())
     subject = Subject.objects.create(
-        id=owner.id, lookup=lookup, external_id=_clean(external_id), afresh_since=erased
+        id=owner.id, lookup=lookup, external_id=clean_id(external_id), afresh_since=erased
     )
     record(actor, Action.SUBJECT_CREATED, subject, subject_id=subject.id)
     return subject
@@ -103,10 +103,10 @@ def _with_lookup(lookup: bytes) -> QuerySet[Subject]:
 
 
 def lookup_of(actor: Actor, external_id: str) -> bytes:
-    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("subject", _clean(external_id))
+    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("subject", clean_id(external_id))
 
 
-def _clean(external_id: str) -> str:
+def clean_id(external_id: str) -> str:
     cleaned = unicodedata.normalize("NFC", external_id).strip()
     if cleaned in {"", "*"}:
         raise Invalid("subject", _("Name one person: an empty id or * is not allowed."))

@@ -25,7 +25,7 @@ def problem(status: int, code: str, detail: str, **more: Any) -> dict[str, Any]:
 
 
 def respond(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if request.path.startswith(("/api/", "/compat/", "/mcp")):
         return JsonResponse(problem(status, code, detail), status=status, content_type=PROBLEM_JSON)
     titles = {403: _("You cannot do this"), 404: _("Page not found"), 503: _("Memsteward is unavailable")}
     home = "portal:memories" if request.path.startswith("/portal") else "console:overview"

@@ -1,6 +1,7 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from memsteward.compat.mcp.view import Mcp
 from memsteward.operations import health, metrics
 
 urlpatterns = [
@@ -9,6 +10,8 @@ urlpatterns = [
     path("metrics", metrics.metrics, name="metrics"),
     path("readyz", health.ready, name="ready"),
     path("api/v1/", include("memsteward.api.urls")),
+    path("compat/mem0/", include("memsteward.compat.mem0.urls")),
+    path("mcp", Mcp.as_view(), name="mcp"),
     path("accounts/", include("memsteward.accounts.urls")),
     path("console/", include("memsteward.console.urls")),
     path("portal/", include("memsteward.portal.urls")),

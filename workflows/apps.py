@@ -22,3 +22,4 @@ class WorkflowsConfig(AppConfig):
         import_module("workflows.runs.tool_calls")
         import_module("workflows.sessions.clearing")
         import_module("workflows.sessions.retention")
+        import_module("workflows.threads.removal")

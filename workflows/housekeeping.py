@@ -13,13 +13,14 @@ from memories.conflicts import checking
 from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
-from workflows import notices
+from workflows import feedback, notices
 from workflows.connections import settling
 from workflows.erasure import running
 from workflows.imports import retention as import_retention
 from workflows.privacy import reminders, upkeep
 from workflows.runs import retention as run_retention
 from workflows.sessions import retention as session_retention
+from workflows.threads import removal as thread_removal
 
 JOB_RETENTION = timedelta(days=90)
 
@@ -44,6 +45,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         session_retention.remove_expired: session_retention.anything_due(),
         upkeep.keep_up: upkeep.anything_due(),
         reminders.remind: reminders.anything_due(),
+        thread_removal.remove_expired: thread_removal.due().exists(),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):
@@ -55,6 +57,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
     settling.drop_spent_copies()
+    feedback.remove_orphans()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     grants.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()

@@ -21,6 +21,8 @@ from governance.policy import Treatment
 from governance.purposes import purpose_for
 from governance.subjects import ensure_subject, lock_person
 from memories import screening
+from memories.drafts import Draft
+from memories.extraction import templates
 from memories.extraction.running import extract
 from memories.models import Extraction
 
@@ -45,7 +47,12 @@ class Turn:
 
 @action(Permission.MEMORIES_WRITE)
 def request_extraction(
-    actor: AgentActor, subject: str | None, turns: Sequence[Turn], purpose: str | None = None
+    actor: AgentActor,
+    subject: str | None,
+    turns: Sequence[Turn],
+    purpose: str | None = None,
+    *,
+    template: Draft | None = None,
 ) -> Extraction:
     if not 1 <= len(turns) <= MAX_TURNS or sum(len(turn.content) for turn in turns) > MAX_CHARACTERS:
         message = _("Send 1 to %(turns)d turns, with up to %(characters)d characters in all.")
@@ -59,7 +66,11 @@ def request_extraction(
     wanted = not (choices.stops_learning or choices.has_ended(slug))
     kept = cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
     extraction = Extraction.objects.create(
-        subject_id=subject_id, key_id=found(actor.key_id), purpose=slug, turns=kept
+        subject_id=subject_id,
+        key_id=found(actor.key_id),
+        purpose=slug,
+        turns=kept,
+        template=templates.packed(template) if template and wanted else None,
     )
     record(
         actor, Action.EXTRACTION_REQUESTED, extraction, subject_id=subject_id, purpose=slug, turns=len(kept)

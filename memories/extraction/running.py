@@ -22,7 +22,7 @@ from governance.vocabulary import Source
 from memories import writing
 from memories.content import MAX_TEXT, Content
 from memories.drafts import Address, Draft
-from memories.extraction import asking
+from memories.extraction import asking, templates
 from memories.extraction.echoes import Echoes
 from memories.extraction.statements import retracts, statements
 from memories.inspection import IDENTIFIERS
@@ -55,7 +55,7 @@ def extract(system: SystemActor, job: Job) -> jobs.Progress:
         extraction.results += [_offer(agent, extraction, text, echoes) for text in batch]
         progress = jobs.Progress("admitting", len(batch), len(extraction.candidates))
     if not progress.remaining:
-        extraction.finished_at = timezone.now()
+        extraction.finished_at, extraction.template = timezone.now(), None
     extraction.save()
     return progress
 
@@ -109,7 +109,9 @@ def _offer(agent: AgentActor, extraction: Extraction, text: str, echoes: Echoes)
         Content(text),
         Source.USER_STATEMENT if verbatim else Source.MODEL_INFERENCE,
         observed_at=extraction.created_at,
-    )
+    ).changed(**templates.changes(extraction.template))
+    if draft.expires_at and draft.expires_at <= timezone.now():
+        return {"outcome": "skipped", "reasons": ["expired"], "memory_id": None}
     admission = writing.remember(
         agent, Address(subject=extraction.subject.external_id, purpose=extraction.purpose), draft
     )

@@ -383,6 +383,7 @@ class Migration(FirstTables):
                     "candidates",
                     governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True),
                 ),
+                ("template", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
                 ("method", models.CharField(blank=True, choices=[("rules", "Rules"), ("model", "Model")])),
                 ("results", models.JSONField(default=list)),
                 ("finished_at", models.DateTimeField(null=True)),

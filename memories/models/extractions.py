@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from governance.fields import EncryptedField, subjects_key
@@ -17,6 +19,7 @@ class Extraction(TenantRow):
     purpose = models.SlugField(db_index=False)
     turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
     candidates: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
+    template: EncryptedField[dict[str, Any] | None] = EncryptedField(key=subjects_key, null=True)
     method = models.CharField(choices=Method, blank=True)
     results = models.JSONField(default=list)  # outcomes, reason codes and ids
     finished_at = models.DateTimeField(null=True)

@@ -18,7 +18,7 @@ _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 OPERATORS = ("eq", "ne", "in", *_ORDERINGS)
 
 
-def check(conditions: Mapping[str, Any]) -> None:
+def check(conditions: Mapping[str, Any], field: str = "metadata") -> None:
     for condition in conditions.values():
         for name, operand in _operations(condition):
             comparable = _kind(operand) in {"number", "str"}
@@ -28,12 +28,12 @@ def check(conditions: Mapping[str, Any]) -> None:
                 or (name in _ORDERINGS and not comparable)
             ):
                 message = _("Give each field a value, or an object of %s. Name a nested field with dots.")
-                raise Invalid("metadata", message % ", ".join(OPERATORS))
+                raise Invalid(field, message % ", ".join(OPERATORS))
 
 
-def satisfies(metadata: Mapping[str, Any], conditions: Mapping[str, Any]) -> bool:
+def satisfies(data: Any, conditions: Mapping[str, Any]) -> bool:
     return all(
-        _holds(_at(metadata, path), name, operand)
+        _holds(_at(data, path), name, operand)
         for path, condition in conditions.items()
         for name, operand in _operations(condition)
     )
@@ -46,7 +46,7 @@ def _operations(condition: Any) -> list[tuple[str, Any]]:
 
 
 def _at(data: Any, path: str) -> Any:
-    if path in data:
+    if isinstance(data, dict) and path in data:
         return data[path]
     for step in path.split("."):
         data = data.get(step, _MISSING) if isinstance(data, dict) else _MISSING

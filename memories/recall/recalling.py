@@ -68,6 +68,7 @@ def _check(actor: AgentActor, question: Question) -> None:
     if not question.query.strip() or len(question.query) > MAX_TEXT:
         raise Invalid("query", _("A query has 1 to %d characters.") % MAX_TEXT)
     filtering.check(question.metadata)
+    filtering.check(question.value, "value")
     if not 1 <= question.limit <= MAX_LIMIT:
         raise Invalid("limit", _("Use a number from 1 to %d.") % MAX_LIMIT)
 

@@ -31,6 +31,10 @@ class Question:
     kind: Collection[str] = ()
     scope: Collection[str] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    value: Mapping[str, Any] = field(default_factory=dict)
+    key_prefix: str = ""
+    min_score: float = 0
+    standing: bool = True  # False for a caller that has nowhere to put them
     max_tokens: int | None = None
 
     def wants(self, memory: Snapshot) -> bool:
@@ -41,6 +45,8 @@ class Question:
             and (not self.scope or memory.scope in self.scope)
             and set(self.tags) <= set(content.tags)
             and filtering.satisfies(content.metadata, self.metadata)
+            and filtering.satisfies(content.value, self.value)
+            and (content.key or "").startswith(self.key_prefix)
         )
 
 
@@ -95,8 +101,13 @@ def select(ranking: Ranking, question: Question, allowance: Allowance, owner_ids
                 break
         return taken
 
-    results = take((hit for hit in ranking.relevant() if question.wants(hit.memory)), question.limit)
-    standing = take(sorted(ranking.standing(), key=_weight, reverse=True), MAX_STANDING)
+    wanted = (
+        hit for hit in ranking.relevant() if hit.score >= question.min_score and question.wants(hit.memory)
+    )
+    results = take(wanted, question.limit)
+    standing = take(
+        sorted(ranking.standing(), key=_weight, reverse=True) if question.standing else (), MAX_STANDING
+    )
     # Standing memories are the ones that must not be missed, so they are paid for first.
     chosen = list(dict.fromkeys([*standing, *results]))
     conflicts = touching([hit.memory.id for hit in chosen], owner_ids)

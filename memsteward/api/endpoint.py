@@ -81,6 +81,7 @@ def endpoint(
     lists: Shape | None = None,
     replies: Mapping[int | tuple[int, str], Any] | None = None,
     replay: Replay | None = None,
+    max_bytes: int | None = None,
     granted: Callable[[Actor, UUID], Actor] | None = None,
 ) -> Callable[[Handler], Handler]:
     """Wrap a view's method, which then takes a `Call` in place of the request.
@@ -105,7 +106,7 @@ def endpoint(
                 with files.read_file(request._request) as file:
                     run = partial(handler, view, Call({}, checked, file), **path)
                     return _once(view, request, files.fingerprint(file), run, replay)
-            data = read_json(request._request)
+            data = read_json(request._request, max_bytes)
             run = partial(handler, view, Call(validated(body or Object, data), checked), **path)
             return _once(view, request, data, run, replay) if replay else run()
 

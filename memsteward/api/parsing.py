@@ -30,21 +30,22 @@ def length_of(request: HttpRequest) -> int:
     return int(length)
 
 
-def read_json(request: HttpRequest) -> Any:
-    length, limit = length_of(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+def read_json(request: HttpRequest, max_bytes: int | None = None) -> Any:
+    length, limit = length_of(request), max_bytes or settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if length > limit:
         if length <= _DRAINABLE:
             # A client that is still sending would lose its connection, and with it this answer.
             while request.read(65_536):
                 pass
         raise UnreadableBody(413, "too_large", _("The body is too large: the limit is %d bytes.") % limit)
-    if not request.body:
+    body = request.read() if max_bytes else request.body
+    if not body:
         return {}
     if not (request.content_type or "").endswith(("/json", "+json")):
         raise UnreadableBody(
             415, "unsupported_media_type", _("Send JSON, with Content-Type: application/json.")
         )
-    data = _decode(request.body)
+    data = _decode(body)
     for field, value in data.items() if isinstance(data, dict) else [("body", data)]:
         _inspect("body", field, 1)
         _inspect(field, value, 1)

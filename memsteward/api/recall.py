@@ -16,7 +16,7 @@ from memsteward.api.base import ApiView
 from memsteward.api.drawing import drawer
 from memsteward.api.endpoint import Call, Replay, endpoint
 from memsteward.api.memory_shapes import Metadata, UnownedMemorySerializer, optional
-from memsteward.strict import Choice, Integer, List, Object, OneOrMore, String
+from memsteward.strict import Boolean, Choice, Integer, List, Number, Object, OneOrMore, String
 
 
 class RecallRequest(Object):
@@ -30,6 +30,10 @@ class RecallRequest(Object):
     metadata = Metadata(
         **optional(help_text="Field to value, or to an object of eq, ne, in, gt, gte, lt, lte")
     )
+    value = Metadata(**optional(help_text="The same, for the fields of a memory’s value"))
+    key_prefix = String(**optional())
+    min_score = Number(**optional(min_value=0, max_value=1))
+    standing = Boolean(**optional(help_text="False leaves out what is supplied whatever the query"))
     max_tokens = Integer(**optional(min_value=1, help_text="For the texts of results and standing together"))
     correlation_id = String(**optional())
 

@@ -11,6 +11,7 @@ from memsteward.api import (
     extractions,
     incidents,
     jobs,
+    keyed,
     keys,
     memories,
     model_endpoint,
@@ -38,6 +39,7 @@ _docs = csp_update({"style-src": [SELF, UNSAFE_INLINE], "img-src": [SELF, "data:
 
 urlpatterns = [
     path("memories", memories.Memories.as_view(), name="memories"),
+    path("memories/keyed", keyed.KeyedMemories.as_view(), name="keyed"),
     path("memories/<uuid:id>", memories.OneMemory.as_view(), name="memory"),
     path("memories/<uuid:id>/versions", memories.Versions.as_view(), name="versions"),
     path("memories/<uuid:id>/uses", traces.Uses.as_view(), name="uses"),
@@ -63,6 +65,7 @@ urlpatterns = [
     path("extractions", extractions.Extractions.as_view(), name="extractions"),
     path("extractions/<uuid:id>", extractions.OneExtraction.as_view(), name="extraction"),
     path("", include("memsteward.api.state.urls")),
+    path("", include("memsteward.api.threads")),
     path("playground", playground.Playground.as_view(), name="playground"),
     path("consents", consents.Consents.as_view(), name="consents"),
     path("consents/<uuid:id>", consents.OneConsent.as_view(), name="consent"),

@@ -9,7 +9,7 @@ TABLES = {
     "memories.Derivation": Table(ROW + "parent child", person="child__owner_id"),
     "memories.Extraction": Table(
         ROW + "subject key purpose method results finished_at",
-        content="turns candidates",
+        content="turns candidates template",
         person="subject_id",
     ),
     "memories.Memory": Table(

@@ -12,6 +12,7 @@ import governance.tenancy
 import workflows.models.connections
 import workflows.models.imports
 import workflows.models.packages
+import workflows.models.threads
 from governance.migrating import FirstTables
 
 
@@ -165,6 +166,48 @@ class Migration(FirstTables):
             options={
                 "verbose_name_plural": "copies",
             },
+        ),
+        migrations.CreateModel(
+            name="Feedback",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("agent_id", models.UUIDField()),
+                (
+                    "rating",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("positive", "Positive"),
+                            ("negative", "Negative"),
+                            ("very_negative", "Very Negative"),
+                        ],
+                    ),
+                ),
+                ("reason", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Import",
@@ -1304,6 +1347,109 @@ class Migration(FirstTables):
             ],
         ),
         migrations.CreateModel(
+            name="Thread",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("agent_id", models.UUIDField()),
+                ("name", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                ("lookup", models.BinaryField(null=True)),
+                ("active_at", models.DateTimeField()),
+                ("kept_until", models.DateTimeField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ThreadCheckpoint",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("namespace_digest", models.BinaryField()),
+                ("checkpoint", models.CharField(db_collation="C")),
+                ("data", workflows.models.threads.BytesField(key=governance.fields.subjects_key)),
+                ("size", models.PositiveIntegerField()),
+                ("namespace", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                ("parent", models.CharField(blank=True)),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.thread",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ThreadWrite",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("namespace_digest", models.BinaryField()),
+                ("checkpoint", models.CharField(db_collation="C")),
+                ("data", workflows.models.threads.BytesField(key=governance.fields.subjects_key)),
+                ("size", models.PositiveIntegerField()),
+                ("slot_digest", models.BinaryField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.thread",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ToolCall",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -1486,6 +1632,14 @@ class Migration(FirstTables):
         migrations.AddConstraint(
             model_name="copy",
             constraint=audit.isolation.TenantIsolation(name="copy_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="feedback",
+            index=models.Index(fields=["tenant"], name="feedback_by_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="feedback",
+            constraint=audit.isolation.TenantIsolation(name="feedback_isolation"),
         ),
         migrations.AddIndex(
             model_name="import",
@@ -1742,6 +1896,42 @@ class Migration(FirstTables):
         migrations.AddConstraint(
             model_name="superseded",
             constraint=audit.isolation.TenantIsolation(name="superseded_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["tenant", "active_at"], name="thread_by_activity"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["tenant", "kept_until"], name="thread_by_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="thread",
+            constraint=audit.isolation.TenantIsolation(name="thread_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="thread",
+            constraint=models.UniqueConstraint(fields=("lookup", "subject"), name="thread_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="threadcheckpoint",
+            constraint=audit.isolation.TenantIsolation(name="threadcheckpoint_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="threadcheckpoint",
+            constraint=models.UniqueConstraint(
+                fields=("thread", "checkpoint", "namespace_digest"), name="thread_checkpoint_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="threadwrite",
+            constraint=audit.isolation.TenantIsolation(name="threadwrite_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="threadwrite",
+            constraint=models.UniqueConstraint(
+                fields=("thread", "checkpoint", "namespace_digest", "slot_digest"), name="thread_write_once"
+            ),
         ),
         migrations.AddIndex(
             model_name="toolcall",
