@@ -61,6 +61,8 @@ def check_identity(
     day, method = _day(request.received_on, on), clean("method", method, required=True)
     if confirmed and request.identity_confirmed_on is None:
         request.identity_confirmed_on = day
+    if not confirmed:
+        request.runs_at = None  # an erasure that may not be theirs waits for an officer
     return _keep(actor, request, Kind.IDENTITY_CONFIRMED if confirmed else Kind.IDENTITY_DOUBTED, method)
 
 

@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -9,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from governance.errors import Invalid
 from governance.permissions import Permission
 from governance.purposes import all_purposes
-from governance.subjects import MAX_EXTERNAL_ID
+from governance.subjects import MAX_EXTERNAL_ID, access_subject
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.privacy.fields import PastDay, Words
@@ -84,7 +86,9 @@ def requests(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.REQUESTS_WRITE, FORM)
 def new(request: StaffRequest) -> HttpResponse:
     desk = settings.current()
-    form = RequestForm(request, initial={"received_on": desk.today, "regime": desk.regime})
+    form = RequestForm(
+        request, initial={"subject": _named(request), "received_on": desk.today, "regime": desk.regime}
+    )
     form.offer("purposes", [(slug, purpose.name) for slug, purpose in all_purposes().items()])
     if form.is_valid():
         with form.showing_refusals():
@@ -100,6 +104,14 @@ def export(request: StaffRequest) -> StreamingHttpResponse:
     if not chosen.is_valid():
         raise Invalid("filters", _("One of the filters cannot be read. Go back and mend it."))
     return csv_download("privacy-requests", register.export(request.actor, chosen.qs))
+
+
+def _named(request: StaffRequest) -> str:
+    """A person's page links here with our id for them, since theirs is content and stays out of URLs."""
+    try:
+        return access_subject(request.actor, UUID(request.GET.get("subject_id", ""))).external_id
+    except ValueError:
+        return ""
 
 
 def _matching(request: StaffRequest, query: str) -> QuerySet[PrivacyRequest]:
