@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.text import capfirst
 
+from memsteward.portal.cards import ORIGINS
 from workflows.privacy.packages.sections import Encoder
 
 register = template.Library()
@@ -19,6 +20,12 @@ def readable_fields(entry: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for name, value in entry.items():
         if value not in (None, "", [], {}) and name != "id" and not name.endswith("_id"):
             yield capfirst(name.removesuffix("_at").replace("_", " ")), _spelled(value)
+
+
+@register.filter
+def origin(source: str) -> str:
+    """Name a source as the portal does, in words addressed to the person."""
+    return str(ORIGINS[source])
 
 
 def _spelled(value: Any) -> str:

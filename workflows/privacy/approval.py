@@ -14,6 +14,8 @@ from governance.models import Subject
 from governance.permissions import Permission
 from governance.purposes import all_purposes
 from memories import consent
+from workflows.connections import errands
+from workflows.erasure import starting
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import answers, handling, intake, lifecycle, restriction, searching, settings
 from workflows.privacy.access import FILE, locked_request, subject_of
@@ -58,11 +60,13 @@ def carry_out(actor: Actor, request: PrivacyRequest, names: Sequence[str] = ()) 
     subject = subject_of(request) or _arrived_since(request)
     if request.is_erasure:
         lifecycle.start(actor, request)
-        raise NotImplementedError
+        starting.begin(actor, request)
     if request.type == Type.ACCESS or (subject and request.type == Type.PORTABILITY):
         if subject and request.type == Type.ACCESS:
             searching.start(request, subject, names)
         lifecycle.start(actor, request)
+        if request.type == Type.ACCESS:
+            errands.send(actor, request)
         jobs.enqueue(actor, gather, request.id)
     elif subject is None:
         answers.nothing_held(actor, request)

@@ -1,5 +1,6 @@
 """The job behind an access or portability request."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -9,15 +10,20 @@ from governance import jobs
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict
-from governance.models import Job
+from governance.models import Job, Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.subjects import ensure_subject
+from workflows.connections import errands
 from workflows.models.packages import Mention, MentionSearch
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import answers, lifecycle, searching
 from workflows.privacy.access import locked, locked_request, subject_of
 from workflows.privacy.lifecycle import Status
 from workflows.privacy.packages import storage
+from workflows.privacy.packages.sections import plain
+
+_PATIENCE = timedelta(minutes=10)  # an errand that settles wakes the job sooner
 
 
 @jobs.job_kind("requests.gather", gettext_lazy("Gather a person’s data"))
@@ -34,8 +40,12 @@ def gather(actor: SystemActor, job: Job) -> jobs.Progress:
     if undecided(request):
         lifecycle.wait(actor, request)
         return jobs.Progress("searched")
-    if subject := subject_of(request):
-        storage.make_for_request(request, subject, [])
+    if not errands.settled(request):
+        lifecycle.wait(actor, request)
+        return jobs.Progress("other stores", remaining=1, wait=_PATIENCE)
+    outside = [plain(each) for each in errands.copies(request)]
+    if subject := subject_of(request) or _known_elsewhere(actor, request, bool(outside)):
+        storage.make_for_request(request, subject, outside)
         lifecycle.complete(actor, request)
     else:
         answers.nothing_held(actor, request)
@@ -57,3 +67,12 @@ def release(actor: Actor, request_id: UUID) -> PrivacyRequest:
 
 def undecided(request: PrivacyRequest) -> int:
     return Mention.objects.filter(request=request, decision="").count()
+
+
+def _known_elsewhere(actor: Actor, request: PrivacyRequest, found_any: bool) -> Subject | None:
+    """A stranger whom another store knows becomes a person here, since their package needs their key."""
+    if not (found_any and request.stranger):
+        return None
+    subject = ensure_subject(actor, request.stranger)
+    request.subject_id = subject.id
+    return subject

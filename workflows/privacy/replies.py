@@ -6,6 +6,7 @@ from datetime import date
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from workflows.erasure import links
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import restriction, settings
 from workflows.privacy.lifecycle import Kind, Status
@@ -43,6 +44,7 @@ def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]
     now = standing(request)
     if request.is_erasure and request.status != Status.RECEIVED:
         yield _("We have begun to erase your data, and no assistant can use it. It is not all gone yet.")
+        yield _("You can follow it here: %s") % links.url_of(request.id)
     elif now.is_paused:
         yield _("We have your request. The time for our answer stands still until we hear from you.")
     else:
@@ -64,6 +66,7 @@ def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[
         yield _("We have dealt with your correction.")
     elif request.is_erasure:
         yield _("Your erasure is complete. Its receipt says what was erased, and what was kept and why.")
+        yield links.url_of(request.id)
     elif package := storage.live().filter(request=request).first():
         last_day = settings.current().day_of(package.expires_at)
         yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)

@@ -11,6 +11,7 @@ from audit.vocabulary import ActorType
 from governance.permissions import Permission
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Replay
+from workflows.erasure import receipts
 from workflows.models.privacy import PrivacyRequest, RequestStep
 from workflows.privacy import register, replies, restriction
 from workflows.privacy.access import access_request
@@ -104,7 +105,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
         "restricts": restriction.in_force(request),
         "undecided_mentions": undecided(request),
         "package": storage.live().filter(request=request).first(),
-        "receipt": None,
+        "receipt": receipts.summary_of(request.id),
     }
     return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id]) | more).data
 

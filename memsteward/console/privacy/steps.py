@@ -140,7 +140,7 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
     shown, step = access.access_request(request.actor, id), STEPS[name]
     if name == "approve":
         if shown.is_erasure:
-            return redirect("console:request", id)  # its preview does the approving
+            return redirect("console:erasure", id)  # its preview does the approving
         step = _approval(shown)
     particulars = {each: getattr(shown, each) for each in ParticularsForm.base_fields}
     form = type("StepForm", (Form,), dict(step.fields))(

@@ -7,6 +7,8 @@ from django.db import connections
 from tests.workflows.privacy.desk import texts, unpacked
 from tests.world import ok, refusal, words, work
 from workflows import inventory
+from workflows.connections import errands, setup
+from workflows.models.connections import Errand
 from workflows.models.packages import PackagePart
 from workflows.privacy import searching
 from workflows.privacy.mentions import BLACKED_OUT
@@ -171,13 +173,14 @@ def test_special_categories_in_a_package_take_a_second_approval(acme, desk):
     assert "diabetes" in unpacked(desk.api.get(package))[1]
 
 
-def test_portability_is_only_what_the_person_gave(acme, monkeypatch):
+def test_portability_is_only_what_the_person_gave_and_our_import_reads_it(acme, globex, monkeypatch):
     monkeypatch.setattr(downloads, "MAX_PER_HOUR", 1)
     acme.agent.remember("Prefers Celsius", key="units", value="c", tags=["display"], source="user_setting")
     acme.agent.remember("Probably cycles", source="model_inference")
     acme.agent.remember("Joined in May", source="trusted_system")
     portal = acme.portal()
-    export = json.loads(portal.post("/portal/data/download/portability").getvalue())
+    file = portal.post("/portal/data/download/portability").getvalue()
+    export = json.loads(file)
     (memory,) = export["memories"]
     assert export["format"] == "memsteward.portability"
     assert (
@@ -185,3 +188,35 @@ def test_portability_is_only_what_the_person_gave(acme, monkeypatch):
         >= {"subject": "alice", "text": "Prefers Celsius", "value": "c", "tags": ["display"]}.items()
     )
     assert "Try again later" in words(portal.post("/portal/data/download/portability"))
+
+    ok(globex.admin.post(f"/imports/{ok(globex.admin.post('/imports', file))['id']}/start"))
+    work()
+    (imported,) = globex.agent.results("/memories", subject="alice")
+    assert all(imported[name] == memory[name] for name in ("text", "key", "value", "tags", "kind"))
+
+
+def test_what_a_hold_keeps_is_in_the_package(acme, desk):
+    boat = acme.agent.remember("Owns a boat")
+    ok(desk.api.post("/holds", {"subject": "alice", "memories": [boat], "reason": "A claim"}))
+    ok(acme.agent.delete(f"/memories/{boat}"))
+    work()
+    data, page = unpacked(acme.portal().post("/portal/data/download/access"))
+    assert (data["memories"], texts(data["held"])) == ([], ["Owns a boat"])
+    assert "Kept because the law requires it" in page
+
+
+def test_an_access_request_waits_for_other_stores_which_may_know_a_stranger(acme, desk):
+    setup.add_connection(acme.system, "The CRM", "manual", {"instructions": "Ask sales"})
+    known, unknown = desk.run("access", "zelda"), desk.run("access", "nobody")
+    for request, findings in (known, "Bought a kettle"), (unknown, ""):
+        assert desk.read(request)["status"] == "waiting"
+        assert "The CRM" in words(acme.console("compliance").get(f"/console/requests/{request}"))
+        with acme.entered():
+            errands.confirm(acme.system, Errand.objects.get(request_id=request).id, "Looked", findings)
+    work()
+    assert desk.read(unknown)["nothing_held"]
+    data, page = unpacked(acme.portal("zelda").post(f"/portal/data/requests/{known}/package"))
+    assert [(each["connection"], each["text"]) for each in data["outside"]] == [
+        ("The CRM", "Bought a kettle")
+    ]
+    assert page.count("Bought a kettle") == 1

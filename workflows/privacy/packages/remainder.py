@@ -11,6 +11,7 @@ from django.apps import apps
 from django.db.models import Model
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from memories.models.memories import VectorField
 from workflows import inventory
@@ -19,8 +20,22 @@ from workflows.privacy.packages.sections import Entry, Section, plain
 
 # These have sections of their own, or are the package itself.
 COVERED = frozenset(
-    {"governance.Subject", "memories.Version", "memories.Trace", "workflows.Package", "workflows.PackagePart"}
+    {
+        "governance.Subject",
+        "memories.Version",
+        "memories.Trace",
+        "workflows.Copy",
+        "workflows.Package",
+        "workflows.PackagePart",
+    }
 )
+# Where a model's own name would tell a reader little.
+_TITLES = {
+    "memories.Block": gettext_lazy("Never to be learned again"),
+    "memories.Extraction": gettext_lazy("Conversations that we learned from"),
+    "workflows.MentionSearch": gettext_lazy("Names that we searched for"),
+    "workflows.Turn": gettext_lazy("What was said in conversations"),
+}
 _BATCH = 50  # a row can be as large as a checkpoint
 _OURS_ALONE = {"tenant", "subject", "owner"}
 
@@ -35,7 +50,7 @@ def sections(subject_id: UUID) -> Iterator[Section]:
                 for name in table.content.split()
                 if not isinstance(model._meta.get_field(name), VectorField)
             ]
-            name = str(model._meta.verbose_name_plural)
+            name = str(_TITLES.get(label, model._meta.verbose_name_plural))
             yield Section(
                 label.lower(),
                 capfirst(name),

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from uuid import UUID
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -84,16 +86,16 @@ def mentions_section(request_id: UUID) -> Section:
 
 def _memories(memories: QuerySet[Memory], versions: QuerySet[Version] | None = None) -> Iterator[Entry]:
     agents = dict(Agent.objects.values_list("id", "name"))
-    kept = (Version.objects.all() if versions is None else versions).defer("embedding").order_by("-number")
+    kept = (Version.objects.all() if versions is None else versions).filter(memory__in=memories.values("id"))
     rows = (
-        memories.select_related(None)
-        .prefetch_related(Prefetch("versions", kept))
-        .order_by("created_at", "id")
+        kept.select_related("memory")
+        .defer("embedding")
+        .order_by("memory__created_at", "memory_id", "-number")
     )
-    for memory in rows.iterator(BATCH):
-        if wordings := list(memory.versions.all()):
-            shown = next((each for each in wordings if each.id == memory.head_id), wordings[0])
-            yield _entry(memory, shown, wordings, agents)
+    for memory, group in groupby(rows.iterator(BATCH), attrgetter("memory")):
+        wordings = list(group)
+        shown = next((each for each in wordings if each.id == memory.head_id), wordings[0])
+        yield _entry(memory, shown, wordings, agents)
 
 
 def _shared(subject_id: UUID) -> Iterator[Entry]:
@@ -101,7 +103,7 @@ def _shared(subject_id: UUID) -> Iterator[Entry]:
     for tenant_id in (current_tenant_id(), INSTALLATION_ID):
         with in_tenant(tenant_id):
             theirs = Version.objects.filter(worked_for_id=subject_id).exclude(owner_id=subject_id)
-            entries = list(_memories(live().filter(id__in=theirs.values("memory_id")), theirs))
+            entries = list(_memories(live().exclude(scope=Scope.USER), theirs))
         yield from entries
 
 
