@@ -61,15 +61,18 @@ def carry_out(actor: Actor, request: PrivacyRequest, names: Sequence[str] = ()) 
     if request.is_erasure:
         lifecycle.start(actor, request)
         starting.begin(actor, request)
-    if request.type == Type.ACCESS or (subject and request.type == Type.PORTABILITY):
-        if subject and request.type == Type.ACCESS:
+    elif request.type == Type.ACCESS:
+        # Even for a stranger: another store may know them.
+        if subject:
             searching.start(request, subject, names)
         lifecycle.start(actor, request)
-        if request.type == Type.ACCESS:
-            errands.send(actor, request)
+        errands.send(actor, request)
         jobs.enqueue(actor, gather, request.id)
     elif subject is None:
         answers.nothing_held(actor, request)
+    elif request.type == Type.PORTABILITY:
+        lifecycle.start(actor, request)
+        jobs.enqueue(actor, gather, request.id)
     elif request.type == Type.CORRECTION:
         lifecycle.start(actor, request)
     elif request.type == Type.OBJECTION:

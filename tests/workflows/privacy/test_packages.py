@@ -59,7 +59,7 @@ def test_the_access_package_has_what_article_15_lists_and_nothing_of_anyone_else
             "How old is she?",
         ),
         *("To answer a privacy request", "privacy@acme.example", "To Canada", "data protection authority"),
-        *("up to 180 days", "A model’s guess", "Likes &lt;img src=x&gt; and 太郎", "Have your data erased"),
+        *("up to 180 days", "Our guess ·", "Likes &lt;img src=x&gt; and 太郎", "Have your data erased"),
     ):
         assert said in page
     for absent in "curling", "boat":
