@@ -11,7 +11,7 @@ from memories import authority, history
 from memories.models import Memory, Version
 from memories.recall import traces
 
-_ORIGINS: dict[str, StrOrPromise] = {
+ORIGINS: dict[str, StrOrPromise] = {
     Source.PORTAL: _("You wrote this"),
     Source.REQUEST: _("Corrected at your request"),
     Source.USER_STATEMENT: _("You told us"),
@@ -45,7 +45,7 @@ def agents() -> dict[object, Agent]:
 
 
 def origin_of(version: Version, known: dict[object, Agent]) -> Origin:
-    return Origin(_ORIGINS[version.source], version.source in authority.PERSON, known.get(version.author_id))
+    return Origin(ORIGINS[version.source], version.source in authority.PERSON, known.get(version.author_id))
 
 
 def cards(memories: list[Memory]) -> list[Card]:

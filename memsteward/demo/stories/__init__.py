@@ -4,6 +4,7 @@ from memsteward.demo.stories.elsewhere import an_older_store
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
 from memsteward.demo.stories.imports import old_notes
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
+from memsteward.demo.stories.requests import the_privacy_desk
 
 STORIES = [
     one_persons_month,
@@ -13,4 +14,5 @@ STORIES = [
     running_the_place,
     an_older_store,
     old_notes,
+    the_privacy_desk,
 ]
