@@ -1,13 +1,16 @@
 """Who counts as someone else, where a thing needs two people."""
 
 import re
+from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from governance.actors import StaffActor
+from governance.actors import Actor, StaffActor
 from governance.errors import Forbidden
 from governance.models import Staff
 from governance.models.staff import Appointment
+from governance.permissions import permissions_of
+from governance.safeguards.asking import counts_as_approver
 
 
 def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
@@ -15,14 +18,33 @@ def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
     return _mailbox(staff.user.email) == _mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
 
 
-def is_someone_else(actor: StaffActor, asker: Staff) -> bool:
-    own = Staff.objects.select_related("user").get(id=actor.id)
-    return not is_same_person(own, asker.user.email, asker)
+def objection(actor: StaffActor, asker: Staff) -> Forbidden | None:
+    """Return why the actor cannot be the second approver, if there is a reason."""
+    if is_same_person(_post_of(actor), asker.user.email, asker):
+        return Forbidden(_("You asked for this, so someone else has to approve it."), code="own_request")
+    if not counts_as_approver(actor, actor.id):
+        message = _("You can approve once a second person has confirmed you as an approver.")
+        return Forbidden(message, code="not_an_approver")
+    return None
 
 
 def require_someone_else(actor: StaffActor, asker: Staff) -> None:
-    if not is_someone_else(actor, asker):
-        raise Forbidden(_("You asked for this, so someone else has to decide."), code="own_request")
+    if refusal := objection(actor, asker):
+        raise refusal
+
+
+def forbid_own_rise(actor: Actor, email: str, roles: Iterable[str], *posts: Appointment) -> None:
+    """`posts` are the appointment as it is and as it would be. If either is the actor's, it may not add."""
+    if not isinstance(actor, StaffActor) or permissions_of(roles) <= actor.permissions:
+        return
+    own = _post_of(actor)
+    if any(is_same_person(own, email, post) for post in posts):
+        message = _("No one raises their own role. Ask another admin, or whoever runs this server.")
+        raise Forbidden(message, code="own_role")
+
+
+def _post_of(actor: StaffActor) -> Staff:
+    return Staff.objects.select_related("user").get(id=actor.id)
 
 
 def _mailbox(email: str) -> str:

@@ -1,1 +1,1 @@
-"""Staff accounts: signing in, and the single-use links that create or open an account."""
+"""Staff accounts: signing in by password, link or identity provider, second factors, and sessions."""

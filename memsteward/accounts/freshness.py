@@ -4,14 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 
-from django.contrib.auth.signals import user_logged_in
 from django.contrib.auth.views import redirect_to_login
-from django.dispatch import receiver
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 FRESH_FOR = timedelta(minutes=10)
 # A form that was opened in time can still be sent, so that nothing typed is lost.
@@ -19,9 +18,9 @@ TIME_TO_FILL_IN = timedelta(minutes=10)
 _PROVED_AT = "proved_at"
 
 
-@receiver(user_logged_in)
-def note_proof(request: HttpRequest, **signal: Any) -> None:
-    request.session[_PROVED_AT] = timezone.now().timestamp()
+def note_proof(request: HttpRequest, timestamp: float | None = None) -> None:
+    now = timezone.now().timestamp()
+    request.session[_PROVED_AT] = now if timestamp is None else min(timestamp, now)
 
 
 def is_fresh(request: HttpRequest) -> bool:
@@ -30,12 +29,14 @@ def is_fresh(request: HttpRequest) -> bool:
 
 
 def signed_in_recently(view: View) -> View:
-    """For a page that answers GET with its form, which is where its visitor comes back to."""
+    """Afterwards the visitor comes back to the page or, from a POST, to the page that sent it."""
 
     @wraps(view)
-    def page(request: HttpRequest, **path: Any) -> HttpResponse:
-        if not is_fresh(request):
-            return redirect_to_login(request.get_full_path(), "account_reauthenticate")
-        return view(request, **path)
+    def page(request: HttpRequest, **path: Any) -> HttpResponseBase:
+        if is_fresh(request):
+            return view(request, **path)
+        sender = urlsplit(request.headers.get("Referer", "") if request.method == "POST" else "")
+        back = sender._replace(scheme="", netloc="").geturl() or request.get_full_path()
+        return redirect_to_login(back, "account_reauthenticate")
 
     return page

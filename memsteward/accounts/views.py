@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import wraps
 
-from allauth.account.utils import perform_login
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.views import redirect_to_login
@@ -18,9 +17,11 @@ from governance.errors import NotFound
 from governance.models import User
 from governance.models.base import found
 from governance.naming import MAX_NAME
+from governance.permissions import Role
+from governance.staff import Duties
+from memsteward.accounts.again import NEXT_IN_SESSION, is_made_up
+from memsteward.accounts.sessions import TENANT_IN_SESSION, Way, WayIn, sign_in
 from memsteward.forms import Form, render_form
-
-TENANT_IN_SESSION = "tenant"
 
 
 def _link_page(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -66,6 +67,12 @@ class SetupForm(JoinForm):
         required=False,
         help_text=_("It stops you from approving what an agent proposes on your behalf."),
     )
+    answers_requests = forms.BooleanField(
+        label=_("I also answer privacy requests"),
+        required=False,
+        initial=True,
+        help_text=_("That is the compliance role. You cannot give it to yourself later."),
+    )
 
     field_order = ["organisation", "name", "email", "password"]
 
@@ -75,15 +82,21 @@ class SetupForm(JoinForm):
             raise forms.ValidationError(_("An account has this address already."))
         return email
 
+    def duties(self) -> Duties:
+        roles = [Role.ADMIN, Role.COMPLIANCE] if self.cleaned_data["answers_requests"] else [Role.ADMIN]
+        return Duties(roles=roles, subject=self.cleaned_data["subject"])
+
 
 @_link_page
 def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     link, form = found(account_links.find_sign_in_link(token)), LinkForm(request)
     user = found(link.user)
     if not form.is_valid():
-        return render_form(request, "accounts/link.html", form, account=user)
+        advise = not user.has_usable_password() and not is_made_up(user)
+        return render_form(request, "accounts/link.html", form, account=user, advise_password=advise)
+    onward = request.session.get(NEXT_IN_SESSION)  # read first: a new password ends the session
     account_links.redeem_sign_in_link(link, user, form.cleaned_data["password"])
-    return _sign_in(request, user)
+    return sign_in(request, user, WayIn(Way.LINK), onward)
 
 
 @_link_page
@@ -92,8 +105,8 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         admin = form.user(form.cleaned_data["email"])
         with form.showing_refusals():
-            account_links.set_up(link, form.cleaned_data["organisation"], admin, form.cleaned_data["subject"])
-            return _sign_in(request, admin)
+            account_links.set_up(link, form.cleaned_data["organisation"], admin, form.duties())
+            return sign_in(request, admin, WayIn())
     return render_form(request, "accounts/setup.html", form)
 
 
@@ -105,17 +118,14 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return redirect_to_login(request.path)
     if account and account != request.user:
         return render(request, "accounts/someone_else.html", {"invitation": invited}, status=403)
+    if account and WayIn.of(request).way == Way.PROVIDER:
+        return render(request, "accounts/own_way.html", status=403)
     form = Form(request) if account else JoinForm(request)
     if form.is_valid():
         user = form.user(invited.email) if isinstance(form, JoinForm) else found(account)
         with form.showing_refusals():
             invitations.accept_invitation(invited, user)
-            response = redirect("console:overview") if account else _sign_in(request, user)
+            response = redirect("console:overview") if account else sign_in(request, user, WayIn())
             request.session[TENANT_IN_SESSION] = str(invited.tenant_id)
             return response
     return render_form(request, "accounts/invitation.html", form, invitation=invited)
-
-
-def _sign_in(request: HttpRequest, user: User) -> HttpResponse:
-    response: HttpResponse = perform_login(request, user)
-    return response

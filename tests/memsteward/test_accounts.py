@@ -27,10 +27,12 @@ def invite(world, email):
 def test_the_setup_link_creates_the_first_tenant_and_admin_once(database):
     first, second, client = printed_link("welcome"), printed_link("welcome"), Client()
     form = {"organisation": "Société 株式", "name": "Ada", "email": "Ada@Example.com", "password": PASSWORD}
+    form["answers_requests"] = "on"
     assert client.post(first, form | {"password": "short"}).status_code == 400
 
     assert "Connect your first agent" in words(client.post(first, form, follow=True))
     assert "As an operator" in words(client.get("/console/account"))
+    assert "Admin, Compliance" in words(client.get("/console/account"))
     assert [Client().post(url, form).status_code for url in (first, second)] == [410, 410]
     assert printed_link("welcome").endswith("/accounts/login/")
     assert sign_in("ada@example.com", PASSWORD).status_code == 302

@@ -5,4 +5,7 @@ TABLES = {
         ROW + "staff subject_id purpose case_id minutes expires_at special decided_by decided_at ended_at",
         records="reason",
     ),
+    "governance.SecondApproval": Table(
+        ROW + "kind target_id additions status asked_by decided_by decided_at"
+    ),
 }

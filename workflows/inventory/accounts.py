@@ -9,5 +9,12 @@ TABLES = {
     "auth.Group_permissions": Table("id group permission"),
     "auth.Permission": Table("id name content_type codename"),
     "contenttypes.ContentType": Table("id app_label model"),
+    "mfa.Authenticator": Table("id user type created_at last_used_at", credentials="data"),
+    # These three stay empty: providers come from the operator's file, and a post keeps its own identity.
+    "socialaccount.SocialAccount": Table("id user provider last_login date_joined", setup="uid extra_data"),
+    "socialaccount.SocialApp": Table(
+        "id", setup="provider provider_id name client_id settings", credentials="secret key"
+    ),
+    "socialaccount.SocialToken": Table("id app account expires_at", credentials="token token_secret"),
     "sessions.Session": Table("expire_date", credentials="session_key session_data"),
 }

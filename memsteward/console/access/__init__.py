@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from memsteward.console.access import grants, memories
+from memsteward.console.access import grants, memories, safeguards
 
 urlpatterns = [
     path("access", grants.grant_list, name="grants"),
@@ -17,4 +17,8 @@ urlpatterns = [
     path("people/memories/<uuid:id>/pause", memories.set_paused, {"paused": True}, name="pause_private"),
     path("people/memories/<uuid:id>/resume", memories.set_paused, {"paused": False}, name="resume_private"),
     path("people/memories/<uuid:id>/delete", memories.delete, name="delete_private"),
+    path("safeguards", safeguards.safeguards, name="safeguards"),
+    path("safeguards/change", safeguards.change, name="change_safeguards"),
+    path("safeguards/<uuid:id>/approve", safeguards.approve, name="give_second_approval"),
+    path("safeguards/<uuid:id>/decline", safeguards.decline, name="decline_second_approval"),
 ]

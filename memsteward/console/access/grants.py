@@ -13,7 +13,7 @@ from governance.cases import open_cases
 from governance.models import Staff
 from governance.models.grants import AccessPurpose
 from governance.permissions import Permission
-from governance.second_person import is_someone_else
+from governance.second_person import objection
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
@@ -110,7 +110,7 @@ def grant(request: StaffRequest, id: UUID) -> HttpResponse:
         "case": shown.case_id and open_cases(shown.subject_id).get(shown.case_id),
         "decidable": shown.is_waiting
         and actor.can(Permission.ACCESS_ASK)
-        and is_someone_else(actor, shown.staff),
+        and not objection(actor, shown.staff),
         "page": page,
         "sentences": sentences(actor, page.rows),
     }

@@ -1,0 +1,37 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from governance.models.base import TenantRow, isolation
+from governance.models.staff import Staff
+
+
+class SecondApproval(TenantRow):
+    """A step towards private memory that takes effect only when a second person agrees."""
+
+    class Kind(models.TextChoices):
+        KEY = "key", _("A new key")
+        WIDENING = "widening", _("More reach for an agent")
+        APPROVER = "approver", _("A new second approver")
+        SWITCH_OFF = "switch_off", _("An end to second approvals for keys")
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        APPROVED = "approved", _("Approved")
+        DECLINED = "declined", _("Declined")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    kind = models.CharField(choices=Kind)
+    target_id = models.UUIDField()  # the key, the agent, the staff member or the tenant
+    additions = models.JSONField(default=dict)  # for an agent: permissions, purposes and a ceiling
+    status = models.CharField(choices=Status, default=Status.WAITING)
+    asked_by = models.ForeignKey(Staff, models.PROTECT, "+", db_index=False)
+    decided_by = models.ForeignKey(Staff, models.PROTECT, "+", null=True, db_index=False)
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["tenant", "status", "created_at"], name="second_approval_by_status")]
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status == self.Status.WAITING

@@ -1,0 +1,104 @@
+"""Holds back what needs a second approver. Callers hold the set-up lock."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from audit.vocabulary import Action, Decision
+from governance.actors import Actor, StaffActor
+from governance.events import Happening, record_all
+from governance.models import Agent, ApiKey, SecondApproval, Staff, Tenant
+from governance.permissions import Permission, permissions_of
+from governance.vocabulary import within
+
+Kind, Status = SecondApproval.Kind, SecondApproval.Status
+
+# A portal link opens the person's own pages, and passing on choices shows what waits for them.
+OPENS_PRIVATE = frozenset(
+    {Permission.MEMORIES_READ, Permission.STATE_READ, Permission.PORTAL_LINK, Permission.CONSENTS_WRITE}
+)
+
+
+def waiting() -> QuerySet[SecondApproval]:
+    return SecondApproval.objects.filter(status=Status.WAITING)
+
+
+def is_waiting(target_id: UUID) -> bool:
+    return waiting().filter(target_id=target_id).exists()
+
+
+def is_required(actor: Actor) -> bool:
+    return Tenant.objects.filter(id=actor.tenant_id, keys_need_approval=True).exists()
+
+
+def hold_key(actor: Actor, key: ApiKey) -> None:
+    """For a key that is about to be saved."""
+    if key.agent and isinstance(actor, StaffActor) and OPENS_PRIVATE & set(key.reach) and is_required(actor):
+        key.awaits_approval = True
+        ask(actor, actor.id, Kind.KEY, key.id)
+
+
+def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[str, Any]:
+    """Return the part of a change to an agent that can be made at once."""
+    added = {
+        "permissions": [
+            name for name in wanted["permissions"] if name in OPENS_PRIVATE - set(agent.permissions)
+        ],
+        "purposes": [slug for slug in wanted["purposes"] if slug not in agent.purposes],
+        "ceiling": None if wanted["ceiling"] in within(agent.ceiling) else wanted["ceiling"],
+    }
+    if not (any(added.values()) and isinstance(actor, StaffActor) and is_required(actor)):
+        return wanted
+    # What an approver is reading must not grow meanwhile, so nothing is added while a request waits.
+    matters = OPENS_PRIVATE & set(wanted["permissions"]) or is_waiting(agent.id)
+    if not (matters and agent.keys.filter(Q(ends_at=None) | Q(ends_at__gt=timezone.now())).exists()):
+        return wanted
+    ask(actor, actor.id, Kind.WIDENING, agent.id, added)
+    return wanted | {
+        "permissions": [name for name in wanted["permissions"] if name not in added["permissions"]],
+        "purposes": [slug for slug in wanted["purposes"] if slug not in added["purposes"]],
+        "ceiling": agent.ceiling if added["ceiling"] else wanted["ceiling"],
+    }
+
+
+def hold_approver(
+    actor: Actor, post: Staff, sponsor_id: UUID | None, former_roles: Iterable[str] = ()
+) -> None:
+    """An admin can accept their own invitation under another address, so their word makes no approver."""
+    gained = permissions_of(post.roles) - permissions_of(former_roles)
+    if sponsor_id and Permission.ACCESS_ASK in gained and is_required(actor):
+        ask(actor, sponsor_id, Kind.APPROVER, post.id)
+
+
+def counts_as_approver(actor: Actor, staff_id: UUID | None) -> bool:
+    latest = (
+        SecondApproval.objects.filter(kind=Kind.APPROVER, target_id__in=[staff_id])
+        .order_by("created_at")
+        .last()
+    )
+    return latest is None or latest.status == Status.APPROVED or not is_required(actor)
+
+
+def ask(
+    actor: Actor, asker_id: UUID, kind: Kind, target_id: UUID, additions: dict[str, Any] | None = None
+) -> None:
+    withdraw(actor, waiting().filter(target_id=target_id))
+    approval = SecondApproval.objects.create(
+        kind=kind, target_id=target_id, additions=additions or {}, asked_by_id=asker_id
+    )
+    note(actor, Action.SECOND_APPROVAL_ASKED, approval, Decision.HOLD)
+
+
+def withdraw(actor: Actor, approvals: QuerySet[SecondApproval]) -> None:
+    for approval in approvals:
+        approval.status, approval.decided_at = Status.WITHDRAWN, timezone.now()
+        approval.save(update_fields=["status", "decided_at"])
+        note(actor, Action.SECOND_APPROVAL_WITHDRAWN, approval)
+
+
+def note(actor: Actor, event: Action, approval: SecondApproval, decision: Decision = Decision.ALLOW) -> None:
+    details = {"kind": approval.kind, "target_id": approval.target_id, **approval.additions}
+    record_all(actor, [Happening(event, approval, None, decision, approval_id=approval.id, details=details)])

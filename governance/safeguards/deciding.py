@@ -1,0 +1,79 @@
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action, Decision
+from governance import agents, api_keys
+from governance.acting import action
+from governance.actors import Actor, StaffActor, SystemActor
+from governance.changes import assign
+from governance.errors import Conflict
+from governance.locks import lock_setup
+from governance.models import Agent, ApiKey, SecondApproval
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.safeguards import asking, switches
+from governance.safeguards.asking import Kind, Status
+from governance.second_person import require_someone_else
+
+
+def visible_approvals(actor: Actor) -> QuerySet[SecondApproval]:
+    actor.require(Permission.SETUP_READ)
+    return SecondApproval.objects.select_related("asked_by__user", "decided_by__user")
+
+
+def access_approval(actor: Actor, approval_id: UUID) -> SecondApproval:
+    return found(visible_approvals(actor).filter(id=approval_id).first())
+
+
+@action(Permission.ACCESS_ASK)
+def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
+    approval = _lock(actor, approval_id)
+    require_someone_else(actor, approval.asked_by)
+    _close(actor, approval, Status.APPROVED)
+    asking.note(actor, Action.SECOND_APPROVAL_GIVEN, approval)
+    # The approver may lack the permission for the change itself: it is made on the word of both.
+    system = SystemActor(tenant_id=actor.tenant_id, correlation_id=actor.correlation_id)
+    match approval.kind:
+        case Kind.KEY:
+            ApiKey.objects.filter(id=approval.target_id).update(awaits_approval=False)
+        case Kind.WIDENING:
+            agents.update_agent(system, widened(approval))
+        case Kind.SWITCH_OFF:
+            switches.set_safeguards(system, keys_need_approval=False)
+    return approval
+
+
+@action(Permission.ACCESS_ASK)
+def decline(actor: StaffActor, approval_id: UUID) -> SecondApproval:
+    """Saying no takes nobody else, so the asker can do it too."""
+    approval = _lock(actor, approval_id)
+    _close(actor, approval, Status.DECLINED)
+    asking.note(actor, Action.SECOND_APPROVAL_DECLINED, approval, Decision.DENY)
+    api_keys.end_now(actor, ApiKey.objects.filter(id=approval.target_id))
+    return approval
+
+
+def widened(approval: SecondApproval) -> agents.AgentSpec:
+    spec, added = agents.AgentSpec.of(Agent.objects.get(id=approval.target_id)), approval.additions
+    return replace(
+        spec,
+        permissions=[*spec.permissions, *added["permissions"]],
+        purposes=[*spec.purposes, *added["purposes"]],
+        ceiling=added["ceiling"] or spec.ceiling,
+    )
+
+
+def _lock(actor: Actor, approval_id: UUID) -> SecondApproval:
+    lock_setup()
+    approval = access_approval(actor, approval_id)
+    if not approval.is_waiting:
+        raise Conflict(_("This has been decided or withdrawn already."), code="not_waiting")
+    return approval
+
+
+def _close(actor: StaffActor, approval: SecondApproval, status: Status) -> None:
+    assign(approval, status=status, decided_by_id=actor.id, decided_at=timezone.now())

@@ -1,0 +1,105 @@
+"""Reads the operator's file of OpenID Connect providers, one to a tenant.
+
+No page edits them. An admin who could would be able to give themselves any role, or a colleague's name.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from rest_framework import serializers
+
+from governance.errors import Invalid
+from governance.permissions import Role
+from memsteward.environment import SetupError
+from memsteward.provision_file import read_toml
+from memsteward.strict import Boolean, List, Object, OneOrMore, String, validated
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provider:
+    tenant: str
+    name: str
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    roles: Mapping[str, Sequence[str]]  # the groups that give each role
+    groups_claim: str = "groups"
+    scopes: Sequence[str] = ("openid", "email", "profile")
+    domains: Sequence[str] = ()
+    trust_email: bool = False
+    gives_second_factor: bool = False
+    only: bool = False
+
+    def roles_in(self, claims: Mapping[str, Any]) -> list[str]:
+        claimed = claims.get(self.groups_claim)
+        groups = claimed if isinstance(claimed, list) else [claimed]
+        return [role for role, giving in self.roles.items() if any(group in giving for group in groups)]
+
+    def email_in(self, claims: Mapping[str, Any]) -> str | None:
+        email, verified = claims.get("email"), claims.get("email_verified", self.trust_email)
+        if not isinstance(email, str) or verified not in (True, "true"):
+            return None
+        domains = {domain.lower() for domain in self.domains}
+        return email if not domains or email.rpartition("@")[2].lower() in domains else None
+
+
+class _Roles(Object):
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return {role: OneOrMore(String(), required=False) for role in Role.values}
+
+
+class _Provider(Object):
+    tenant = serializers.SlugField()
+    name = String()
+    issuer = String()
+    client_id = String()
+    client_secret = String()
+    roles = _Roles()
+    groups_claim = String(required=False)
+    scopes = List(String(), required=False)
+    domains = OneOrMore(String(), required=False)
+    trust_email = Boolean(required=False)
+    gives_second_factor = Boolean(required=False)
+    only = Boolean(required=False)
+
+    def validate_issuer(self, issuer: str) -> str:
+        # The ID token is trusted because it comes straight from the issuer, so that has to be over TLS.
+        try:
+            url = urlsplit(issuer)
+        except ValueError:
+            url = urlsplit("")
+        on_loopback = url.scheme == "http" and url.hostname in {"localhost", "127.0.0.1", "::1"}
+        if not (on_loopback or (url.scheme == "https" and url.hostname)):
+            raise serializers.ValidationError("Use an https address.")
+        return issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
+
+    def validate_roles(self, roles: dict[str, list[str]]) -> dict[str, list[str]]:
+        if not any(roles.values()):
+            raise serializers.ValidationError("Name the groups of at least one role.")
+        return roles
+
+
+class _File(Object):
+    providers = List(_Provider())
+
+
+def configured() -> Mapping[str, Provider]:
+    """Return the providers by their tenants' slugs."""
+    return _read(settings.OIDC_FILE) if settings.OIDC_FILE else {}
+
+
+@cache
+def _read(path: str) -> dict[str, Provider]:
+    try:
+        listed = [Provider(**entry) for entry in validated(_File, read_toml(Path(path)))["providers"]]
+    except Invalid as fault:
+        raise SetupError(f"MEMSTEWARD_OIDC_FILE names {path}. {fault.field}: {fault.message}") from None
+    by_tenant = {provider.tenant: provider for provider in listed}
+    if len(by_tenant) < len(listed):
+        raise SetupError(f"MEMSTEWARD_OIDC_FILE names {path}, which gives one tenant two providers.")
+    return by_tenant

@@ -1,0 +1,146 @@
+from django.test import Client
+
+from tests.governance.test_grants import ask
+from tests.governance.test_staff import post_of
+from tests.memsteward.test_accounts import PASSWORD, invite
+from tests.world import Api, ok, refusal, turned_back, words
+from workflows.replay import replay
+
+
+def require_approval(world):
+    world.agent.remember("Likes tea")
+    ok(world.admin.patch("/safeguards", {"keys_need_approval": True}))
+
+
+def decide(staff, verb="approve"):
+    (waiting,) = staff.results("/second-approvals", status="waiting")
+    return staff.post(f"/second-approvals/{waiting['id']}/{verb}")
+
+
+def recall_with(issued):
+    return Api(issued["key"]).post("/recall", {"subject": "alice", "query": "tea"}).status_code
+
+
+def test_a_key_that_reads_private_memory_works_once_someone_else_approves_and_so_does_its_successor(acme):
+    require_approval(acme)
+    issued = ok(acme.admin.post("/agents/helper/keys"))
+    assert (issued["awaits_approval"], recall_with(issued)) == (True, 401)
+    assert refusal(decide(acme.admin)) == (403, "own_request")
+    assert "For every person" in words(acme.console("compliance").get("/console/safeguards"))
+    ok(decide(acme.compliance))
+    assert recall_with(issued) == 200
+
+    successor = ok(acme.admin.post(f"/keys/{issued['id']}/rotate", {"grace_seconds": 60}))
+    assert (recall_with(issued), recall_with(successor)) == (200, 401)
+    ok(decide(acme.compliance, "decline"))
+    assert recall_with(successor) == 401
+    assert acme.events(action="key.revoked")[-1]["resource_id"] == successor["id"]
+
+    def waits(permission):
+        return ok(acme.admin.post("/agents/helper/keys", {"permissions": [permission]}))["awaits_approval"]
+
+    assert all(map(waits, ["portal:link", "state:read", "consents:write"]))
+    assert not waits("memories:write")
+
+
+def test_a_harmless_key_gains_no_reach_without_approval(acme):
+    require_approval(acme)
+    ok(acme.admin.post("/agents", {"slug": "scribe", "permissions": ["memories:write"], "ceiling": "normal"}))
+    issued = ok(acme.admin.post("/agents/scribe/keys"))
+    widened = acme.admin.patch("/agents/scribe", {"name": "Reader", "permissions": ["memories:read"]})
+    assert (widened.status_code, widened.json()["name"], widened.json()["permissions"]) == (202, "Reader", [])
+    assert recall_with(issued) == 403
+    assert "Gains: Recall" in words(acme.console("compliance").get("/console/safeguards"))
+    ok(decide(acme.compliance))
+    assert recall_with(issued) == 200
+
+    for name, more in (("ceiling", "sensitive"), ("purposes", ["personalization", "billing"])):
+        assert ok(acme.admin.patch("/agents/scribe", {name: more}))[name] != more
+        ok(decide(acme.compliance))
+        assert ok(acme.admin.get("/agents/scribe"))[name] == more
+    assert acme.admin.patch("/agents/scribe", {"ceiling": "normal"}).status_code == 200
+
+
+def test_one_admin_cannot_switch_it_off_or_invent_an_approver_and_a_restore_keeps_it_on(acme):
+    with turned_back():
+        require_approval(acme)
+    replay()
+    puppet = Client()
+    url = ok(acme.admin.post("/invitations", {"email": "puppet@example.com", "roles": ["admin"]}))["url"]
+    puppet.post(url, {"name": "Puppet", "password": PASSWORD})
+    assert ok(acme.admin.patch("/safeguards", {"keys_need_approval": False}))["keys_need_approval"]
+
+    switch_off, approver = acme.admin.results("/second-approvals")
+    for approval in (switch_off, approver):
+        assert puppet.post(f"/console/safeguards/{approval['id']}/approve").status_code == 403
+    ok(acme.compliance.post(f"/second-approvals/{approver['id']}/approve"))
+    puppet.post(f"/console/safeguards/{switch_off['id']}/approve")
+    assert not ok(acme.admin.get("/safeguards"))["keys_need_approval"]
+    assert "approved an end to second approvals" in words(puppet.get("/console/audit"))
+
+    for leaving in (approver["target_id"], post_of(acme, "compliance")):
+        ok(acme.admin.delete(f"/staff/{leaving}"))
+    assert refusal(acme.admin.patch("/safeguards", {"keys_need_approval": True})) == (
+        409,
+        "no_second_approver",
+    )
+
+
+def test_no_one_raises_their_own_role_by_any_name(acme):
+    own, auditor, more = (
+        f"/staff/{post_of(acme, 'admin')}",
+        f"/staff/{post_of(acme, 'auditor')}",
+        ["compliance"],
+    )
+    attempts = [
+        acme.admin.patch(own, {"roles": ["admin", *more]}),
+        acme.admin.patch(auditor, {"roles": more, "subject": "ada"}),
+        acme.admin.post("/invitations", {"email": "Admin+2@acme.example", "roles": more}),
+        acme.admin.post("/invitations", {"email": "other@example.com", "roles": more, "subject": "ada"}),
+    ]
+    ok(acme.admin.patch(own, {"subject": None}))
+    attempts.append(acme.admin.patch(auditor, {"roles": more, "subject": "ada"}))
+    assert {refusal(attempt) for attempt in attempts} == {(403, "own_role")}
+    assert len(acme.events(action="access.denied")) == len(attempts)
+    assert acme.admin.results("/invitations") == []
+
+    ok(acme.hire("second", roles=["admin"]).patch(own, {"roles": ["admin", *more]}))
+    assert acme.events(action="staff.updated")[-1]["details"]["roles"] == ["admin", "compliance"]
+
+
+def test_keys_and_portal_links_name_their_maker_in_the_trail(acme):
+    issued = ok(acme.admin.post("/agents/helper/keys"))
+    ok(Api(issued["key"]).post("/portal-links", {"subject": "alice"}))
+    assert acme.events(resource_id=issued["id"])[0]["actor_id"] == post_of(acme, "admin")
+    assert acme.events(action="portal.link_created")[0]["details"]["key_id"] == issued["id"]
+    acme.hire("second", roles=["admin"])
+    assert "rotate them: Helper" in words(
+        acme.console("second").get(f"/console/staff/{post_of(acme, 'admin')}/remove")
+    )
+
+
+def test_removal_ends_sessions_keys_grants_requests_and_invitations_also_after_a_restore(acme):
+    second, leaving = acme.hire("second", roles=["admin"]), post_of(acme, "admin")
+    require_approval(acme)
+    ask(acme.admin)
+    pages, way_back = acme.console("admin"), invite(acme, "back@example.com")
+    ok(acme.admin.post("/agents/helper/keys"))
+
+    def is_gone():
+        assert acme.admin.get("/tenant").status_code == 401
+        assert second.results("/access-grants", state="live") == []
+        assert second.results("/second-approvals", status="waiting") == []
+        assert all(
+            key["ends_at"]
+            for key in second.results("/keys")
+            if key["staff_id"] == leaving or key["awaits_approval"]
+        )
+        assert Client().get(way_back).status_code == 410
+
+    with turned_back():
+        ok(second.delete(f"/staff/{leaving}"))
+        is_gone()
+    replay()
+    is_gone()
+    acme.hire("admin", roles=["admin"])
+    assert pages.get("/console/")["Location"].startswith("/accounts/login/")
