@@ -42,7 +42,8 @@ def admit(actor: SystemActor, identity: Identity) -> Staff | None:
         return None
     if post is None or post.removed_at:
         return _appoint(actor, identity, post)
-    staff.assign_duties(actor, post, {"identity": identity.id, "roles": sorted(identity.roles)})
+    duties = {"identity": identity.id, "roles": sorted(identity.roles), "team_ids": post.team_ids}
+    staff.assign_duties(actor, post, duties)
     return post
 
 
