@@ -9,7 +9,7 @@ from django.utils import timezone
 from audit.vocabulary import Action
 from governance import tokens
 from governance.actors import SystemActor
-from governance.authentication import posts_of, staff_actor
+from governance.authentication import posts_of
 from governance.errors import NotFound
 from governance.events import record
 from governance.locks import lock_name
@@ -29,13 +29,6 @@ def create_sign_in_link(user: User) -> str:
         with in_tenant(post.tenant_id):
             record(SystemActor(tenant_id=post.tenant_id), Action.SIGN_IN_LINK_CREATED, post)
     return _create(user)
-
-
-def note_sign_in(user: User) -> None:
-    posts = posts_of(user.id)
-    for post in posts:
-        with in_tenant(post.tenant_id):
-            record(staff_actor(post, posts), Action.STAFF_SIGNED_IN, post)
 
 
 def create_setup_link() -> str:
@@ -67,7 +60,7 @@ def _spend(link: AccountLink) -> None:
 
 
 @transaction.atomic
-def set_up(link: AccountLink, organisation: str, admin: User, subject: str = "") -> Tenant:
+def set_up(link: AccountLink, organisation: str, admin: User, duties: Duties) -> Tenant:
     """Create the first tenant and its admin, who is also the installation's first operator."""
     lock_name(b"tenants")
     if organisations().exists():
@@ -77,7 +70,7 @@ def set_up(link: AccountLink, organisation: str, admin: User, subject: str = "")
     admin.vouched_for = True
     admin.save()
     create_purpose(SystemActor(tenant_id=tenant.id), FIRST_PURPOSE)
-    add_staff(SystemActor(tenant_id=tenant.id), admin, Duties(roles=[Role.ADMIN], subject=subject))
+    add_staff(SystemActor(tenant_id=tenant.id), admin, duties)
     add_staff(SystemActor(tenant_id=INSTALLATION_ID), admin, Duties(roles=[Role.ADMIN]))
     return tenant
 

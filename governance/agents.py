@@ -19,6 +19,7 @@ from governance.models.base import found
 from governance.naming import check_slug, name_for
 from governance.permissions import AGENT_PERMISSIONS, Permission
 from governance.purposes import purpose_for
+from governance.safeguards import asking
 from governance.tenancy import INSTALLATION_ID
 from governance.vault.models import JournalEntry
 from governance.vocabulary import CLAIMABLE_SOURCES, Scope, Sensitivity, Source
@@ -76,7 +77,7 @@ def register_agent(actor: Actor, spec: AgentSpec) -> Agent:
 def update_agent(actor: Actor, spec: AgentSpec) -> Agent:
     lock_setup()
     agent = access_agent(actor, spec.slug)
-    values = _values(actor, spec)
+    values = asking.hold_widening(actor, agent, _values(actor, spec))
     reach = {name: values[name] for name in ("enabled", *_grants(agent))}
     if any(getattr(agent, name) != value for name, value in reach.items()):
         journal.write(_GRANTED, [agent.id], **reach)

@@ -16,10 +16,12 @@ from governance.actors import Actor, StaffActor, SystemActor
 from governance.agents import access_agent, chosen
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
+from governance.locks import lock_setup
 from governance.models import ApiKey, Staff
 from governance.models.base import found
 from governance.permissions import ANY_STAFF, Permission
 from governance.prepared import Now
+from governance.safeguards import asking
 from governance.subjects import ensure_subject
 from governance.vault.models import JournalEntry
 
@@ -51,6 +53,7 @@ def access_key(actor: Actor, key_id: UUID) -> ApiKey:
 def create_agent_key(
     actor: Actor, slug: str, *, permissions: Sequence[str] | None = None, subject: str | None = None
 ) -> IssuedKey:
+    lock_setup()
     agent = access_agent(actor, slug)
     key = ApiKey(
         agent=agent,
@@ -93,6 +96,12 @@ def revoke_key(actor: Actor, key_id: UUID) -> ApiKey:
     return key
 
 
+def end_now(actor: Actor, keys: QuerySet[ApiKey]) -> None:
+    """For an action that has its own reason to, and holds the set-up lock."""
+    for key in keys.filter(live()):
+        _end(actor, key, timezone.now())
+
+
 def _require_holder(actor: Actor, staff_id: UUID) -> None:
     # With a colleague's key, an admin could approve their own proposal under the colleague's name.
     if not isinstance(actor, SystemActor) and not (isinstance(actor, StaffActor) and actor.id == staff_id):
@@ -100,12 +109,14 @@ def _require_holder(actor: Actor, staff_id: UUID) -> None:
 
 
 def _lock(actor: Actor, key_id: UUID) -> ApiKey:
+    lock_setup()
     return found(manageable_keys(actor).select_for_update(no_key=True).filter(id=key_id).first())
 
 
 def _issue(actor: Actor, key: ApiKey) -> IssuedKey:
     secret = tokens.mint(PREFIX)
     key.digest, key.hint = tokens.digest(secret), secret[-4:]
+    asking.hold_key(actor, key)
     key.save(force_insert=True)
     record(
         actor,
@@ -122,6 +133,7 @@ def _end(actor: Actor, key: ApiKey, when: datetime, successor_id: UUID | None = 
     journal.write(_REVOKED, [key.id], ends_at=when.isoformat())
     key.ends_at = when
     key.save(update_fields=["ends_at"])
+    asking.withdraw(actor, asking.waiting().filter(target_id=key.id))
     record(actor, Action.KEY_REVOKED, key, holder_id=key.agent_id or key.staff_id, successor_id=successor_id)
 
 

@@ -14,6 +14,7 @@ class GovernanceConfig(AppConfig):
             "grants",
             "journalled_people",
             "model_endpoints",
+            "safeguards.switches",
             "staff",
             "teams",
         ):

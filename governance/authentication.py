@@ -11,7 +11,7 @@ from governance import tokens
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.api_keys import live
 from governance.models import Agent, ApiKey, Staff
-from governance.permissions import ROLE_PERMISSIONS, Permission, Role
+from governance.permissions import Permission, Role, permissions_of
 from governance.prepared import only, prepared
 from governance.vocabulary import within
 
@@ -21,7 +21,7 @@ _LAST_USED_PRECISION = timedelta(minutes=5)
 
 def actor_for_key(secret: str) -> Actor | None:
     key = only(_live_key(tokens.digest(secret)))
-    if key is None:
+    if key is None or key.awaits_approval:
         return None
     now = timezone.now()
     if key.last_used_at is None or key.last_used_at < now - _LAST_USED_PRECISION:
@@ -73,7 +73,7 @@ def staff_actor(staff: Staff, posts: Sequence[Staff], key_id: UUID | None = None
         key_id=key_id,
         user_id=staff.user_id,
         roles=roles,
-        permissions=frozenset(permission for role in roles for permission in ROLE_PERMISSIONS[role]),
+        permissions=permissions_of(roles),
         team_ids=frozenset(staff.team_ids),
         own_subject_ids=frozenset(
             each for post in posts for each in (post.subject_id, *post.former_subject_ids) if each

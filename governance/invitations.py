@@ -17,8 +17,11 @@ from governance.events import record
 from governance.models import Invitation, Staff, User
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.safeguards import asking
+from governance.second_person import forbid_own_rise
 from governance.staff import Duties, appoint, clean_email
 from governance.tenancy import in_tenant
+from governance.tenants import admins
 
 LIFETIME = timedelta(days=7)
 
@@ -43,10 +46,12 @@ def invite_staff(actor: Actor, email: str, duties: Duties) -> IssuedInvitation:
     token = tokens.mint()
     invitation = Invitation.objects.create(
         email=email,
+        invited_by_id=actor.id,
         digest=tokens.digest(token),
         expires_at=timezone.now() + LIFETIME,
         **duties.columns(actor),
     )
+    forbid_own_rise(actor, email, invitation.roles, invitation)
     record(actor, Action.STAFF_INVITED, invitation, roles=invitation.roles)
     return IssuedInvitation(invitation, token)
 
@@ -71,8 +76,12 @@ def accept_invitation(invitation: Invitation, user: User) -> Staff:
     with in_tenant(invitation.tenant_id):
         if user.email != invitation.email or not Invitation.objects.filter(id=invitation.id).delete()[0]:
             raise NotFound
+        if invitation.invited_by_id and not admins().filter(id=invitation.invited_by_id).exists():
+            raise NotFound
         user.save()
         post = Staff(
             user=user, roles=invitation.roles, team_ids=invitation.team_ids, subject_id=invitation.subject_id
         )
-        return appoint(SystemActor(tenant_id=invitation.tenant_id), post)
+        system = SystemActor(tenant_id=invitation.tenant_id)
+        asking.hold_approver(system, appoint(system, post), invitation.invited_by_id)
+        return post

@@ -1,5 +1,7 @@
 """What can be permitted, and what each staff role is permitted."""
 
+from collections.abc import Iterable
+
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -95,3 +97,7 @@ ROLE_PERMISSIONS = {
 ANY_STAFF = Permission.SHARED_READ  # every role has it, and no agent can
 READ_SETUP = (Permission.SETUP_READ,)
 WRITE_SETUP = (Permission.SETUP_WRITE,)
+
+
+def permissions_of(roles: Iterable[str]) -> frozenset[Permission]:
+    return frozenset(permission for role in roles for permission in ROLE_PERMISSIONS[Role(role)])

@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import journal
+from governance import journal, offboarding
 from governance.acting import action
-from governance.actors import Actor, StaffActor
+from governance.actors import Actor, StaffActor, SystemActor
 from governance.agents import chosen
 from governance.changes import assign
 from governance.errors import Conflict, Invalid
@@ -24,6 +24,8 @@ from governance.locks import lock_setup
 from governance.models import Staff, Team, User
 from governance.models.base import found
 from governance.permissions import ANY_STAFF, Permission, Role
+from governance.safeguards import asking
+from governance.second_person import forbid_own_rise
 from governance.subjects import ensure_subject
 from governance.teams import named_team
 from governance.tenants import admins, set_self_approval
@@ -110,8 +112,19 @@ def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
     columns = duties.columns(actor)
     if Role.ADMIN not in columns["roles"]:
         _keep_an_admin(staff)
+    if staff.identity and isinstance(actor, StaffActor) and columns["roles"] != staff.roles:
+        raise Invalid(
+            "roles", _("Their roles follow their groups at your identity provider. Change them there.")
+        )
+    forbid_own_rise(actor, staff.user.email, columns["roles"], staff, Staff(**columns))
     if staff.subject_id and columns["subject"] != staff.subject:
         columns["former_subject_ids"] = [*staff.former_subject_ids, staff.subject_id]
+    assign_duties(actor, staff, columns)
+    return staff
+
+
+def assign_duties(actor: Actor, staff: Staff, columns: dict[str, Any]) -> None:
+    former_roles = staff.roles
     if (columns["roles"], columns["team_ids"]) != (staff.roles, staff.team_ids):
         team_ids = [str(each) for each in columns["team_ids"]]
         journal.write(_ROLES_SET, [staff.id], roles=columns["roles"], team_ids=team_ids)
@@ -126,18 +139,22 @@ def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
             team_ids=staff.team_ids,
         )
         _end_self_approval(actor)
-    return staff
+        asking.hold_approver(actor, staff, actor.id, former_roles)
 
 
 @action(Permission.SETUP_WRITE)
 def remove_staff(actor: Actor, staff_id: UUID) -> None:
-    """Their pages and keys stop at once, because every request looks for the post."""
     lock_setup()
     staff = access_staff(actor, staff_id)
     _keep_an_admin(staff)
+    dismiss(actor, staff)
+
+
+def dismiss(actor: Actor, staff: Staff) -> None:
     journal.write(_REMOVED, [staff.id])
     assign(staff, removed_at=timezone.now())
     record(actor, Action.STAFF_REMOVED, staff)
+    offboarding.cut_off(actor, staff)
 
 
 @action(ANY_STAFF)
@@ -159,7 +176,9 @@ def _end_self_approval(actor: Actor) -> None:
 
 @journal.replays(_REMOVED)
 def _remove_again(entry: JournalEntry) -> None:
-    Staff.objects.filter(id=entry.target_id, removed_at=None).update(removed_at=entry.created_at)
+    if staff := Staff.objects.filter(id=entry.target_id, removed_at=None).first():
+        assign(staff, removed_at=entry.created_at)
+        offboarding.cut_off(SystemActor(tenant_id=entry.tenant_id), staff)
 
 
 @journal.replays(_ROLES_SET)

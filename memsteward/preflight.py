@@ -14,6 +14,7 @@ from governance.vault.cipher import Unreadable
 from governance.vault.models import JournalEntry, Key
 from governance.vault.router import VAULT
 from memsteward import environment
+from memsteward.accounts import providers
 from memsteward.environment import SetupError
 from workflows import replay
 
@@ -22,6 +23,7 @@ SAMPLE = 20
 
 
 def run() -> None:
+    providers.configured()
     _check_role()
     check_master_key()
     _check_vault_is_current()

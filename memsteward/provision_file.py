@@ -58,7 +58,7 @@ class _File(Object):
 
 
 def read_plan(path: Path) -> Plan:
-    data = validated(_File, _parse(path))
+    data = validated(_File, read_toml(path))
     for section, name in (("purposes", "slug"), ("teams", "slug"), ("staff", "email"), ("agents", "slug")):
         for value, times in Counter(entry[name].lower() for entry in data[section]).items():
             if times > 1:
@@ -80,7 +80,7 @@ def _agent(subject: str | None, **spec: Any) -> AgentPlan:
     return AgentPlan(spec=AgentSpec(**spec), subject=subject)
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

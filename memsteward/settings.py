@@ -43,6 +43,9 @@ INSTALLED_APPS = [
     "audit",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_cotton",
     "django_htmx",
     "drf_spectacular",
@@ -173,6 +176,16 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {"login": "30/m/ip", "login_failed": "10/m/ip,5/5m/key"}
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(SITE_URL).scheme
+MFA_ADAPTER = "memsteward.accounts.second_factor.Adapter"
+MFA_FORMS = {"activate_totp": "memsteward.accounts.second_factor.ActivationForm"}
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_REAUTHENTICATION_REQUIRED = False  # ours also serves accounts without a password
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "Memsteward"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "memsteward.accounts.oidc.Adapter"
+OIDC_FILE = environment.text("MEMSTEWARD_OIDC_FILE")
 
 FILTERS_EMPTY_CHOICE_LABEL = gettext_lazy("Any")
 REST_FRAMEWORK = {

@@ -28,6 +28,7 @@ class Migration(FirstTables):
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("name", models.CharField(blank=True, max_length=100)),
                 ("vouched_for", models.BooleanField(default=False)),
+                ("session_salt", models.UUIDField(default=uuid.uuid4)),
             ],
             options={
                 "abstract": False,
@@ -94,6 +95,8 @@ class Migration(FirstTables):
                 ("name", models.CharField()),
                 ("is_demo", models.BooleanField(default=False)),
                 ("self_approval", models.BooleanField(default=False)),
+                ("needs_second_factor", models.BooleanField(default=False)),
+                ("keys_need_approval", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -201,7 +204,9 @@ class Migration(FirstTables):
                     ),
                 ),
                 ("wants_notices", models.BooleanField(default=True)),
+                ("identity", models.CharField(blank=True)),
                 ("removed_at", models.DateTimeField(null=True)),
+                ("left_groups", models.BooleanField(default=False)),
                 (
                     "user",
                     models.ForeignKey(
@@ -263,6 +268,68 @@ class Migration(FirstTables):
                 related_name="+",
                 to="governance.tenant",
             ),
+        ),
+        migrations.CreateModel(
+            name="SecondApproval",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("key", "A new key"),
+                            ("widening", "More reach for an agent"),
+                            ("approver", "A new second approver"),
+                            ("switch_off", "An end to second approvals for keys"),
+                        ]
+                    ),
+                ),
+                ("target_id", models.UUIDField()),
+                ("additions", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("approved", "Approved"),
+                            ("declined", "Declined"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="waiting",
+                    ),
+                ),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "asked_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.staff",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Review",
@@ -558,6 +625,7 @@ class Migration(FirstTables):
                     ),
                 ),
                 ("email", models.EmailField(max_length=254)),
+                ("invited_by_id", models.UUIDField(null=True)),
                 ("digest", models.BinaryField(unique=True)),
                 ("expires_at", models.DateTimeField()),
                 (
@@ -740,6 +808,7 @@ class Migration(FirstTables):
                         base_field=models.CharField(), null=True, size=None
                     ),
                 ),
+                ("awaits_approval", models.BooleanField(default=False)),
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("ends_at", models.DateTimeField(null=True)),
                 (
@@ -938,6 +1007,14 @@ class Migration(FirstTables):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("removed_at", None)), fields=("tenant", "user"), name="staff_once"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="secondapproval",
+            index=models.Index(fields=["tenant", "status", "created_at"], name="second_approval_by_status"),
+        ),
+        migrations.AddConstraint(
+            model_name="secondapproval",
+            constraint=audit.isolation.TenantIsolation(name="secondapproval_isolation"),
         ),
         migrations.AddIndex(
             model_name="review",

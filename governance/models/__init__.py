@@ -8,6 +8,7 @@ from governance.models.owners import Application, Owner, PortalLink, Subject, Te
 from governance.models.policy import ModelEndpoint, PolicyVersion
 from governance.models.purposes import ConsentRecord, Notice, Purpose
 from governance.models.reviews import Review
+from governance.models.safeguards import SecondApproval
 from governance.models.staff import AccountLink, Invitation, Staff, User
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "PortalLink",
     "Purpose",
     "Review",
+    "SecondApproval",
     "Staff",
     "Subject",
     "Team",

@@ -37,6 +37,7 @@ class ApiKey(TenantRow):
     hint = models.CharField()  # the last characters, to tell keys apart
     permissions = ArrayField(models.CharField(), null=True)  # narrows the agent's; None takes them all
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
+    awaits_approval = models.BooleanField(default=False)
     last_used_at = models.DateTimeField(null=True)
     ends_at = models.DateTimeField(null=True)
 
@@ -49,6 +50,12 @@ class ApiKey(TenantRow):
                 condition=models.Q(agent=None) ^ models.Q(staff=None), name="key_has_one_holder"
             ),
         ]
+
+    @property
+    def reach(self) -> list[str]:
+        """An agent's key has those of the agent's present permissions that it was not narrowed from."""
+        held = self.agent.permissions if self.agent else []
+        return [name for name in held if self.permissions is None or name in self.permissions]
 
     @property
     def is_live(self) -> bool:

@@ -18,6 +18,8 @@ class Tenant(models.Model):
     name = models.CharField()
     is_demo = models.BooleanField(default=False)
     self_approval = models.BooleanField(default=False)
+    needs_second_factor = models.BooleanField(default=False)
+    keys_need_approval = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Subject
@@ -20,6 +21,7 @@ class User(AbstractBaseUser):
 
     # Whoever holds an invitation can claim its address. The operator's own links and files prove more.
     vouched_for = models.BooleanField(default=False)
+    session_salt = models.UUIDField(default=uuid.uuid4)  # a new one ends every session
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -27,6 +29,9 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac(str(self.session_salt), self.password, algorithm="sha256").hexdigest()
 
 
 class Appointment(TenantRow):
@@ -48,7 +53,9 @@ class Staff(Appointment):
     user = models.ForeignKey(User, models.PROTECT, "+")
     former_subject_ids = ArrayField(models.UUIDField(), default=list)  # unlinking lifts no bar on approving
     wants_notices = models.BooleanField(default=True)
+    identity = models.CharField(blank=True)  # at the tenant's identity provider, which then sets the roles
     removed_at = models.DateTimeField(null=True)
+    left_groups = models.BooleanField(default=False)  # the provider removed them, so it can bring them back
 
     before_entry = models.Manager["Staff"]()
 
@@ -66,6 +73,7 @@ class Staff(Appointment):
 
 class Invitation(Appointment):
     email = models.EmailField()
+    invited_by_id = models.UUIDField(null=True)
     digest = models.BinaryField(unique=True)
     expires_at = models.DateTimeField()
 

@@ -7,6 +7,7 @@ from governance import agents
 from governance.agents import AgentSpec
 from governance.models import Agent
 from governance.permissions import AGENT_PERMISSIONS, READ_SETUP, WRITE_SETUP
+from governance.safeguards import asking
 from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
@@ -52,8 +53,17 @@ class OneAgent(ApiView):
     def get(self, call: Call, slug: str) -> Response:
         return Response(AgentSerializer(agents.access_agent(self.actor, slug)).data)
 
-    @endpoint("Change an agent", needs=WRITE_SETUP, body=AgentChange, replies={200: AgentSerializer})
+    @endpoint(
+        "Change an agent",
+        needs=WRITE_SETUP,
+        body=AgentChange,
+        replies=dict.fromkeys((200, 202), AgentSerializer),
+    )
     def patch(self, call: Call, slug: str) -> Response:
-        """Its keys follow at once. With `enabled: false`, none of them works."""
+        """Its keys follow at once. With `enabled: false`, none of them works.
+
+        It is a 202 while more reach for the agent waits for a second approver.
+        """
         spec = replace(AgentSpec.of(agents.access_agent(self.actor, slug)), **call.body)
-        return Response(AgentSerializer(agents.update_agent(self.actor, spec)).data)
+        agent = agents.update_agent(self.actor, spec)
+        return Response(AgentSerializer(agent).data, 202 if asking.is_waiting(agent.id) else 200)

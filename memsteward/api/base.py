@@ -40,7 +40,9 @@ class BearerKey(BaseAuthentication):
             raise exceptions.NotAuthenticated(_("Send the header Authorization: Bearer KEY."))
         if actor := actor_for_key(secret.strip()):
             return actor, secret.strip()
-        detail = _("The key is unknown or revoked, or its holder has been switched off or removed.")
+        detail = _(
+            "The key is unknown, revoked or not yet approved, or its holder is switched off or removed."
+        )
         raise exceptions.AuthenticationFailed(detail, "invalid_key")
 
 

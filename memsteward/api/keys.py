@@ -35,6 +35,7 @@ class KeySerializer(serializers.Serializer[ApiKey]):
     subject_id = serializers.UUIDField(allow_null=True)
     hint = serializers.CharField(help_text="The key’s last characters")
     permissions = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    awaits_approval = serializers.BooleanField(help_text="It works once a second person has approved it")
     created_at = serializers.DateTimeField()
     last_used_at = serializers.DateTimeField(allow_null=True)
     ends_at = serializers.DateTimeField(allow_null=True)

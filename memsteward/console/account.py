@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from governance import staff
 from governance.models.base import found
 from governance.permissions import ANY_STAFF
-from memsteward.accounts.views import TENANT_IN_SESSION
+from memsteward.accounts.sessions import TENANT_IN_SESSION
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.pages import POST
 from memsteward.paging import page_of

@@ -13,7 +13,9 @@ from governance.agents import AgentSpec
 from governance.models import Purpose
 from governance.naming import MAX_NAME, slug_from
 from governance.permissions import AGENT_PERMISSIONS, Permission
+from governance.safeguards import asking
 from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
+from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console import keys, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
@@ -72,6 +74,7 @@ def agent(request: StaffRequest, slug: str) -> HttpResponse:
         "permissions": [Permission(each).label for each in shown.permissions],
         "sources": [Source(each).label for each in shown.sources],
         "page": page_of(shown.keys.select_related("subject"), request.GET.get("cursor"), 10),
+        "widening": asking.is_waiting(shown.id),
         "snippets": snippets.for_agent(shown),
         "latest": sentences(request.actor, list(latest)),
     }
@@ -79,6 +82,7 @@ def agent(request: StaffRequest, slug: str) -> HttpResponse:
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def register(request: StaffRequest) -> HttpResponse:
     purposes = list(Purpose.objects.values_list("slug", "name"))
     form = AgentForm(
@@ -96,6 +100,7 @@ def register(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def edit(request: StaffRequest, slug: str) -> HttpResponse:
     shown = agents.access_agent(request.actor, slug)
     form = AgentChangeForm(request, initial=asdict(AgentSpec.of(shown)))

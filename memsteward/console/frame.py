@@ -8,7 +8,6 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
@@ -16,11 +15,10 @@ from django_stubs_ext import StrOrPromise
 
 from governance import reviews
 from governance.actors import StaffActor
-from governance.authentication import posts_of, staff_actor
 from governance.models import Review, Staff
 from governance.permissions import Permission
 from memories.conflicts import listing
-from memsteward.accounts.views import TENANT_IN_SESSION
+from memsteward.accounts import gate
 from memsteward.pages import GET, serve
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy.access import visible_requests
@@ -86,6 +84,9 @@ DESTINATIONS = [
         "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False
     ),
     Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
+    Destination(
+        "safeguards", "safeguards", _("Safeguards"), "shield-check", Permission.SETUP_READ, _("Set up")
+    ),
     Destination("policy", "policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
     Destination(
         "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
@@ -164,13 +165,11 @@ def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[Vie
         @require_http_methods(methods)
         @wraps(view)
         def page(request: StaffRequest, **path: Any) -> HttpResponseBase:
-            posts = posts_of(request.user.pk)  # type: ignore[arg-type]
-            if not posts:
-                return render(request, "accounts/no_post.html", status=403)
-            chosen = request.session.get(TENANT_IN_SESSION)
-            post = next((each for each in posts if str(each.tenant_id) == chosen), posts[0])
-            request.actor = staff_actor(post, posts)
-            request.frame = Frame(request.actor, post, posts, request.path)
+            entry = gate.enter(request)
+            if isinstance(entry, HttpResponseBase):
+                return entry
+            request.actor = entry.actor
+            request.frame = Frame(entry.actor, entry.post, entry.posts, request.path)
 
             def run() -> HttpResponseBase:
                 request.actor.require(needs)

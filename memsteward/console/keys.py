@@ -12,6 +12,7 @@ from governance import agents, api_keys
 from governance.api_keys import IssuedKey
 from governance.permissions import ANY_STAFF, Permission
 from governance.subjects import MAX_EXTERNAL_ID
+from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console import snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Checkboxes, Form, render_form
@@ -49,11 +50,14 @@ def show(request: StaffRequest, issued: IssuedKey) -> HttpResponse:
         snippets.for_agent(agent, issued.secret, subject.external_id if subject else "alice") if agent else []
     )
     return render(
-        request, "console/new_key.html", {"agent": agent, "secret": issued.secret, "snippets": code}
+        request,
+        "console/new_key.html",
+        {"agent": agent, "key": issued.key, "secret": issued.secret, "snippets": code},
     )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def create_for_agent(request: StaffRequest, slug: str) -> HttpResponse:
     agent = agents.access_agent(request.actor, slug)
     form = KeyForm(request, initial={"permissions": agent.permissions})
@@ -72,13 +76,19 @@ def create_for_agent(request: StaffRequest, slug: str) -> HttpResponse:
 
 
 @staff_page(ANY_STAFF, POST)
+@signed_in_recently
 def create_own(request: StaffRequest) -> HttpResponse:
     return show(request, api_keys.create_staff_key(request.actor, request.actor.id))
 
 
 @staff_page(ANY_STAFF, FORM)
+@signed_in_recently
 def rotate(request: StaffRequest, id: UUID) -> HttpResponse:
     key, form = api_keys.access_key(request.actor, id), RotationForm(request)
+    if key.agent and request.frame.post.tenant.keys_need_approval:
+        form.fields["grace"].help_text = _(
+            "The new key may need a second approver first, so leave time for that."
+        )
     if form.is_valid():
         with form.showing_refusals():
             return show(request, api_keys.rotate_key(request.actor, id, form.cleaned_data["grace"]))

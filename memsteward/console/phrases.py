@@ -208,7 +208,28 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.GRANT_DECLINED: _("{actor} declined to let {holder} see special categories of {person}"),
     Action.GRANT_ENDED: _("{actor} ended the access of {holder} to {person}"),
     Action.STAFF_LOOKED: _("{actor} looked at private content of {person}: {shown}"),
+    Action.SAFEGUARDS_SET: _("{actor} changed the safeguards"),
+    Action.SECOND_APPROVAL_ASKED: _("{actor} asked for a second approval of {approval}"),
+    Action.SECOND_APPROVAL_GIVEN: _("{actor} approved {approval}"),
+    Action.SECOND_APPROVAL_DECLINED: _("{actor} declined {approval}"),
+    Action.SECOND_APPROVAL_WITHDRAWN: _("{actor} withdrew the request for {approval}"),
+    Action.SECOND_FACTOR_SET: _("{actor} switched their second factor off"),
+    f"{Action.SECOND_FACTOR_SET}:enabled": _("{actor} set up a second factor"),
+    f"{Action.SECOND_FACTOR_SET}:new_codes": _("{actor} made new recovery codes"),
+    Action.SECOND_FACTOR_RESET: _("The operator removed the second factor of {staff}"),
+    Action.SECOND_FACTOR_FAILED: _("Someone gave a wrong second factor for {staff}"),
     Action.STAFF_SIGNED_IN: _("{actor} signed in"),
+    f"{Action.STAFF_SIGNED_IN}:link": _("{actor} signed in with a link from the operator"),
+    f"{Action.STAFF_SIGNED_IN}:provider": _("{actor} signed in through the identity provider"),
+    f"{Action.ACCESS_DENIED}:own_role": _("{actor} tried to raise their own role"),
+    f"{Action.ACCESS_DENIED}:own_request": _("{actor} tried to approve their own request"),
+    f"{Action.ACCESS_DENIED}:removed": _(
+        "{actor} refused a sign-in by someone who was removed from the staff"
+    ),
+    f"{Action.ACCESS_DENIED}:email_unverified": _("{actor} refused a sign-in without a verified address"),
+    f"{Action.ACCESS_DENIED}:other_identity": _(
+        "{actor} refused a sign-in that claimed a colleague’s address"
+    ),
     Action.SIGN_IN_LINK_CREATED: _("The operator made a sign-in link for {staff}"),
     Action.LOG_RESTARTED: _("{actor} found the database turned back, and began a new log"),
     f"{Action.LOG_RESTARTED}:restored": _("{actor} began a new log after a restore"),

@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 from audit.models import Event
 from audit.vocabulary import Decision
 from governance.actors import StaffActor
+from governance.models import SecondApproval
 from governance.reveals import Shown
 from governance.vocabulary import Scope
 from memories.access import reachable
@@ -52,6 +53,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "memory": lambda: _memory(event, names, openable),
         "memories": lambda: _count(len(details["memories"])),
         "refused": lambda: _refused(details),
+        "approval": lambda: SecondApproval.Kind(details["kind"]).label.lower(),
         "shown": lambda: Shown(details["shown"]).label,
         "holder": lambda: names.holder(details["holder_id"]),
         "agent": lambda: names.agent(event.resource_id),

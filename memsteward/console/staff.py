@@ -8,12 +8,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import invitations, staff
+from governance import invitations, offboarding, staff
 from governance.models import Team
 from governance.permissions import Permission, Role
 from governance.staff import Duties
 from governance.subjects import MAX_EXTERNAL_ID
 from memsteward import links
+from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Checkboxes, Form, render_form
 from memsteward.pages import FORM, POST
@@ -62,6 +63,7 @@ def member(request: StaffRequest, id: UUID) -> HttpResponse:
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def edit(request: StaffRequest, id: UUID) -> HttpResponse:
     post = staff.access_staff(request.actor, id)
     form = DutiesForm(request, initial=asdict(Duties.of(post)))
@@ -84,15 +86,19 @@ def remove(request: StaffRequest, id: UUID) -> HttpResponse:
             return redirect("console:teams")
     return render_form(
         request,
-        "console/confirm.html",
+        "console/access/remove_staff.html",
         form,
+        agents=offboarding.agents_with_keys_seen_by(request.actor, id),
         title=_("Remove %s from the staff?") % post,
-        consequence=_("Their access and their keys end at once. The audit trail keeps their name."),
+        consequence=_(
+            "Their sessions, keys, grants and invitations end at once. The audit trail keeps their name."
+        ),
         verb=_("Remove from the staff"),
     )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def invite(request: StaffRequest) -> HttpResponse:
     form = InvitationForm(request)
     form.offer_teams()

@@ -31,6 +31,10 @@ WITHOUT_A_TENANT = {
     "django_content_type",
     "django_migrations",
     "django_session",
+    "mfa_authenticator",
+    "socialaccount_socialaccount",
+    "socialaccount_socialapp",
+    "socialaccount_socialtoken",
     "throttle_cache",
 }
 

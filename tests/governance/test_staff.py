@@ -9,7 +9,7 @@ def test_removing_someone_ends_their_key_and_their_session(acme):
     pages = acme.console("reviewer")
     ok(acme.admin.delete(f"/staff/{post_of(acme, 'reviewer')}"))
     assert acme.reviewer.get("/reviews").status_code == 401
-    assert pages.get("/console/reviews").status_code == 403
+    assert pages.get("/console/reviews")["Location"].startswith("/accounts/login/")
 
 
 def test_a_key_follows_its_holders_roles(acme):

@@ -6,7 +6,7 @@ TABLES = {
         ROW + "application sources permissions ceiling enabled", setup="slug name purposes"
     ),
     "governance.ApiKey": Table(
-        ROW + "agent staff permissions subject last_used_at ends_at",
+        ROW + "agent staff permissions subject awaits_approval last_used_at ends_at",
         credentials="digest hint",
         person="subject_id",
     ),
@@ -17,7 +17,7 @@ TABLES = {
     ),
     "governance.IdempotencyRecord": Table(ROW, credentials="request_digest reply"),
     "governance.Invitation": Table(
-        ROW + "roles team_ids subject expires_at", setup="email", credentials="digest"
+        ROW + "roles team_ids subject invited_by_id expires_at", setup="email", credentials="digest"
     ),
     "governance.Job": Table(
         ROW
@@ -41,7 +41,8 @@ TABLES = {
         person="owner_id",
     ),
     "governance.Staff": Table(
-        ROW + "roles team_ids subject user former_subject_ids wants_notices removed_at"
+        ROW + "roles team_ids subject user former_subject_ids wants_notices removed_at left_groups",
+        setup="identity",
     ),
     "governance.Subject": Table(
         ROW + "restricted_by erased_at afresh_since",
@@ -51,6 +52,10 @@ TABLES = {
     ),
     "governance.Team": Table(ROW, setup="slug name"),
     "governance.TeamMember": Table(ROW + "team subject", person="subject_id"),
-    "governance.Tenant": Table("id is_demo self_approval created_at", setup="slug name"),
-    "governance.User": Table("id last_login vouched_for", setup="email name", credentials="password"),
+    "governance.Tenant": Table(
+        "id is_demo self_approval needs_second_factor keys_need_approval created_at", setup="slug name"
+    ),
+    "governance.User": Table(
+        "id last_login vouched_for", setup="email name", credentials="password session_salt"
+    ),
 }

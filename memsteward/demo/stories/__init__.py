@@ -3,6 +3,7 @@
 from memsteward.demo.stories.elsewhere import an_older_store
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
 from memsteward.demo.stories.imports import old_notes
+from memsteward.demo.stories.looking import staff_look_with_a_reason
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
 from memsteward.demo.stories.requests import the_privacy_desk
 
@@ -12,6 +13,7 @@ STORIES = [
     choices_and_policy,
     shared_memories,
     running_the_place,
+    staff_look_with_a_reason,
     an_older_store,
     old_notes,
     the_privacy_desk,

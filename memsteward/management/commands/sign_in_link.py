@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from governance.account_links import create_sign_in_link
 from governance.models import User
 from memsteward import links
+from memsteward.accounts import second_factor
 
 
 class Command(BaseCommand):
@@ -14,9 +15,14 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email")
+        parser.add_argument(
+            "--reset-second-factor", action="store_true", help="also remove their authenticator app and codes"
+        )
 
-    def handle(self, *args: Any, email: str, **options: Any) -> None:
+    def handle(self, *args: Any, email: str, reset_second_factor: bool, **options: Any) -> None:
         user = User.objects.filter(email=email.strip().lower()).first()
         if user is None:
             raise CommandError(f"No account has the address {email}. Invite or provision them first.")
+        if reset_second_factor:
+            second_factor.reset(user)
         self.stdout.write(links.absolute("accounts:link", create_sign_in_link(user)))
