@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
+from audit.inserting import insert
 from audit.models import Event
 
 Detail = bool | int | str | UUID | Sequence["Detail"] | Mapping[str, "Detail"] | None
@@ -17,7 +18,7 @@ def append(events: Sequence[Event]) -> None:
     for event in events:
         event.details = _codes(event.details)
         _codes([code for code in (event.correlation_id, event.tool_name, event.model, event.result) if code])
-    Event.objects.bulk_create(events, batch_size=1000)
+    insert(events)
 
 
 def _codes(value: Detail) -> Detail:

@@ -97,6 +97,7 @@ class Leaf(models.Model):
     index = models.BigIntegerField()
     event_id = models.UUIDField(db_index=True)
     hash = models.BinaryField()
+    stamp = models.CharField()
 
     class Meta:
         constraints = [TenantIsolation(name="leaf_isolation")]

@@ -9,7 +9,7 @@ from django.db.models import Max
 
 from audit.merkle import leaf_hash
 from audit.models import Event, Leaf, PendingEvent
-from audit.records import canonical
+from audit.records import canonical, stamp
 from audit.tree import Tree
 
 BATCH = 2000
@@ -39,13 +39,15 @@ def place(tree: Tree, events: Sequence[Event]) -> None:
     if not events:
         return
     start = tree.leaves.aggregate(last=Max("index", default=-1))["last"] + 1
+    hashes = {event.event_id: leaf_hash(canonical(event.as_record())) for event in events}
     Leaf.objects.bulk_create(
         Leaf(
             tenant_id=tree.log.tenant_id,
             log=tree.log.number,
             index=index,
-            event_id=event.event_id,
-            hash=leaf_hash(canonical(event.as_record())),
+            event_id=event_id,
+            hash=value,
+            stamp=stamp(tree.log.origin, index, value),
         )
-        for index, event in enumerate(events, start)
+        for index, (event_id, value) in enumerate(hashes.items(), start)
     )

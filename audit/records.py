@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
+from hashlib import sha256
 from typing import Any
 
 import rfc8785
@@ -61,6 +62,11 @@ def canonical(value: Any) -> bytes:
     except (rfc8785.CanonicalizationError, UnicodeError):
         # Only a row that was written by hand gets here, and it must not stop the sealing of the rest.
         return json.dumps(value, sort_keys=True).encode()
+
+
+def stamp(origin: str, index: int, leaf_hash: bytes) -> str:
+    """Tie a hash to its place. It proves nothing, but shows which entry moved when a checkpoint fails."""
+    return sha256(f"{origin}\n{index}\n".encode(errors="replace") + leaf_hash).hexdigest()[:8]
 
 
 def statement(signer: Signer, kind: str, **claims: Any) -> dict[str, Any]:

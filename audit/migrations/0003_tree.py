@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                 ("index", models.BigIntegerField()),
                 ("event_id", models.UUIDField(db_index=True)),
                 ("hash", models.BinaryField()),
+                ("stamp", models.CharField()),
             ],
             options={
                 "constraints": [audit.isolation.TenantIsolation(name="leaf_isolation")],

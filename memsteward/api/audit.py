@@ -16,7 +16,7 @@ from governance.subjects import find_subject
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, endpoint
 from memsteward.filters import EventFilter
-from workflows.evidence import proving
+from workflows.evidence import proving, searches
 
 _NEEDS = [Permission.AUDIT_READ]
 _TEXT = "text/plain; charset=utf-8"
@@ -59,11 +59,15 @@ class Events(ApiView):
     def get(self, call: Call) -> Response:
         """Newest first. Events hold ids and codes, never content."""
         events = trail.visible_events(self.actor)
+        filters = {name: call.query.get(name) for name in EventFilter.base_filters}
         if external_id := call.query.get("subject"):
             subject = find_subject(self.actor, external_id)
+            filters["subject_id"] = subject.id if subject else "unknown"
             events = events.filter(subject_id=subject.id) if subject else events.none()
         order = "timestamp" if call.query.get("order") == "oldest" else "-timestamp"
-        return call.query.page(events, order=order)
+        page = call.query.page(events, order=order)
+        searches.note_search(self.actor, filters)
+        return page
 
 
 class OneEvent(ApiView):

@@ -6,9 +6,13 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
+from audit.models import Event
+from audit.notes import Unverified
 from governance import trail
+from governance.errors import Conflict
 from governance.models import Agent, Staff
 from governance.permissions import Permission
+from governance.signing import signer
 from memories.recall import traces
 from memsteward.console import people
 from memsteward.console.frame import StaffRequest, staff_page
@@ -18,6 +22,9 @@ from memsteward.console.sentences import sentences
 from memsteward.filters import EventFilter
 from memsteward.forms import posted_search
 from memsteward.pages import FORM
+from workflows.evidence import proving, searches
+from workflows.evidence.exports import Format
+from workflows.evidence.status import status_of
 
 
 @staff_page(Permission.AUDIT_READ, FORM)
@@ -39,12 +46,18 @@ def events(request: StaffRequest) -> HttpResponse:
             (post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")
         ],
     )
+    status = status_of(request.actor)
+    searches.note_search(
+        request.actor, listed.form.cleaned_data | ({"subject_id": "unknown"} if query else {})
+    )
     subject_id = listed.form.cleaned_data.get("subject_id")
     context = {
         "listing": listed,
         "sentences": sentences(request.actor, listed.page.rows),
         "person": subject_id and Names(request.actor, [subject_id]).person(subject_id),
         "query": query,
+        "status": status,
+        "formats": Format.choices,
     }
     return render(request, "console/events.html", context)
 
@@ -68,11 +81,24 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
         "policy": shown.policy_version and names.policy(shown.policy_version),
         "trace": trace,
-        "record": [
-            (field.name, getattr(shown, field.name)) for field in shown._meta.fields if field.name != "id"
-        ],
+        "record": shown.as_record().items(),
+        **_proof(shown),
     }
     return render(request, "console/event.html", context)
+
+
+def _proof(shown: Event) -> dict[str, object]:
+    """Check the proof as a reader of the download would."""
+    try:
+        place = proving.place_of(shown)
+        proof = proving.inclusion_at(place, shown)
+    except Conflict as conflict:
+        return {"unproven": conflict}
+    try:
+        holds = bool(proof.verify(signer(shown.tenant_id).verifier))
+    except Unverified:
+        holds = False
+    return {"place": place, "proof": proof.as_json(), "proof_holds": holds}
 
 
 urlpatterns = [

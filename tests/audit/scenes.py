@@ -3,9 +3,12 @@
 from django.db import connections
 
 from audit.checkpoints import Checkpoint
-from audit.notes import Verifier
+from audit.notes import Unverified, Verifier
+from audit.verifier import exports, files
+from audit.verifier.faults import Broken
 from audit.vocabulary import Action
 from governance.events import Happening, record_all
+from tests.world import ok, work
 from workflows.evidence import sealing
 
 
@@ -36,3 +39,26 @@ def as_owner(statement, *values):
     with connections["owner"].cursor() as cursor:
         cursor.execute(statement, values or None)
         return cursor.fetchall() if cursor.description else None
+
+
+def download(response):
+    assert response.status_code == 200, response.content
+    return response.getvalue()
+
+
+def verified_online(world):
+    asked = ok(world.auditor.post("/audit/verifications"))
+    work()
+    return ok(world.auditor.get(f"/audit/verifications/{asked['id']}"))
+
+
+def verified_offline(world, data, *older):
+    """Return the export's summary, or what is wrong with it."""
+    try:
+        return exports.check(files.export_lines(data.decode().splitlines()), key_of(world), older)
+    except (Broken, Unverified) as error:
+        return error
+
+
+def exported(world, **filters):
+    return download(world.auditor.get("/audit/export", **filters))

@@ -6,7 +6,7 @@ TABLES = {
         "agent_id subject_id action resource_type resource_id tool_name model input_reference "
         "policy_decision policy_version approval_id result details"
     ),
-    "audit.Leaf": Table("tenant_id log index event_id hash"),
+    "audit.Leaf": Table("tenant_id log index event_id hash stamp"),
     "audit.Log": Table("tenant_id number origin started_at"),
     "audit.Node": Table("tenant_id log level number hash"),
     "audit.PendingEvent": Table("id tenant_id"),

@@ -1,0 +1,162 @@
+"""An evidence pack: the events of one matter with their proofs, and a page that a lawyer can read.
+
+Like the events, it holds no content, and names a person only by our id.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet, TextChoices
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.models import Event
+from audit.verifier.files import EVENTS_IN_PACK
+from audit.verifier.lines import Entry, Line, Signed
+from audit.vocabulary import Action, ActorType, Decision
+from governance import trail
+from governance.acting import action
+from governance.actors import Actor
+from governance.events import record
+from governance.models import Agent, Staff
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.signing import signer
+from governance.tenants import tenant_of
+from memories.models import Trace
+from workflows.evidence import exports
+from workflows.incidents import exposure, opening
+
+ROWS_ON_PAGE = 5000
+
+
+class Matter(TextChoices):
+    PERSON = "person", _("one person")
+    ANSWER = "answer", _("one answer")
+    INCIDENT = "incident", _("one incident")
+
+
+@action(Permission.AUDIT_READ)
+def make_pack(actor: Actor, matter: Matter, matter_id: UUID) -> Iterator[bytes]:
+    """Return a zip file. `matter_id` is our id of a person, even an erased one, of a trace or of an incident."""
+    select = {Matter.PERSON: _person, Matter.ANSWER: _answer, Matter.INCIDENT: _incident}[matter]
+    events, subject_id = select(actor, matter_id)
+    record(actor, Action.PACK_MADE, subject_id=subject_id, matter=matter.value, matter_id=matter_id)
+    return _zipped(_files(actor, matter, matter_id, events))
+
+
+Selection = tuple[QuerySet[Event], UUID | None]
+
+
+def _person(actor: Actor, subject_id: UUID) -> Selection:
+    events = trail.visible_events(actor)
+    found(events.filter(subject_id=subject_id).exists() or None)
+    return events.filter(Q(subject_id=subject_id) | Q(actor_id=subject_id)), subject_id
+
+
+def _answer(actor: Actor, trace_id: UUID) -> Selection:
+    """Each recall behind the answer, what else its turn did, and the life of every memory supplied."""
+    events = trail.visible_events(actor)
+    recalls = events.filter(action=Action.MEMORY_USED)
+    first = found(next(iter(recalls.filter(resource_id=trace_id)), None))
+    digests = Trace.objects.filter(id=trace_id).exclude(answer_digest=None).values("answer_digest")
+    same_answer = Trace.objects.filter(answer_digest__in=digests, subject_id=first.subject_id)
+    trace_ids = {trace_id, *same_answer.values_list("id", flat=True)}
+    used = list(recalls.filter(resource_id__in=trace_ids))
+    memory_ids = {memory["id"] for event in used for memory in event.details["memories"]}
+    # A host may use one correlation id for several people.
+    turns = Q(correlation_id__in={event.correlation_id for event in used}, subject_id=first.subject_id)
+    return events.filter(turns | Q(resource_id__in=[*trace_ids, *memory_ids])), first.subject_id
+
+
+def _incident(actor: Actor, incident_id: UUID) -> Selection:
+    """What was done about it, the life of every memory in it, and each recall that one of them reached."""
+    incident = opening.access_incident(actor, incident_id)
+    memory_ids = incident.items.values_list("memory_id", flat=True)
+    trace_ids = exposure.exposures_of(incident).values_list("trace_id", flat=True)
+    return trail.visible_events(actor).filter(resource_id__in={incident.id, *memory_ids, *trace_ids}), None
+
+
+@dataclass
+class _Page:
+    """Gathers what the page shows while the events go by."""
+
+    names: dict[str | None, str]
+    rows: list[dict[str, Any]]
+    count: int = 0
+    checkpoint: str = ""
+
+    def watch(self, lines: Iterable[Line]) -> Iterator[Line]:
+        for line in lines:
+            if isinstance(line, Signed):
+                self.checkpoint = line.checkpoint
+            elif isinstance(line, Entry) and line.event:
+                self.count += 1
+                if self.count <= ROWS_ON_PAGE:
+                    self.rows.append(self._row(line.index, line.event))
+            yield line
+
+    def _row(self, index: int, event: dict[str, Any]) -> dict[str, Any]:
+        return event | {
+            "index": index,
+            "what": _LABELS.get(event["action"], event["action"]),
+            "who": self.names.get(event["actor_id"]) or _LABELS.get(event["actor_type"]),
+            "decision": _LABELS.get(event["policy_decision"]),
+        }
+
+
+_LABELS = dict([*Action.choices, *ActorType.choices, *Decision.choices])
+
+
+def _files(
+    actor: Actor, matter: Matter, matter_id: UUID, events: QuerySet[Event]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    named = [*Agent.objects.all(), *Staff.objects.select_related("user")]
+    page, key = _Page({str(each.id): str(each) for each in named}, []), signer(actor.tenant_id).verifier
+    lines = exports.verifiable(actor.tenant_id, events, {"pack": matter.value, "id": str(matter_id)})
+    yield EVENTS_IN_PACK, exports.json_lines(line.as_json() for line in page.watch(lines))
+    yield "key.txt", [f"{key}\n".encode()]
+    yield "checkpoint.txt", [page.checkpoint.encode()]
+    context = {
+        "page": page,
+        "matter": matter,
+        "matter_id": matter_id,
+        "key": key,
+        "tenant": tenant_of(actor),
+        "made_by": page.names.get(str(actor.id)),
+        "made_at": timezone.now(),
+    }
+    yield "index.html", [render_to_string("evidence/pack.html", context).encode()]
+
+
+class _Outlet(io.RawIOBase):
+    """Takes what `zipfile` writes. Since it cannot seek, sizes are written after the data."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def drain(self) -> bytes:
+        written, self._written = self._written, bytearray()
+        return bytes(written)
+
+
+def _zipped(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+    outlet = _Outlet()
+    with zipfile.ZipFile(outlet, "w") as archive:
+        for name, chunks in files:
+            entry = zipfile.ZipInfo(name, timezone.now().timetuple()[:6])
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w", force_zip64=name == EVENTS_IN_PACK) as member:
+                for chunk in chunks:
+                    member.write(chunk)
+                    yield outlet.drain()
+    yield outlet.drain()
