@@ -103,7 +103,7 @@ def parse(value: object) -> Line:
 
 
 class Manifest:
-    """A digest of which lines an export has, which its last line signs. An entry's hash stands for its event."""
+    """A digest of an export's lines, which the last one signs. An entry's hash stands for its event."""
 
     def __init__(self) -> None:
         self._digest = sha256()

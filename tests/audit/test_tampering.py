@@ -1,4 +1,4 @@
-"""The database's owner changes the log. The daily verification and the offline command both have to see it."""
+"""The database's owner changes the log. The daily verification and the offline command must both see it."""
 
 import pytest
 
@@ -153,7 +153,7 @@ def test_only_an_outside_checkpoint_exposes_a_rewrite_by_the_keys_holder(log):
     older = checkpoint_of(log)
     edit(log)
     as_owner("DELETE FROM audit_leaf; DELETE FROM audit_node; DELETE FROM audit_seal; DELETE FROM audit_log")
-    as_owner("INSERT INTO audit_pendingevent SELECT id, tenant_id FROM audit_event")
+    as_owner("INSERT INTO audit_pendingevent SELECT id, tenant_id FROM audit_event ON CONFLICT DO NOTHING")
     LogHead.objects.all().delete()
     data = exported(log)
     assert verified_offline(log, data).events > older.size

@@ -1,4 +1,4 @@
-"""Events in the order of the tree, which only ever grows at its end. So a reader that follows it misses none."""
+"""Events in the order of the tree. It grows only at its end, so a reader that follows it misses none."""
 
 import re
 from dataclasses import dataclass

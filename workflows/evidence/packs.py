@@ -43,7 +43,7 @@ class Matter(TextChoices):
 
 @action(Permission.AUDIT_READ)
 def make_pack(actor: Actor, matter: Matter, matter_id: UUID) -> Iterator[bytes]:
-    """Return a zip file. `matter_id` is our id of a person, even an erased one, of a trace or of an incident."""
+    """Return a zip file. `matter_id` names a trace, an incident or a person, who may have been erased."""
     select = {Matter.PERSON: _person, Matter.ANSWER: _answer, Matter.INCIDENT: _incident}[matter]
     events, subject_id = select(actor, matter_id)
     record(actor, Action.PACK_MADE, subject_id=subject_id, matter=matter.value, matter_id=matter_id)

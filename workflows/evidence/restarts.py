@@ -1,4 +1,4 @@
-"""The times that a tenant's log began anew. A loss that no restore explains has to be acknowledged by name."""
+"""The times that a tenant's log began anew. A loss that no restore explains has to be acknowledged."""
 
 from collections.abc import Sequence
 from uuid import UUID

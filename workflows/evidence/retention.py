@@ -1,6 +1,6 @@
 """Drops events that are older than the policy keeps. Their hashes stay, so the log still verifies.
 
-Each batch signs a list of the entries that it dropped, which is how a verifier tells retention from a deletion.
+Each batch signs a list of what it dropped, which is how a verifier tells retention from a deletion.
 """
 
 from collections.abc import Sequence

@@ -60,7 +60,7 @@ def create_webhook(actor: Actor, url: str, topics: Collection[str], name: str = 
 
 @action(Permission.SETUP_WRITE)
 def update_webhook(actor: Actor, webhook_id: UUID, **changes: Any) -> Webhook:
-    """Takes `name`, `url`, `topics` and `enabled`. What happens while it is off is sent once it is on again."""
+    """Takes `name`, `url`, `topics` and `enabled`. What it misses while it is off is sent later."""
     webhook = _lock(actor, webhook_id)
     if "name" in changes:
         changes["name"] = name_for("webhook", changes["name"])

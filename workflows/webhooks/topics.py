@@ -1,4 +1,4 @@
-"""Which messages an audit event gives rise to. A message's type is the event's action, with three exceptions."""
+"""Which messages an audit event gives rise to. Their type is its action, with three exceptions."""
 
 from collections.abc import Iterator
 
@@ -32,7 +32,16 @@ _ACTIONS = {
         Action.CONSENT_GRANTED,
         Action.CONSENT_WITHDRAWN,
     ],
-    Topic.REVIEWS: [Action.REVIEW_ENDORSED, Action.REVIEW_APPROVED, Action.REVIEW_REJECTED],
+    Topic.REVIEWS: [
+        Action.REVIEW_ENDORSED,
+        Action.REVIEW_APPROVED,
+        Action.REVIEW_REJECTED,
+        Action.APPROVAL_REQUESTED,
+        Action.APPROVAL_GRANTED,
+        Action.APPROVAL_REJECTED,
+        Action.APPROVAL_WITHDRAWN,
+        Action.APPROVAL_EXPIRED,
+    ],
     Topic.WAITING: [Action.CONFLICT_ASKED],
     Topic.REQUESTS: [
         Action.REQUEST_RECEIVED,
