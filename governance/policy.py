@@ -92,7 +92,7 @@ class Rules:
     trace_days: int = _rule(90, _RECORDS, _("Days to keep traces"))
     session_hours: int = _rule(24, _RECORDS, _("Hours to keep idle sessions"), most=24 * 90)
     run_days: int = _rule(90, _RECORDS, _("Days to keep finished runs"))
-    audit_days: int = _rule(2555, _RECORDS, _("Days to keep audit events (not enforced)"), least=183)
+    audit_days: int = _rule(2555, _RECORDS, _("Days to keep audit events"), least=183)
 
     team_approvers: int = _rule(1, _APPROVERS, _("Team memories"), most=2)
     application_approvers: int = _rule(1, _APPROVERS, _("Application memories"), most=2)

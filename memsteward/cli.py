@@ -5,6 +5,7 @@ import os
 import sys
 from importlib.metadata import version
 
+from memsteward import verify
 from memsteward.environment import SetupError
 from memsteward.local import commands, interruption, progress, up
 from memsteward.operations import processes
@@ -17,6 +18,7 @@ Memsteward governs what AI agents remember.
 
   up                    Run everything on this machine; add --demo for a made-up company
 {commands}
+  audit verify          Check an export, evidence pack, proof or receipt, with no database
 
 `memsteward COMMAND --help` explains one command, and `memsteward help` also lists Django's.
 State lives in the folder that MEMSTEWARD_DATA_DIR names."""
@@ -35,6 +37,8 @@ def main() -> int:
         return 0
     try:
         interruption.raise_on_signals()
+        if name == "audit":
+            return verify.main(arguments)
         if name == "up":
             options = _up_parser().parse_args(arguments)
             os.umask(commands.PRIVATE_UMASK)

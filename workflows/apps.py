@@ -23,3 +23,6 @@ class WorkflowsConfig(AppConfig):
         import_module("workflows.sessions.clearing")
         import_module("workflows.sessions.retention")
         import_module("workflows.threads.removal")
+        import_module("workflows.evidence.retention")
+        import_module("workflows.evidence.verification")
+        import_module("workflows.webhooks.setup")

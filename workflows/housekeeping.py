@@ -16,11 +16,14 @@ from memories.recall import backfill
 from workflows import feedback, notices
 from workflows.connections import settling
 from workflows.erasure import running
+from workflows.evidence import retention as audit_retention
+from workflows.evidence import verification
 from workflows.imports import retention as import_retention
 from workflows.privacy import reminders, upkeep
 from workflows.runs import retention as run_retention
 from workflows.sessions import retention as session_retention
 from workflows.threads import removal as thread_removal
+from workflows.webhooks import sending
 
 JOB_RETENTION = timedelta(days=90)
 
@@ -46,6 +49,9 @@ def tidy_tenant(actor: SystemActor) -> None:
         upkeep.keep_up: upkeep.anything_due(),
         reminders.remind: reminders.anything_due(),
         thread_removal.remove_expired: thread_removal.due().exists(),
+        audit_retention.drop_old_events: audit_retention.is_due(),
+        verification.verify: verification.is_due(actor.tenant_id),
+        sending.send_due: sending.prepare(actor.tenant_id),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):

@@ -82,6 +82,8 @@ urlpatterns = [
     path("", include("memsteward.api.audit")),
     path("", include("memsteward.api.erasure")),
     path("", include("memsteward.api.holds")),
+    path("", include("memsteward.api.evidence")),
+    path("", include("memsteward.api.webhooks")),
     path("incidents", incidents.Incidents.as_view(), name="incidents"),
     path("incidents/preview", incidents.PreviewIncident.as_view(), name="preview_incident"),
     path("incidents/<uuid:id>", incidents.OneIncident.as_view(), name="incident"),

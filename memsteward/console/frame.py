@@ -103,6 +103,7 @@ DESTINATIONS = [
     Destination(
         "imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up"), in_installation=False
     ),
+    Destination("webhooks", "webhooks", _("Webhooks"), "webhook", Permission.SETUP_READ, _("Set up")),
     Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
 

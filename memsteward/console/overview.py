@@ -9,6 +9,7 @@ from memories.recall import backfill
 from memsteward.console import chart
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
+from workflows.evidence.status import status_of
 from workflows.incidents import opening
 from workflows.overview import measure
 
@@ -20,6 +21,8 @@ _ROUTINE = [
     Action.MEMORY_PURGED,
     Action.SUBJECT_CREATED,
     Action.STAFF_SIGNED_IN,
+    Action.AUDIT_SEARCHED,
+    Action.FEED_READ,
     Action.SIGN_IN_LINK_CREATED,
     Action.PORTAL_LINK_CREATED,
 ]
@@ -39,6 +42,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "agents": Agent.objects.in_bulk([surge.agent_id for surge in figures.surges]),
         "open_incidents": opening.visible_incidents(actor).filter(closed_at=None),
         "failed_jobs": jobs.visible_jobs(actor).filter(status=Job.Status.FAILED).count(),
+        "status": status_of(actor),
         "stalled": jobs.is_stalled(),
         "unembedded": backfill.unembedded().exists(),
         "no_agents": not request.frame.post.tenant.is_installation and not Agent.objects.exists(),

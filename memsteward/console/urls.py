@@ -59,6 +59,8 @@ urlpatterns = [
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
     path("", include("memsteward.console.privacy")),
     path("", include("memsteward.console.audit")),
+    path("", include("memsteward.console.evidence")),
+    path("", include("memsteward.console.webhooks")),
     path("agents", agents.agent_list, name="agents"),
     path("agents/new/", agents.register, name="register_agent"),
     path("agents/<slug:slug>", agents.agent, name="agent"),

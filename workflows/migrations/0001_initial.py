@@ -1617,6 +1617,113 @@ class Migration(FirstTables):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Verification",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("log", models.PositiveIntegerField(default=0)),
+                ("index", models.BigIntegerField(default=0)),
+                ("checked", models.BigIntegerField(default=0)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("finding", models.JSONField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField()),
+                ("url", models.URLField(max_length=500)),
+                (
+                    "topics",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("deletions", "Deletions, expiries and erasures"),
+                                ("corrections", "Corrections"),
+                                ("restrictions", "Restrictions, pauses and consent"),
+                                ("reviews", "Reviews and approvals"),
+                                ("waiting", "Items that wait for a person"),
+                                ("requests", "Privacy requests"),
+                                ("checkpoints", "Checkpoints of the audit log, and its alarms"),
+                            ]
+                        ),
+                        size=None,
+                    ),
+                ),
+                ("enabled", models.BooleanField(default=True)),
+                ("secret", governance.fields.EncryptedField(key=governance.fields.records_key)),
+                (
+                    "old_secret",
+                    governance.fields.EncryptedField(key=governance.fields.records_key, null=True),
+                ),
+                ("old_secret_until", models.DateTimeField(null=True)),
+                ("cursor", models.CharField()),
+                ("checkpoint_at", models.DateTimeField(null=True)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("rests_until", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("message", models.JSONField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Waiting"), ("delivered", "Delivered"), ("failed", "Given up")],
+                        default="pending",
+                    ),
+                ),
+                ("attempts", models.JSONField(default=list)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="workflows.webhook",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="connection",
             constraint=audit.isolation.TenantIsolation(name="connection_isolation"),
@@ -1966,5 +2073,47 @@ class Migration(FirstTables):
         migrations.AddConstraint(
             model_name="turn",
             constraint=models.UniqueConstraint(fields=("session", "position"), name="turn_once"),
+        ),
+        migrations.AddIndex(
+            model_name="verification",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="verification_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=audit.isolation.TenantIsolation(name="verification_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("finished_at", None)),
+                fields=("tenant",),
+                name="one_verification_at_a_time",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="webhook",
+            index=models.Index(fields=["tenant", "created_at", "id"], name="webhook_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="webhook",
+            constraint=audit.isolation.TenantIsolation(name="webhook_isolation"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "created_at", "id"], name="delivery_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["tenant", "status", "queued_at"], name="delivery_by_age"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("status", "pending")), fields=["webhook", "due_at"], name="delivery_due"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=audit.isolation.TenantIsolation(name="delivery_isolation"),
         ),
     ]
