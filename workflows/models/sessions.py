@@ -114,3 +114,7 @@ class SessionValue(SessionPart):
                 fields=["session", "name_digest"], condition=models.Q(removed_at=None), name="value_once"
             ),
         ]
+
+    @property
+    def words(self) -> str:
+        return self.value if isinstance(self.value, str) else json.dumps(self.value, ensure_ascii=False)

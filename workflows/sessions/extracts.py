@@ -10,6 +10,7 @@ from workflows.models.sessions import Turn
 MAX_CHARACTERS = 1500
 _LONGEST_SENTENCE = 240
 _SENTENCES_PER_TURN = 12
+_FIRST_READ, _LATEST_READ = 20, 200
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _DECISION = re.compile(
@@ -17,6 +18,7 @@ _DECISION = re.compile(
     r"|actually|deadline)",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r"^\[(\d{1,9})\] ", re.MULTILINE)
 _FIGURE = re.compile(r"\d")
 _WEIGHTS = {Turn.Role.USER.value: 1.0, Turn.Role.ASSISTANT.value: 0.6, Turn.Role.TOOL.value: 0.3}
 
@@ -33,7 +35,11 @@ class _Sentence:
         return self.weight * min(fresh, 6) * fresh / len(self.terms)
 
 
-def extract(turns: Sequence[Turn]) -> str:
+def extract(turns: Sequence[Turn], earlier: str = "") -> str:
+    """Of a long session, only the start, the end and the turns that an earlier summary quotes are read."""
+    quoted = {int(position) for position in _QUOTED.findall(earlier)}
+    middle = [turn for turn in turns[_FIRST_READ:-_LATEST_READ] if turn.position in quoted]
+    turns = [*turns[:_FIRST_READ], *middle, *turns[_FIRST_READ:][-_LATEST_READ:]]
     sentences = [sentence for turn in turns for sentence in _sentences(turn, first=turn is turns[0])]
     chosen: set[_Sentence] = set()
     said: set[str] = set()

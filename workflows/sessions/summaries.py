@@ -62,7 +62,7 @@ def summarise(actor: Actor, session: Session, turns: Sequence[Turn], keep: int) 
     if not usable or len(uncovered) > (keep if endpoint else 0):
         earlier = session.summary if usable else None
         text = endpoint and _ask(actor, session, endpoint, earlier, uncovered if usable else older)
-        session.summary = text or extracts.extract(older)
+        session.summary = text or extracts.extract(older, earlier or "")
         session.summary_model = endpoint.model if endpoint and text else ""
         session.summary_through = older[-1].position
         _keep(actor, session)

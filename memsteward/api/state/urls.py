@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memsteward.api.state import approvals, runs, sessions, tools
+from memsteward.api.state import approvals, context, runs, sessions, tools
 
 urlpatterns = [
     path("sessions", sessions.Sessions.as_view(), name="sessions"),
@@ -12,6 +12,7 @@ urlpatterns = [
     path("sessions/<uuid:id>/turns/pop", sessions.PopTurn.as_view(), name="pop_turn"),
     path("sessions/<uuid:id>/turns/<int:position>", sessions.OneTurn.as_view(), name="turn"),
     path("sessions/<uuid:id>/values", sessions.Values.as_view(), name="session_values"),
+    path("context", context.Context.as_view(), name="context"),
     path("runs", runs.Runs.as_view(), name="runs"),
     path("runs/<uuid:id>", runs.OneRun.as_view(), name="run"),
     path("runs/<uuid:id>/steps", runs.Steps.as_view(), name="run_steps"),

@@ -4,25 +4,11 @@ from functools import partial
 
 from django.db import connections
 
+from tests.workflows.sessions.chats import opened, said_in, set_value
 from tests.world import SECRET, at_once, ok, refusal, turned_back, work
 from workflows.models.sessions import Session, SessionValue, Turn
 from workflows.replay import replay
 from workflows.sessions import turns
-
-
-def opened(api, *said, subject="alice", **fields):
-    path = f"/sessions/{ok(api.post('/sessions', {'subject': subject, **fields}))['id']}"
-    if said:
-        ok(api.post(f"{path}/turns/batch", {"turns": [{"role": "user", "content": text} for text in said]}))
-    return path
-
-
-def said_in(api, path, **query):
-    return [turn["content"] for turn in ok(api.get(f"{path}/history", **query))["turns"]]
-
-
-def set_value(api, path, name, value):
-    return api.request("PUT", f"{path}/values", {"name": name, "value": value})
 
 
 def values_in(api, path):

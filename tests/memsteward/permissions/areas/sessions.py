@@ -1,6 +1,6 @@
 """Agents' sessions."""
 
-from tests.memsteward.permissions.table import AGENTS, ALICE, BOBS_KEY, READERS, Row
+from tests.memsteward.permissions.table import AGENTS, ALICE, BOBS_KEY, PEOPLE, READERS, Row, form
 from tests.world import ok
 
 TURN = {"role": "user", "content": "Hi"}
@@ -8,6 +8,7 @@ VALUE = {"name": "language", "value": "French"}
 ELSEWHERE = {"foreign_admin"}  # who gets a 404; the tenant's own staff are refused, having no grant
 
 API = {
+    "POST context": Row(AGENTS, body=ALICE | {"query": "Hi"}, hidden=BOBS_KEY),
     "GET sessions": Row(AGENTS | READERS, query="subject=alice", hidden=BOBS_KEY),
     "POST sessions": Row(AGENTS, 201, body=ALICE, hidden=BOBS_KEY),
     "GET session": Row(AGENTS | READERS, target="session"),
@@ -25,6 +26,13 @@ API = {
 }
 
 CONSOLE = {"GET sessions": Row(READERS), "GET session": Row(READERS, target="session")}
+
+PORTAL = {
+    "GET sessions": Row(PEOPLE),
+    "GET session": Row(PEOPLE, target="session"),
+    **form("clear_sessions", PEOPLE, {}),
+    **form("clear_session", PEOPLE, {}, target="session"),
+}
 
 
 def scene(acme, settings):
