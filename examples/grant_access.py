@@ -12,7 +12,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import httpx
@@ -100,7 +100,7 @@ def grant_access(database: str, call_id: str, person: str, role: str, until: str
 
 
 def coming_friday() -> str:
-    today = date.today()
+    today = datetime.now().astimezone().date()
     return (today + timedelta(days=(4 - today.weekday()) % 7)).isoformat()
 
 

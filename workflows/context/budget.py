@@ -25,7 +25,7 @@ _SHORTEST_CUT = 40  # characters
 
 
 def fit(offered: Mapping[Section, Sequence[Piece]], max_tokens: int) -> dict[Section, list[Piece]]:
-    """Return what fits. Each section offers its pieces most wanted first, and they come back in that order."""
+    """Return what fits. Each section offers its pieces most wanted first; they keep that order."""
     taken: dict[Section, dict[int, Piece]] = {section: {} for section in SHARES}
     room = max_tokens - count_tokens(PREAMBLE)
     for is_first_round in (True, False):
