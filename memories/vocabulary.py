@@ -55,6 +55,7 @@ class Omission(TextChoices):
     EXPIRED = "expired", _("It had expired")
     NO_CONSENT = "no_consent", _("There was no consent for it")
     OVER_BUDGET = "over_budget", _("It did not fit the token budget")
+    OVERRULED = "overruled", _("Something said for that conversation took its place")
     WAITING = "waiting", _("It was waiting for review")
     SUPERSEDED = "superseded", _("Another memory had been chosen over it")
     SUPPRESSED = "suppressed", _("It was paused")

@@ -1,5 +1,6 @@
 """Answers an agent's question with the memories that it may have, and leaves a trace."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -22,7 +23,7 @@ from memories.content import MAX_TEXT
 from memories.recall import cache, embedding, filtering, keywords, traces
 from memories.recall.index import unit
 from memories.recall.ranking import Ranking
-from memories.recall.selection import MAX_LIMIT, Allowance, Question, select
+from memories.recall.selection import MAX_LIMIT, Allowance, Question, Supply, select
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Recollection:
 
 
 @action(Permission.MEMORIES_READ)
-def recall(actor: AgentActor, question: Question) -> Recollection:
+def recall(
+    actor: AgentActor, question: Question, narrow: Callable[[Supply], Supply] | None = None
+) -> Recollection:
+    """`narrow` is for a caller that passes on only a part, so that the trace lists that part."""
     _check(actor, question)
     # The model works while the database answers.
     embedding_query = embedding.begin(question.query) if embedding.reads(question.query) else None
@@ -52,6 +56,7 @@ def recall(actor: AgentActor, question: Question) -> Recollection:
     choices = choices_on(known) if known else choices_of(subject_id)
     allowance = Allowance(purpose, choices, actor.sensitivities, timezone.now())
     supply = select(Ranking(parts, allowance.now), question, allowance, [owner.id for owner in owners])
+    supply = narrow(supply) if narrow else supply
 
     if subject_id is None and question.subject is not None and (supply.results or supply.standing):
         subject_id = ensure_subject(actor, question.subject).id

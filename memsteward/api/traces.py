@@ -21,6 +21,7 @@ from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.memory_shapes import optional
 from memsteward.api.recall import WhySerializer
+from memsteward.api.state.context import ContextTraceSerializer
 from memsteward.filters import MomentField, TraceFilter
 from memsteward.strict import Id, List, Object, String
 
@@ -70,6 +71,7 @@ class ExplanationSerializer(serializers.Serializer[Any]):
     results = SuppliedSerializer(many=True)
     standing = SuppliedSerializer(many=True)
     left_out = LeftOutSerializer(many=True)
+    context = ContextTraceSerializer(allow_null=True)  # type: ignore[assignment]
 
 
 class TraceSerializer(TraceSummarySerializer, ExplanationSerializer):

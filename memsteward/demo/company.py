@@ -96,6 +96,9 @@ PLAN = Plan(
                     Permission.MEMORIES_DELETE,
                     Permission.PORTAL_LINK,
                     Permission.CONSENTS_WRITE,
+                    Permission.STATE_READ,
+                    Permission.STATE_WRITE,
+                    Permission.AUDIT_WRITE,
                 ],
             )
         ),

@@ -30,6 +30,7 @@ urlpatterns = [
     path("memories/conflicts/<uuid:id>/undo", conflicts.undo, name="undo"),
     path("choices/blocks/<uuid:id>/remove", choices.unblock, name="unblock"),
     path("", include("memsteward.portal.privacy")),
+    path("", include("memsteward.portal.sessions")),
     path("looks/then", uses.knowledge, name="knowledge"),
     path("looks", uses.looks, name="looks"),
     path("looks/<uuid:id>", uses.trace, name="trace"),

@@ -21,6 +21,7 @@ def looks(request: PersonRequest) -> HttpResponse:
         Action.MEMORY_USED,
         Action.MEMORY_READ,
         Action.EXTRACTION_SENT,
+        Action.SESSION_SENT,
         Action.CONFLICT_SENT,
         Action.KNOWLEDGE_READ,
     )

@@ -48,6 +48,39 @@ class Migration(FirstTables):
             ],
         ),
         migrations.CreateModel(
+            name="ContextTrace",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("session_id", models.UUIDField(null=True)),
+                ("run_id", models.UUIDField(null=True)),
+                ("strategy", models.CharField()),
+                ("max_tokens", models.PositiveIntegerField()),
+                ("tokens", models.PositiveIntegerField()),
+                ("included", models.JSONField()),
+                ("dropped", models.JSONField()),
+                ("sources", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+                (
+                    "trace",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="context",
+                        to="memories.trace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="DeskSettings",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -1727,6 +1760,10 @@ class Migration(FirstTables):
         migrations.AddConstraint(
             model_name="connection",
             constraint=audit.isolation.TenantIsolation(name="connection_isolation"),
+        ),
+        migrations.AddConstraint(
+            model_name="contexttrace",
+            constraint=audit.isolation.TenantIsolation(name="contexttrace_isolation"),
         ),
         migrations.AddConstraint(
             model_name="desksettings",

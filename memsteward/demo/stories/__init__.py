@@ -6,6 +6,7 @@ from memsteward.demo.stories.imports import old_notes
 from memsteward.demo.stories.looking import staff_look_with_a_reason
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
 from memsteward.demo.stories.requests import the_privacy_desk
+from memsteward.demo.stories.tasks import tasks_and_approvals
 
 STORIES = [
     one_persons_month,
@@ -17,4 +18,5 @@ STORIES = [
     an_older_store,
     old_notes,
     the_privacy_desk,
+    tasks_and_approvals,
 ]
