@@ -53,6 +53,7 @@ class ErasurePreviewSerializer(serializers.Serializer[preview.Preview]):
     erase = serializers.DictField(child=serializers.IntegerField())
     keep = KeepingSerializer(many=True)
     decide = ContributionSerializer(many=True)
+    digest = serializers.CharField(help_text="Changes with `decide`")
     shared_rule = serializers.SerializerMethodField()
 
     def get_shared_rule(self, shown: preview.Preview) -> str:

@@ -13,7 +13,8 @@ from audit.models import Event
 from audit.vocabulary import Action
 from governance import signing
 from governance.models import Agent, Hold
-from workflows.erasure import keeping, links, outside, signed, tally
+from workflows.connections import errands
+from workflows.erasure import keeping, links, signed, tally
 from workflows.erasure.steps import BARE
 from workflows.evidence.sealing import prove_now
 from workflows.models.erasure import Erasure, Ruling
@@ -45,7 +46,7 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "retained": [*_held(erasure), *_kept_shared(erasure)],
         "shared_rule": shared_rule(),
         "records": records(),
-        "outside_stores": outside.outcomes(request),
+        "outside_stores": [each.as_json() for each in errands.outcomes(request)],
         "beyond_reach": beyond_reach(erasure.subject_id),
         "backups": _backups(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),

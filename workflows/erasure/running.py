@@ -9,7 +9,8 @@ from governance.actors import Actor, SystemActor
 from governance.models import Hold, Job
 from governance.vault import keys
 from governance.vault.models import JournalEntry
-from workflows.erasure import outside, receipts, steps
+from workflows.connections import errands
+from workflows.erasure import receipts, steps
 from workflows.models.erasure import Erasure
 from workflows.privacy import lifecycle
 from workflows.privacy.access import locked
@@ -60,7 +61,7 @@ def _lock(erasure_id: object) -> Erasure | None:
 
 def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     """The request is completed only with a final receipt. Whatever it waits for, there is an interim one."""
-    settled = outside.is_settled(erasure.request)
+    settled = errands.settled(erasure.request)
     final = settled and not erasure.hold_ids
     erasure.receipt = receipts.sign(erasure, final=final)
     erasure.step = Step.DONE if final else Step.HELD if settled else Step.RECEIPT

@@ -49,10 +49,19 @@ def wait_for_writers() -> None:
         owners.lock_all([INSTALLATION_ID])
 
 
+def doomed_ids(erasure: Erasure, subject_id: UUID) -> list[UUID]:
+    """Noted ahead, because after a crash the journal's replay may be what deletes them."""
+    doomed, kept = [], _kept(erasure)
+    for tenant_id in list(homes(subject_id)):
+        with in_tenant(tenant_id):
+            theirs = touched_by(subject_id).filter(came_from_them=True)
+            doomed += theirs.exclude(id__in=kept).values_list("id", flat=True)
+    return doomed
+
+
 def erase_batch(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
     """Do a bounded amount of work, and return whether there was any."""
-    rulings = Ruling.objects.filter(request_id=erasure.id, choice=Ruling.Choice.KEEP)
-    kept = set(rulings.values_list("memory_id", flat=True))
+    kept = _kept(erasure)
     for tenant_id in list(homes(subject_id)):
         with in_tenant(tenant_id):
             if _end(actor, erasure, subject_id, kept) or _remove(actor, erasure, subject_id):
@@ -69,9 +78,14 @@ def anything_left(erasure: Erasure, subject_id: UUID) -> bool:
     return False
 
 
+def _kept(erasure: Erasure) -> set[UUID]:
+    rulings = Ruling.objects.filter(request_id=erasure.id, choice=Ruling.Choice.KEEP)
+    return set(rulings.values_list("memory_id", flat=True))
+
+
 def _end(actor: SystemActor, erasure: Erasure, subject_id: UUID, kept: Collection[UUID]) -> bool:
     """Put one owner's share beyond every reader, whatever is held."""
-    open_ones = touched_by(subject_id).exclude(id__in=[*erasure.erased_ids, *erasure.trimmed_ids])
+    open_ones = touched_by(subject_id).exclude(id__in=erasure.trimmed_ids)
     owner_id = open_ones.order_by("owner_id").values_list("owner_id", flat=True).first()
     if owner_id is None:
         return False
@@ -84,7 +98,7 @@ def _end(actor: SystemActor, erasure: Erasure, subject_id: UUID, kept: Collectio
         versions.discard(owner, version)
     if whole:
         deletion.delete_locked(actor, owner, whole)
-    erasure.erased_ids += [each.id for each in whole]
+    erasure.erased_ids = sorted({*erasure.erased_ids, *(each.id for each in whole)} - set(trimmed))
     erasure.trimmed_ids += trimmed
     return True
 

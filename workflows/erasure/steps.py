@@ -22,7 +22,9 @@ from governance.models import Owner, Staff, Subject
 from governance.vault import keys
 from governance.vault.models import Key
 from memories.models import Memory
-from workflows.erasure import keeping, outside, rows, shared
+from workflows.connections import errands
+from workflows.erasure import keeping, rows, shared
+from workflows.imports.erasing import drop_person
 from workflows.models.erasure import Erasure
 
 ERASED = "erasure.erased"
@@ -38,7 +40,7 @@ def advance(actor: SystemActor, erasure: Erasure) -> None:
     if erasure.subject_id:
         erasure.step = _WORK[Step(erasure.step)](actor, erasure, erasure.subject_id)
     else:
-        outside.erase(actor, erasure.request)
+        _reach_out(actor, erasure)
         erasure.step = _finished(actor, erasure)
 
 
@@ -47,6 +49,7 @@ def _fence(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
     bare = Memory.objects.filter(owner_id=subject_id, purged_at__isnull=False).count()
     erasure.counts = {BARE: bare}
     shared.wait_for_writers()
+    erasure.erased_ids = shared.doomed_ids(erasure, subject_id)
     return Step.SHARED
 
 
@@ -80,7 +83,7 @@ def _close(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
     if _anything_left(erasure, subject_id):
         return Step.SHARED
     if not holds.is_held(subject_id) and keys.living().filter(id=subject_id).exists():
-        outside.erase(actor, erasure.request)
+        _reach_out(actor, erasure)
     if standing := keeping.holds_on(subject_id, erasure.erased_ids):
         erasure.hold_ids = [each.hold.id for each in standing]
         record(actor, Action.ERASURE_HELD, erasure.request, subject_id=subject_id, holds=erasure.hold_ids)
@@ -107,6 +110,12 @@ def _confirm(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
         return Step.KEY
     erasure.key_destroyed_at = key.destroyed_at
     return _finished(actor, erasure)
+
+
+def _reach_out(actor: SystemActor, erasure: Erasure) -> None:
+    """See to what no table's look-up finds. Outside stores need the person's id, and so their key."""
+    drop_person(actor, erasure.request.lookup)
+    errands.send(actor, erasure.request)
 
 
 def _finished(actor: SystemActor, erasure: Erasure) -> Step:

@@ -1,0 +1,1 @@
+"""The parts of the `erasure` benchmark that need Django."""
