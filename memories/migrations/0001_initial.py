@@ -390,10 +390,7 @@ class Migration(FirstTables):
                 (
                     "key",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="governance.apikey",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.apikey"
                     ),
                 ),
                 (

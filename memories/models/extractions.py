@@ -15,7 +15,7 @@ class Extraction(TenantRow):
         MODEL = "model"
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
-    key = models.ForeignKey(ApiKey, models.CASCADE, "+", db_index=False)  # whose permissions it acts with
+    key = models.ForeignKey(ApiKey, models.CASCADE, "+")  # whose permissions it acts with
     purpose = models.SlugField(db_index=False)
     turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
     candidates: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
