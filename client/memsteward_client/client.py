@@ -26,11 +26,13 @@ class Calls:
     extraction = Call(calls.memories.extraction)
 
     recall = Call(calls.recall.recall)
+    context = Call(calls.context.context)
     trace = Call(calls.recall.trace)
     report_answer = Call(calls.recall.report_answer)
 
     portal_link = Call(calls.people.portal_link)
     consent = Call(calls.people.consent)
+    erase = Call(calls.people.erase)
 
     open_session = Call(calls.sessions.open_session)
     find_session = Call(calls.sessions.find_session)

@@ -1,5 +1,6 @@
 """From JSON to the client's dataclasses."""
 
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from datetime import datetime
 from functools import cache
@@ -7,15 +8,12 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
 
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+
 
 def parse(shape: type[T], data: dict[str, Any]) -> T:
     """Fields that a newer server has added are left out."""
     return shape(**{name: _convert(hint, data[name]) for name, hint in _hints(shape).items() if name in data})
-
-
-@cache
-def _hints(shape: Any) -> dict[str, Any]:
-    return get_type_hints(shape)
 
 
 def _convert(hint: Any, value: Any) -> Any:

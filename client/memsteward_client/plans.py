@@ -14,7 +14,7 @@ from memsteward_client.parsing import parse
 
 T = TypeVar("T")
 
-NO_RESULTS = {"results": [], "next": None}
+NO_RESULTS: dict[str, Any] = {"results": [], "next": None}
 
 
 @dataclass(frozen=True)

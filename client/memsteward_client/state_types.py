@@ -123,3 +123,27 @@ class Run(ListedRun):
     approvals: list[Approval]
     calls: list[ToolCall]
     compensations: list[Compensation]  # once it has failed or been cancelled; the last step first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    name: str
+    text: str
+    tokens: int
+    items: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dropped:
+    section: str
+    reason: str
+    count: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    text: str
+    tokens: int
+    trace_id: str | None  # None, with no text, where the client has carried on through an outage
+    sections: list[Section]
+    dropped: list[Dropped]

@@ -178,3 +178,9 @@ class Consent:
 class PortalLink:
     url: str
     expires_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErasureRequest:
+    id: str
+    status: Literal["received", "running", "waiting", "completed"]  # received: it waits for staff

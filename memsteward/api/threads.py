@@ -57,7 +57,7 @@ class ThreadPosition(Object):
 
 
 class CheckpointToSave(ThreadPosition):
-    parent = String(**optional(help_text="Only a checkpoint without one can start a thread"))
+    parent = String(**optional(help_text="Only a checkpoint without one can start a thread"))  # type: ignore[assignment]
     data = Base64()  # type: ignore[assignment]
 
 
@@ -82,7 +82,7 @@ class ThreadSerializer(serializers.Serializer[Thread]):
 class SavedCheckpointSerializer(serializers.Serializer[reading.Saved]):
     namespace = serializers.CharField(source="checkpoint.namespace")
     checkpoint = serializers.CharField(source="checkpoint.checkpoint")
-    parent = serializers.CharField(source="checkpoint.parent", allow_blank=True)
+    parent = serializers.CharField(source="checkpoint.parent", allow_blank=True)  # type: ignore[assignment]
     data = Base64(source="checkpoint.data")  # type: ignore[assignment]
     writes = serializers.ListField(child=Base64())
 

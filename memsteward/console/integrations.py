@@ -54,7 +54,7 @@ def _with_client(extra: str, *more: str) -> str:
 
 
 INTEGRATIONS = [
-    Integration("client.py", _("Python"), "pip install ./client", _MEMORIES),
+    Integration("client.py", _("Python client"), "pip install ./client", _MEMORIES),
     Integration("mem0_client.py", _("Mem0’s own client"), "pip install mem0ai", _MEMORIES),
     Integration("mcp.json", _("MCP"), "", _MEMORIES),
     Integration(

@@ -150,6 +150,11 @@ def test_a_session(acme, site):
     assert client.history(session.id, strategy="summary", last=1).summary.through == 2
     assert client.session_values(session.id) == {"language": "French"}
     assert (client.find_session("alice", "s1").id, client.find_session("bob", "s1")) == (session.id, None)
+    context = client.context(
+        "alice", "Where?", session_id=session.id, passages=[{"text": "Sunny", "source": "met"}]
+    )
+    assert all(words in context.text for words in ("Lisbon", "French", "Sunny"))
+    assert context.sections[0].tokens < context.tokens
     assert client.end_session(session.id, extract=True).extraction_id
     client.clear_session(session.id)
     assert list(client.sessions("alice")) == []
@@ -177,6 +182,8 @@ def test_a_run_with_an_approved_action(acme, site):
     assert [each.compensation for each in client.cancel_run(run.id).compensations] == [{"release": 42}]
     assert client.report_compensation(run.id, "reserve").compensations[0].status == "done"
     assert [each.id for each in client.runs(status="cancelled")] == [run.id]
+    assert client.erase("alice").status == "running"
+    assert client.request("GET", "/runs", status="cancelled")["results"] == []
 
 
 def test_the_client_needs_neither_django_nor_a_framework():

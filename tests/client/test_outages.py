@@ -82,6 +82,8 @@ def test_carrying_on_does_without_memory_but_never_pretends_to_delete(pauses, ca
         lambda: client.forget("1"),
         lambda: client.forget_all("alice"),
         lambda: client.forget_keyed("alice", key="tea"),
+        lambda: client.erase("alice"),
+        lambda: list(client.keyed("alice", key="profile")),
         lambda: client.correct("1", "Likes coffee"),
         lambda: client.consent("alice", granted=False),
         lambda: client.clear_session("1"),

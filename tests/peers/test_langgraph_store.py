@@ -37,6 +37,7 @@ def test_it_answers_as_langgraphs_own_store_does(store):
         ((*ALICE, "order"), "1", {"content": "Likes tea"}),
         ((*ALICE, "order"), "1", {"content": "likes tea."}),
         ((*ALICE, "order"), "empty", {}),
+        ((*ALICE, "order"), "7f3c9a52-1d4e-4b8a-9c60-e2a5f7b1d043", {"data": "Speaks Dutch"}),
         (("memories", "alice2"), "1", {"text": "Owns a kayak"}),
         (("profiles", "alice"), "1", {"name": "Ann", "tags": ["a", None]}),
     ]

@@ -1,5 +1,5 @@
 """One plan for each call. `subject` is your id of the person; with a key bound to one, it can be None."""
 
-from memsteward_client.calls import actions, memories, people, recall, runs, sessions
+from memsteward_client.calls import actions, context, memories, people, recall, runs, sessions
 
-__all__ = ["actions", "memories", "people", "recall", "runs", "sessions"]
+__all__ = ["actions", "context", "memories", "people", "recall", "runs", "sessions"]

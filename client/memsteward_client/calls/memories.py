@@ -111,7 +111,8 @@ def keyed(
     """
     query = given(subject=subject, key=key, prefix=prefix, purpose=purpose, limit=page_size)
     query |= {"value": json.dumps(value)} if value else {}
-    return Pages(Memory, Request("GET", "memories/keyed", query=query, in_outage=NO_RESULTS))
+    # To be told in an outage that a key is free would invite writing over it.
+    return Pages(Memory, Request("GET", "memories/keyed", query=query, in_outage=None if key else NO_RESULTS))
 
 
 def versions(memory_id: str) -> Pages[Version]:
@@ -150,7 +151,7 @@ def learn(
 ) -> Plan[Extraction]:
     """Hand in turns, each with `role` and `content`. A job offers what the person said to admission."""
     body = given(subject=subject, turns=list(turns), purpose=purpose)
-    dropped = {"id": None, "status": "unavailable", "results": []}
+    dropped: dict[str, Any] = {"id": None, "status": "unavailable", "results": []}
     return ask(Extraction, Request("POST", "extractions", body, in_outage=dropped))
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from memsteward_client.plans import Plan, Request, ask, given
-from memsteward_client.types import Consent, PortalLink
+from memsteward_client.types import Consent, ErasureRequest, PortalLink
 
 
 def portal_link(subject: str, *, trace_id: str | None = None) -> Plan[PortalLink]:
@@ -15,3 +15,8 @@ def consent(
     """Pass on the person's choice. A no without categories ends the whole purpose."""
     body = given(subject=subject, granted=granted, purpose=purpose, categories=categories)
     return ask(Consent, Request("POST", "consents", body))
+
+
+def erase(subject: str) -> Plan[ErasureRequest]:
+    """File the person's erasure. Unless its `status` is "received", they are out of reach from now on."""
+    return ask(ErasureRequest, Request("POST", "privacy-requests", {"subject": subject, "type": "erasure"}))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
 
-from langgraph.store.base import InvalidNamespaceError, SearchItem
+from langgraph.store.base import InvalidNamespaceError, Item, SearchItem
 
 from memsteward_client.types import Memory
 
@@ -31,13 +31,16 @@ class Shelf:
         trimmed = item_key.rstrip()
         return self.prefix + _escaped(trimmed) + quote(item_key[len(trimmed) :])
 
-    def item(self, memory: Memory, score: float | None = None) -> SearchItem:
+    def item(self, memory: Memory) -> Item:
         _mark, *namespace, key = map(unquote, (memory.key or "").split("/"))
         if self.segment is not None and self.subject is not None and len(namespace) > self.segment:
             namespace[self.segment] = self.subject
-        return SearchItem(
-            tuple(namespace), key, value_of(memory), memory.created_at, memory.updated_at, score
-        )
+        times = {"created_at": memory.created_at, "updated_at": memory.updated_at}
+        return Item(namespace=tuple(namespace), key=key, value=value_of(memory), **times)
+
+    def hit(self, memory: Memory, score: float | None = None) -> SearchItem:
+        item = self.item(memory)
+        return SearchItem(item.namespace, item.key, item.value, item.created_at, item.updated_at, score)
 
 
 def shelf_for(namespace: Sequence[str], subject: str | None, segment: int | None) -> Shelf:

@@ -131,7 +131,7 @@ class MemstewardStore(BothClients, BaseStore):
                 purpose=self._purpose,
                 page_size=min(end, memories.PAGE),
             )
-            return [shelf.item(memory) for memory in (yield from pages.everything(end))[op.offset : end]]
+            return [shelf.hit(memory) for memory in (yield from pages.everything(end))[op.offset : end]]
         recollection = yield from recall(
             shelf.subject,
             op.query,
@@ -142,7 +142,7 @@ class MemstewardStore(BothClients, BaseStore):
             value=conditions,
             purpose=self._purpose,
         )
-        return [shelf.item(memory, memory.score) for memory in recollection.results[op.offset :]]
+        return [shelf.hit(memory, memory.score) for memory in recollection.results[op.offset :]]
 
     def _namespaces(self, op: ListNamespacesOp) -> Plan[list[tuple[str, ...]]]:
         conditions = op.match_conditions or ()

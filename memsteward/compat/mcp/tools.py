@@ -53,7 +53,7 @@ class Tool:
 
 class Wording(Object):
     text = String(max_length=MAX_TEXT, help_text="One self-contained statement, such as “Lives in Lisbon”")
-    source = Choice(
+    source = Choice(  # type: ignore[assignment]
         [source.value for source in _SOURCES],
         required=False,
         help_text="Where it comes from. user_statement is only for what the person said in so many words",

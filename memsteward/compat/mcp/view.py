@@ -1,5 +1,4 @@
 import json
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,7 +19,7 @@ from memsteward.strict import validated
 
 SUBJECT_HEADER = "Memsteward-Subject"
 
-_SERVER = {"name": "memsteward", "version": version("memsteward")}
+_SERVER = {"name": "memsteward", "version": settings.SPECTACULAR_SETTINGS["VERSION"]}
 _OFFER = {
     "capabilities": {"tools": {}},
     "instructions": (

@@ -102,7 +102,7 @@ class Add(Mem0View):
 
 
 def _ids(body: dict[str, Any]) -> dict[str, str]:
-    ids = {}
+    ids: dict[str, Any] = {}
     for name in shapes.IDS:
         given = {body.get(name), (body.get("filters") or {}).get(name)} - {None}
         if len(given) > 1 or "*" in given:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 from rest_framework.request import Request
@@ -39,8 +38,8 @@ class Mem0View(ApiView):
         self.agent.require(permission)
         return self.agent
 
-    def read(self, body: type[Object] = Object, **query: Any) -> dict[str, Any]:
-        """Return the body's fields and the query's parameters, leaving out nulls. Any other is refused."""
+    def read(self, body: type[Object] = Object, /, **query: Any) -> dict[str, Any]:
+        """Return the body's fields and the query's parameters. Any other is refused."""
         parameters = Query(self.request._request, QuerySpec(query, None, None))
         given = {name: parameters.get(name) for name in query if parameters.get(name) is not None}
         return validated(body, read_json(self.request._request)) | given
@@ -52,9 +51,7 @@ class Mem0View(ApiView):
             return Response(problem(422, exc.code, exc.message), 422)
         return response
 
-    def finalize_response(
-        self, request: Request, response: Any, *args: Any, **kwargs: Any
-    ) -> HttpResponseBase:  # type: ignore[override]
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Response:
         if response.content_type == PROBLEM_JSON:
             response.content_type = None  # the client finds `detail` only in application/json
         return super().finalize_response(request, response, *args, **kwargs)
