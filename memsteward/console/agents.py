@@ -16,7 +16,7 @@ from governance.permissions import AGENT_PERMISSIONS, Permission
 from governance.safeguards import asking
 from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console import keys, snippets
+from memsteward.console import integrations, keys, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
 from memsteward.forms import Checkboxes, Form, render_form
@@ -61,7 +61,7 @@ def agent_list(request: StaffRequest) -> HttpResponse:
         live_keys=Count("keys", filter=api_keys.live("keys__")), last_used_at=Max("keys__last_used_at")
     )
     page = page_of(rows, request.GET.get("cursor"), 50, "created_at")
-    return render(request, "console/agents.html", {"page": page})
+    return render(request, "console/agents.html", {"page": page, "integrations": integrations.shown()})
 
 
 @staff_page(Permission.SETUP_READ)
@@ -76,6 +76,7 @@ def agent(request: StaffRequest, slug: str) -> HttpResponse:
         "page": page_of(shown.keys.select_related("subject"), request.GET.get("cursor"), 10),
         "widening": asking.is_waiting(shown.id),
         "snippets": snippets.for_agent(shown),
+        "integrations": integrations.shown(shown),
         "latest": sentences(request.actor, list(latest)),
     }
     return render(request, "console/agent.html", context)

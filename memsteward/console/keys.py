@@ -13,7 +13,7 @@ from governance.api_keys import IssuedKey
 from governance.permissions import ANY_STAFF, Permission
 from governance.subjects import MAX_EXTERNAL_ID
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console import snippets
+from memsteward.console import integrations, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Checkboxes, Form, render_form
 from memsteward.pages import FORM, POST
@@ -46,14 +46,14 @@ class RotationForm(Form):
 def show(request: StaffRequest, issued: IssuedKey) -> HttpResponse:
     """Answer the POST itself with the key. A redirect would mean storing it somewhere."""
     agent, subject = issued.key.agent, issued.key.subject
-    code = (
-        snippets.for_agent(agent, issued.secret, subject.external_id if subject else "alice") if agent else []
-    )
-    return render(
-        request,
-        "console/new_key.html",
-        {"agent": agent, "key": issued.key, "secret": issued.secret, "snippets": code},
-    )
+    context: dict[str, object] = {"agent": agent, "key": issued.key, "secret": issued.secret}
+    if agent:
+        filled_in = agent, issued.secret, subject.external_id if subject else "alice"
+        context |= {
+            "snippets": snippets.for_agent(*filled_in),
+            "integrations": integrations.shown(*filled_in),
+        }
+    return render(request, "console/new_key.html", context)
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)

@@ -31,9 +31,4 @@ def for_agent(agent: Agent, secret: str = "YOUR_KEY", subject: str = "alice") ->
         " \\\n  ".join([f"curl {api}/{route}", *headers, f"-d {shlex.quote(json.dumps(body))}"])
         for route, body in calls.items()
     ]
-    python = [
-        "import httpx\n",
-        f'api = httpx.Client(\n    base_url="{api}",\n    headers={{"Authorization": "Bearer {secret}"}},\n)',
-        *(f'print(api.post("/{route}", json={json.dumps(body)}).json())' for route, body in calls.items()),
-    ]
-    return [Snippet(_("Shell"), "\n\n".join(curl)), Snippet(_("Python"), "\n".join(python))]
+    return [Snippet(_("Shell"), "\n\n".join(curl))]
