@@ -9,6 +9,9 @@ from audit.log import TOKEN
 from governance.errors import Invalid
 from memories import screening
 
+# Each is screened by itself, so their number and not their size is what takes time.
+MAX_NODES = 20_000
+
 
 def size_of(data: Any) -> int:
     return len(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
@@ -39,3 +42,13 @@ def code(field: str, name: str) -> str:
 def _check_size(field: str, data: Any, limit: int) -> None:
     if size_of(data) > limit:
         raise Invalid(field, _("Use up to %d bytes.") % limit, code="too_long")
+    if _nodes_in(data) > MAX_NODES:
+        raise Invalid(
+            field, _("Use up to %d keys and values, or send it as text.") % MAX_NODES, code="too_long"
+        )
+
+
+def _nodes_in(data: Any) -> int:
+    if isinstance(data, dict):
+        return 1 + len(data) + sum(map(_nodes_in, data.values()))
+    return 1 + sum(map(_nodes_in, data)) if isinstance(data, list) else 1

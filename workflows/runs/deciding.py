@@ -48,6 +48,9 @@ def _decided(actor: StaffActor, review: Review, owner: Owner) -> None:
     approval = behind([review]).get(review.id)
     if approval is None or approval.expires_at <= timezone.now():
         raise Conflict(_("This request has expired, or its run is gone."), code="approval_expired")
+    # Saving the review has waited for any agent that was withdrawing it, so this reads the outcome.
+    if approval.withdrawn_at:
+        raise refusals.not_usable(approval)
     actor = access.within(actor, approval.run)
     if reviews.is_own(actor, review):
         refusal = Forbidden(

@@ -1,12 +1,13 @@
 """Writes down what time has done to runs, and removes old ones. Readers do not wait for this."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs
+from governance import jobs, reviews
 from governance.actors import SystemActor
 from governance.events import record, record_all
 from governance.models import Job, Review
@@ -23,7 +24,7 @@ def anything_due() -> bool:
 
 @jobs.job_kind("runs.tidy", _("Time out runs, and remove old ones"))
 def tidy(actor: SystemActor, job: Job) -> jobs.Progress:
-    """A batch locks one person, one run or the owners of reviews, so it cannot deadlock with a writer."""
+    """A batch locks at most one person or run, so it cannot deadlock with a writer."""
     if run := _overdue().first():
         access.lock(run)
         transitions.time_out(Run.objects.filter(id=run.id))
@@ -34,8 +35,8 @@ def tidy(actor: SystemActor, job: Job) -> jobs.Progress:
     return jobs.Progress("tidying", 1, sum(rows.count() for rows in _due()))
 
 
-def _close(actor: SystemActor, review_ids: list[Any]) -> None:
-    transitions.close_reviews(Review.objects.filter(id__in=review_ids))
+def _close(actor: SystemActor, review_ids: list[UUID]) -> None:
+    reviews.withdraw_reviews(review_ids)
     lapsed = Approval.objects.filter(id__in=review_ids, review__status=Review.Status.WITHDRAWN)
     for approval in lapsed.select_related("run"):
         record_all(access.within(actor, approval.run), [transitions.about(Action.APPROVAL_EXPIRED, approval)])

@@ -14,12 +14,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
-from governance import journal
+from governance import journal, reviews
 from governance.acting import action
 from governance.actors import Actor, AgentActor
 from governance.errors import Conflict, Forbidden, Invalid, Refusal
 from governance.events import Happening, record_all
-from governance.models import Review
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.subjects import find_subject
@@ -207,4 +206,4 @@ def _use(approval_id: UUID, call_id: UUID) -> None:
 @journal.replays(_USED)
 def _use_again(entry: JournalEntry) -> None:
     _use(entry.target_id, UUID(entry.facts["call_id"]))
-    transitions.close_reviews(Review.objects.filter(id=entry.target_id))
+    reviews.withdraw_reviews([entry.target_id])  # it may have been waiting at the time of the backup

@@ -7,11 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import holds, owners, reviews
+from governance import holds, reviews
 from governance.actors import Actor, AgentActor, SystemActor
 from governance.errors import Conflict
 from governance.events import Happening, record_all
-from governance.models import Review
 from workflows import state_custody
 from workflows.models.runs import Approval, Run, Step, Superseded
 from workflows.runs import access
@@ -103,18 +102,10 @@ def keep_for_hold(run: Run, row: Run | Step, *fields: str) -> None:
 
 
 def withdraw(actor: Actor, run: Run, approvals: list[Approval]) -> None:
-    close_reviews(Review.objects.filter(id__in=[each.review_id for each in approvals]))
+    reviews.withdraw_reviews([each.id for each in approvals])
     Approval.objects.filter(id__in=[each.id for each in approvals]).update(withdrawn_at=timezone.now())
     happenings = [about(Action.APPROVAL_WITHDRAWN, each) for each in approvals]
     record_all(access.within(actor, run), happenings)
-
-
-def close_reviews(rows: QuerySet[Review]) -> None:
-    """A reviewer holds the lock on a review's owner, and never asks for a run's: so this cannot deadlock."""
-    chosen = list(rows)
-    for owner_id in sorted({review.owner_id for review in chosen}):
-        owners.lock(owner_id)
-    reviews.withdraw_reviews([review.target_id for review in chosen])
 
 
 def about(what: Action, approval: Approval) -> Happening:

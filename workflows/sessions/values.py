@@ -21,7 +21,7 @@ from workflows.sessions import access, clearing
 
 MAX_VALUES = 200
 MAX_NAME = 1024
-MAX_VALUE_BYTES = 256 * 1024
+MAX_VALUE_BYTES = 64 * 1024
 
 
 @action(Permission.STATE_WRITE)

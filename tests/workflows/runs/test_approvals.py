@@ -174,3 +174,15 @@ def test_the_queue_shows_every_argument_and_decides_actions_beside_memories(acme
     assert "Okapi dashboard" in confirmation
     admin.post("/console/reviews/decide", ticked | {"verb": "approve"})
     assert ok(acme.agent.get(f"/approvals/{two['id']}"))["status"] == "approved"
+
+
+def test_a_decision_that_races_a_cancellation_leaves_nothing_usable(acme):
+    for _round in range(3):
+        task = Task(acme.agent)
+        approval = ok(task.ask(GRANT))
+        decided, cancelled = at_once(
+            partial(acme.admin.decide, approval), partial(acme.agent.post, f"{task.path}/cancel")
+        )
+        assert (decided.status_code, cancelled.status_code) in {(200, 200), (409, 200)}
+        assert task.read()["approval_status"] == "withdrawn"
+        assert (task.run["reviewer"] is None) == (decided.status_code == 409)

@@ -85,6 +85,10 @@ def test_a_large_output_is_trimmed_and_can_be_fetched_whole(acme, monkeypatch):
     assert acme.agent.get(f"{path}/turns/{10**30}").status_code == 404
     assert ok(acme.agent.post(f"{path}/turns", {"role": "tool", "ref": "s3://exports/7"}))["position"] == 2
 
+    assert refusal(acme.agent.post(f"{path}/turns", {"role": "tool", "item": [0] * 20_000})) == (
+        400,
+        "too_long",
+    )
     monkeypatch.setattr(turns, "MAX_TURNS", 3)
     good, empty = {"role": "user", "content": "Hi"}, {"role": "user"}
     assert refusal(acme.agent.post(f"{path}/turns/batch", {"turns": [good, empty]})) == (400, "invalid")

@@ -13,11 +13,14 @@ from tests.memsteward.permissions.table import (
 )
 from tests.world import ok
 
-RUN = ALICE | {"workflow": "refund"}
+RUN = ALICE | {"workflow": "refund", "resource": "Order 7", "checkpoint": "Half way"}
 ACT = {"tool": "refund", "resource": "order 7"}
 RULE = {"tool": "refund", "effect": "approval_required", "team": "support"}
 UNDO = {"step": "reserve"}
 DIGEST = {"digest": FROM_SCENE}
+
+# A reviewer reads the action that they are to decide, and who asked for it.
+SHOWN = {"Approval_resource", "Approval_arguments", "Approval_note", "Run_actor"}
 
 API = {
     "GET runs": Row(AGENTS | READERS, query="subject=alice", hidden=BOBS_KEY),
@@ -60,7 +63,14 @@ def scene(acme, settings):
     approval = ok(acme.agent.post(f"/runs/{run}/approvals", ACT))
     ok(
         acme.agent.post(
-            f"/runs/{cancelled}/steps", {"version": 1, "name": "reserve", "compensation": "release"}
+            f"/runs/{cancelled}/steps",
+            {
+                "version": 1,
+                "name": "reserve",
+                "output": "Item 4",
+                "error": "Too slow",
+                "compensation": "release",
+            },
         )
     )
     ok(acme.agent.post(f"/runs/{cancelled}/cancel"))
@@ -70,5 +80,7 @@ def scene(acme, settings):
         "cancelled": cancelled,
         "approval": approval["id"],
         "digest": approval["digest"],
-        "call": ok(acme.agent.post("/tool-calls", {"tool": "search", "run": run}))["id"],
+        "call": ok(acme.agent.post("/tool-calls", {"tool": "search", "run": run, "resource": "Order 7"}))[
+            "id"
+        ],
     }
