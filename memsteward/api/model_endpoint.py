@@ -40,7 +40,7 @@ class TheEndpoint(ApiView):
         "Set the model endpoint", needs=WRITE_SETUP, body=EndpointRequest, replies={200: EndpointSerializer}
     )
     def put(self, call: Call) -> Response:
-        """Extraction then sends conversations there, with secrets removed."""
+        """Extraction and summaries then send conversations there, with secrets removed."""
         return Response(EndpointSerializer(model_endpoints.set_endpoint(self.actor, **call.body)).data)
 
     @endpoint("Remove the model endpoint", needs=WRITE_SETUP, replies={204: None})
