@@ -99,7 +99,7 @@ def ask(request: PersonRequest, kind: Type) -> HttpResponse:
 @person_page(FORM)
 def one_request(request: PersonRequest, id: UUID) -> HttpResponse:
     shown, form = access.access_request(request.actor, id), AnswerForm(request)
-    if shown.is_erasure and shown.is_open and not shown.clarification_asked_on:
+    if shown.is_erasure and shown.is_open and not (shown.clarification_asked_on or shown.extended_on):
         return redirect("portal:erasure", id)
     if form.is_valid():
         with form.showing_refusals():

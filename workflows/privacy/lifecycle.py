@@ -19,7 +19,8 @@ from workflows.models.privacy import PrivacyRequest, RequestStep
 from workflows.privacy.access import locked
 from workflows.privacy.wording import clean
 
-Status, Kind = PrivacyRequest.Status, RequestStep.Kind
+Status = PrivacyRequest.Status
+Kind = RequestStep.Kind
 
 _ABANDONED = {Status.REFUSED, Status.CANCELLED}
 _NEXT: dict[str, set[Status]] = {

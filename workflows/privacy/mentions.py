@@ -123,7 +123,7 @@ def given(request_id: UUID | None) -> list[Reading]:
 
 def black_out(text: str, spans: Iterable[Sequence[int]]) -> str:
     parts, reached = [], 0
-    for start, end in sorted(spans):
+    for start, end in sorted(map(tuple, spans)):
         if start >= reached:
             parts += [text[reached:start], BLACKED_OUT]
         reached = max(reached, end)

@@ -6,6 +6,7 @@ from datetime import date
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from memories import held
 from workflows.erasure import links
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import restriction, settings
@@ -22,7 +23,7 @@ def reply(request: PrivacyRequest) -> list[str]:
     if request.is_open:
         paragraphs = list(_while_open(request, words))
     elif request.status == Status.COMPLETED:
-        paragraphs = [*_once_completed(request, words), words.get(Kind.COMPLETED, "")]
+        paragraphs = [*_once_completed(request, words), words.get(Kind.COMPLETED, ""), _still_kept(request)]
     elif request.status == Status.REFUSED:
         ground = _("We have refused your request. %s.") % request.get_ground_display()
         paragraphs = [ground, words.get(Kind.REFUSED, ""), settings.complaint_route()]
@@ -72,6 +73,13 @@ def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[
         yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)
     else:
         yield _("Your copy was ready, and its download has expired. You can ask for a new one.")
+
+
+def _still_kept(request: PrivacyRequest) -> str:
+    may_have_deleted = request.type in {Type.OBJECTION, Type.CORRECTION}
+    if may_have_deleted and request.subject_id and held.hidden_for(request.subject_id).exists():
+        return _("The law requires us to keep some deleted memories for now. No assistant can use them.")
+    return ""
 
 
 def _restriction(request: PrivacyRequest, words: dict[str, str]) -> str:

@@ -14,6 +14,7 @@ from governance.actors import Actor, PersonActor, SystemActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.models import Subject
+from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenancy import forget_reads
 from governance.vault.models import JournalEntry
@@ -79,7 +80,7 @@ def _standing(actor: Actor, request_id: UUID) -> PrivacyRequest:
 
 
 def _apply(actor: Actor, request: PrivacyRequest, applies: bool) -> None:
-    subject = Subject.objects.get(id=request.subject_id)
+    subject = found(subject_of(request))
     others = [each for each in subject.restricted_by if each != request.id]
     Subject.objects.filter(id=subject.id).update(restricted_by=[*others, request.id] if applies else others)
     forget_reads()

@@ -36,7 +36,7 @@ def complaint_route() -> str:
 
 
 @action(Permission.REQUESTS_WRITE)
-def change(actor: Actor, **changes: Any) -> DeskSettings:
+def change(actor: Actor, /, **changes: Any) -> DeskSettings:
     lock_setup()
     settings = DeskSettings.objects.first() or DeskSettings()
     checked = {name: _checked(name, value) for name, value in changes.items()}

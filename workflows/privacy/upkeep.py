@@ -19,8 +19,9 @@ BATCH = 200
 
 
 def anything_due() -> bool:
-    due = _erasures(), restriction.due_to_lift(), storage.expired(), _old_records()
-    return any(each.exists() for each in due) or bool(storage.outdated())
+    others = restriction.due_to_lift(), old_records(), storage.expired(), storage.behind()
+    due = _erasures().values("id").union(*(each.values("id") for each in others), all=True)
+    return due.exists() or bool(storage.misquoting())
 
 
 @jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
@@ -36,9 +37,9 @@ def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
             restriction.lift(actor, restricting)
     elif package := storage.expired().first():
         storage.expire(actor, package)
-    elif packages := storage.outdated():
-        storage.empty(packages[0])
-    elif old := list(_old_records().values_list("id", flat=True)[:BATCH]):
+    elif package := storage.behind().first() or storage.misquoting():
+        storage.empty(package)
+    elif old := list(old_records().values_list("id", flat=True)[:BATCH]):
         PrivacyRequest.objects.filter(id__in=old).delete()
         record(actor, Action.REGISTER_PURGED, count=len(old))
     return jobs.Progress("tidying", 1, int(anything_due()))
@@ -48,7 +49,7 @@ def _erasures() -> QuerySet[PrivacyRequest]:
     return PrivacyRequest.objects.filter(PrivacyRequest.OPEN, runs_at__lte=timezone.now())
 
 
-def _old_records() -> QuerySet[PrivacyRequest]:
+def old_records() -> QuerySet[PrivacyRequest]:
     """A restriction is kept while it is in force, and counts its months from when it was lifted."""
     cutoff = timezone.now() - relativedelta(months=settings.current().record_months)
     restricted = Subject.objects.filter(id=OuterRef("subject_id")).exclude(restricted_by=[])

@@ -35,7 +35,7 @@ class CorrectedText(Object):
     text = String()
 
 
-class MentionSerializer(serializers.Serializer[mentions.Reading]):
+class MentionSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(source="mention.id")
     owner_id = serializers.UUIDField(source="mention.owner_id", help_text="For a private memory, its person")
     scope = serializers.ChoiceField(Scope.values, source="source.memory.scope", allow_null=True)
@@ -80,7 +80,7 @@ class Mentions(ApiView):
         def present(rows: list[Mention]) -> Any:
             return MentionSerializer(
                 mentions.read(self.actor, access_request(self.actor, id), rows), many=True
-            ).data  # type: ignore[arg-type]
+            ).data
 
         return call.query.page(mentions.visible_mentions(self.actor, id), present, "created_at")
 

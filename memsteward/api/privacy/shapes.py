@@ -25,7 +25,7 @@ class Day(serializers.DateField):
     def to_internal_value(self, value: Any) -> date:
         if not isinstance(value, str) or not re.fullmatch(r"\d{4}-\d\d-\d\d", value):
             raise serializers.ValidationError(_("Use a date such as 2027-03-05."))
-        return super().to_internal_value(value)  # type: ignore[arg-type]
+        return super().to_internal_value(value)
 
 
 class PrivacyRequestSummarySerializer(serializers.Serializer[Any]):

@@ -10,7 +10,7 @@ from governance.permissions import Permission
 from governance.purposes import all_purposes
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
-from workflows.models.packages import Mention, MentionSearch
+from workflows.models.packages import Mention, MentionSearch, Package
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import access, gathering, handling, lifecycle, register, replies, restriction, settings
 from workflows.privacy.approval import objected_to
@@ -36,6 +36,8 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "restricts": restriction.in_force(shown),
         "can_abandon": lifecycle.can_move(shown, lifecycle.Status.REFUSED),
         "others": others.order_by("-created_at")[:10],
+        "copy_comes_first": shown.is_erasure
+        and others.filter(PrivacyRequest.OPEN, type__in=Package.Kind.values).exists(),
         "has_grant": shown.subject_id and grants.live_grant(actor, shown.subject_id),
         **_gathering(shown),
     }

@@ -35,7 +35,8 @@ def test_an_officer_corrects_what_the_person_said_themselves_even_during_a_restr
 
 def test_an_objection_ends_the_purposes_that_it_names(acme, desk):
     acme.agent.remember("Likes tea")
-    acme.agent.remember("Pays monthly", purpose="billing")
+    held = acme.agent.remember("Pays monthly", purpose="billing")
+    ok(desk.api.post("/holds", {"subject": "alice", "memories": [held], "reason": "A claim"}))
     acme.portal().post("/portal/data/ask/objection", {"purposes": ["billing"]})
     (request,) = desk.api.results("/privacy-requests")
     console, approving = acme.console("compliance"), f"/console/requests/{request['id']}/approve"
@@ -44,6 +45,7 @@ def test_an_objection_ends_the_purposes_that_it_names(acme, desk):
     assert texts(acme.agent.results("/memories", subject="alice")) == ["Likes tea"]
     assert acme.agent.write("Pays by card", purpose="billing").status_code == 422
     assert len(acme.events(action="consent.withdrawn")) == 1
+    assert "requires us to keep some" in desk.read(request["id"])["reply"]
 
 
 def test_a_restriction_stops_use_and_purging_until_the_person_has_had_notice(acme, desk, clock):
@@ -55,6 +57,7 @@ def test_a_restriction_stops_use_and_purging_until_the_person_has_had_notice(acm
     assert acme.agent.recalled("tea") == []
     assert "Likes tea" not in acme.agent.get(f"/memories/{tea}").content.decode()
     assert acme.agent.write("Likes jazz").json()["reasons"][0]["code"] == "restricted"
+    assert "Recall was paused" in words(acme.portal().get("/portal/looks/then", {"agent": "helper"}))
     assert acme.agent.recalled("coffee", "bob") == ["Likes coffee"]
 
     def stored():

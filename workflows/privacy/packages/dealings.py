@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Max, Min, QuerySet
@@ -87,20 +88,24 @@ def _consents(subject_id: UUID) -> Iterator[Entry]:
 
 def _recipients(subject_id: UUID) -> Iterator[Entry]:
     agents = Agent.objects.select_related("application").in_bulk()
-    span = {"times": Count("id"), "first_at": Min("timestamp"), "last_at": Max("timestamp")}
     reads = _events(subject_id).filter(
         action__in=[Action.MEMORY_USED, Action.MEMORY_READ], agent_id__in=agents
     )
-    for row in reads.exclude(details__memories=[]).values("agent_id").annotate(**span).order_by("first_at"):
-        agent = agents[row["agent_id"]]
-        yield {"type": "agent", "name": agent.name, "application": agent.application.slug} | {
-            name: row[name] for name in span
-        }
-    sent = _events(subject_id).filter(action__in=_TO_A_MODEL)
-    for row in sent.values("model").annotate(**span).order_by("first_at"):
-        yield {"type": "model", "name": row["model"], "application": None} | {
-            name: row[name] for name in span
-        }
+    for agent_id, span in _spans(reads.exclude(details__memories=[]), "agent_id"):
+        agent = agents[agent_id]
+        yield {"type": "agent", "name": agent.name, "application": agent.application.slug, **span}
+    for model, span in _spans(_events(subject_id).filter(action__in=_TO_A_MODEL), "model"):
+        yield {"type": "model", "name": model, "application": None, **span}
+
+
+def _spans(events: QuerySet[Event], column: str) -> Iterator[tuple[Any, Entry]]:
+    """Say how often, and from when to when, each value of the column occurs."""
+    rows = events.values(column).annotate(
+        times=Count("id"), first_at=Min("timestamp"), last_at=Max("timestamp")
+    )
+    for row in rows.order_by("first_at"):
+        span: Entry = dict(row)
+        yield span.pop(column), span
 
 
 def _uses(subject_id: UUID) -> Iterator[Entry]:

@@ -80,14 +80,15 @@ def expired() -> QuerySet[Package]:
     return Package.objects.filter(expires_at__lte=timezone.now()).defer("outside")
 
 
-def outdated() -> list[Package]:
-    filled = live().exclude(generation=None)
+def behind() -> QuerySet[Package]:
     unchanged = Owner.objects.filter(id=OuterRef("subject_id"), generation=OuterRef("generation"))
-    return list(filled.filter(~Exists(unchanged))) or [
-        each
-        for each in filled.filter(mentions__gt=0)
-        if len(mentions.given(each.request_id)) != each.mentions
-    ]
+    return live().filter(~Exists(unchanged), generation__isnull=False)
+
+
+def misquoting() -> Package | None:
+    """Return a package that quotes a memory that has gone since."""
+    quoting = live().filter(generation__isnull=False, mentions__gt=0)
+    return next((each for each in quoting if len(mentions.given(each.request_id)) != each.mentions), None)
 
 
 def empty(package: Package) -> None:
