@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import journal
+from governance import journal, journalled_people
 from governance.acting import action
 from governance.actors import Actor, PersonActor, SystemActor
 from governance.errors import Conflict, Invalid
@@ -36,7 +36,8 @@ def in_force(request: PrivacyRequest) -> bool:
 
 def set_in_force(actor: Actor, request: PrivacyRequest, applies: bool) -> None:
     """Call this last: the journal keeps the request as it stands now."""
-    if subject_of(request) and in_force(request) != applies:
+    if (subject := subject_of(request)) and in_force(request) != applies:
+        journalled_people.keep(subject.id)
         journal.write(CHANGED, [request.id], applies=applies, request=lifecycle.sealed(request))
         _apply(actor, request, applies)
 

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from django.utils import timezone
+
 from memories.models import Trace, Version
 from tests.workflows.privacy.desk import texts
 from tests.world import SECRET, ok, refusal, turned_back, words, work
@@ -57,7 +59,8 @@ def test_a_restriction_stops_use_and_purging_until_the_person_has_had_notice(acm
     assert acme.agent.recalled("tea") == []
     assert "Likes tea" not in acme.agent.get(f"/memories/{tea}").content.decode()
     assert acme.agent.write("Likes jazz").json()["reasons"][0]["code"] == "restricted"
-    assert "Recall was paused" in words(acme.portal().get("/portal/looks/then", {"agent": "helper"}))
+    then = {"agent": ok(acme.admin.get("/agents/helper"))["id"], "at": timezone.now().date()}
+    assert "Recall was paused" in words(acme.portal().get("/portal/looks/then", then))
     assert acme.agent.recalled("coffee", "bob") == ["Likes coffee"]
 
     def stored():
@@ -83,7 +86,10 @@ def test_lifting_one_restriction_leaves_another_and_a_restore_undoes_neither(acm
     with turned_back():
         lifted, standing = desk.run("restriction"), desk.run("restriction")
         acme.portal().post(f"/portal/data/requests/{lifted}/lift")
+        acme.agent.remember("Likes coffee", "newcomer")
+        desk.run("restriction", "newcomer")
         assert acme.agent.recalled("tea") == []
     replay()
     assert acme.agent.recalled("tea") == []
+    assert acme.agent.write("Likes jazz", "newcomer").status_code == 422
     assert [desk.read(each)["restricts"] for each in (lifted, standing)] == [False, True]
