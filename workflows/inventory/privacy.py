@@ -11,9 +11,10 @@ TABLES = {
         "acknowledged_on identity_confirmed_on clarification_asked_on paused_days extended_on due_on "
         "remind_at approver_ids runs_at lifts_at lifted_at nothing_held ground closed_at",
         digests="lookup",
-        records="stranger details reference",
+        records="stranger reference",
     ),
     "workflows.RequestStep": Table(ROW + "request kind actor_type actor_id", records="words"),
+    "workflows.Statement": Table(ROW + "subject step", content="words", person="subject_id"),
     "workflows.Package": Table(
         ROW + "subject request kind generation mentions special size expires_at",
         content="outside",

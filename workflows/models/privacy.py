@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -8,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import ActorType
-from governance.fields import EncryptedField, records_key
-from governance.models import TenantRow
+from governance.fields import EncryptedField, records_key, subjects_key
+from governance.models import Subject, TenantRow
 from governance.models.base import isolation
 from workflows.privacy.deadlines import Clock, Regime
 
@@ -90,7 +91,6 @@ class PrivacyRequest(TenantRow):
     subject_id = models.UUIDField(null=True)  # None for someone of whom nothing is known
     lookup = models.BinaryField()
     stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)  # their id, while open
-    details: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # what they ask, until erased
     reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
     purposes = ArrayField(models.SlugField(), default=list)  # that they object to; none means all
 
@@ -147,6 +147,11 @@ class PrivacyRequest(TenantRow):
         return self.id.hex[:8].upper()
 
     @property
+    def details(self) -> str:
+        """What the person asks, in their words."""
+        return next((step.text for step in self.steps.all() if step.kind == RequestStep.Kind.RECEIVED), "")
+
+    @property
     def clock(self) -> Clock:
         return Clock(
             self.regime,
@@ -183,6 +188,9 @@ class RequestStep(TenantRow):
         LIFTING = "lifting", _("Notice given that the restriction ends")
         LIFTED = "lifted", _("Restriction lifted")
 
+    # At these, the words are the person's own. They are kept in a `Statement`, if there is a key for that.
+    THEIRS = (Kind.RECEIVED, Kind.CLARIFIED)
+
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "steps")
     kind = models.CharField(choices=Kind)
     actor_type = models.CharField(choices=ActorType)
@@ -193,8 +201,25 @@ class RequestStep(TenantRow):
         ordering = ["created_at"]
         constraints = [isolation()]
 
+    @cached_property
+    def text(self) -> str:
+        theirs = Statement.objects.filter(step=self, subject__erased_at=None)
+        statement = theirs.first() if self.kind in self.THEIRS else None
+        return statement.words if statement else self.words
+
     @property
     def is_internal(self) -> bool:
         """Whether the portal leaves it out."""
         kinds = self.Kind
         return self.kind in {kinds.NOTED, kinds.ENDORSED, kinds.IDENTITY_CONFIRMED, kinds.IDENTITY_DOUBTED}
+
+
+class Statement(TenantRow):
+    """What a person wrote to the desk. It is under their own key, so an erasure reaches it in backups too."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    step = models.OneToOneField(RequestStep, models.CASCADE, related_name="+")
+    words: EncryptedField[str] = EncryptedField(key=subjects_key)
+
+    class Meta:
+        constraints = [isolation()]

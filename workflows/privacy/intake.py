@@ -50,7 +50,7 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
     subject = _subject(actor, filing.subject)
     if subject:
         owners.lock(subject.id)
-    request = _draft(actor, filing, subject)
+    request, details = _draft(actor, filing, subject), clean("details", filing.details)
     if isinstance(actor, PersonActor):
         theirs = PrivacyRequest.objects.filter(PrivacyRequest.OPEN, subject_id=actor.subject_id)
         if erasing and (earlier := theirs.filter(type=Type.ERASURE, channel=Channel.PORTAL).first()):
@@ -62,7 +62,7 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
     request.due_on = deadline(request.clock).due_on
     request.save()
     lifecycle.note(
-        actor, request, lifecycle.Kind.RECEIVED, event=Action.REQUEST_RECEIVED, regime=request.regime
+        actor, request, lifecycle.Kind.RECEIVED, details, event=Action.REQUEST_RECEIVED, regime=request.regime
     )
     if erasing and isinstance(actor, PersonActor):
         restriction.set_in_force(actor, request, True)
@@ -96,7 +96,6 @@ def _draft(actor: Actor, filing: Filing, subject: Subject | None) -> PrivacyRequ
         subject_id=subject.id if subject else None,
         lookup=subject.lookup if subject else lookup_of(actor, filing.subject or ""),
         stranger=None if subject else (filing.subject or "").strip(),
-        details=clean("details", filing.details),
         reference=clean("reference", filing.reference, limit=MAX_REFERENCE),
         purposes=sorted(set(filing.purposes)),
         regime=filing.regime or desk.regime,

@@ -15,8 +15,8 @@ from governance.events import record
 from governance.fields import EncryptedField
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
-from workflows.models.privacy import PrivacyRequest, RequestStep
-from workflows.privacy.access import locked
+from workflows.models.privacy import PrivacyRequest, RequestStep, Statement
+from workflows.privacy.access import locked, subject_of
 from workflows.privacy.wording import clean
 
 Status = PrivacyRequest.Status
@@ -52,8 +52,9 @@ def move(actor: Actor, request: PrivacyRequest, status: Status, words: str = "")
         raise too_late(request)
     request.status, request.runs_at = status, None
     if not request.is_open:
-        request.closed_at, request.stranger = timezone.now(), None
+        request.closed_at = timezone.now()
         request.remind_at = request.clarification_asked_on = None
+        _forget_stranger(request)
     request.save()
     kind, event = _MARKS[status]
     note(
@@ -72,17 +73,16 @@ def wait(actor: Actor, request: PrivacyRequest) -> None:
 def complete(actor: Actor, request: PrivacyRequest, answer: str = "") -> None:
     move(actor, request, Status.COMPLETED, answer)
     if request.is_erasure:
-        forget_words(request)
+        not_a_successor = Q(subject_id=request.subject_id) | Q(subject_id=None)
+        for each in PrivacyRequest.objects.filter(not_a_successor, lookup=request.lookup):
+            _forget_stranger(each)
 
 
-def forget_words(erasure: PrivacyRequest) -> None:
-    """Drop what an erased person wrote to the desk. What staff decided, and why, is the record and stays."""
-    not_a_successor = Q(subject_id=erasure.subject_id) | Q(subject_id=None)
-    theirs = PrivacyRequest.objects.filter(not_a_successor, lookup=erasure.lookup)
-    for request in (erasure, *theirs.exclude(id=erasure.id)):
-        request.details, request.stranger = "", None
-        request.save(update_fields=["details", "stranger"])
-    for step in RequestStep.objects.filter(request__in=theirs, kind=Kind.CLARIFIED):
+def _forget_stranger(request: PrivacyRequest) -> None:
+    """Drop the id and the words that were kept as a record, for want of a person's key to keep them under."""
+    request.stranger = None
+    request.save(update_fields=["stranger"])
+    for step in request.steps.filter(kind__in=RequestStep.THEIRS):
         step.words = ""
         step.save(update_fields=["words"])
 
@@ -102,9 +102,18 @@ def note(
     **details: Detail,
 ) -> None:
     """Add to the request's history, which has the words, and to the audit trail, which has not."""
-    RequestStep.objects.create(
-        request=request, kind=kind, actor_type=actor.type, actor_id=actor.id, words=clean("note", words)
+    words = clean("note", words)
+    speaker = subject_of(request) if words and kind in RequestStep.THEIRS else None
+    is_statement = speaker is not None and speaker.erased_at is None
+    step = RequestStep.objects.create(
+        request=request,
+        kind=kind,
+        actor_type=actor.type,
+        actor_id=actor.id,
+        words="" if is_statement else words,
     )
+    if speaker and is_statement:
+        Statement.objects.create(subject=speaker, step=step, words=words)
     record(actor, event, request, subject_id=request.subject_id, type=request.type, step=kind, **details)
 
 

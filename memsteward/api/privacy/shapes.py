@@ -65,7 +65,7 @@ class RequestStepSerializer(serializers.Serializer[RequestStep]):
     kind = serializers.ChoiceField(RequestStep.Kind.values)
     actor_type = serializers.ChoiceField(ActorType.values)
     actor_id = serializers.UUIDField(allow_null=True)
-    words = serializers.CharField(allow_blank=True)
+    words = serializers.CharField(source="text", allow_blank=True)
     created_at = serializers.DateTimeField()
 
 
@@ -99,6 +99,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
     request = access_request(view.actor, request_id)
     for_staff = view.actor.can(Permission.REQUESTS_READ)
     more = {
+        "details": request.details,
         "deadline": standing(request).deadline.steps,
         "history": [step for step in request.steps.all() if for_staff or not step.is_internal],
         "reply": replies.letter(request),

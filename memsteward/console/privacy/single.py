@@ -48,7 +48,7 @@ def _gathering(shown: PrivacyRequest) -> dict[str, Any]:
     jobs = Job.objects.filter(kind=gathering.gather.name, target_id=shown.id)
     return {
         "job": jobs.order_by("created_at").last(),
-        "search": MentionSearch.objects.filter(request=shown).first(),
+        "search": MentionSearch.objects.filter(request=shown, subject__erased_at=None).first(),
         "mentions": Mention.objects.filter(request=shown).count(),
         "undecided": gathering.undecided(shown),
         "package": storage.live().filter(request=shown).first(),

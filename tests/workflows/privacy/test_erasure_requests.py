@@ -5,6 +5,7 @@ from datetime import timedelta
 from governance.models import Subject
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.models.packages import PackagePart
+from workflows.models.privacy import RequestStep
 from workflows.replay import replay
 
 
@@ -68,6 +69,11 @@ def test_after_an_erasure_the_register_names_no_one_and_still_finds_their_reques
     unanswered = desk.file("access", "zelda")
     desk.do(unanswered, "ask", question="Which part?")
     desk.do(unanswered, "clarify", answer="All about Zelda")
+    assert desk.read(access)["details"] == "Zelda wants a copy"
+    with acme.entered():  # only these would be readable in a backup
+        assert [step.words for step in RequestStep.objects.all() if "Zelda" in step.words] == [
+            "Zelda wrote this first"
+        ]
     erasure = desk.run("erasure", "zelda", details="Zelda is leaving")
 
     requests = [early, access, unanswered, erasure]

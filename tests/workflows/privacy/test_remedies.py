@@ -60,7 +60,7 @@ def test_a_restriction_stops_use_and_purging_until_the_person_has_had_notice(acm
     assert "Likes tea" not in acme.agent.get(f"/memories/{tea}").content.decode()
     assert acme.agent.write("Likes jazz").json()["reasons"][0]["code"] == "restricted"
     then = {"agent": ok(acme.admin.get("/agents/helper"))["id"], "at": timezone.now().date()}
-    assert "Recall was paused" in words(acme.portal().get("/portal/looks/then", then))
+    assert "Not permitted: recall was paused" in words(acme.portal().get("/portal/looks/then", then))
     assert acme.agent.recalled("coffee", "bob") == ["Likes coffee"]
 
     def stored():

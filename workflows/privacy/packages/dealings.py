@@ -53,7 +53,7 @@ def sections(subject_id: UUID) -> list[Section]:
             _("What you have asked of us, and what we answered."),
             partial(_requests, subject_id),
             "requests",
-            free_text=["details"],
+            free_text=["history"],
         ),
     ]
 
@@ -145,9 +145,8 @@ def _requests(subject_id: UUID) -> Iterator[Entry]:
             "status": PrivacyRequest.Status(request.status),
             "received_on": request.received_on,
             "due_on": request.due_on,
-            "details": request.details,
             "history": [
-                {"at": step.created_at, "step": RequestStep.Kind(step.kind), "words": step.words}
+                {"at": step.created_at, "step": RequestStep.Kind(step.kind), "words": step.text}
                 for step in request.steps.all()
                 if not step.is_internal
             ],

@@ -27,6 +27,7 @@ COVERED = frozenset(
         "workflows.Copy",
         "workflows.Package",
         "workflows.PackagePart",
+        "workflows.Statement",
     }
 )
 # Where a model's own name would tell a reader little.

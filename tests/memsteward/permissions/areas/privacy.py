@@ -106,7 +106,11 @@ def scene(acme, settings):
         for name in ("open", "asked")
     }
     desk.do(filed["asked"], "ask", question="Which?")
-    ran = {kind: desk.run(kind) for kind in ("access", "portability", "correction", "restriction")}
+    desk.configure(contact="privacy@acme.example")
+    ran = {
+        kind: desk.run(kind, details="Please")
+        for kind in ("access", "portability", "correction", "restriction")
+    }
     (mention,) = desk.api.results(f"/privacy-requests/{ran['access']}/mentions")
     desk.do(ran["access"], "mentions/leave-out")
     desk.ask_for_access("alice", ran["correction"])
