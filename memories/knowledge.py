@@ -60,6 +60,10 @@ def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) 
     ).first()
     switches = past.filter(subject_id=subject_id, action__in=[Action.SUBJECT_PAUSED, Action.SUBJECT_RESUMED])
     paused = getattr(switches.filter(details__recall=True).first(), "action", None) == Action.SUBJECT_PAUSED
+    limits = past.filter(
+        subject_id=subject_id, action__in=[Action.SUBJECT_RESTRICTED, Action.SUBJECT_UNRESTRICTED]
+    )
+    paused = paused or bool(limits.values_list("details__restricted", flat=True).first())
     given = past.filter(
         subject_id=subject_id, actor_id=agent_id, action__in=[Action.MEMORY_USED, Action.MEMORY_READ]
     )

@@ -9,6 +9,7 @@ from django.conf import settings
 from audit.vocabulary import Action
 from governance import model_endpoints
 from governance.actors import SystemActor
+from governance.choices import choices_of
 from governance.events import Happening, record_whatever_follows
 from governance.outbound import Unreachable
 from governance.vocabulary import Sensitivity
@@ -47,6 +48,8 @@ class SecondOpinion:
         if self._endpoint is None or not everyday or version.memory.restrictions or other.restrictions:
             return None
         memory = version.memory
+        if choices_of(memory.subject_id).restricted:
+            return None
         sent = Happening(
             Action.CONFLICT_SENT,
             memory,

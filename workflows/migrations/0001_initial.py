@@ -708,7 +708,6 @@ class Migration(FirstTables):
                 ("subject_id", models.UUIDField(null=True)),
                 ("lookup", models.BinaryField()),
                 ("stranger", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
-                ("details", governance.fields.EncryptedField(default=str, key=governance.fields.records_key)),
                 (
                     "reference",
                     governance.fields.EncryptedField(default=str, key=governance.fields.records_key),
@@ -1264,6 +1263,38 @@ class Migration(FirstTables):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="workflows.pass",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Statement",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("words", governance.fields.EncryptedField(key=governance.fields.subjects_key)),
+                (
+                    "step",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="workflows.requeststep",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="governance.subject"
                     ),
                 ),
                 (
@@ -2028,6 +2059,10 @@ class Migration(FirstTables):
         migrations.AddConstraint(
             model_name="sighting",
             constraint=models.UniqueConstraint(fields=("run", "digest"), name="sighting_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="statement",
+            constraint=audit.isolation.TenantIsolation(name="statement_isolation"),
         ),
         migrations.AddConstraint(
             model_name="step",
