@@ -1,13 +1,14 @@
 import uuid
+from itertools import count
 
 import pytest
 from django.apps import apps
 from django.db import ProgrammingError, connection, connections
+from django.utils import timezone
 
-from governance.models import Subject, Team
+from governance.fields import Ciphertext, EncryptedField
+from governance.models import Subject, Team, Tenant
 from governance.tenancy import INSTALLATION_ID, NoTenant, in_tenant
-from tests.world import ok, work
-from workflows.evidence import sealing
 
 # Read to learn which tenant to enter. Once one has been entered, they are confined like the rest.
 READ_BEFORE_ENTRY = {
@@ -37,6 +38,7 @@ WITHOUT_A_TENANT = {
     "socialaccount_socialtoken",
     "throttle_cache",
 }
+NUMBERS = count(10**4)
 
 
 def rows(sql, alias="default"):
@@ -49,41 +51,46 @@ def tenants_in(table, alias="default"):
     return {tenant_id for (tenant_id,) in rows(f"SELECT DISTINCT tenant_id FROM {table}", alias)}
 
 
+def filler(field, tenant_id):
+    if field.attname == "tenant_id":
+        return tenant_id
+    if field.is_relation:
+        return any_row(field.related_model, tenant_id).pk
+    if isinstance(field, EncryptedField):
+        return Ciphertext(b"unreadable")
+    kinds = {
+        "ArrayField": [],
+        "BinaryField": uuid.uuid4().bytes,
+        "BooleanField": False,
+        "DateField": timezone.now(),
+        "DateTimeField": timezone.now(),
+        "UUIDField": uuid.uuid4(),
+    }
+    return kinds.get(field.get_internal_type(), next(NUMBERS))
+
+
+def any_row(model, tenant_id):
+    """Return one of the tenant's rows. Where it has none, the owner's role makes one up."""
+    theirs = model._base_manager.using("owner")
+    if row := theirs.filter(**{"id" if model is Tenant else "tenant_id": tenant_id}).first():
+        return row
+    needed = [
+        field
+        for field in model._meta.concrete_fields
+        if field.attname == "tenant_id"
+        or isinstance(field, EncryptedField)
+        or not (field.null or field.has_default() or field.db_returning)
+    ]
+    return theirs.create(**{field.attname: filler(field, tenant_id) for field in needed})
+
+
 @pytest.fixture
-def tables(acme, globex, settings):
+def tables(acme, globex):
     """Every table with a tenant, each holding rows of both."""
-    settings.ALLOW_PRIVATE_ADDRESSES = True
-    for world in (acme, globex):
-        world.share("Staging is rebuilt on Sundays")
-        parent = world.agent.remember("My name is Ann", source="import")
-        world.agent.remember("Signs with an initial", derived_from=[parent])
-        world.agent.remember("My name is Anna")
-        ok(
-            world.agent.delete(
-                f"/memories/{world.agent.remember('Lives in Lisbon')}", block_relearning="true"
-            )
-        )
-        work()
-        ok(
-            world.admin.post(
-                "/incidents", {"title": "Test", "since": "2020-01-01T00:00:00Z", "source": "import"}
-            )
-        )
-        ok(
-            world.agent.post(
-                "/recall", {"subject": "alice", "query": "staging"}, headers={"Idempotency-Key": "1"}
-            )
-        )
-        ok(world.admin.post("/invitations", {"email": "new@example.com", "roles": ["auditor"]}))
-        ok(world.agent.post("/consents", {"subject": "alice", "granted": True}))
-        ok(
-            world.agent.post(
-                "/extractions", {"subject": "alice", "turns": [{"role": "user", "content": "Hi"}]}
-            )
-        )
-        ok(world.admin.request("PUT", "/model-endpoint", {"url": "http://127.0.0.1:9", "model": "unused"}))
-        sealing.seal(world.id)
-        world.portal()
+    for model in apps.get_models():
+        if model._meta.db_table not in WITHOUT_A_TENANT and model._meta.app_label != "vault":
+            for world in (acme, globex):
+                any_row(model, world.id)
     names = set(connection.introspection.table_names()) - WITHOUT_A_TENANT
     assert [name for name in names if not {acme.id, globex.id} <= tenants_in(name, "owner")] == []
     return names

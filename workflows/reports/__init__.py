@@ -1,0 +1,1 @@
+"""Reports for compliance, worked out from the data each time that one is read."""

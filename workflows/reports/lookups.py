@@ -1,0 +1,56 @@
+"""What staff have seen of people's private content."""
+
+from django.db.models import Count, Max
+from django.utils.translation import gettext as _
+
+from governance import reveals
+from governance.actors import Actor
+from governance.models import AccessGrant, Staff, Subject
+from workflows.reports.parts import MAX_ROWS, Cell, Link, Period, Section, cut_short
+
+
+def sections(actor: Actor, period: Period) -> list[Section]:
+    looks = reveals.looks(actor).filter(timestamp__range=period.moments).order_by()
+    staff = {each.id: str(each.user) for each in Staff.objects.select_related("user")}
+    by_staff = looks.values("actor_id").annotate(
+        looks=Count("id"), people=Count("subject_id", distinct=True), last=Max("timestamp")
+    )
+    totals: list[dict[str, Cell]] = [
+        {
+            "staff": staff.get(each["actor_id"], _("Former staff")),
+            **{name: each[name] for name in ("people", "looks", "last")},
+        }
+        for each in by_staff.order_by("-looks")
+    ]
+    columns = {"staff": _("Staff"), "people": _("People"), "looks": _("Looks"), "last": _("Latest")}
+    counts = dict(looks.values_list("approval_id").annotate(Count("id")))
+    grants = AccessGrant.objects.filter(created_at__range=period.moments) | AccessGrant.objects.filter(
+        id__in=counts
+    )
+    latest = list(grants.order_by("-created_at")[:MAX_ROWS])
+    people = Subject.objects.filter(erased_at=None).in_bulk([each.subject_id for each in latest])
+    lines: list[dict[str, Cell]] = [
+        {
+            "granted_at": each.created_at,
+            "staff": staff[each.staff_id],
+            "person": people[each.subject_id].external_id if each.subject_id in people else _("Erased"),
+            "purpose": Link(each.get_purpose_display(), "grant", each.id),
+            "special": each.get_special_display(),
+            "decided_by": staff[each.decided_by_id] if each.decided_by_id else None,
+            "looks": counts.get(each.id, 0),
+        }
+        for each in latest
+    ]
+    detail = {
+        "granted_at": _("When"),
+        "staff": _("Staff"),
+        "person": _("Person"),
+        "purpose": _("Purpose"),
+        "special": _("Special categories"),
+        "decided_by": _("Second approver"),
+        "looks": _("Looks"),
+    }
+    return [
+        Section("staff", _("By member of staff"), columns, totals),
+        Section("grants", _("Each grant of access"), detail, lines, cut_short(grants.count())),
+    ]

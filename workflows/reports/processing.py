@@ -1,0 +1,134 @@
+"""The record of processing."""
+
+from collections import Counter
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db.models import Count
+from django.utils.translation import gettext as _
+
+from governance import policy
+from governance.actors import Actor
+from governance.models import Agent, ModelEndpoint, Staff, Subject, Tenant
+from governance.permissions import Permission
+from governance.policy import RULES, Treatment
+from governance.purposes import all_purposes
+from memories.access import live
+from memories.inspection import IDENTIFIERS
+from workflows.models.connections import Connection
+from workflows.models.webhooks import Webhook
+from workflows.privacy import settings as desk_settings
+from workflows.reports import retention
+from workflows.reports.parts import Cell, Mark, Period, Section, Tone, days, facts
+
+
+def sections(actor: Actor, period: Period) -> list[Section]:
+    tenant, desk = Tenant.objects.get(id=actor.tenant_id), desk_settings.current()
+    missing = Mark(_("Not recorded"), Tone.WARN)
+    controller = facts(
+        "controller",
+        _("Controller"),
+        (_("Organisation"), tenant.name),
+        (_("Contact for privacy"), desk.contact or missing),
+        (_("People remembered"), Subject.objects.filter(erased_at=None).count()),
+        (_("Transfers to other countries, and their safeguards"), desk.transfers or missing),
+    )
+    limits = facts("retention", _("Time limits"), *((each.label, each.limit) for each in retention.stores()))
+    return [controller, _purposes(), _categories(), _recipients(), limits, _safeguards(tenant)]
+
+
+def _purposes() -> Section:
+    held = Counter(dict(live().values_list("purpose").annotate(Count("id"))))
+    columns = {
+        "purpose": _("Purpose"),
+        "notice": _("What people are told"),
+        "basis": _("Legal basis"),
+        "retention": _("Kept for"),
+        "memories": _("Memories"),
+    }
+    rows: list[dict[str, Cell]] = [
+        {
+            "purpose": each.name,
+            "notice": each.notice or Mark(_("No notice"), Tone.WARN),
+            "basis": each.get_basis_display(),
+            "retention": days(each.retention_days),
+            "memories": held[each.slug],
+        }
+        for each in all_purposes().values()
+    ]
+    return Section("purposes", _("Purposes"), columns, rows)
+
+
+def _categories() -> Section:
+    rules = policy.active().rules
+    held = Counter[str]()
+    for labels, count in live().exclude(head__labels=[]).values_list("head__labels").annotate(Count("id")):
+        held.update(dict.fromkeys(labels, count))
+    rows: list[dict[str, Cell]] = [
+        {
+            "category": str(RULES[name].label),
+            "treatment": str(Treatment(getattr(rules, name)).label),
+            "memories": held[name],
+        }
+        for name in (*IDENTIFIERS, "special_category")
+    ]
+    columns = {"category": _("Category"), "treatment": _("Policy"), "memories": _("Memories")}
+    note = _(
+        "Memories hold preferences, facts, procedures and episodes; sessions hold conversations, and runs the "
+        "steps of tasks. The counts below come from screening, which can miss things."
+    )
+    return Section("categories", _("Categories of data"), columns, rows, note)
+
+
+def _recipients() -> Section:
+    names = {slug: each.name for slug, each in all_purposes().items()}
+    reading = {Permission.MEMORIES_READ, Permission.STATE_READ}
+    recipients = [
+        *(
+            (each.name, _("Agent"), _("Content, for: %s") % ", ".join(names[slug] for slug in each.purposes))
+            for each in Agent.objects.filter(enabled=True).order_by("name")
+            if reading.intersection(each.permissions)
+        ),
+        *(
+            (_host(each.url), _("Model endpoint"), _("Conversations and memories, without secrets"))
+            for each in ModelEndpoint.objects.all()
+        ),
+        *(
+            (_host(url), _("Embedding service"), _("Every memory and query"))
+            for url in filter(None, [settings.EMBEDDING_URL])
+        ),
+        *(
+            (each.name, _("Connected store"), _("People’s ids, when they make a request"))
+            for each in Connection.objects.order_by("name")
+        ),
+        *(
+            (_host(each.url), _("Webhook"), _("Ids, and no content"))
+            for each in Webhook.objects.filter(enabled=True).order_by("name")
+        ),
+    ]
+    columns = {"recipient": _("Recipient"), "kind": _("Kind"), "receives": _("Receives")}
+    return Section(
+        "recipients", _("Recipients"), columns, [dict(zip(columns, each, strict=True)) for each in recipients]
+    )
+
+
+def _safeguards(tenant: Tenant) -> Section:
+    def switch(on: bool) -> Mark:
+        return Mark(_("Required"), Tone.GOOD) if on else Mark(_("Not required"), Tone.WARN)
+
+    return facts(
+        "safeguards",
+        _("Safeguards"),
+        (_("Encryption"), _("All content, under a key for each person that their erasure destroys")),
+        (_("Separation"), _("Row-level security between organisations")),
+        (_("Audit"), _("Every change and use, in a signed log")),
+        (_("Staff access to private content"), _("For one person, with a reason, for a limited time")),
+        (_("Members of staff"), Staff.objects.filter(removed_at=None).count()),
+        (_("A second factor for staff"), switch(tenant.needs_second_factor)),
+        (_("A second approver for keys"), switch(tenant.keys_need_approval)),
+    )
+
+
+def _host(url: str) -> str:
+    """The rest of an address can hold a token."""
+    return urlsplit(url).hostname or ""
