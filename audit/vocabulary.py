@@ -190,6 +190,7 @@ class Action(TextChoices):
     WEBHOOK_UPDATED = "webhook.updated", _("Webhook changed")
     WEBHOOK_REMOVED = "webhook.removed", _("Webhook removed")
     WEBHOOK_RESENT = "webhook.resent", _("Webhook message sent again")
+    REPORT_READ = "report.read", _("Report read")
     JOB_RETRIED = "job.retried", _("Job retried")
     DATABASE_RESTORED = "database.restored", _("Backup restored")
     JOURNAL_REPLAYED = "journal.replayed", _("Journalled change applied again")

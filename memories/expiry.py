@@ -26,20 +26,20 @@ from memories.vocabulary import Status
 
 
 def anything_due() -> bool:
-    return any(due.exists() for due in (_memories(), _expired(), _versions(), _traces()))
+    return any(due.exists() for due in (due_memories(), unpurged(), due_versions(), due_traces()))
 
 
 @jobs.job_kind("memories.expire", _("Remove expired memories and traces"))
 def expire_due(actor: SystemActor, job: Job) -> jobs.Progress:
-    if _memories().exists():
+    if due_memories().exists():
         progress = _end_memories(actor)
-    elif _expired().exists():
-        progress = purging.purge_batch(actor, _expired())
-    elif _versions().exists():
+    elif unpurged().exists():
+        progress = purging.purge_batch(actor, unpurged())
+    elif due_versions().exists():
         progress = _drop_versions(actor)
     else:
         progress = _drop_traces(actor)
-    remaining = sum(due.count() for due in (_memories(), _expired(), _versions(), _traces()))
+    remaining = sum(due.count() for due in (due_memories(), unpurged(), due_versions(), due_traces()))
     return replace(progress, remaining=remaining)
 
 
@@ -63,15 +63,15 @@ def expire(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
 
 
 def _end_memories(actor: SystemActor) -> jobs.Progress:
-    owner = owners.lock(_memories().values_list("owner_id", flat=True)[0])
-    memories = list(_memories().filter(owner=owner)[:BATCH])
+    owner = owners.lock(due_memories().values_list("owner_id", flat=True)[0])
+    memories = list(due_memories().filter(owner=owner)[:BATCH])
     expire(actor, owner, memories)
     return jobs.Progress("expiring")
 
 
 def _drop_versions(actor: SystemActor) -> jobs.Progress:
-    owner = owners.lock(_versions().values_list("owner_id", flat=True)[0])
-    old = list(_versions().filter(owner=owner).select_related("memory")[:BATCH])
+    owner = owners.lock(due_versions().values_list("owner_id", flat=True)[0])
+    old = list(due_versions().filter(owner=owner).select_related("memory")[:BATCH])
     for version in old:
         memory = version.memory
         if memory.pending_id == version.id:
@@ -84,9 +84,9 @@ def _drop_versions(actor: SystemActor) -> jobs.Progress:
 
 
 def _drop_traces(actor: SystemActor) -> jobs.Progress:
-    due = dict(_traces().values_list("id", "subject_id")[:BATCH])
+    due = dict(due_traces().values_list("id", "subject_id")[:BATCH])
     owners.lock_all(each for each in due.values() if each)
-    trace_ids = list(_traces().filter(id__in=due).values_list("id", flat=True))
+    trace_ids = list(due_traces().filter(id__in=due).values_list("id", flat=True))
     if trace_ids:
         Use.objects.filter(trace_id__in=trace_ids).delete()
         Trace.objects.filter(id__in=trace_ids).delete()
@@ -94,21 +94,21 @@ def _drop_traces(actor: SystemActor) -> jobs.Progress:
     return jobs.Progress("old traces", len(trace_ids))
 
 
-def _memories() -> QuerySet[Memory]:
+def due_memories() -> QuerySet[Memory]:
     return live().filter(expires_at__lte=timezone.now())
 
 
-def _expired() -> QuerySet[Memory]:
+def unpurged() -> QuerySet[Memory]:
     return purging.unpurged().filter(deleted_at=None).exclude(owner_id__in=restricted.subject_ids())
 
 
-def _versions() -> QuerySet[Version]:
+def due_versions() -> QuerySet[Version]:
     due = Version.objects.filter(expires_at__lte=timezone.now(), memory__head__isnull=False)
     free = due.filter(~held.covered("memory")).exclude(owner_id__in=restricted.subject_ids())
     return free.exclude(memory__head=F("id"))
 
 
-def _traces() -> QuerySet[Trace]:
+def due_traces() -> QuerySet[Trace]:
     return Trace.objects.exclude(subject_id__in=holds.spared_subject_ids()).filter(
         created_at__lte=timezone.now() - timedelta(days=policy.active().rules.trace_days)
     )

@@ -120,6 +120,7 @@ urlpatterns = [
     path("model-endpoint/test", model_endpoint.TryEndpoint.as_view(), name="try_endpoint"),
     path("", include("memsteward.api.connections")),
     path("", include("memsteward.api.imports")),
+    path("", include("memsteward.api.reports")),
     path("jobs", jobs.Jobs.as_view(), name="jobs"),
     path("jobs/<uuid:id>", jobs.OneJob.as_view(), name="job"),
     path("jobs/<uuid:id>/retry", jobs.Retry.as_view(), name="retry_job"),

@@ -81,6 +81,15 @@ DESTINATIONS = [
     ),
     Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
     Destination(
+        "reports",
+        "reports",
+        _("Reports"),
+        "file-text",
+        Permission.REPORTS_READ,
+        _("Evidence"),
+        in_installation=False,
+    ),
+    Destination(
         "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False
     ),
     Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),

@@ -24,6 +24,7 @@ _ROUTINE = [
     Action.TOOL_CHECKED,
     Action.TOOL_FINISHED,
     Action.TOOL_READ,
+    Action.REPORT_READ,
     Action.SUBJECT_CREATED,
     Action.STAFF_SIGNED_IN,
     Action.AUDIT_SEARCHED,

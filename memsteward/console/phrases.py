@@ -247,6 +247,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     f"{Action.WEBHOOK_UPDATED}:new_secret": _("{actor} replaced the secret of a webhook"),
     Action.WEBHOOK_REMOVED: _("{actor} removed a webhook"),
     Action.WEBHOOK_RESENT: _("{actor} had messages of a webhook sent again"),
+    Action.REPORT_READ: _("{actor} read a report"),
     Action.JOB_RETRIED: _("{actor} retried a failed job"),
     Action.DATABASE_RESTORED: _("The operator restored the database from a backup"),
     Action.JOURNAL_REPLAYED: _("{actor} applied a journalled change that the database lacked"),

@@ -93,6 +93,7 @@ urlpatterns = [
     path("policy/purposes/<slug:slug>", policy.save_purpose, name="edit_purpose"),
     path("", include("memsteward.console.connections")),
     path("", include("memsteward.console.imports")),
+    path("", include("memsteward.console.reports")),
     path("jobs", jobs.job_list, name="jobs"),
     path("jobs/<uuid:id>/retry", jobs.retry, name="retry_job"),
     path("account", account.account, name="account"),

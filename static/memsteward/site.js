@@ -20,6 +20,8 @@ document.addEventListener("click", async (event) => {
   if (navigator.clipboard) button.textContent = button.dataset.copied;
 });
 
+document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());
+
 // A key clicks the element that names it, unless someone is typing.
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input:not([type=checkbox]), textarea, select");

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from governance import holds, policy
+from governance import holds, policy, restricted
 from governance.actors import Actor
 from governance.purposes import all_purposes
-from memories import expiry, purging
+from memories import expiry, held, purging
 from memories.access import live
 from memories.models import Memory, Trace, Version
 from workflows import state_custody
@@ -53,6 +53,8 @@ def stores() -> list[Store]:
     old_traces = Trace.objects.filter(created_at__lte=now - timedelta(days=rules.trace_days))
     idle = ngettext("%d hour after its last use", "%d hours after its last use", rules.session_hours)
 
+    free = ~held.covered() & ~Q(owner_id__in=restricted.subject_ids())
+
     def state(name: str, label: str, limit: str, past: Rows) -> Store:
         return Store(name, label, limit, [past], [past.exclude(state_custody.spared())])
 
@@ -62,7 +64,11 @@ def stores() -> list[Store]:
             _("Memories"),
             _("By purpose, at most %s") % days(longest),
             [expiry.due_memories(), ended],
-            [expiry.due_memories(), expiry.unpurged(), purging.unpurged().exclude(deleted_at=None)],
+            [
+                expiry.due_memories().filter(free),
+                expiry.unpurged(),
+                purging.unpurged().exclude(deleted_at=None),
+            ],
         ),
         Store(
             "versions",
