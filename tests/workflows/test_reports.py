@@ -38,11 +38,10 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
     desk.configure(contact="privacy@acme.example")
     ok(acme.admin.request("PUT", "/tool-rules", {"tool": "wipe", "effect": "deny"}))
     hook = {"name": "Archive", "url": "http://127.0.0.1:9/", "topics": ["checkpoints"]}
-    hook = ok(acme.admin.post("/webhooks", hook | {"enabled": False}))
     sealing.seal(acme.id)
     ok(acme.compliance.post("/audit/verifications"))
     work()
-    ok(acme.admin.patch(f"/webhooks/{hook['id']}", {"enabled": True}))
+    hook = ok(acme.admin.post("/webhooks", hook))
     ok(acme.admin.patch("/safeguards", {"needs_second_factor": True, "keys_need_approval": True}))
     seen.append(checklist(acme))
     assert all(seen[-1].values())
@@ -56,6 +55,7 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
     ok(acme.agent.post("/sessions", {"subject": "alice"}))
     ok(acme.agent.post(f"/runs/{Task(acme.agent).run['id']}/cancel"))
     desk.file("access", "bob")
+    acme.agent.remember("Plays chess", source="import")
     ok(acme.admin.post("/incidents", {"title": "Test", "since": "2020-01-01T00:00:00Z", "source": "import"}))
     acme.agent.remember("Likes tea", "carol")
     tomorrow = str(timezone.localdate() + timedelta(days=1))
@@ -65,7 +65,7 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
     clock.shift(timedelta(days=100))
 
     Task(acme.agent)
-    ok(acme.agent.post("/tool-calls", {"tool": "wipe", "status": "succeeded"}))
+    ok(acme.agent.post("/tool-calls", {"tool": "wipe", "result": {"status": "succeeded"}}))
     set_rules(acme, card="allow", session_hours=200, trace_days=7)
     ok(acme.admin.patch("/agents/helper", {"permissions": ["memories:read"]}))
     (post,) = [each for each in second.results("/staff") if each["email"] == acme.email("second")]

@@ -155,7 +155,7 @@ def workflow() -> list[Check]:
 
 def audit(actor: Actor) -> list[Check]:
     log, tenant = status_of(actor), Tenant.objects.get(id=actor.tenant_id)
-    to_log, safeguards = Link(_("Audit trail"), "events"), Link(_("Safeguards"), "safeguards")
+    to_log, safeguards = Link(_("Integrity"), "integrity"), Link(_("Safeguards"), "safeguards")
     verified = log.verified and not log.verified.finding and log.verified.created_at > _ago(2)
     pushes = Webhook.objects.filter(enabled=True, failures=0, topics__contains=[Topic.CHECKPOINTS])
     unused = ApiKey.objects.filter(api_keys.live(), Q(last_used_at=None) | Q(last_used_at__lt=_ago(90)))

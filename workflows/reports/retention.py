@@ -89,8 +89,8 @@ def stores() -> list[Store]:
             "requests",
             _("Privacy requests"),
             _("%d months after closing") % desk.record_months,
-            [upkeep.old_records()],
-            [upkeep.old_records()],
+            [upkeep._old_records()],
+            [upkeep._old_records()],
         ),
         Store(
             "events",
