@@ -13,7 +13,7 @@ from memories.conflicts import checking
 from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
-from workflows import feedback, notices
+from workflows import census, feedback, notices
 from workflows.connections import settling
 from workflows.erasure import running
 from workflows.evidence import retention as audit_retention
@@ -52,6 +52,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         audit_retention.drop_old_events: audit_retention.is_due(),
         verification.verify: verification.is_due(actor.tenant_id),
         sending.send_due: sending.prepare(actor.tenant_id),
+        census.take: census.is_due(),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):

@@ -48,6 +48,7 @@ class OverviewSerializer(serializers.Serializer[overview.Overview]):
     expiring_in_30_days = serializers.IntegerField()
     writes = DaySerializer(many=True)
     surges = SurgeSerializer(many=True)
+    counted_at = serializers.DateTimeField(allow_null=True, help_text="Null if it was just now")
 
 
 class ThisTenant(ApiView):

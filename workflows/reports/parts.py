@@ -6,6 +6,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -65,6 +66,10 @@ def facts(name: str, heading: str, *pairs: tuple[str, Cell], note: str = "") -> 
 def cut_short(total: int) -> str:
     message = _("These are the latest %(shown)d of %(total)d. Choose a shorter period to see the rest.")
     return message % {"shown": MAX_ROWS, "total": total} if total > MAX_ROWS else ""
+
+
+def as_of(counted_at: datetime | None) -> str:
+    return _("People and memories were counted %s ago.") % timesince(counted_at) if counted_at else ""
 
 
 def days(count: int | timedelta) -> str:

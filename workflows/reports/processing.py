@@ -1,44 +1,50 @@
 """The record of processing."""
 
-from collections import Counter
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from governance import policy
 from governance.actors import Actor
-from governance.models import Agent, ModelEndpoint, Staff, Subject, Tenant
+from governance.models import Agent, ModelEndpoint, Staff, Tenant
 from governance.permissions import Permission
 from governance.policy import RULES, Treatment
 from governance.purposes import all_purposes
-from memories.access import live
 from memories.inspection import IDENTIFIERS
+from workflows import census
 from workflows.models.connections import Connection
 from workflows.models.webhooks import Webhook
 from workflows.privacy import settings as desk_settings
 from workflows.reports import retention
-from workflows.reports.parts import Cell, Mark, Period, Section, Tone, days, facts
+from workflows.reports.parts import Cell, Mark, Period, Section, Tone, as_of, days, facts
 
 
 def sections(actor: Actor, period: Period) -> list[Section]:
     tenant, desk = Tenant.objects.get(id=actor.tenant_id), desk_settings.current()
+    counts = census.current()
     missing = Mark(_("Not recorded"), Tone.WARN)
     controller = facts(
         "controller",
         _("Controller"),
         (_("Organisation"), tenant.name),
         (_("Contact for privacy"), desk.contact or missing),
-        (_("People remembered"), Subject.objects.filter(erased_at=None).count()),
+        (_("People remembered"), counts.subjects),
         (_("Transfers to other countries, and their safeguards"), desk.transfers or missing),
+        note=as_of(counts.counted_at),
     )
     limits = facts("retention", _("Time limits"), *((each.label, each.limit) for each in retention.stores()))
-    return [controller, _purposes(), _categories(), _recipients(), limits, _safeguards(tenant)]
+    return [
+        controller,
+        _purposes(counts.by_purpose),
+        _categories(counts.by_label),
+        _recipients(),
+        limits,
+        _safeguards(tenant),
+    ]
 
 
-def _purposes() -> Section:
-    held = Counter(dict(live().values_list("purpose").annotate(Count("id"))))
+def _purposes(held: dict[str, int]) -> Section:
     columns = {
         "purpose": _("Purpose"),
         "notice": _("What people are told"),
@@ -52,23 +58,20 @@ def _purposes() -> Section:
             "notice": each.notice or Mark(_("No notice"), Tone.WARN),
             "basis": each.get_basis_display(),
             "retention": days(each.retention_days),
-            "memories": held[each.slug],
+            "memories": held.get(each.slug, 0),
         }
         for each in all_purposes().values()
     ]
     return Section("purposes", _("Purposes"), columns, rows)
 
 
-def _categories() -> Section:
+def _categories(held: dict[str, int]) -> Section:
     rules = policy.active().rules
-    held = Counter[str]()
-    for labels, count in live().exclude(head__labels=[]).values_list("head__labels").annotate(Count("id")):
-        held.update(dict.fromkeys(labels, count))
     rows: list[dict[str, Cell]] = [
         {
             "category": str(RULES[name].label),
             "treatment": str(Treatment(getattr(rules, name)).label),
-            "memories": held[name],
+            "memories": held.get(name, 0),
         }
         for name in (*IDENTIFIERS, "special_category")
     ]

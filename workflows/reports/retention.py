@@ -14,15 +14,14 @@ from governance import holds, policy, restricted
 from governance.actors import Actor
 from governance.purposes import all_purposes
 from memories import expiry, held, purging
-from memories.access import live
 from memories.models import Memory, Trace, Version
-from workflows import state_custody
+from workflows import census, state_custody
 from workflows.evidence import retention as log_retention
 from workflows.models.runs import Run
 from workflows.models.sessions import Session
 from workflows.models.threads import Thread
 from workflows.privacy import settings, upkeep
-from workflows.reports.parts import Cell, Link, Mark, Period, Section, Tone, days
+from workflows.reports.parts import Cell, Link, Mark, Period, Section, Tone, as_of, days
 from workflows.runs import access as runs
 from workflows.sessions import access as sessions
 from workflows.threads import access as threads
@@ -131,8 +130,7 @@ def _row(store: Store) -> dict[str, Cell]:
 
 
 def _coming() -> Section:
-    now = timezone.now()
-    soon = live().filter(expires_at__range=(now, now + timedelta(days=30)))
+    counts = census.current()
     columns = {
         "purpose": _("Purpose"),
         "limit": _("Kept for"),
@@ -142,11 +140,11 @@ def _coming() -> Section:
         {
             "purpose": each.name,
             "limit": days(each.retention_days),
-            "expiring": soon.filter(purpose=slug).count(),
+            "expiring": counts.expiring_by_purpose.get(slug, 0),
         }
         for slug, each in all_purposes().items()
     ]
-    return Section("purposes", _("Purposes"), columns, rows)
+    return Section("purposes", _("Purposes"), columns, rows, as_of(counts.counted_at))
 
 
 def _holds() -> Section:

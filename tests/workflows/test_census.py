@@ -1,0 +1,24 @@
+from tests.world import SECRET, ok, words, work
+from workflows import census
+
+
+def test_a_large_tenant_is_counted_by_a_job_with_the_same_result(acme, globex, clock, monkeypatch):
+    acme.agent.remember("Likes tea")
+    for _ in range(10):
+        acme.agent.write(SECRET)
+    work()
+    live = ok(acme.auditor.get("/overview"))
+    assert (live["counted_at"], live["active_memories"], len(live["surges"])) == (None, 1, 1)
+
+    monkeypatch.setattr(census, "LARGE", len(acme.events()) - 1)
+    work()
+    acme.agent.remember("Likes trains")
+    kept = ok(acme.auditor.get("/overview"))
+    assert kept["counted_at"]
+    assert kept | {"counted_at": None} == live
+    assert "were counted" in words(acme.console("auditor").get("/console/"))
+    assert ok(globex.auditor.get("/overview"))["counted_at"] is None
+
+    clock.shift(census.FRESH)
+    work()
+    assert ok(acme.auditor.get("/overview"))["active_memories"] == 2
