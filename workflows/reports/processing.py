@@ -77,8 +77,8 @@ def _categories(held: dict[str, int]) -> Section:
     ]
     columns = {"category": _("Category"), "treatment": _("Policy"), "memories": _("Memories")}
     note = _(
-        "Memories hold preferences, facts, procedures and episodes; sessions hold conversations, and runs the "
-        "steps of tasks. The counts below come from screening, which can miss things."
+        "Memories hold preferences, facts, procedures and episodes; sessions hold conversations, and runs "
+        "the steps of tasks. The counts below come from screening, which can miss things."
     )
     return Section("categories", _("Categories of data"), columns, rows, note)
 

@@ -29,8 +29,8 @@ def sections(actor: Actor, period: Period) -> list[Section]:
         for tally in [Counter(not each.fault for each in found)]
     ]
     note = _(
-        "Controls are named for orientation: GDPR, NIST AI RMF 1.0, ISO/IEC 42001:2023 Annex A, and the OWASP "
-        "Top 10 for LLM Applications 2025. Passing a line does not show that a control is met."
+        "Controls are named for orientation: GDPR, NIST AI RMF 1.0, ISO/IEC 42001:2023 Annex A, and the "
+        "OWASP Top 10 for LLM Applications 2025. Passing a line does not show that a control is met."
     )
     summary = {"area": _("Area"), "passed": _("In order"), "failed": _("To do")}
     return [
