@@ -1,6 +1,7 @@
 import uuid
 
 import django.contrib.postgres.fields
+import django.core.serializers.json
 import django.db.models.deletion
 import django.db.models.functions.comparison
 import django.utils.timezone
@@ -1787,6 +1788,30 @@ class Migration(FirstTables):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Census",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("figures", models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=governance.tenancy.entered_tenant_id,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="governance.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    audit.isolation.TenantIsolation(name="census_isolation"),
+                    models.UniqueConstraint(fields=("tenant",), name="census_once"),
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="connection",
