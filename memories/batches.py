@@ -5,30 +5,29 @@ differs: all are screened and embedded before any owner is locked, and those tha
 owner has or has forgotten, and so can only become new memories, are inserted together.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
+from audit.inserting import insert
 from governance import owners
 from governance.acting import action
 from governance.actors import Actor
 from governance.choices import choices_of
 from governance.errors import Invalid, Refusal
 from governance.events import record_all
-from governance.inserting import insert
 from governance.models import Owner
 from governance.permissions import Permission
-from governance.subjects import ensure_subject
-from memories import candidates, versions, writing
+from governance.subjects import register_all
+from memories import candidates, familiar, versions, writing
 from memories.admission import Case, Verdict, judge
 from memories.drafts import Address, Draft
-from memories.models import Block, Memory, Tombstone, Version
+from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, outdated_reason, refuse
 from memories.placement import locate
 from memories.reasons import Effect, Reason
@@ -85,7 +84,7 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
     for each in allowed:
         each.entry.admission = Admission(each.verdict.outcome, each.verdict.reasons)
     known = Owner.objects.in_bulk({each.entry.subject_id for each in allowed})
-    blocking = _with_blocks(known)
+    blocking = familiar.with_blocks(known)
     _embed([each for each in allowed if each.entry.subject_id in blocking])
     writes = [
         (each.entry, _write(_Unwritten, actor, known[each.entry.subject_id], each))
@@ -142,17 +141,16 @@ def _judged(actor: Actor, entries: Sequence[Entry], *, audited: bool) -> list[_A
 
 
 def _embed(allowed: Sequence[_Allowed]) -> None:
-    for each in allowed:
-        each.embedded = embedding.embed(each.entry.draft.content.text)
+    embedded = embedding.embed_all([each.entry.draft.content.text for each in allowed])
+    for each, vector in zip(allowed, embedded, strict=True):
+        each.embedded = vector
 
 
 def _register(actor: Actor, allowed: Sequence[_Allowed]) -> None:
     new = [each for each in allowed if each.entry.subject_id is None]
-    # In order, so that two batches cannot wait for each other.
-    names = sorted({each.entry.address.subject or "" for each in new})
-    ids = {name: ensure_subject(actor, name).id for name in names}
+    people = register_all(actor, {each.entry.address.subject or "" for each in new}) if new else {}
     for each in new:
-        each.entry.subject_id = ids[each.entry.address.subject or ""]
+        each.entry.subject_id = people[each.entry.address.subject or ""].id
         each.case = replace(each.case, place=replace(each.case.place, subject_id=each.entry.subject_id))
 
 
@@ -166,10 +164,10 @@ Writes = list[tuple[Entry, Write]]
 
 def _sorted_out(writes: Writes) -> tuple[Writes, Writes]:
     """Part the writes that meet nothing from those that `settle` has to weigh."""
-    owner_ids = {write.owner.id for _entry, write in writes}
+    owner_ids = list({write.owner.id for _entry, write in writes})
     marks = [_marks(write) for _entry, write in writes]
-    met = _met(owner_ids, [mark for own in marks for mark in own])
-    blocking = _with_blocks(owner_ids)
+    met = familiar.known_among(owner_ids, [mark for own in marks for mark in own])
+    blocking = familiar.with_blocks(owner_ids)
     fresh, others = [], []
     for (entry, write), own in zip(writes, marks, strict=True):
         is_fresh = met.isdisjoint(own) and write.owner.id not in blocking
@@ -181,21 +179,6 @@ def _sorted_out(writes: Writes) -> tuple[Writes, Writes]:
 def _marks(write: Write) -> list[bytes]:
     key = versions.key_digest(write.owner.id, write.place.purpose.slug, write.candidate.content.key)
     return [bytes(write.candidate.text_digest), *([key] if key else [])]
-
-
-def _met(owner_ids: Iterable[UUID], marks: list[bytes]) -> set[bytes]:
-    theirs, text, key = Q(owner_id__in=owner_ids), Q(text_digest__in=marks), Q(key_digest__in=marks)
-    found = (
-        Version.objects.filter(theirs, text).values_list("text_digest", flat=True),
-        Memory.objects.filter(theirs, key).values_list("key_digest", flat=True),
-        Tombstone.objects.filter(theirs, text).values_list("text_digest", flat=True),
-        Tombstone.objects.filter(theirs, key).values_list("key_digest", flat=True),
-    )
-    return {bytes(digest) for digests in found for digest in digests if digest}
-
-
-def _with_blocks(owner_ids: Iterable[UUID]) -> set[UUID]:
-    return set(Block.objects.filter(owner_id__in=list(owner_ids)).values_list("owner_id", flat=True))
 
 
 def _insert(actor: Actor, fresh: Writes) -> None:

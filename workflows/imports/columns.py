@@ -45,6 +45,12 @@ _RANKS = {
 }
 
 
+@lru_cache(maxsize=4096)
+def presentable(name: str) -> str:
+    """Return a column's name as it can be shown, and sent back by a form."""
+    return " ".join(name[:200].encode(errors="replace").decode().replace("\0", "").split())
+
+
 def could_be(field: str, name: str) -> bool:
     return folded(name) in _RANKS[field]
 

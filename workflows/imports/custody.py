@@ -14,8 +14,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from audit.inserting import insert
 from governance import journal
-from governance.inserting import insert
 from governance.models.base import found
 from governance.tenancy import current_tenant_id
 from governance.vault import keys

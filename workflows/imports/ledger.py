@@ -9,9 +9,13 @@ from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from audit.inserting import insert
 from governance.actors import Actor
 from governance.errors import Invalid
 from governance.models import Subject
+from governance.prepared import prepared
 from governance.purposes import purpose_for
 from governance.subjects import lookup_of
 from governance.vault import keys
@@ -23,8 +27,8 @@ from workflows.models.imports import ImportedRow
 def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool]:
     people = _people(actor, {row.subject for row in rows})
     digests = [_digest(actor, people[row.subject], row) if row.subject in people else None for row in rows]
-    noted = ImportedRow.objects.filter(owner_id__in=people.values(), digest__in=filter(None, digests))
-    when = {bytes(digest): at for digest, at in noted.values_list("digest", "created_at")}
+    noted = _noted(list(people.values()), [digest for digest in digests if digest])
+    when = {bytes(each.digest): each.created_at for each in noted}
     # Within one import, a key may change and then change back.
     return [
         digest in when and (not row.key or when[digest] < since)
@@ -33,10 +37,16 @@ def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool
 
 
 def note(actor: Actor, imported: Iterable[tuple[UUID, Row]]) -> None:
-    ImportedRow.objects.bulk_create(
-        (ImportedRow(owner_id=person, digest=_digest(actor, person, row)) for person, row in imported),
-        ignore_conflicts=True,
-    )
+    """The caller holds these people's locks."""
+    new = {_digest(actor, person, row): person for person, row in imported}
+    for each in _noted(list(set(new.values())), list(new)):
+        del new[bytes(each.digest)]
+    insert([ImportedRow(owner_id=person, digest=digest) for digest, person in new.items()])
+
+
+@prepared
+def _noted(owner_ids: list[UUID], digests: list[bytes]) -> QuerySet[ImportedRow]:
+    return ImportedRow.objects.filter(owner_id__any=owner_ids, digest__any=digests)
 
 
 def _people(actor: Actor, names: set[str]) -> dict[str, UUID]:
@@ -44,7 +54,9 @@ def _people(actor: Actor, names: set[str]) -> dict[str, UUID]:
     for name in names:
         with suppress(Invalid):  # admission says what is wrong with it
             lookups[name] = lookup_of(actor, name)
-    known = Subject.objects.filter(lookup__in=lookups.values(), erased_at=None).values_list("lookup", "id")
+    known = Subject.objects.filter(lookup__any=list(lookups.values()), erased_at=None).values_list(
+        "lookup", "id"
+    )
     ids = {bytes(lookup): subject_id for lookup, subject_id in known}
     return {name: ids[lookup] for name, lookup in lookups.items() if lookup in ids}
 

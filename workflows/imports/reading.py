@@ -1,6 +1,5 @@
 """Recognises a file by its content, never its name, and reads it one record at a time."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from workflows.imports.formats import archives, delimited, json_items, pasted
 from workflows.imports.options import Format, Options
 from workflows.imports.rows import Record, Unreadable
 
-_JSON_START = re.compile(r"""\s*(?:```\w*\s*)?(?:\{|\[\s*(?:[\[\]{"']|$))""")
 _OTHER_PROGRAMS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -70,8 +68,11 @@ def _read_text(file: IO[bytes], options: Options) -> Reading:
     head = text.head()
     if not head.strip():
         raise Unreadable("empty", _("It is empty."))
-    if options.format in json_items.FORMATS or (not options.format and _JSON_START.match(head)):
+    if options.format in json_items.FORMATS or (not options.format and json_items.starts_like_json(head)):
         return Reading(*json_items.read(text, options), text.encoding)
+    if not options.format and (line := json_items.line_of_json_in(head)):
+        message = _("JSON begins on line %d. Remove what stands above it.") % line
+        raise Unreadable("malformed_json", message)
     if options.format != Format.LIST and (separator := delimited.separator_in(head, options)):
         format = Format.TSV if separator == "\t" else Format.CSV
         return Reading(format, delimited.records(text, separator, options), text.encoding)

@@ -9,13 +9,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from audit.inserting import insert
 from audit.vocabulary import Action
 from governance import jobs
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict
 from governance.events import record
-from governance.inserting import insert
 from governance.models import Job
 from governance.models.base import found
 from governance.permissions import Permission

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -60,13 +60,13 @@ def keep_parsed(actor: Actor, parsed: parsing.Parsed, mapping: Mapping) -> Impor
 
 
 @action(Permission.IMPORTS_WRITE)
-def choose(actor: Actor, import_id: UUID, **choices: object) -> Import:
+def choose(actor: Actor, import_id: UUID, **choices: Any) -> Import:
     """Change fields of the import's `Mapping`. What a dry run foresaw no longer holds then."""
     upload = access.waiting_import(actor, import_id)
     before = custody.mapping_of(upload)
-    columns = before.columns | choices.pop("columns", {})  # type: ignore[operator]
+    columns = before.columns | choices.pop("columns", {})
     with access.as_refusals():
-        mapping = replace(before, columns=columns, **choices).completed(custody.survey_of(upload))  # type: ignore[arg-type]
+        mapping = replace(before, columns=columns, **choices).completed(custody.survey_of(upload))
     _check_names(actor, mapping)
     if mapping != before:
         upload.refusals.all().delete()

@@ -1,10 +1,15 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memories.models import Memory, Stage, Version
-from tests.world import SECRET, ok, work
+from memories.recall import embedding
+from memories.recall.index import unit
+from tests.world import SECRET, at_once, ok, work
 from workflows.imports.admitting import admit
 from workflows.imports.rows import Row
 
@@ -99,3 +104,27 @@ def test_a_bad_row_is_refused_alone_and_registers_no_one(acme):
     ]
     assert outcomes(acme, batch) == ["invalid", "too_long", "invalid", "stored"]
     assert len(acme.admin.results("/subjects")) == 2  # Alice, and the admin
+
+
+def test_two_imports_of_the_same_new_people_at_once_store_each_row_once(acme):
+    batch = [row for name in ("carol", "dan") for row in rows("Likes tea", "Plays golf", subject=name)]
+    both = at_once(lambda: outcomes(acme, batch), lambda: outcomes(acme, batch[::-1]))
+    assert sorted(both) == [["duplicate"] * 4, ["stored"] * 4]
+
+
+def test_more_rows_of_a_person_take_no_more_queries(acme):
+    def queries(count):
+        with CaptureQueriesContext(connection) as captured:
+            admit(acme.system, rows(*(f"Owns {count} of model {number}" for number in range(count))))
+        return len(captured)
+
+    assert queries(2) == queries(40)
+
+
+def test_texts_that_are_embedded_together_each_get_their_own_vector(settings, model):
+    said = ["Has a dog", "Works in the Lisbon office", "Likes green tea", "Has two pets at home"]
+    for url in ("", model.url):
+        settings.EMBEDDING_URL = url
+        together, alone = embedding.embed_all(said), map(embedding.embed, said)
+        cosines = [unit(a.vector) @ unit(b.vector) for a, b in zip(together, alone, strict=True)]
+        assert np.min(cosines) > 0.97

@@ -9,12 +9,13 @@ from django.core.management import CommandError, call_command
 from django.db import connections
 from django.test import Client
 
+from governance import jobs
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
 from memories import batches
 from tests.world import SECRET, ok, refusal, turned_back, words, work
 from workflows import replay
-from workflows.imports import limits, parsing, spool
+from workflows.imports import limits, parsing, running, spool
 from workflows.models.imports import Import, ImportPage
 
 NOTES = f"""Notes from the old desk
@@ -200,6 +201,33 @@ def test_an_import_that_fails_midway_carries_on_without_repeating(acme, small_pa
     assert (job["status"], job["done"], job["total"]) == ("completed", 5, 5)
 
 
+def test_an_erasure_leaves_nothing_of_the_person_in_an_upload_and_is_not_undone_by_it(acme, small_pages):
+    rows = "subject,text\nbob,Likes tea\nalice,Likes jazz\nalice,Plays chess\nbob,Plays golf\n"
+    under_way, nameless = upload(acme, rows), upload(acme, "- Likes jazz\n- Plays chess")
+    old_keys = [key_of(acme, each) for each in (under_way, nameless)]
+    ok(acme.admin.post(f"/imports/{under_way}/start"))
+    running.advance(acme.system, under_way)
+
+    request = ok(acme.compliance.post("/privacy-requests", {"subject": "alice", "type": "erasure"}))
+    ok(acme.compliance.post(f"/privacy-requests/{request['id']}/approve"))
+    for job in acme.admin.results("/jobs"):
+        if job["kind"] == "erasure.erase":
+            jobs.run(job["id"])
+    assert [is_alive(each) for each in old_keys] == [False, False]
+    with acme.entered():
+        left = json.dumps([page.records for page in ImportPage.objects.all()])
+    assert ("golf" in left, "alice" in left, "chess" in left) == (True, False, False)
+    assert ok(acme.admin.get(f"/imports/{nameless}"))["status"] == "overtaken"
+
+    work()
+    assert (texts(acme, "alice"), texts(acme, "bob")) == ([], ["Likes tea", "Plays golf"])
+    again = upload(acme, rows)
+    assert (
+        run(acme, again, "dry-run")["outcomes"]["rejected"] == run(acme, again)["outcomes"]["rejected"] == 2
+    )
+    assert len(acme.admin.results("/subjects")) == 2  # Bob, and the admin
+
+
 def test_a_file_goes_when_it_is_cancelled_left_idle_or_lost_to_a_restore(acme, clock):
     cancelled, idle, restored = (upload(acme, NOTES) for _ in range(3))
     old_keys = [key_of(acme, each) for each in (cancelled, idle, restored)]
@@ -222,6 +250,19 @@ def test_a_file_goes_when_it_is_cancelled_left_idle_or_lost_to_a_restore(acme, c
     assert (is_alive(old_keys[1]), texts(acme, "alice")) == (False, [])
     with acme.entered():
         assert not ImportPage.objects.exists()
+
+
+def test_someone_who_is_only_in_a_waiting_file_can_be_erased_from_it(acme):
+    import_id = upload(
+        acme, '[{"user": "zoë", "text": "Likes jazz"}, {"user": "bob", "text": "Likes tea"}]'.encode()
+    )
+    request = ok(acme.compliance.post("/privacy-requests", {"subject": "zoë", "type": "erasure"}))
+    ok(acme.compliance.post(f"/privacy-requests/{request['id']}/approve"))
+    work()
+    assert [row["text"] for row in ok(acme.admin.get(f"/imports/{import_id}"))["preview"]["rows"]] == [
+        "",
+        "Likes tea",
+    ]
 
 
 def test_threads_become_sessions_once(acme):

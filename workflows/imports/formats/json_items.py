@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from workflows.imports import columns, limits
 from workflows.imports.decoding import Text
 from workflows.imports.formats import json_wrappers, langgraph, letta, mem0, openai, own, zep
-from workflows.imports.formats.json_stream import Stream, TooLarge
+from workflows.imports.formats.json_stream import FILLER, Stream, TooLarge
 from workflows.imports.options import Format, Options
 from workflows.imports.rows import Fault, Record
 
@@ -27,14 +27,25 @@ _PRODUCTS = {
 FORMATS = {Format.JSON, Format.JSONL, *_PRODUCTS}
 
 _VECTORS = {"embedding", "embeddings", "vector"}
+_START = re.compile(FILLER.pattern + r"""(?:\{|\[\s*(?:[\[\]{"']|//|$))""")
+_LATE_START = re.compile(r"""\[?\{\s*(?:"|$)|\[\s*$""")
 _WHOLE = re.compile(r"\s*\{.*\},?\s*")
-_FENCE = re.compile(r"\s*(?:```\w*\s*)?")
 
 
 class _Item(NamedTuple):
     line: int | None
     value: Any
     fault: Fault | None = None
+
+
+def starts_like_json(head: str) -> bool:
+    return bool(_START.match(head))
+
+
+def line_of_json_in(head: str) -> int | None:
+    """Find JSON under a title or a line of a log, which would otherwise be read as a list of memories."""
+    lines = head.splitlines()[:5]
+    return next((number for number, line in enumerate(lines, 1) if _LATE_START.match(line)), None)
 
 
 def read(text: Text, options: Options) -> tuple[Format, Iterator[Record]]:
@@ -75,13 +86,13 @@ def _as_it_is(item: Object, options: Options) -> list[Object]:
             cells |= {each: part for each, part in inner.items() if columns.could_be("subject", each)}
         if name not in _VECTORS:
             cells[name] = value
-    return [cells]
+    return [{columns.presentable(name): cell for name, cell in cells.items()}]
 
 
 def _is_by_line(text: Text) -> bool:
     with text.opened() as stream:
         lines = (stream.readline(limits.MAX_RECORD) for _line in range(20))
-        head = [line for line in lines if not _FENCE.fullmatch(line)]
+        head = [line for line in lines if not FILLER.fullmatch(line)]
     if len(head) < 2 or head[0].lstrip().startswith("[") or head[0].rstrip().endswith(("[", "{")):
         return False
     return sum(bool(_WHOLE.fullmatch(line)) for line in head) >= len(head) / 2
@@ -89,7 +100,7 @@ def _is_by_line(text: Text) -> bool:
 
 def _lines(text: Text) -> Iterator[_Item]:
     for number, line in enumerate(text.lines(), 1):
-        if _FENCE.fullmatch(line):
+        if FILLER.fullmatch(line):
             continue
         try:
             value = json.loads(line.strip().removesuffix(","), strict=False)

@@ -9,7 +9,8 @@ from typing import IO, Any
 from workflows.imports import limits
 from workflows.imports.rows import Unreadable
 
-_SPACE = re.compile(r"(?:\s|```\w*)*")  # what is copied from a chat comes with its code fence
+# What may stand between values: people add comments, and what is copied from a chat has its code fence.
+FILLER = re.compile(r"(?:\s++|```\w*+|(?://|#).*+|/\*(?s:.{0,2000}?)\*/)*+")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -34,7 +35,7 @@ class Stream:
         """Return the next character that counts, or nothing at the end."""
         while True:
             self._fill()
-            self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
+            self._at = FILLER.match(self._text, self._at).end()  # type: ignore[union-attr]
             if self._at < len(self._text) or self._ended:
                 self._fill()
                 return self._text[self._at : self._at + 1]

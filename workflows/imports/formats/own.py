@@ -14,7 +14,7 @@ def marks_of(wrapper: dict[str, Any]) -> dict[str, Any]:
     """Return what tells the items of this wrapper from those of any other JSON."""
     if wrapper.get("format") != NAME:
         return {}
-    if wrapper.get("version") != VERSION:
+    if wrapper.get("version") not in (VERSION, str(VERSION)):
         raise Unreadable("unknown_format", _("This export comes from a newer Memsteward. Upgrade first."))
     return {"format": NAME}
 

@@ -38,10 +38,10 @@ def records(lines: Iterable[Line], header_row: int | None, *, ragged: bool) -> I
         if number <= start:
             continue
         if isinstance(cells, Fault):
-            yield Record(number, {}, cells)
+            yield Record(number, dict.fromkeys(names), cells)
         elif not ragged and filled(cells[len(names) :]):
             message = _("It has more cells than there are columns. Put quotes around text with a separator.")
-            yield Record(number, {}, Fault("too_many_cells", message))
+            yield Record(number, dict.fromkeys(names), Fault("too_many_cells", message))
         elif filled(cells) != repeated:
             yield Record(number, dict.fromkeys(names) | dict(zip(names, cells, strict=False)))
 
@@ -71,6 +71,6 @@ def _names(header: Sequence[Any]) -> list[str]:
         header = header[: limits.MAX_COLUMNS]
     names: list[str] = []
     for position, cell in enumerate(header, 1):
-        name = " ".join(str(cell or "").replace("\0", "").split())[:200]
+        name = columns.presentable(str(cell or ""))
         names.append(name if name and name not in names else f"column {position}")
     return names

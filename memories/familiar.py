@@ -1,0 +1,43 @@
+"""A quick look at which of many candidates could meet anything that `writing.settle` weighs them against."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from governance.prepared import prepared
+from memories.models import Block, Memory, Tombstone, Version
+
+
+def known_among(owner_ids: list[UUID], marks: list[bytes]) -> set[bytes]:
+    """Return those digests of texts and keys that these owners have, or have deleted."""
+    digests = [*_texts_among(owner_ids, marks), *_keys_among(owner_ids, marks)]
+    for each in _tombstones_among(owner_ids, marks):
+        digests += each.text_digest, each.key_digest
+    return {bytes(digest) for digest in digests if digest}
+
+
+@prepared
+def _texts_among(owner_ids: list[UUID], marks: list[bytes]) -> QuerySet[Version, Any]:
+    return Version.objects.filter(owner_id__any=owner_ids, text_digest__any=marks).values_list(
+        "text_digest", flat=True
+    )
+
+
+@prepared
+def _keys_among(owner_ids: list[UUID], marks: list[bytes]) -> QuerySet[Memory, Any]:
+    return Memory.objects.filter(owner_id__any=owner_ids, key_digest__any=marks).values_list(
+        "key_digest", flat=True
+    )
+
+
+@prepared
+def _tombstones_among(owner_ids: list[UUID], marks: list[bytes]) -> QuerySet[Tombstone]:
+    return Tombstone.objects.filter(
+        Q(text_digest__any=marks) | Q(key_digest__any=marks), owner_id__any=owner_ids
+    )
+
+
+def with_blocks(owner_ids: Iterable[UUID]) -> set[UUID]:
+    return set(Block.objects.filter(owner_id__in=list(owner_ids)).values_list("owner_id", flat=True))
