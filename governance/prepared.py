@@ -47,6 +47,7 @@ class _Argument(models.Expression):
         return "%s", (self,)
 
 
+@models.BinaryField.register_lookup
 @models.ForeignKey.register_lookup
 @models.UUIDField.register_lookup
 class AnyOf(models.Lookup[Any]):
@@ -57,7 +58,7 @@ class AnyOf(models.Lookup[Any]):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s::uuid[])", (*parameters, self.rhs)
+        return f"{column} = ANY(%s::{self.lhs.output_field.db_type(connection)}[])", (*parameters, self.rhs)
 
 
 @dataclass(frozen=True)

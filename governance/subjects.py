@@ -1,7 +1,6 @@
 """Finding people by the ids that hosts know them by, which are stored only encrypted."""
 
 import unicodedata
-import uuid
 from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
@@ -9,17 +8,19 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
+from audit.inserting import insert
 from audit.vocabulary import Action, Decision
 from governance import owners
 from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
-from governance.events import Happening, record, record_whatever_follows
+from governance.events import Happening, record_all, record_whatever_follows
 from governance.locks import lock_name
 from governance.models import Departure, Owner, Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import only, prepared
+from governance.tenancy import current_tenant_id
 from governance.vault import keys
 from governance.vocabulary import Scope
 
@@ -54,19 +55,29 @@ def find_subject(actor: Actor, external_id: str) -> Subject | None:
 def ensure_subject(actor: Actor, external_id: str) -> Subject:
     if subject := find_subject(actor, external_id):
         return subject
-    lookup = lookup_of(actor, external_id)
-    lock_name(lookup)
-    if subject := find_subject(actor, external_id):
-        return subject
-    erased = erased_times([lookup]).get(lookup)
-    if erased and isinstance(actor, AgentActor) and actor.started_at < erased:
+    return register_all(actor, [external_id])[external_id]
+
+
+def register_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject]:
+    """Register people whom `find_subject` has not found, unless someone else has got there first."""
+    lookups = {name: lookup_of(actor, name) for name in external_ids}
+    for lookup in sorted(lookups.values()):  # in one order, so that two callers cannot wait for each other
+        lock_name(lookup)
+    known = {bytes(each.lookup): each for each in _with_lookups(list(lookups.values()))}
+    names = {lookup: name for name, lookup in lookups.items() if lookup not in known}
+    erased = erased_times(names)
+    if isinstance(actor, AgentActor) and any(actor.started_at < moment for moment in erased.values()):
         raise _erased()
-    owner = owners.create(Scope.USER, uuid.uuid4())
-    subject = Subject.objects.create(
-        id=owner.id, lookup=lookup, external_id=clean_id(external_id), afresh_since=erased
-    )
-    record(actor, Action.SUBJECT_CREATED, subject, subject_id=subject.id)
-    return subject
+    new = {
+        lookup: Subject(lookup=lookup, external_id=clean_id(name), afresh_since=erased.get(lookup))
+        for lookup, name in names.items()
+    }
+    keys.create(current_tenant_id(), *(each.id for each in new.values()))
+    insert([Owner(id=each.id, scope=Scope.USER) for each in new.values()])
+    insert(list(new.values()))
+    record_all(actor, (Happening(Action.SUBJECT_CREATED, each, each.id) for each in new.values()))
+    known |= new
+    return {name: known[lookup] for name, lookup in lookups.items()}
 
 
 def lock_person(subject_id: UUID) -> Owner:
@@ -83,8 +94,16 @@ def leaving_ids() -> QuerySet[Subject, UUID]:
 
 
 def erased_at(actor: Actor, external_id: str) -> datetime | None:
-    lookup = lookup_of(actor, external_id)
-    return erased_times([lookup]).get(lookup)
+    return only(_last_departure(lookup_of(actor, external_id)))
+
+
+@prepared
+def _last_departure(lookup: bytes) -> QuerySet[Departure, datetime]:
+    return (
+        Departure.objects.filter(lookup=lookup)
+        .order_by("-created_at")
+        .values_list("created_at", flat=True)[:1]
+    )
 
 
 def erased_times(lookups: Iterable[bytes]) -> dict[bytes, datetime]:
@@ -100,6 +119,11 @@ def _erased() -> Conflict:
 @prepared
 def _with_lookup(lookup: bytes) -> QuerySet[Subject]:
     return Subject.objects.filter(lookup=lookup, erased_at=None)
+
+
+@prepared
+def _with_lookups(lookups: list[bytes]) -> QuerySet[Subject]:
+    return Subject.objects.filter(lookup__any=lookups, erased_at=None)
 
 
 def lookup_of(actor: Actor, external_id: str) -> bytes:

@@ -112,6 +112,9 @@ def _secrets(case: Case) -> Iterator[Reason]:
 
 
 def _identifiers(case: Case) -> Iterator[Reason]:
+    found = _by_type(case.inspection.of(Family.IDENTIFIER))
+    if not found:
+        return
     consequences = {
         Treatment.ALLOW: _("It is kept, and labelled."),
         Treatment.REDACT: _("That part is replaced by a mark."),
@@ -120,7 +123,7 @@ def _identifiers(case: Case) -> Iterator[Reason]:
             "Policy does not allow those: leave it out, or keep it in the system that it belongs to."
         ),
     }
-    for name, spots in _by_type(case.inspection.of(Family.IDENTIFIER)).items():
+    for name, spots in found.items():
         treatment = Treatment(getattr(case.rules, name))
         if treatment == Treatment.REDACT and any(spot.field == "key" for spot in spots):
             treatment, spots = Treatment.REFUSE, [spot for spot in spots if spot.field == "key"]

@@ -61,7 +61,7 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
 def settle(write: Write, learned_at: datetime | None) -> Admission:
     """Weigh a candidate against what its owner has, and has forgotten. The caller holds the owner's lock.
 
-    `batches` skips this for a candidate that meets nothing, so it has to know of every look-up here.
+    `batches` skips this for a candidate that meets nothing, so `familiar` has to cover each look-up here.
     """
     actor, place, candidate = write.actor, write.place, write.candidate
     if forgotten := _forgotten(actor, place, candidate, learned_at):

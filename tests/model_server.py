@@ -21,8 +21,12 @@ class Model(BaseHTTPRequestHandler):
             )
         )
         if self.path.endswith("/embeddings"):
-            about_animals = any(word in self.server.requests[-1][2] for word in ("dog", "pets"))
-            self.answer(200, {"data": [{"embedding": [1, 0] if about_animals else [0, 1]}]})
+            given = json.loads(self.server.requests[-1][2])["input"]
+            data = [
+                {"index": index, "embedding": [1, 0] if "dog" in text or "pets" in text else [0, 1]}
+                for index, text in enumerate([given] if isinstance(given, str) else given)
+            ]
+            self.answer(200, {"data": data[::-1]})
             return
         answer = self.server.script.pop(0)
         if answer is None:

@@ -4,6 +4,8 @@ import logging
 import os
 import threading
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
+_TOKENS_AT_ONCE = 512
+_TEXTS_AT_ONCE = 32  # for an endpoint
 _THREADS = 8
 _RETRY_SECONDS = 30
 _ENDPOINT_SECONDS = 5
@@ -53,10 +57,25 @@ class Model:
         self._inputs = {each.name for each in self._session.get_inputs()}
 
     def embed(self, text: str) -> NDArray[np.int8]:
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        return self._run([self._tokenizer.encode(text).ids])[0]
+
+    def embed_all(self, texts: Sequence[str]) -> list[NDArray[np.int8]]:
+        """Texts of one length go through together, which needs no padding and is several times quicker."""
+        encoded, by_length = [self._tokenizer.encode(text).ids for text in texts], defaultdict(list)
+        for position, ids in enumerate(encoded):
+            by_length[len(ids)].append(position)
+        vectors = {}
+        for length, positions in by_length.items():
+            size = max(_TOKENS_AT_ONCE // max(length, 1), 1)
+            for group in (positions[start : start + size] for start in range(0, len(positions), size)):
+                vectors.update(zip(group, self._run([encoded[each] for each in group]), strict=True))
+        return [vectors[position] for position in range(len(texts))]
+
+    def _run(self, encoded: list[list[int]]) -> list[NDArray[np.int8]]:
+        ids = np.array(encoded, dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
-        return _quantised(mean)
+        means = self._session.run(None, {name: feed[name] for name in self._inputs})[0].mean(axis=1)
+        return [_quantised(mean) for mean in means]
 
 
 class Endpoint:
@@ -69,14 +88,24 @@ class Endpoint:
         self._next_try = 0.0
 
     def embed(self, text: str) -> NDArray[np.int8]:
+        return self._ask(text, 1)[0]
+
+    def embed_all(self, texts: Sequence[str]) -> list[NDArray[np.int8]]:
+        groups = (
+            list(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)
+        )
+        return [vector for group in groups for vector in self._ask(group, len(group))]
+
+    def _ask(self, text: str | list[str], count: int) -> list[NDArray[np.int8]]:
         if time.monotonic() < self._next_try:
             raise Unavailable
         try:
             reply = self._client.post(
                 "/embeddings", json={"model": self._model, "input": text}
             ).raise_for_status()
-            return _quantised(np.array(reply.json()["data"][0]["embedding"], dtype=np.float32))
-        except (httpx.HTTPError, LookupError, TypeError, ValueError) as error:
+            data = {each.get("index", at): each["embedding"] for at, each in enumerate(reply.json()["data"])}
+            return [_quantised(np.array(data[index], dtype=np.float32)) for index in range(count)]
+        except (httpx.HTTPError, AttributeError, LookupError, TypeError, ValueError) as error:
             logger.warning("The embedding endpoint failed (%s); recall uses keywords", type(error).__name__)
             self._next_try = time.monotonic() + _RETRY_SECONDS
             raise Unavailable from None
@@ -148,6 +177,18 @@ def embed(text: str) -> Embedded | None:
         return Embedded(model_name(), model.embed(text)) if model else None
     except Unavailable:
         return None
+
+
+def embed_all(texts: Sequence[str]) -> Sequence[Embedded | None]:
+    model = load() if texts else None
+    try:
+        return (
+            [Embedded(model_name(), each) for each in model.embed_all(texts)]
+            if model
+            else [None] * len(texts)
+        )
+    except Unavailable:
+        return [None] * len(texts)
 
 
 def begin(text: str) -> Future[Embedded | None]:
