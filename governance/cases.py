@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
+from governance.actors import Actor
 from governance.models.grants import AccessPurpose
+from governance.permissions import Permission
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ _FINDERS: list[Finder] = []
 def finds_cases(finder: Finder) -> Finder:
     _FINDERS.append(finder)
     return finder
+
+
+def cases_known_to(actor: Actor, subject_id: UUID) -> dict[UUID, Case]:
+    """That there is a hold or a request is itself only for those who handle them."""
+    return open_cases(subject_id) if actor.can(Permission.REQUESTS_READ) else {}
 
 
 def open_cases(subject_id: UUID) -> dict[UUID, Case]:

@@ -24,10 +24,15 @@ from governance.permissions import Permission
 
 @dataclass(frozen=True, kw_only=True)
 class Identity:
-    id: str  # the issuer and its id of the person, which outlast a change of address
+    issuer: str
+    sub: str  # its id of the person, which outlasts a change of address
     email: str | None  # None unless the provider has verified it
     name: str
     roles: Sequence[str]
+
+    @property
+    def id(self) -> str:
+        return f"{self.issuer} {self.sub}"
 
 
 @action(Permission.SETUP_WRITE)
@@ -57,7 +62,8 @@ def _latest_post(identity: Identity) -> Staff | None:
             code="email_unverified",
         )
     post = posts.filter(user__email=staff.clean_email(identity.email)).last()
-    if post and post.identity and not post.removed_at:
+    # An identity at another issuer is from before the operator changed providers.
+    if post and post.identity.startswith(f"{identity.issuer} ") and not post.removed_at:
         message = _(
             "This address belongs to another account at your provider. Ask an admin to remove that one."
         )

@@ -16,7 +16,7 @@ from audit.vocabulary import Action, Decision
 from governance import journal
 from governance.acting import action
 from governance.actors import Actor, StaffActor
-from governance.cases import open_cases
+from governance.cases import cases_known_to, open_cases
 from governance.changes import assign
 from governance.errors import Conflict, Invalid
 from governance.events import Happening, record_all
@@ -81,7 +81,7 @@ def ask_for_access(actor: StaffActor, subject_id: UUID, ask: Ask) -> AccessGrant
     grant = AccessGrant.objects.create(
         staff_id=actor.id,
         subject_id=subject.id,
-        purpose=_purpose(subject.id, ask),
+        purpose=_purpose(actor, subject.id, ask),
         case_id=ask.case_id,
         reason=ask.reason.strip(),
         minutes=ask.minutes,
@@ -92,11 +92,13 @@ def ask_for_access(actor: StaffActor, subject_id: UUID, ask: Ask) -> AccessGrant
     return grant
 
 
-def _purpose(subject_id: UUID, ask: Ask) -> str:
+def _purpose(actor: Actor, subject_id: UUID, ask: Ask) -> str:
     if ask.case_id:
-        case = open_cases(subject_id).get(ask.case_id)
+        case = cases_known_to(actor, subject_id).get(ask.case_id)
         if case is None:
-            raise Invalid("case_id", _("This is not an open privacy request or hold of this person."))
+            raise Invalid(
+                "case_id", _("This is not an open request or hold of this person that you can see.")
+            )
         if ask.purpose not in {"", case.purpose}:
             raise Invalid("purpose", _("The case sets the purpose, so leave this out."))
         return case.purpose

@@ -11,6 +11,7 @@ class SecondApproval(TenantRow):
     class Kind(models.TextChoices):
         KEY = "key", _("A new key")
         WIDENING = "widening", _("More reach for an agent")
+        ENDPOINT = "endpoint", _("A new model endpoint")
         APPROVER = "approver", _("A new second approver")
         SWITCH_OFF = "switch_off", _("An end to second approvals for keys")
 
@@ -21,7 +22,7 @@ class SecondApproval(TenantRow):
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
     kind = models.CharField(choices=Kind)
-    target_id = models.UUIDField()  # the key, the agent, the staff member or the tenant
+    target_id = models.UUIDField()  # the key, the agent, the endpoint, the post or the tenant
     additions = models.JSONField(default=dict)  # for an agent: permissions, purposes and a ceiling
     status = models.CharField(choices=Status, default=Status.WAITING)
     asked_by = models.ForeignKey(Staff, models.PROTECT, "+", db_index=False)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from audit.vocabulary import Action, Decision
 from governance.actors import Actor, StaffActor
 from governance.events import Happening, record_all
-from governance.models import Agent, ApiKey, SecondApproval, Staff, Tenant
+from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff, Tenant
 from governance.permissions import Permission, permissions_of
 from governance.vocabulary import within
 
@@ -62,6 +62,17 @@ def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[st
         "purposes": [slug for slug in wanted["purposes"] if slug not in added["purposes"]],
         "ceiling": agent.ceiling if added["ceiling"] else wanted["ceiling"],
     }
+
+
+def hold_endpoint(actor: Actor, endpoint: ModelEndpoint, url: str, checks_conflicts: bool) -> None:
+    """For one that is about to be changed. Whoever runs it reads what it is sent."""
+    sends_more = url != endpoint.url or checks_conflicts > endpoint.checks_conflicts
+    if sends_more or endpoint.awaits_approval:
+        withdraw(actor, waiting().filter(target_id=endpoint.id))
+        endpoint.awaits_approval = False
+        if isinstance(actor, StaffActor) and is_required(actor):
+            endpoint.awaits_approval = True
+            ask(actor, actor.id, Kind.ENDPOINT, endpoint.id)
 
 
 def hold_approver(

@@ -12,7 +12,7 @@ from governance.actors import Actor, StaffActor, SystemActor
 from governance.changes import assign
 from governance.errors import Conflict
 from governance.locks import lock_setup
-from governance.models import Agent, ApiKey, SecondApproval
+from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.safeguards import asking, switches
@@ -40,6 +40,8 @@ def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
     match approval.kind:
         case Kind.KEY:
             ApiKey.objects.filter(id=approval.target_id).update(awaits_approval=False)
+        case Kind.ENDPOINT:
+            ModelEndpoint.objects.filter(id=approval.target_id).update(awaits_approval=False)
         case Kind.WIDENING:
             agents.update_agent(system, widened(approval))
         case Kind.SWITCH_OFF:

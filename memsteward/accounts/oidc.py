@@ -116,7 +116,8 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
 
 def _identity(provider: Provider, claims: Mapping[str, Any]) -> federation.Identity:
     return federation.Identity(
-        id=f"{provider.issuer} {claims['sub']}",
+        issuer=provider.issuer,
+        sub=str(claims["sub"]),
         email=provider.email_in(claims),
         name=str(claims.get("name") or ""),
         roles=provider.roles_in(claims),

@@ -16,6 +16,7 @@ from governance.actors import PersonActor
 from governance.models.grants import AccessGrant, AccessPurpose
 from governance.reveals import Shown
 
+_LOOKS = Action.STAFF_LOOKED, Action.APPROVAL_SHOWN
 _CHANGES = {
     Action.MEMORY_UPDATED.value: gettext_lazy("Our staff corrected a memory"),
     Action.MEMORY_SUPPRESSED.value: gettext_lazy("Our staff paused a memory"),
@@ -33,9 +34,9 @@ class StaffLook:
 
 
 def events(actor: PersonActor) -> QuerySet[Event]:
-    """Return what staff did under a grant."""
-    acts = trail.events_about(actor, Action.STAFF_LOOKED, *map(Action, _CHANGES))
-    private = Q(action=Action.STAFF_LOOKED) | Q(details__scope="user", approval_id__isnull=False)
+    """Return what staff did under a grant, and the one thing that they see without."""
+    acts = trail.events_about(actor, *_LOOKS, *map(Action, _CHANGES))
+    private = Q(action__in=_LOOKS) | Q(details__scope="user", approval_id__isnull=False)
     return acts.filter(private, actor_type=ActorType.STAFF)
 
 
@@ -52,12 +53,15 @@ def rows(page: Sequence[Event]) -> list[tuple[Event, StaffLook | None]]:
 
 
 def _occasion(event: Event) -> object:
-    if event.action != Action.STAFF_LOOKED:
+    if event.action not in _LOOKS:
         return event.id
     return event.approval_id, event.details, timezone.localdate(event.timestamp)
 
 
 def _worded(event: Event, purpose: str, times: int) -> StaffLook | None:
+    if event.action == Action.APPROVAL_SHOWN:
+        words = _("Our staff saw what an assistant wanted to do for you")
+        return StaffLook(words, _("To approve or refuse it"), times, special=False)
     if event.action == Action.STAFF_LOOKED:
         words = _("Our staff looked at %s") % Shown(event.details["shown"]).label
     elif event.action in _CHANGES:

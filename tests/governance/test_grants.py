@@ -3,7 +3,6 @@ from unittest import mock
 import pytest
 
 from tests.world import ok, refusal, turned_back, words
-from workflows.privacy import answers, intake
 from workflows.replay import replay
 
 TEA, ASTHMA = "Likes green tea", "Has asthma"
@@ -119,7 +118,7 @@ def test_special_categories_need_someone_else_to_approve(acme, clock):
 
 def test_an_open_request_is_a_reason_for_as_long_as_it_is_open(acme):
     tea, _bobs = acme.agent.remember(TEA), acme.agent.remember(TEA, "bob")
-    case = str(intake.receive(acme.system, intake.Filing(subject="alice", type="correction")).id)
+    case = ok(acme.compliance.post("/privacy-requests", {"subject": "alice", "type": "correction"}))["id"]
     for terms, field in [
         ({"subject": "bob", "case_id": case}, "case_id"),
         ({"subject": "alice", "purpose": "privacy_request", "reason": "Trust me"}, "case_id"),
@@ -131,7 +130,7 @@ def test_an_open_request_is_a_reason_for_as_long_as_it_is_open(acme):
 
     assert ask(acme.compliance, case_id=case)["purpose"] == "privacy_request"
     assert texts(acme.compliance) == [TEA]
-    answers.cancel(acme.system, case)
+    ok(acme.compliance.post(f"/privacy-requests/{case}/cancel"))
     assert is_shut_out(acme.compliance, tea)
 
 
@@ -178,3 +177,21 @@ def test_the_console_leads_from_asking_to_correcting_and_deleting(acme):
     )
     assert "<b>Mail</b>" in record
     assert "deleted a memory about alice" in record
+
+
+def test_a_hold_is_a_reason_until_it_is_released(acme):
+    tea = acme.agent.remember(TEA)
+    hold = ok(acme.compliance.post("/holds", {"subject": "alice", "reason": "A claim"}))["id"]
+    assert acme.admin.post("/access-grants", {"subject": "alice", "case_id": hold}).status_code == 400
+    assert ask(acme.compliance, case_id=hold)["purpose"] == "legal"
+    assert texts(acme.compliance) == [TEA]
+    ok(acme.compliance.post(f"/holds/{hold}/release", {"reason": "Settled"}))
+    assert is_shut_out(acme.compliance, tea)
+
+
+def test_the_person_sees_that_a_reviewer_read_an_action_that_waited(acme):
+    ok(acme.admin.request("PUT", "/tool-rules", {"tool": "refund", "effect": "approval_required"}))
+    run = ok(acme.agent.post("/runs", {"subject": "alice", "workflow": "refund"}))["id"]
+    waiting = ok(acme.agent.post(f"/runs/{run}/approvals", {"tool": "refund", "resource": "order 7"}))
+    assert "order 7" in acme.admin.get(f"/reviews/{waiting['id']}").text
+    assert "Our staff saw what an assistant wanted to do" in words(acme.portal().get("/portal/looks"))

@@ -3,7 +3,7 @@ from django.test import Client
 from tests.governance.test_grants import ask
 from tests.governance.test_staff import post_of
 from tests.memsteward.test_accounts import PASSWORD, invite
-from tests.world import Api, ok, refusal, turned_back, words
+from tests.world import Api, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
 
@@ -144,3 +144,19 @@ def test_removal_ends_sessions_keys_grants_requests_and_invitations_also_after_a
     is_gone()
     acme.hire("admin", roles=["admin"])
     assert pages.get("/console/")["Location"].startswith("/accounts/login/")
+
+
+def test_nothing_is_sent_to_a_new_model_endpoint_until_someone_else_approves(acme, model):
+    def asked():
+        model.script.append("[]")
+        turns = [{"role": "user", "content": "I like tea"}]
+        ok(acme.agent.post("/extractions", {"subject": "alice", "turns": turns}))
+        work()
+        return len(model.requests)
+
+    require_approval(acme)
+    moved = acme.admin.request("PUT", "/model-endpoint", {"url": f"{model.url}/mine", "model": "tiny-1"})
+    assert (ok(moved)["awaits_approval"], asked()) == (True, 0)
+    assert f"sent to {model.url}/mine" in words(acme.console("compliance").get("/console/safeguards"))
+    ok(decide(acme.compliance))
+    assert asked() == 1

@@ -128,6 +128,9 @@ def test_only_a_verified_address_of_a_listed_domain_finds_a_post_and_only_once(
     assert is_in(arrive(provider, "c", email, ["audit"])[0])
     assert "another account" in words(arrive(provider, "d", email, ["audit"])[1])
 
+    configure(issuer.replace("127.0.0.1", "localhost"))
+    assert is_in(arrive(provider, "d")[0])
+
     rescued = Client()
     rescued.post(printed_link("sign_in_link", email))
     assert is_in(rescued)

@@ -27,7 +27,7 @@ class SafeguardsSerializer(serializers.Serializer[Tenant]):
 class SecondApprovalSerializer(serializers.Serializer[SecondApproval]):
     id = serializers.UUIDField()
     kind = serializers.ChoiceField(SecondApproval.Kind.values)
-    target_id = serializers.UUIDField(help_text="The key, the agent, the staff member or the tenant")
+    target_id = serializers.UUIDField(help_text="The key, the agent, the endpoint, the post or the tenant")
     additions = serializers.JSONField(help_text="What an agent would gain")
     status = serializers.ChoiceField(SecondApproval.Status.values)
     asked_by_id = serializers.UUIDField()

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import grants, subjects, trail
-from governance.cases import open_cases
+from governance.cases import cases_known_to
 from governance.models import Staff
 from governance.models.grants import AccessPurpose
 from governance.permissions import Permission
@@ -72,8 +72,9 @@ def ask(request: StaffRequest, id: UUID) -> HttpResponse:
     form = AskForm(
         request, initial={"why": request.GET.get("case"), "special_categories": "special" in request.GET}
     )
-    cases = [(str(case.id), case.label) for case in open_cases(id).values()]
-    form.offer("why", [*cases, *(each for each in AccessPurpose.choices if each[0] != "privacy_request")])
+    cases = [(str(case.id), case.label) for case in cases_known_to(request.actor, id).values()]
+    others = [each for each in AccessPurpose.choices if each[0] != AccessPurpose.PRIVACY_REQUEST]
+    form.offer("why", [("", _("Choose one")), *cases, *others])
     if form.is_valid():
         with form.showing_refusals():
             grants.ask_for_access(request.actor, id, form.ask())
@@ -107,7 +108,7 @@ def grant(request: StaffRequest, id: UUID) -> HttpResponse:
         "grant": shown,
         "holder": names.staff(shown.staff_id),
         "person": names.person(shown.subject_id),
-        "case": shown.case_id and open_cases(shown.subject_id).get(shown.case_id),
+        "case": shown.case_id and cases_known_to(actor, shown.subject_id).get(shown.case_id),
         "decidable": shown.is_waiting
         and actor.can(Permission.ACCESS_ASK)
         and not objection(actor, shown.staff),

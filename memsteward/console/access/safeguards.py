@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from governance import staff
 from governance.actors import StaffActor
 from governance.errors import Forbidden
-from governance.models import Agent, ApiKey, Purpose, SecondApproval, Staff
+from governance.models import Agent, ApiKey, ModelEndpoint, Purpose, SecondApproval, Staff
 from governance.permissions import Permission
 from governance.safeguards import asking, deciding, switches
 from governance.safeguards.asking import Kind
@@ -41,7 +41,8 @@ class SafeguardsForm(Form):
         label=gettext_lazy("A key that reads private memory needs a second approver"),
         required=False,
         help_text=gettext_lazy(
-            "So do more reach for an agent, a new approver, and switching this off. Present keys work on."
+            "So do more reach for an agent, a model endpoint, a new approver, and switching this off. "
+            "Present keys work on."
         ),
     )
 
@@ -100,13 +101,18 @@ def _details(approval: SecondApproval) -> list[str]:
             return [whom, *_reach(key.reach, agent.purposes, agent.ceiling)]
         case Kind.WIDENING:
             after = deciding.widened(approval)
-            gained = ", ".join(_reach(**approval.additions))
-            whole = ", ".join(_reach(list(after.permissions), list(after.purposes), after.ceiling))
+            gained = " · ".join(_reach(**approval.additions))
+            whole = " · ".join(_reach(list(after.permissions), list(after.purposes), after.ceiling))
             return [_("Gains: %s") % gained, _("Then has: %s") % whole]
         case Kind.APPROVER:
             email = Staff.objects.get(id=approval.target_id).user.email
             return [_("Check that %s is a colleague, and not another address of the asker.") % email]
-    return [_("One admin alone could then make a key that reads everyone’s private memory.")]
+        case Kind.ENDPOINT:
+            endpoint = ModelEndpoint.objects.get(id=approval.target_id)
+            return [_("Conversations and private memories would be sent to %s.") % endpoint.url]
+        case Kind.SWITCH_OFF:
+            return [_("One admin alone could then make a key that reads everyone’s private memory.")]
+    return []  # a key that went with the person to whom it was bound
 
 
 def _reach(permissions: list[str], purposes: list[str], ceiling: str | None) -> list[str]:

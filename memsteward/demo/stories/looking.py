@@ -9,16 +9,18 @@ from memsteward.demo.stage import Stage, Story
 
 def staff_look_with_a_reason(stage: Stage) -> Story:
     yield 6
-    desk = found(stage.tell(HELPDESK, PERSON, "Sits on the third floor", key="desk"))
+    centre = found(stage.tell(HELPDESK, PERSON, "Books travel to cost centre 4410", key="cost_centre"))
     yield 4
     officer = stage.staff(COMPLIANCE)
     person = found(subjects.find_subject(officer, PERSON))
     ask = grants.Ask(
-        purpose="correction", reason="Ticket 5107: parcels keep going to the wrong floor", minutes=15
+        purpose="correction", reason="Ticket 5107: trips are charged to the wrong team", minutes=15
     )
     grants.ask_for_access(officer, person.id, ask)
-    reading.read_memory(staff_access.to_read(officer, desk), desk)
-    writing.correct(staff_access.to_correct(officer, desk), desk, {"text": "Sits on the fifth floor"})
+    reading.read_memory(staff_access.to_read(officer, centre), centre)
+    writing.correct(
+        staff_access.to_correct(officer, centre), centre, {"text": "Books travel to cost centre 4140"}
+    )
     yield 0
     admin = stage.staff(ADMIN)
     ask = grants.Ask(

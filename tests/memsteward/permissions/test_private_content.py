@@ -36,6 +36,8 @@ def marked(value, marker):
             return replace(value, **parts, metadata={"note": marker})
         case str() if not re.fullmatch(r"[a-z0-9_:.+-]+", value):
             return f"{value} {marker}"
+        case bytes():
+            return value + marker.encode()
         case list():
             return [marked(each, marker) for each in value]
         case dict():
@@ -82,8 +84,8 @@ def ways_to_ask(world, namespace, role):
 
 
 def crawl(world, area, scene, roles=ROLES):
-    """Return the columns that showed, each with a route that showed it."""
-    shown = {}
+    """Return each column that showed, with the route that showed it."""
+    shown = set()
     for namespace in ("api", "console"):
         for role in roles:
             senders = ways_to_ask(world, namespace, role)
@@ -95,9 +97,7 @@ def crawl(world, area, scene, roles=ROLES):
                     with transaction.atomic():
                         reply = everything_in(send(key.split()[0], address(namespace, key, row, scene), body))
                         transaction.set_rollback(True)
-                    shown |= {
-                        column.decode(): f"{role}: {namespace} {key}" for column in MARKER.findall(reply)
-                    }
+                    shown |= {(column.decode(), key) for column in MARKER.findall(reply)}
     return shown
 
 
@@ -117,10 +117,8 @@ def test_no_route_shows_private_content_to_staff_whose_grant_is_for_someone_else
             ok(staff.post(f"/access-grants/{held['id']}/end"))
     for staff in (acme.admin, acme.compliance):
         grant(staff, "someone.else")
-    shown = crawl(acme, area, scene)
-    assert {
-        column: where for column, where in shown.items() if column not in getattr(area, "SHOWN", ())
-    } == {}
+    by_design = getattr(area, "SHOWN", ())
+    assert {(column, key) for column, key in crawl(acme, area, scene) if column not in by_design} == set()
 
 
 @pytest.mark.slow
@@ -128,7 +126,10 @@ def test_the_crawl_finds_what_a_grant_opens(acme, settings):
     scene = AREAS["core"].scene(acme, settings)
     plant(acme)
     grant(acme.compliance, "alice")
-    assert set(crawl(acme, AREAS["core"], scene, ["compliance"])) == {"Version_content", "Trace_query"}
+    assert {column for column, _key in crawl(acme, AREAS["core"], scene, ["compliance"])} == {
+        "Version_content",
+        "Trace_query",
+    }
 
 
 def test_a_search_or_a_guess_answers_the_same_whether_or_not_something_private_matches(acme):
