@@ -94,7 +94,11 @@ def counts_as_approver(actor: Actor, staff_id: UUID | None) -> bool:
 
 
 def ask(
-    actor: Actor, asker_id: UUID, kind: Kind, target_id: UUID, additions: dict[str, Any] | None = None
+    actor: Actor,
+    asker_id: UUID,
+    kind: SecondApproval.Kind,
+    target_id: UUID,
+    additions: dict[str, Any] | None = None,
 ) -> None:
     withdraw(actor, waiting().filter(target_id=target_id))
     approval = SecondApproval.objects.create(

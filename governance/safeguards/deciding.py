@@ -77,5 +77,5 @@ def _lock(actor: Actor, approval_id: UUID) -> SecondApproval:
     return approval
 
 
-def _close(actor: StaffActor, approval: SecondApproval, status: Status) -> None:
+def _close(actor: StaffActor, approval: SecondApproval, status: SecondApproval.Status) -> None:
     assign(approval, status=status, decided_by_id=actor.id, decided_at=timezone.now())
