@@ -43,7 +43,7 @@ def hold_key(actor: Actor, key: ApiKey) -> None:
 
 def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[str, Any]:
     """Return the part of a change to an agent that can be made at once."""
-    added = {
+    added: dict[str, Any] = {
         "permissions": [
             name for name in wanted["permissions"] if name in OPENS_PRIVATE - set(agent.permissions)
         ],

@@ -33,7 +33,7 @@ def set_safeguards(
     state = {name: getattr(tenant, name) if value is None else value for name, value in wanted.items()}
     if assign(tenant, **state):
         journal.write(_SET, [tenant.id], **state)
-        record(actor, Action.SAFEGUARDS_SET, tenant, **state)
+        record(actor, Action.SAFEGUARDS_SET, tenant, subject_id=None, **state)
     return tenant
 
 
