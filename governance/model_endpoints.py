@@ -7,19 +7,25 @@ from audit.log import TOKEN
 from audit.vocabulary import Action
 from governance import journal, outbound
 from governance.acting import action
-from governance.actors import Actor
+from governance.actors import Actor, SystemActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.locks import lock_setup
 from governance.models import ModelEndpoint
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.safeguards import asking
 from governance.vault.models import JournalEntry
 
 _DROPPED = "endpoint.dropped"
 
 
 def configured() -> ModelEndpoint | None:
+    """Return the endpoint if content may be sent to it."""
+    return ModelEndpoint.objects.filter(awaits_approval=False).first()
+
+
+def stored() -> ModelEndpoint | None:
     return ModelEndpoint.objects.first()
 
 
@@ -35,9 +41,10 @@ def set_endpoint(
     if not (api_key.isascii() and api_key.isprintable()):
         raise Invalid("api_key", _("A key has only printable ASCII characters."))
     lock_setup()
-    endpoint = configured() or ModelEndpoint()
+    endpoint = stored() or ModelEndpoint()
     if endpoint.url not in {"", url}:
         journal.write(_DROPPED, [endpoint.id])
+    asking.hold_endpoint(actor, endpoint, url, checks_conflicts)
     endpoint.api_key = api_key or (endpoint.api_key if endpoint.url == url else None)
     endpoint.url, endpoint.model, endpoint.checks_conflicts = url, model, checks_conflicts
     endpoint.save()
@@ -47,22 +54,27 @@ def set_endpoint(
 
 @action(Permission.SETUP_WRITE)
 def remove_endpoint(actor: Actor) -> None:
-    endpoint = found(configured())
+    lock_setup()
+    endpoint = found(stored())
     record(actor, Action.ENDPOINT_REMOVED, endpoint)
     journal.write(_DROPPED, [endpoint.id])
+    asking.withdraw(actor, asking.waiting().filter(target_id=endpoint.id))
     endpoint.delete()
 
 
 @journal.replays(_DROPPED)
 def _drop_again(entry: JournalEntry) -> None:
     """A restore must not send content to an address that an admin has given up."""
+    asking.withdraw(
+        SystemActor(tenant_id=entry.tenant_id), asking.waiting().filter(target_id=entry.target_id)
+    )
     ModelEndpoint.objects.filter(id=entry.target_id).delete()
 
 
 @action(Permission.SETUP_WRITE)
 def try_endpoint(actor: Actor) -> None:
     try:
-        complete(found(configured()), "Answer with one word.", "Say ready.")
+        complete(found(stored()), "Answer with one word.", "Say ready.")
     except outbound.Unreachable as error:
         raise Conflict(str(error), code="endpoint_unreachable") from None
 

@@ -280,6 +280,7 @@ class Migration(FirstTables):
                         choices=[
                             ("key", "A new key"),
                             ("widening", "More reach for an agent"),
+                            ("endpoint", "A new model endpoint"),
                             ("approver", "A new second approver"),
                             ("switch_off", "An end to second approvals for keys"),
                         ]
@@ -542,6 +543,7 @@ class Migration(FirstTables):
                 ("url", models.URLField(max_length=500)),
                 ("model", models.CharField()),
                 ("checks_conflicts", models.BooleanField(default=False)),
+                ("awaits_approval", models.BooleanField(default=False)),
                 ("api_key", governance.fields.EncryptedField(key=governance.fields.records_key, null=True)),
                 (
                     "tenant",

@@ -23,6 +23,7 @@ class ModelEndpoint(TenantRow):
     url = models.URLField(max_length=500)
     model = models.CharField()
     checks_conflicts = models.BooleanField(default=False)
+    awaits_approval = models.BooleanField(default=False)
     api_key: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
 
     class Meta:

@@ -28,13 +28,14 @@ class EndpointSerializer(serializers.Serializer[ModelEndpoint]):
     url = serializers.URLField()
     model = serializers.CharField()
     checks_conflicts = serializers.BooleanField()
+    awaits_approval = serializers.BooleanField(help_text="Nothing is sent until a second person approves")
     has_key = serializers.BooleanField()
 
 
 class TheEndpoint(ApiView):
     @endpoint("Read the model endpoint", needs=READ_SETUP, replies={200: EndpointSerializer})
     def get(self, call: Call) -> Response:
-        return Response(EndpointSerializer(found(model_endpoints.configured())).data)
+        return Response(EndpointSerializer(found(model_endpoints.stored())).data)
 
     @endpoint(
         "Set the model endpoint", needs=WRITE_SETUP, body=EndpointRequest, replies={200: EndpointSerializer}

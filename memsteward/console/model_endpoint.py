@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from governance import model_endpoints
 from governance.errors import Conflict
 from governance.permissions import Permission
+from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM, POST
@@ -42,8 +43,9 @@ class EndpointForm(Form):
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
 def edit(request: StaffRequest) -> HttpResponse:
-    endpoint = model_endpoints.configured()
+    endpoint = model_endpoints.stored()
     form = EndpointForm(
         request,
         initial={"url": endpoint.url, "model": endpoint.model, "checks_conflicts": endpoint.checks_conflicts}

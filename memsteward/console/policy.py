@@ -62,7 +62,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "rules": in_words(active.rules),
         "page": page_of(policy_versions.visible_versions(request.actor), request.GET.get("cursor"), 10),
         "purposes": Purpose.objects.all(),
-        "endpoint": model_endpoints.configured(),
+        "endpoint": model_endpoints.stored(),
     }
     return render(request, "console/policy.html", context)
 

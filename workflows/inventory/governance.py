@@ -23,7 +23,9 @@ TABLES = {
         ROW
         + "kind target_id correlation_id status step done total retries last_error due_at claim finished_at"
     ),
-    "governance.ModelEndpoint": Table(ROW + "checks_conflicts", setup="url model", records="api_key"),
+    "governance.ModelEndpoint": Table(
+        ROW + "checks_conflicts awaits_approval", setup="url model", records="api_key"
+    ),
     "governance.Notice": Table(ROW + "purpose number basis retention_days", setup="text"),
     "governance.Owner": Table(ROW + "scope generation"),
     "governance.PolicyVersion": Table(ROW + "number based_on rules author_id activated_at"),
