@@ -69,8 +69,8 @@ def build_context(actor: AgentActor, wish: Wish) -> Context:
     actor, purpose = runs.within(actor, run), _purpose(actor, wish, session)
     assembly = _gather(actor, wish, session, run)
 
-    if (session and session.clean) or not actor.can(Permission.MEMORIES_READ):
-        why = Why.CLEAN_SESSION if session and session.clean else Why.NOT_PERMITTED
+    if (session and session.is_clean) or not actor.can(Permission.MEMORIES_READ):
+        why = Why.CLEAN_SESSION if session and session.is_clean else Why.NOT_PERMITTED
         assembly.dropped.append(Dropped(Section.MEMORIES, why))
         assembly.fit()
         trace = _bare_trace(actor, subject_id, purpose)

@@ -23,7 +23,7 @@ class Session(TenantRow):
     purpose = models.SlugField(db_index=False)
     name: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     name_digest = models.BinaryField(null=True)
-    clean = models.BooleanField(default=False)  # uses and learns no memory
+    is_clean = models.BooleanField(default=False)  # uses and learns no memory
     last_position = models.PositiveIntegerField(default=0)
     turn_count = models.PositiveIntegerField(default=0)
     size = models.PositiveIntegerField(default=0)  # of its turns, in bytes

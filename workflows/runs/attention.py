@@ -37,7 +37,7 @@ def stuck() -> Q:
     steps = Step.objects.filter(run=OuterRef("id"))
     abandoned = Q(status__in=[Run.Status.FAILED, Run.Status.CANCELLED]) | access.overdue()
     neglected = Q(Exists(steps.filter(undo=Step.Undo.PENDING)), updated_at__lte=now - PATIENCE)
-    return stalled | (abandoned & (neglected | Exists(steps.filter(undo=Step.Undo.FAILED))))
+    return stalled | (abandoned & (neglected | Q(Exists(steps.filter(undo=Step.Undo.FAILED)))))
 
 
 def _status_now() -> Case:

@@ -1,12 +1,13 @@
 """Policy for tools: allow, deny or approval required, by agent and tool."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from audit.log import TOKEN, Detail
+from audit.log import TOKEN
 from audit.vocabulary import Action
 from governance import journal
 from governance.acting import action
@@ -115,7 +116,7 @@ def _pattern(tool: str) -> str:
     return tool.lower()
 
 
-def _described(rule: ToolRule) -> dict[str, Detail]:
+def _described(rule: ToolRule) -> dict[str, Any]:
     return {
         "tool": rule.tool.removesuffix("*") or None,
         "wildcard": rule.tool.endswith("*"),

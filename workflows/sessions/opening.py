@@ -56,11 +56,13 @@ def open_session(actor: Actor, opening: Opening) -> tuple[Session, bool]:
         purpose=purpose,
         name=name,
         name_digest=digest,
-        clean=bool(opening.clean),
+        is_clean=bool(opening.clean),
     )
     access.touch(session)
     session.save()
-    record(actor, Action.SESSION_OPENED, session, subject_id=subject_id, purpose=purpose, clean=session.clean)
+    record(
+        actor, Action.SESSION_OPENED, session, subject_id=subject_id, purpose=purpose, clean=session.is_clean
+    )
     return session, True
 
 
@@ -84,7 +86,7 @@ def find_sessions(actor: Actor, subject: str | None, name: str | None) -> QueryS
 def end_session(actor: AgentActor, session_id: UUID, *, extract: bool = False) -> Session:
     """It takes no more turns, and can be read until it expires."""
     session = access.writable_session(actor, session_id)
-    if extract and session.clean:
+    if extract and session.is_clean:
         raise Conflict(_("Nothing is learned from a clean session."), code="session_clean")
     if extract and (turns := _latest_words(session)):
         subject = session.subject.external_id
@@ -107,7 +109,7 @@ def _agent(agent_id: UUID | None) -> Agent:
 
 def _check_same(session: Session, opening: Opening) -> None:
     """Someone who asks for a clean session must never be handed one that uses memory."""
-    if opening.clean not in {None, session.clean} or opening.purpose not in {None, session.purpose}:
+    if opening.clean not in {None, session.is_clean} or opening.purpose not in {None, session.purpose}:
         message = _("A session of this name exists, with another purpose or value of clean.")
         raise Conflict(message, code="session_differs")
 

@@ -75,7 +75,7 @@ def summarise(actor: Actor, session: Session, turns: Sequence[Turn], keep: int) 
 def _endpoint_for(session: Session) -> ModelEndpoint | None:
     """Sending a conversation out needs whatever its purpose needs. A clean one is never sent."""
     purpose = all_purposes()[session.purpose]
-    allowed = not session.clean and choices_of(session.subject_id).cover(purpose, ())
+    allowed = not session.is_clean and choices_of(session.subject_id).cover(purpose, ())
     return model_endpoints.configured() if allowed else None
 
 

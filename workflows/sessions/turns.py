@@ -28,12 +28,13 @@ MAX_CITATIONS = 50
 # In characters. What is longer keeps its start and its end in the history, and can be fetched whole.
 LONGEST_OUTPUT = 4000
 LONGEST_MESSAGE = 32_000
+_FIRST_YEAR = 1970
 
 
 @dataclass(frozen=True, repr=False)
 class NewTurn:
     role: str
-    content: str = ""
+    content: str | None = None
     item: Any = None  # a framework's own form of the turn, which is given back as it came
     tool: str | None = None
     ref: str | None = None  # where the caller keeps an output that it has not sent
@@ -69,11 +70,13 @@ def append_turns(actor: Actor, session_id: UUID, new: Sequence[NewTurn]) -> list
 def _screened_turn(new: NewTurn) -> Turn:
     if new.role not in Turn.Role.values:
         raise Invalid("role", _("Use one of: %s.") % ", ".join(Turn.Role.values))
-    if not new.content and new.item is None and not new.ref:
+    if new.content is None and new.item is None and not new.ref:
         raise Invalid("content", _("A turn needs content, an item or a ref."))
+    if new.said_at and new.said_at.year < _FIRST_YEAR:
+        raise Invalid("said_at", _("Use a time from %d on.") % _FIRST_YEAR)
     if len(new.citations) > MAX_CITATIONS:
         raise Invalid("citations", _("Use up to %d citations.") % MAX_CITATIONS)
-    content = screened("content", new.content, MAX_TURN_BYTES)
+    content = screened("content", new.content or "", MAX_TURN_BYTES)
     item = screened("item", new.item, MAX_TURN_BYTES)
     tool = screened("tool", new.tool, MAX_REFERENCE_BYTES)
     ref = screened("ref", new.ref, MAX_REFERENCE_BYTES)
@@ -90,9 +93,9 @@ def _screened_turn(new: NewTurn) -> Turn:
         ref=ref,
         citations=citations or None,
         approval_id=new.approval_id,
-        said_at=new.said_at or timezone.now(),
+        said_at=min(new.said_at or timezone.now(), timezone.now()),
         size=size_of(kept),
-        redacted=kept != (new.content, new.item, new.tool, new.ref, list(new.citations)),
+        redacted=kept != (new.content or "", new.item, new.tool, new.ref, list(new.citations)),
     )
 
 

@@ -76,7 +76,7 @@ class ContextSerializer(serializers.Serializer[Any]):
     dropped = DroppedSerializer(many=True)
 
 
-class ContextTraceSerializer(serializers.Serializer[ContextTrace]):
+class ContextTraceSerializer(serializers.Serializer[Any]):
     """Takes a trace's explanation, which knows whether its reader may see private content."""
 
     session_id = serializers.UUIDField(allow_null=True)

@@ -117,7 +117,7 @@ class CallWithContentSerializer(CallSerializer):
     output = Content()
 
 
-class ListedRunSerializer(serializers.Serializer[Run]):
+class ListedRunSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     workflow = serializers.CharField()
     subject = serializers.CharField(source="subject.external_id", allow_null=True)

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from memsteward.api.memory_shapes import optional
 from memsteward.api.state.fields import Content, Text
 from memsteward.strict import Boolean, Choice, Id, List, Object, String, Time
-from workflows.models.sessions import Session, SessionValue, Turn
+from workflows.models.sessions import SessionValue, Turn
 from workflows.sessions import turns
 from workflows.sessions.reading import History
 from workflows.sessions.summaries import Reference, Summary
@@ -44,13 +44,13 @@ class ValueToSet(Object):
     value = serializers.JSONField(allow_null=True)
 
 
-class SessionSerializer(serializers.Serializer[Session]):
+class SessionSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     subject = serializers.CharField(source="subject.external_id")
     agent_id = serializers.UUIDField()
     name = Text()
     purpose = serializers.CharField()
-    clean = serializers.BooleanField()
+    clean = serializers.BooleanField(source="is_clean")
     turns = serializers.IntegerField(source="turn_count")
     created_at = serializers.DateTimeField()
     active_at = serializers.DateTimeField()
@@ -59,7 +59,7 @@ class SessionSerializer(serializers.Serializer[Session]):
     extraction_id = serializers.UUIDField(allow_null=True)
 
 
-class TurnSerializer(serializers.Serializer[Turn]):
+class TurnSerializer(serializers.Serializer[Any]):
     position = serializers.IntegerField()
     role = serializers.ChoiceField(Turn.Role.values)
     content = Text()

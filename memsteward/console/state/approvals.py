@@ -50,18 +50,18 @@ class Request:
 def _headlines(actor: StaffActor, rows: Sequence[Review]) -> dict[UUID, Headline]:
     """They hold no content, so that paging through the queue reads no one's request."""
     asked, names = deciding.behind(rows), Names(actor)
-    return {
-        review_id: Headline(
-            format_html(
-                _("{agent} asks to call <code>{tool}</code>"),
-                agent=names.author(ActorType.AGENT, approval.run.agent_id),
-                tool=approval.tool,
-            ),
-            _("Action") if approval.status == Approval.Status.PENDING else approval.status.label,
-            approval.status == Approval.Status.PENDING,
-        )
-        for review_id, approval in asked.items()
-    }
+    return {review_id: _headline(approval, names) for review_id, approval in asked.items()}
+
+
+def _headline(approval: Approval, names: Names) -> Headline:
+    person, is_pending = approval.run.subject, approval.status == Approval.Status.PENDING
+    text = format_html(
+        _("{agent} asks to call {tool} for {person}") if person else _("{agent} asks to call {tool}"),
+        agent=names.author(ActorType.AGENT, approval.run.agent_id),
+        tool=format_html("<code>{}</code>", approval.tool),
+        person=format_html("<bdi>{}</bdi>", person.external_id if person else ""),
+    )
+    return Headline(text, _("Action") if is_pending else approval.status.label, is_pending)
 
 
 def _cards(actor: StaffActor, rows: Sequence[Review]) -> list[Card]:

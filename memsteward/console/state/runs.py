@@ -15,14 +15,16 @@ from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
+from memsteward.console.state import wording
 from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
 from memsteward.state_filters import RunFilter
-from workflows.models.runs import Run, Step
+from workflows.models.runs import Approval, Run, Step, ToolCall
 from workflows.runs import access, attention, lifecycle, steps
 
 _MOST_STUCK = 10
-_EVENTS = 100
+_MOST_SHOWN = 100
+_READS = [Action.RUN_READ, Action.TOOL_READ]
 
 
 @dataclass(frozen=True)
@@ -56,36 +58,16 @@ def run_list(request: StaffRequest) -> HttpResponse:
 def run_page(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = request.actor
     run = access.with_parts(access.read_run(actor, id))
-    veil, names = access.veil_for(actor, run), Names(actor, [run.subject_id])
-    events = (
-        trail.visible_events(actor).filter(correlation_id=run.correlation_id).exclude(action=Action.RUN_READ)
-    )
-    page = page_of(events, request.GET.get("cursor"), _EVENTS, "timestamp")
-
-    def content(row: object, *fields: str) -> dict[str, Any]:
-        return {name: veil(getattr(row, name)) for name in fields}
-
+    names = Names(actor, [run.subject_id])
+    events = trail.visible_events(actor).filter(correlation_id=run.correlation_id)
+    page = page_of(events.exclude(action__in=_READS), request.GET.get("cursor"), _MOST_SHOWN, "timestamp")
     context = {
         "run": run,
         "line": _line(run, names, is_stuck=Run.objects.filter(attention.stuck(), id=id).exists()),
-        "content": content(run, "actor", "resource", "external_id", "checkpoint", "result", "last_error"),
-        "steps": [(step, content(step, "output", "error")) for step in run.steps.all()],
-        "undos": [(step, content(step, "compensation", "undo_error")) for step in run.compensations],
         "next_undo": next((step for step in run.compensations if step.undo == Step.Undo.PENDING), None),
-        "approvals": [
-            (
-                each,
-                content(each, "resource", "arguments"),
-                each.review.decided_by_id and names.staff(each.review.decided_by_id),
-            )
-            for each in run.approvals.all()
-        ],
-        "calls": [
-            (call, content(call, "resource", "arguments", "output"))
-            for call in run.calls.defer(None)[:_EVENTS]
-        ],
         "page": page,
-        "timeline": sentences(actor, page.rows),
+        "timeline": sentences(actor, wording.on_the_page_of(run, page.rows)),
+        **_parts(run, access.veil_for(actor, run), names),
     }
     return render(request, "console/state/run.html", context)
 
@@ -113,6 +95,27 @@ def mark_undone(request: StaffRequest, id: UUID) -> HttpResponse:
     steps.report_compensation(request.actor, id, request.POST.get("step", ""), Step.Undo.DONE)
     messages.success(request, _("Marked as undone, in your name."))
     return redirect("console:run", id)
+
+
+def _parts(run: Run, veil: access.Veil, names: Names) -> dict[str, Any]:
+    """Pair each row with what the reader may see of its content. The template reads content only there."""
+
+    def content(row: object, *fields: str) -> dict[str, Any]:
+        return {name: veil(getattr(row, name)) for name in fields}
+
+    def reviewer(approval: Approval) -> str:
+        return names.staff(approval.review.decided_by_id) if approval.review.decided_by_id else ""
+
+    calls = ToolCall.objects.filter(run=run)[:_MOST_SHOWN]
+    return {
+        "content": content(run, "actor", "resource", "external_id", "checkpoint", "result", "last_error"),
+        "steps": [(step, content(step, "output", "error")) for step in run.steps.all()],
+        "undos": [(step, content(step, "compensation", "undo_error")) for step in run.compensations],
+        "approvals": [
+            (each, content(each, "resource", "arguments"), reviewer(each)) for each in run.approvals.all()
+        ],
+        "calls": [(call, content(call, "resource", "arguments", "output")) for call in calls],
+    }
 
 
 def _line(run: Run, names: Names, *, is_stuck: bool) -> Line:

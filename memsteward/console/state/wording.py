@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from audit.models import Event
 from memsteward.console.names import Names
-from workflows.models.runs import ToolRule
+from workflows.models.runs import Run, ToolRule
 
 
 def parts(event: Event, names: Names) -> dict[str, Callable[[], object]]:
@@ -21,11 +21,21 @@ def parts(event: Event, names: Names) -> dict[str, Callable[[], object]]:
     }
 
 
+def on_the_page_of(run: Run, events: list[Event]) -> list[Event]:
+    """Make the events say "this run", where they would link to it and name its person on every line."""
+    for event in events:
+        if event.details.get("run_id") == str(run.id):
+            event.details["run_id"] = None
+    return events
+
+
 def _code(name: str) -> SafeString:
     return format_html("<code>{}</code>", name)
 
 
-def _run(event: Event, names: Names) -> SafeString:
+def _run(event: Event, names: Names) -> str:
+    if event.details["run_id"] is None:
+        return _("this run")
     run = format_html(
         '<a href="{}">{}</a>', reverse("console:run", args=[event.details["run_id"]]), _("a run")
     )

@@ -82,14 +82,13 @@ def _ask_for_access(stage: Stage, person: str, dashboard: str) -> tuple[_Task, A
 
 def _chat(agent: AgentActor, task: _Task, approval: Approval) -> None:
     session = opening.open_session(agent, opening.Opening(subject=PERSON))[0]
+    latest = "Thanks. Just for today, send me updates by chat and not by email."
     said = [
         NewTurn("user", "Can I see the revenue dashboard until Friday? I need it for the quarterly review."),
         NewTurn("tool", '{"dashboard": "revenue", "needs_approval": true}', tool="look_up_dashboard"),
         NewTurn("assistant", "That needs approval, so I have asked for it.", approval_id=approval.id),
-        NewTurn("user", "Thanks. Just for today, send me updates by chat and not by email."),
+        NewTurn("user", latest),
     ]
     turns.append_turns(agent, session.id, said)
     values.set_value(agent, session.id, "updates", "By chat, not by email")
-    build_context(
-        agent, Wish(subject=PERSON, query=said[-1].content, session=session.id, run=task.run.id, limit=3)
-    )
+    build_context(agent, Wish(subject=PERSON, query=latest, session=session.id, run=task.run.id, limit=3))

@@ -158,7 +158,7 @@ def test_the_queue_shows_every_argument_and_decides_actions_beside_memories(acme
     one, two = (ok(Task(acme.agent).ask(GRANT, arguments=tricky)) for _ in range(2))
     admin = acme.console("admin")
     queue = words(admin.get("/console/reviews"))
-    assert "asks to call grant_access" in queue
+    assert "asks to call grant_access for alice" in queue
     assert "Okapi" not in queue
     card = words(admin.get(f"/console/reviews/{one['id']}"))
     assert 'role "<b>owner</b>U+202E"' in card

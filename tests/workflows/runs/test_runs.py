@@ -145,6 +145,7 @@ def test_stuck_runs_come_first_and_staff_need_a_grant_for_content(acme, clock):
         return admin.get(f"/console/workflows/{stalled.id}").text + acme.admin.get(stalled.path).text
 
     assert "Okapi" not in seen()
+    assert "reported that <code>fetch</code> failed in this run" in seen()
     ok(
         acme.admin.post(
             "/access-grants", {"subject": "alice", "purpose": "support", "reason": "Her ticket 7"}
