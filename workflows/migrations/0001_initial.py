@@ -1181,7 +1181,7 @@ class Migration(FirstTables):
                 ("purpose", models.SlugField(db_index=False)),
                 ("name", governance.fields.EncryptedField(key=governance.fields.subjects_key, null=True)),
                 ("name_digest", models.BinaryField(null=True)),
-                ("clean", models.BooleanField(default=False)),
+                ("is_clean", models.BooleanField(default=False)),
                 ("last_position", models.PositiveIntegerField(default=0)),
                 ("turn_count", models.PositiveIntegerField(default=0)),
                 ("size", models.PositiveIntegerField(default=0)),
