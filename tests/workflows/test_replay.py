@@ -1,7 +1,7 @@
 import pytest
 from django.db import transaction
 
-from governance import model_endpoints
+from governance import model_endpoints, policy_versions
 from governance.authentication import actor_for_key
 from governance.models import ConsentRecord
 from governance.vault.models import JournalEntry, Key
@@ -88,6 +88,24 @@ def test_what_was_taken_from_an_agent_a_reviewer_or_a_model_stays_taken(acme, se
     assert acme.reviewer.results("/reviews") == []
     with acme.entered():
         assert model_endpoints.configured() is None
+
+
+def test_a_stricter_policy_and_purpose_stay_strict_with_the_consents_given_under_them(acme):
+    with turned_back():
+        ok(acme.admin.patch("/purposes/billing", {"basis": "consent"}))
+        ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": True}))
+        draft = policy_versions.draft_policy(acme.system, {"email": "refuse"})
+        policy_versions.activate_version(acme.system, draft.number)
+
+    replay()
+
+    assert acme.agent.write("Her address is alice@example.com").status_code == 422
+    outcomes = [
+        acme.agent.write("Pays monthly", each, purpose="billing").status_code for each in ("alice", "bob")
+    ]
+    assert outcomes == [201, 202]
+    with acme.entered():
+        assert ConsentRecord.objects.get().notice.basis == "consent"
 
 
 def test_the_person_brings_a_withheld_memory_back_by_correcting_it(acme):

@@ -23,6 +23,8 @@ from workflows.models.connections import Connection, Errand
 Result = Errand.Result
 
 MAX_PAGES = 1000
+# The request hears of it in a batch of its own, once the result is committed.
+_TO_REPORT = jobs.Progress("reporting", remaining=1)
 _SETTLING = {Result.ERASED, Result.UNLISTED, Result.COPIED, Result.NOTHING, Result.DROPPED}
 
 
@@ -36,13 +38,14 @@ class Attempt:
 
 @jobs.job_kind("connections.errand", gettext_lazy("Take a request to a connection"))
 def run_errand(actor: SystemActor, job: Job) -> jobs.Progress:
-    errand = Errand.objects.filter(id__in=[job.target_id], settled_at=None).first()
-    if errand is None:
-        return jobs.Progress("done")
+    errand = Errand.objects.filter(id__in=[job.target_id]).first()
+    if errand is None or errand.settled_at:
+        waking.wake_surely([errand.request_id] if errand else [])
+        return jobs.Progress("done", advanced=1)
     attempt = _attempt(errand)
     errand = settling.locked(errand)
     if errand.settled_at:
-        return jobs.Progress("done")
+        return _TO_REPORT
     if attempt.found is not None:
         errand.found = attempt.found
     if errand.connection and attempt.result not in {Result.FOR_STAFF, Result.HELD, Result.DROPPED}:
@@ -51,7 +54,7 @@ def run_errand(actor: SystemActor, job: Job) -> jobs.Progress:
         if attempt.items:
             settling.keep_copies(errand, attempt.items)
         settling.settle(actor, errand, attempt.result)
-        return jobs.Progress("done", advanced=1)
+        return _TO_REPORT
     return _go_on(errand, attempt)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
@@ -10,12 +11,14 @@ from django.utils.translation import gettext_lazy as _
 from governance.vault import keys
 from memories import screening
 from memories.content import Content
-from memories.screening import Family
+from memories.screening import Family, Finding
 from workflows.connections.flags import Verdict
+from workflows.connections.stores import records
 from workflows.connections.stores.protocol import Item
 from workflows.models.connections import Pass, Sighting
 
-MAX_SCREENED = 50_000  # characters of an item's text
+MAX_SCREENED = 50_000  # characters of an item's text, and of the rest
+_MAX_CONTAINERS = 200  # with more, it may be nested too deeply to walk
 
 
 class Concern(TextChoices):
@@ -50,9 +53,7 @@ def scan(run: Pass, items: Sequence[Item]) -> tuple[Counter[str], list[Verdict]]
 
 
 def _judge(run: Pass, item: Item, *, is_repeat: bool) -> Verdict:
-    # The other fields are full of ids and times, so only a secret counts there.
-    hidden = (each for each in screening.screen_data(item.details) if each.family is Family.SECRET)
-    found = [*screening.screen(item.text[:MAX_SCREENED]), *hidden]
+    found = [*screening.screen(item.text[:MAX_SCREENED]), *_secrets_in(item.details)]
     findings = [each for each in found if each.family in Concern.values]
     stale_before = run.created_at - timedelta(days=run.stale_days or 0)
     concerns = {
@@ -63,3 +64,11 @@ def _judge(run: Pass, item: Item, *, is_repeat: bool) -> Verdict:
     }
     reasons = [each.value for each in Concern if concerns.get(each)]
     return Verdict(item, reasons, sorted({each.type for each in findings}))
+
+
+def _secrets_in(details: dict[str, Any]) -> list[Finding]:
+    """The other fields are full of ids and times, so only a secret counts there."""
+    written = records.text(details)
+    if len(written) > MAX_SCREENED or written.count("{") + written.count("[") > _MAX_CONTAINERS:
+        return screening.find_secrets(written[:MAX_SCREENED])
+    return [each for each in screening.screen_data(details) if each.family is Family.SECRET]

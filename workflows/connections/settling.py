@@ -11,7 +11,7 @@ from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner, Subject
 from governance.vault import keys
-from workflows.connections import parcels, waking
+from workflows.connections import parcels
 from workflows.connections.stores.protocol import Item
 from workflows.models.connections import Copy, Errand
 from workflows.models.privacy import PrivacyRequest
@@ -66,7 +66,6 @@ def settle(actor: Actor, errand: Errand, result: Errand.Result) -> None:
         details={"connection_id": errand.connection_id, "kind": errand.kind, "found": errand.found},
     )
     record_all(actor, [happening])
-    waking.wake([errand.request_id])
     if errand.request.is_erasure:
         parcels.discard(errand)
 

@@ -23,6 +23,12 @@ def wake(target_ids: Iterable[UUID]) -> None:
     Job.objects.filter(id__in=free).update(due_at=timezone.now())
 
 
+def wake_surely(target_ids: Iterable[UUID]) -> None:
+    """Wait out a batch that is at work: it may have just decided to wait. The caller holds no other lock."""
+    unfinished = Job.objects.filter(Job.UNFINISHED, target_id__in=target_ids).select_for_update()
+    wake({job.target_id for job in unfinished if job.target_id})
+
+
 def wake_all_for(connection: Connection) -> None:
     errands, passes = connection.errands.filter(settled_at=None), connection.passes.filter(finished_at=None)
     wake([*errands.values_list("id", flat=True), *passes.values_list("id", flat=True)])

@@ -3,10 +3,12 @@ import hmac
 
 import pytest
 
+from governance.vault import keys
 from governance.vault.models import Key
-from tests.outside import connect, copied, errand_of, result_of, sent, serving
-from tests.world import ok, refusal, words, work
+from tests.outside import connect, copied, errand_of, result_of, retry_all, sent, serving
+from tests.world import ok, refusal, turned_back, words, work
 from workflows.models.connections import Copy
+from workflows.replay import replay
 
 
 @pytest.fixture
@@ -74,12 +76,56 @@ def test_a_bad_answer_settles_nothing_and_is_tried_again(acme, crm, answer):
     assert result_of(acme, request_id) == ("erased", 3)
 
 
+def test_an_erasure_waits_for_a_store_that_is_down_and_its_receipt_says_what_came_of_it(acme, crm, desk):
+    crm.outage = 503
+    request_id = desk.run("erasure")
+    waiting = desk.read(request_id)
+    assert (waiting["status"], waiting["receipt"]["outside_stores"][0]["result"]) == (
+        "waiting",
+        "unreachable",
+    )
+
+    crm.outage = None
+    ok(acme.admin.post(f"/connections/{crm.id}/test"))
+    work()
+
+    done = desk.read(request_id)
+    (store,) = done["receipt"]["outside_stores"]
+    assert (done["status"], store["connection"], store["result"], store["found"]) == (
+        "completed",
+        "CRM",
+        "erased",
+        3,
+    )
+
+
+def test_a_restore_loses_neither_a_connection_nor_an_errand_nor_its_result(acme, crm, desk):
+    crm.outage = 503
+    requests = [desk.file("erasure", subject=each) for each in ("alice", "nia")]
+    with turned_back():
+        ok(acme.admin.patch(f"/connections/{crm.id}", {"name": "Sales"}))
+        for request_id in requests:
+            desk.do(request_id, "approve")
+        work()
+        ok(acme.compliance.post(f"/errands/{errand_of(acme, requests[1])['id']}/confirm", {"note": "Phoned"}))
+    crm.outage = None
+    keys.cipher.cache_clear()
+
+    replay()
+    work()
+    retry_all()
+
+    assert [result_of(acme, each) for each in requests] == [("erased", 3), ("confirmed_by_staff", None)]
+    assert (errand_of(acme, requests[0])["connection"], list(crm.notes)) == ("Sales", ["nia"])
+    assert [desk.read(each)["status"] for each in requests] == ["completed"] * 2
+
+
 def test_a_manual_task_waits_for_an_officer_even_once_its_connection_is_removed(acme):
     connection_id = connect(acme, "manual", "Paper files", instructions="Ask the archive")
     request_id = sent(acme, "erasure")
     errand, officer = errand_of(acme, request_id), acme.console("compliance")
     task = f"/console/requests/errands/{errand['id']}/confirm"
-    assert "Person alice How Ask the archive" in words(officer.get(task))
+    assert "look again: alice Ask the archive" in words(officer.get(task))
     ok(acme.admin.delete(f"/connections/{connection_id}"))
     work()
     assert result_of(acme, request_id) == ("for_staff", None)

@@ -57,7 +57,10 @@ def test_a_scan_reports_what_is_there_and_keeps_none_of_it(acme, theirs, notes):
 
     assert report["status"] == "completed"
     assert report["counts"] == {
-        "items": 8, "people": 4, "flagged": 5, "undated": 1,
+        "items": 8,
+        "people": 4,
+        "flagged": 5,
+        "undated": 1,
         **dict.fromkeys(("secret", "special_category", "duplicate", "stale", "no_person"), 1),
     }
     assert {
@@ -137,6 +140,9 @@ def test_the_test_button_names_what_is_wrong(acme, theirs, notes):
         trial = ok(acme.admin.post(f"/connections/{notes}/test"))
         assert (message in trial["message"], trial["works"]) == (True, not change), trial
         assert bool(ok(acme.admin.get(f"/connections/{notes}"))["problem"]) == bool(change)
+    assert "Theirs Working Postgres or pgvector table · last tried just now Test Import" in words(
+        acme.console("admin").get(f"/console/connections/{notes}")
+    )
 
 
 def test_a_password_is_never_shown_and_never_follows_to_another_address(

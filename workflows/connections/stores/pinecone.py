@@ -49,7 +49,7 @@ class Index:
         prefix = self.settings["namespace"].partition(PERSON)[0] or None
         query = _without_none(limit=1, prefix=prefix, paginationToken=namespace_token)
         reply = self._call("GET", "/namespaces", params=query)
-        names = [each["name"] for each in http.listed(reply["namespaces"])]
+        names = [each["name"] for each in http.listed(_part(reply, "namespaces") or [])]
         page = self._listed(names[0], record_token) if names and self._person_in(names[0]) else Page([])
         if page.next:
             return Page(page.items, [namespace_token, page.next])
@@ -58,14 +58,14 @@ class Index:
     def _listed(self, namespace: str, token: Cursor) -> Page:
         query = _without_none(namespace=namespace, limit=_PAGE_SIZE, paginationToken=token)
         reply = self._call("GET", "/vectors/list", params=query)
-        ids = [each["id"] for each in http.listed(reply["vectors"])]
+        ids = [each["id"] for each in http.listed(_part(reply, "vectors") or [])]
         fetched = ids and self._call("GET", "/vectors/fetch", params={"namespace": namespace, "ids": ids})
         return Page(self._items(fetched, namespace) if ids else [], _token(reply))
 
     def _items(self, reply: Any, namespace: str) -> list[Item]:
         items = [
             records.item_from(name, each.get("metadata") or {}, self.settings)
-            for name, each in reply["vectors"].items()
+            for name, each in (_part(reply, "vectors") or {}).items()
         ]
         if not self._by_namespace:
             return items
@@ -96,6 +96,11 @@ class Index:
     def _call(self, method: str, path: str, **request: Any) -> Any:
         headers = {"Api-Key": self.settings["api_key"], "X-Pinecone-Api-Version": API_VERSION}
         return http.Server(self.settings["url"], headers).call(method, path, **request)
+
+
+def _part(reply: Any, name: str) -> Any:
+    """An empty part may be left out, but only of what is plainly Pinecone's answer."""
+    return reply.get(name) if reply.keys() & {"namespace", "usage", "total_count"} else reply[name]
 
 
 def _token(reply: Any) -> str | None:

@@ -66,3 +66,7 @@ class Kind:
     store: Callable[[Settings], Store] | None  # None where staff do the work
     lists_everyone: bool = True  # so it can be scanned and imported
     keeps_history: bool = False  # so what it no longer lists may not be gone
+
+    @property
+    def is_manual(self) -> bool:
+        return self.store is None

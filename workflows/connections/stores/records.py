@@ -62,9 +62,10 @@ def person(value: Any) -> str | None:
 
 
 def text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    words = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return words.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
 
 
 def moment(value: Any) -> datetime | None:

@@ -1,0 +1,49 @@
+"""Keeps changes of policy and of purposes across a restore, which would otherwise loosen them unseen."""
+
+from governance import journal, journalled_rows
+from governance.fields import records_key
+from governance.models import Notice, PolicyVersion, Purpose
+from governance.tenancy import forget_reads
+from governance.vault.models import JournalEntry
+
+_POLICY, _PURPOSE, _NOTICE = "policy.activated", "purpose.changed", "notice.published"
+
+
+def keep_policy(version: PolicyVersion) -> None:
+    journalled_rows.write(_POLICY, version, records_key(version))
+
+
+def keep_purpose(purpose: Purpose) -> None:
+    """With its notice, to which later consents refer."""
+    journalled_rows.write(_PURPOSE, purpose, records_key(purpose))
+    journalled_rows.write(_NOTICE, purpose.notices.get(number=purpose.notice_number), records_key(purpose))
+
+
+@journal.replays(_POLICY)
+def _activate_again(entry: JournalEntry) -> None:
+    if version := journalled_rows.read(entry, PolicyVersion):
+        # Its own draft, or one that has taken its number since an earlier restore.
+        PolicyVersion.objects.filter(number=version.number).delete()
+        version.save(force_insert=True)
+        forget_reads()
+
+
+@journal.replays(_PURPOSE)
+def _change_again(entry: JournalEntry) -> None:
+    purpose = journalled_rows.read(entry, Purpose)
+    if purpose is None or Purpose.objects.filter(slug=purpose.slug).exclude(id=purpose.id).exists():
+        return
+    others = Purpose.objects.exclude(id=purpose.id)
+    if purpose.is_default:
+        others.update(is_default=False)
+    # The one that took over as the default may have been added after the backup.
+    purpose.is_default = not others.filter(is_default=True).exists()
+    purpose.save(force_update=Purpose.objects.filter(id=purpose.id).exists())
+    forget_reads()
+
+
+@journal.replays(_NOTICE)
+def _publish_again(entry: JournalEntry) -> None:
+    notice = journalled_rows.read(entry, Notice)
+    if notice and Purpose.objects.filter(id=notice.purpose_id).exists():
+        Notice.objects.bulk_create([notice], ignore_conflicts=True)

@@ -1,0 +1,1 @@
+"""`memsteward drill`: erases someone in a scratch installation, restores a backup, and searches for them."""
