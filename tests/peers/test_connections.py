@@ -1,4 +1,4 @@
-"""Each store is filled by its own package, governed through a connection, and checked by that package again."""
+"""Each store is filled by its own package, governed through a connection, and checked by that package."""
 
 import psycopg
 import pytest

@@ -59,6 +59,8 @@ def run_errand(actor: SystemActor, job: Job) -> jobs.Progress:
 
 
 def _go_on(errand: Errand, attempt: Attempt) -> jobs.Progress:
+    if attempt.result != errand.result:
+        waking.wake([errand.request_id])  # for its interim receipt
     errand.result, errand.problem = attempt.result, attempt.problem
     errand.attempts += attempt.result != Result.PENDING
     errand.save()
