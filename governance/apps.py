@@ -13,6 +13,7 @@ class GovernanceConfig(AppConfig):
             "api_keys",
             "grants",
             "journalled_people",
+            "journalled_rules",
             "model_endpoints",
             "safeguards.switches",
             "staff",

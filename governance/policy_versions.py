@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import policy
+from governance import journalled_rules, policy
 from governance.acting import action
 from governance.actors import Actor
 from governance.errors import Conflict
@@ -65,6 +65,7 @@ def activate_version(actor: Actor, number: int) -> PolicyVersion:
         raise Conflict(message, code="policy_changed")
     version.activated_at = timezone.now()
     version.save(update_fields=["activated_at"])
+    journalled_rules.keep_policy(version)
     forget_reads()
     changed = [each.name for each in differences(version)]
     record(actor, Action.POLICY_ACTIVATED, version, number=number, changed=changed)

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
+from governance import journalled_rules
 from governance.acting import action
 from governance.actors import Actor, AgentActor
 from governance.changes import assign
@@ -116,6 +117,7 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
     if {"notice", "basis", "retention_days"}.intersection(changed):
         _publish_notice(purpose)
     if changed:
+        journalled_rules.keep_purpose(purpose)
         forget_reads()
         record(
             actor,

@@ -6,6 +6,7 @@ import sys
 from importlib.metadata import version
 
 from memsteward import verify
+from memsteward.drill import launch as drill
 from memsteward.environment import SetupError
 from memsteward.local import commands, interruption, progress, up
 from memsteward.operations import processes
@@ -28,7 +29,7 @@ def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in {"-h", "--help"}:
         migrate = {"migrate": "In production: update the databases"}
-        listed = commands.PRODUCT | commands.UPKEEP | migrate | processes.COMMANDS
+        listed = commands.PRODUCT | commands.UPKEEP | {"drill": drill.SUMMARY} | migrate | processes.COMMANDS
         lines = (f"  {command.replace('_', '-'):<22}{does}" for command, does in listed.items())
         print(OVERVIEW.format(commands="\n".join(lines)))
         return 0
@@ -43,6 +44,8 @@ def main() -> int:
             options = _up_parser().parse_args(arguments)
             os.umask(commands.PRIVATE_UMASK)
             up.run(port=options.port, demo=options.demo, worker=options.worker)
+        elif name == "drill":
+            return drill.run(arguments)
         elif name in processes.COMMANDS:
             processes.run(name, arguments)
         else:
