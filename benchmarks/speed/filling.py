@@ -64,5 +64,5 @@ def settle() -> None:
 
 @contextmanager
 def _each_text_embedded_once() -> Iterator[None]:
-    with mock.patch.object(embedding, "embed", embedded_once):
+    with mock.patch.object(embedding, "embed_all", lambda texts: list(map(embedded_once, texts))):
         yield
