@@ -69,8 +69,8 @@ def _in_months(clock: Clock) -> tuple[Step, ...]:
     steps.append(_months_after(steps[-1].on, clock.extended))
     if in_uk and clock.paused_days:
         words = ngettext(
-            "The clock stood still for %d day, until the person had clarified.",
-            "The clock stood still for %d days, until the person had clarified.",
+            "The clock stood still for %d day, waiting for the person to clarify.",
+            "The clock stood still for %d days, waiting for the person to clarify.",
             clock.paused_days,
         )
         steps.append(Step(steps[-1].on + clock.paused_days * _DAY, words % clock.paused_days))

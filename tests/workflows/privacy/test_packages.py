@@ -67,11 +67,16 @@ def test_the_access_package_has_what_article_15_lists_and_nothing_of_anyone_else
 
 
 def test_every_other_table_with_a_persons_content_is_exported_unasked(acme):
-    for person in "alice", "bob":
-        session = ok(acme.agent.post("/sessions", {"subject": person}))["id"]
+    sessions = {each: ok(acme.agent.post("/sessions", {"subject": each}))["id"] for each in ("alice", "bob")}
+    for person, session in sessions.items():
         ok(acme.agent.post(f"/sessions/{session}/turns", {"role": "user", "content": f"A turn by {person}"}))
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Owns a boat')}", block_relearning="true"))
     data, page = unpacked(acme.portal().post("/portal/data/download/access"))
+    assert data["recipients"] == []
+    ok(acme.agent.get(f"/sessions/{sessions['alice']}/turns"))
+    assert [
+        each["name"] for each in unpacked(acme.portal().post("/portal/data/download/access"))[0]["recipients"]
+    ] == ["Helper"]
     for whole in str(data), page:
         assert "A turn by alice" in whole
         assert "Owns a boat" in whole

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.models import Event
@@ -19,7 +19,8 @@ from memories.models import Trace
 from workflows.models.privacy import PrivacyRequest, RequestStep
 from workflows.privacy.packages.sections import BATCH, Entry, Section
 
-_TO_A_MODEL = [Action.EXTRACTION_SENT, Action.CONFLICT_SENT]
+_TO_A_MODEL = [Action.EXTRACTION_SENT, Action.CONFLICT_SENT, Action.SESSION_SENT]
+_TO_AN_AGENT = Q(action__in=[Action.MEMORY_USED, Action.CONTEXT_BUILT]) | Q(action__endswith=".read")
 
 
 def sections(subject_id: UUID) -> list[Section]:
@@ -88,10 +89,9 @@ def _consents(subject_id: UUID) -> Iterator[Entry]:
 
 def _recipients(subject_id: UUID) -> Iterator[Entry]:
     agents = Agent.objects.select_related("application").in_bulk()
-    reads = _events(subject_id).filter(
-        action__in=[Action.MEMORY_USED, Action.MEMORY_READ], agent_id__in=agents
-    )
-    for agent_id, span in _spans(reads.exclude(details__memories=[]), "agent_id"):
+    given_nothing = Q(details__has_key="memories", details__memories=[])
+    reads = _events(subject_id).filter(_TO_AN_AGENT, agent_id__in=agents)
+    for agent_id, span in _spans(reads.exclude(given_nothing), "agent_id"):
         agent = agents[agent_id]
         yield {"type": "agent", "name": agent.name, "application": agent.application.slug, **span}
     for model, span in _spans(_events(subject_id).filter(action__in=_TO_A_MODEL), "model"):
