@@ -9,6 +9,7 @@ from governance import holds, restricted, subjects
 from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid
+from governance.permissions import Permission
 
 
 def person_if_any(actor: Actor, subject: str | None) -> UUID | None:
@@ -37,8 +38,10 @@ def suspended() -> Q:
     return _leaving() | Q(subject_id__in=restricted.subject_ids())
 
 
-def out_of_reach(actor: Actor) -> Q:
-    return suspended() if isinstance(actor, AgentActor) else _leaving()
+def out_of_reach(actor: Actor, ended: Q) -> Q:
+    """Match the rows that are gone for this actor. Those who place holds still reach what a hold keeps."""
+    gone = ended | (suspended() if isinstance(actor, AgentActor) else _leaving())
+    return gone & ~held() if actor.can(Permission.HOLDS_WRITE) else gone
 
 
 def held() -> Q:

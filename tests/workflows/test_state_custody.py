@@ -29,7 +29,7 @@ def request(acme, kind):
     return ok(acme.compliance.post(f"/privacy-requests/{filed['id']}/approve"))
 
 
-def test_a_hold_keeps_what_was_cleared_overwritten_or_outlived_and_no_one_reads_it(acme, clock):
+def test_a_hold_keeps_what_was_cleared_overwritten_or_outlived_for_compliance_alone(acme, clock):
     cleared, chat = opened(acme.agent, "cleared words"), opened(acme.agent, "idle words", "popped words")
     ok(set_value(acme.agent, chat, "mood", "first value"))
     task = Task(acme.agent, checkpoint="first checkpoint")
@@ -44,6 +44,14 @@ def test_a_hold_keeps_what_was_cleared_overwritten_or_outlived_and_no_one_reads_
     clock.shift(timedelta(days=91))
     work()
     assert acme.agent.get(chat).status_code == acme.agent.get(task.path).status_code == 404
+    assert acme.admin.results("/sessions") == acme.admin.results("/runs") == []
+    ok(
+        acme.compliance.post(
+            "/access-grants", {"subject": "alice", "purpose": "support", "reason": "The case"}
+        )
+    )
+    assert [turn["content"] for turn in acme.compliance.results(f"{cleared}/turns")] == ["cleared words"]
+    assert ok(acme.compliance.get(task.path))["checkpoint"] == "second checkpoint"
     everything = "cleared words", "idle words", "popped words", "first value", "first checkpoint"
     assert [each for each in everything if each not in str(kept(acme))] == []
 

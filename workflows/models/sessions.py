@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from governance import policy
@@ -48,6 +49,11 @@ class Session(TenantRow):
     @property
     def expires_at(self) -> datetime:
         return min(self.kept_until, self.active_at + idle_limit())
+
+    @property
+    def is_only_held(self) -> bool:
+        """Return whether it has expired or been cleared, so that only a hold can be keeping it."""
+        return self.expires_at <= timezone.now()
 
 
 class SessionPart(TenantRow):

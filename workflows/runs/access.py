@@ -47,7 +47,7 @@ def overdue() -> Q:
 def visible_runs(actor: Actor) -> QuerySet[Run]:
     """An agent reaches its own. Staff reach the rows, and need a grant for a person's content."""
     actor.require(*READERS, Permission.STATE_WRITE, Permission.AUDIT_WRITE)
-    runs = Run.objects.exclude(outlived()).exclude(state_custody.out_of_reach(actor))
+    runs = Run.objects.exclude(state_custody.out_of_reach(actor, outlived()))
     if actor.subject_id:
         runs = runs.filter(subject_id=actor.subject_id)
     return runs.filter(agent_id=actor.id) if isinstance(actor, AgentActor) else runs

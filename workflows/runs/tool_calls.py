@@ -56,9 +56,10 @@ class NewCall:
 
 
 def visible_calls(actor: Actor) -> QuerySet[ToolCall]:
-    alone = Q(run=None, created_at__gt=access.retention_start())
-    calls = ToolCall.objects.filter(alone | Q(run__in=access.visible_runs(actor)))
-    calls = calls.exclude(state_custody.out_of_reach(actor))
+    calls = ToolCall.objects.filter(Q(run=None) | Q(run__in=access.visible_runs(actor)))
+    calls = calls.exclude(
+        state_custody.out_of_reach(actor, Q(run=None, created_at__lte=access.retention_start()))
+    )
     if actor.subject_id:
         calls = calls.filter(subject_id=actor.subject_id)
     return calls.filter(agent_id=actor.id) if isinstance(actor, AgentActor) else calls

@@ -24,7 +24,7 @@ def expired() -> Q:
 def visible_sessions(actor: Actor) -> QuerySet[Session]:
     """An agent reaches its own. Staff reach the rows, and need a grant for what is in them."""
     actor.require(Permission.STATE_READ, Permission.STATE_WRITE, Permission.AUDIT_READ)
-    sessions = Session.objects.exclude(expired()).exclude(state_custody.out_of_reach(actor))
+    sessions = Session.objects.exclude(state_custody.out_of_reach(actor, expired()))
     if actor.subject_id:
         sessions = sessions.filter(subject_id=actor.subject_id)
     if isinstance(actor, AgentActor):

@@ -1,6 +1,6 @@
 """Deleting a session, or a part of one.
 
-Each deletion is journalled, so no restore undoes it. It first puts the row beyond every reader; the row
+Each deletion is journalled, so no restore undoes it. It first puts the row beyond agents and its person; the row
 then goes at once, unless its person is under a hold, and in that case when retention next may take it.
 """
 
