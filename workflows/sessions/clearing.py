@@ -1,7 +1,7 @@
 """Deleting a session, or a part of one.
 
-Each deletion is journalled, so no restore undoes it. It first puts the row beyond agents and its person; the row
-then goes at once, unless its person is under a hold, and in that case when retention next may take it.
+Each deletion is journalled, so no restore undoes it. It first hides the row, and then removes it. Under a
+hold the row stays, and retention removes it after the release.
 """
 
 from uuid import UUID
