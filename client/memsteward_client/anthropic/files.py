@@ -14,7 +14,10 @@ from memsteward_client.plans import Plan
 from memsteward_client.types import Admission, Memory, SourceType
 
 _WAITING = "It cannot be read until the person has agreed to it."
-_SHORT_LIVED = "It reads as notes on current work, so it is kept for this session only."
+_SHORT_LIVED = (
+    "It reads as notes on current work, or as a long document, so it is kept for this session only. "
+    "Put lasting facts in short files of their own."
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Files:
             if self.session is None or {reason.code for reason in refusal.reasons} != {"temporary"}:
                 raise
             yield from self._note(path, text, lasting)
-            return _SHORT_LIVED + (" After that, the file is again as it was before." if lasting else "")
+            return _SHORT_LIVED + (" After the session, this file is as it was before." if lasting else "")
         remark = _remark(admission)
         if before and before.noted_in:
             yield from sessions.remove_session_value(before.noted_in, path)

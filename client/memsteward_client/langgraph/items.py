@@ -78,10 +78,11 @@ def text_of(value: Mapping[str, Any]) -> str:
 def value_of(memory: Memory) -> dict[str, Any]:
     """If someone has corrected the text since, it is the text that counts."""
     value = memory.value if isinstance(memory.value, dict) else {}
-    if memory.text == text_of(value):
-        return value
     if name := text_field(value):
-        return value | {name: memory.text}
+        return value if memory.text == text_of(value) else value | {name: memory.text}
+    # An import lists the fields in its file's order.
+    if sorted((memory.text or "").split()) == sorted(text_of(value).split()):
+        return value
     return {(memory.metadata or {}).get("text_field", "text"): memory.text}
 
 

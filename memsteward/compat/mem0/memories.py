@@ -13,8 +13,9 @@ from rest_framework.response import Response
 from governance.actors import AgentActor
 from governance.errors import Invalid, NotFound, Refusal
 from governance.permissions import Permission
+from governance.vocabulary import Source
 from memories import deletion, reading, writing
-from memories.access import access_memory, snapshot_for
+from memories.access import access_memory, snapshot_for, versions_of
 from memories.content import MAX_TEXT
 from memories.outcomes import Admission
 from memories.snapshots import Snapshot
@@ -69,7 +70,7 @@ class OneMemory(Mem0View):
 
     def put(self, request: Request, id: str) -> Response:
         agent = self.needs(Permission.MEMORIES_WRITE)
-        admission = writing.correct(agent, memory_id(id), _changes(self.read(Update)))
+        admission = _correct(agent, memory_id(id), _changes(self.read(Update)))
         if admission.outcome in _NOT_APPLIED:
             return refused(explained(admission), [admission])
         memory = _shown(admission.memory) if admission.memory else {"id": admission.memory_id, "memory": None}
@@ -88,7 +89,7 @@ class History(Mem0View):
         agent = self.needs(Permission.MEMORIES_READ)
         self.read()
         with access_memory(agent, memory_id(id)) as memory:
-            rows = {row.number: row for row in memory.versions.defer("embedding").order_by("number")}
+            rows = {row.number: row for row in versions_of(memory).defer("embedding").order_by("number")}
             snapshots = [snapshot_for(agent, memory, row) for row in rows.values()]
         versions = [each for each in reading.note_reading(agent, snapshots) if each.content]
         user_id = _user_id(snapshots[0])
@@ -119,7 +120,7 @@ class Batch(Mem0View):
         changes, faults, admissions = [_changes(item) for item in items], {}, list[Admission]()
         for position, target in _targets(agent, items):
             try:
-                admission = writing.correct(agent, target, changes[position])
+                admission = _correct(agent, target, changes[position])
             except Refusal as refusal:
                 faults[position] = refusal.message
                 continue
@@ -158,6 +159,15 @@ def _changes(body: Mapping[str, Any]) -> dict[str, Any]:
     if changes := shapes.changes_in(body):
         return changes
     raise Invalid("text", _("Give text, metadata, timestamp or expiration_date."))
+
+
+def _correct(agent: AgentActor, target: UUID, changes: dict[str, Any]) -> Admission:
+    with access_memory(agent, target) as memory:
+        imported = memory.shown.source == Source.IMPORT
+    # An update counts as `add` does. As a model's guess, it could never change what was moved here from Mem0.
+    if imported and Source.IMPORT not in agent.sources and Source.USER_STATEMENT in agent.sources:
+        changes = changes | {"source": Source.USER_STATEMENT}
+    return writing.correct(agent, target, changes)
 
 
 def _targets(agent: AgentActor, items: Sequence[Mapping[str, Any]]) -> list[tuple[int, UUID]]:

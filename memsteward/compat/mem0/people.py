@@ -54,7 +54,12 @@ class DeleteAll(Mem0View):
 def _literal(text: str) -> Any:
     """Mem0's Python client writes its filters into the query string as a repr; others write JSON."""
     try:
-        return json.loads(text if '"' in text[:3] else json.dumps(ast.literal_eval(text)))
+        try:
+            value = json.loads(text)
+        except ValueError:
+            value = ast.literal_eval(text)
+        # The round trip leaves only what a JSON body could have held.
+        return json.loads(json.dumps(value, ensure_ascii=False, allow_nan=False).encode())
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         raise Invalid("filters", _("This cannot be read as a filter. Nothing was deleted.")) from None
 

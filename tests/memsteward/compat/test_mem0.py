@@ -111,6 +111,7 @@ def test_a_filter_never_widens_what_a_key_reaches(acme):
         "userid=alice",
         "filters={'user_id':'*'}",
         "filters=(",
+        "filters={'user_id':'alice','\\ud800':1}",
     ):
         assert send(acme.agent, "DELETE", f"/v1/memories/?{query}").status_code == 400, query
     assert len(texts(acme.agent, {"user_id": "*"})) == 2
