@@ -109,3 +109,13 @@ def test_only_the_demos_made_up_staff_confirm_with_a_click(acme, globex, clock):
         ok(globex.admin.post("/invitations", {"email": acme.email("admin"), "roles": ["admin"]}))["url"]
     )
     assert "takes a new link" in words(pages.post(AGAIN))
+
+
+def test_erasing_needs_a_recent_sign_in(acme, clock):
+    acme.agent.remember("Likes tea")
+    request = ok(acme.compliance.post("/privacy-requests", {"subject": "alice", "type": "erasure"}))["id"]
+    pages = acme.console("compliance")
+    clock.shift(21 * 60)
+    pages.post(f"/console/requests/{request}/approve")
+    assert pages.post(f"/console/requests/{request}/erasure/confirm")["Location"].startswith(AGAIN)
+    assert ok(acme.compliance.get(f"/privacy-requests/{request}"))["status"] == "received"

@@ -24,8 +24,9 @@ from workflows.inventory import TABLES
 
 MARKER = re.compile(rb"planted_(\w+)_here")
 ROLES = sorted(STAFF - FOREIGN)
-# Staff do see these: the ids by which hosts name a person and an answer.
-IDENTIFIERS = {"Subject_external_id", "Trace_answer_id"}
+# Staff do see these: the ids by which hosts name a person and an answer, and what a person
+# writes in a privacy request, which is addressed to them.
+FOR_STAFF = {"Subject_external_id", "Trace_answer_id", "Statement_words"}
 
 
 def marked(value, marker):
@@ -45,6 +46,18 @@ def marked(value, marker):
     return value
 
 
+def planted(row, column, marker):
+    """A column that the scene left empty is filled, if its type takes any text."""
+    value = getattr(row, column)
+    if type(value) is str:
+        return f"{value} {marker}"
+    if value is None or (isinstance(value, dict) and not value):
+        declared = str(type(row).__annotations__.get(column))
+        if re.search(r"Field\[(dict|str|typing.Any)\b", declared):
+            return {"note": marker} if "Field[dict" in declared else marker
+    return marked(value, marker)
+
+
 def private_rows(label, table):
     model = apps.get_model(label)
     theirs = model.objects.filter(**{f"{table.person}__in": Subject.objects.values("id")})
@@ -56,11 +69,10 @@ def plant(world):
     with world.entered():
         for label, table in TABLES.items():
             names = {column: f"{label.split('.')[1]}_{column}" for column in table.content.split()}
-            columns = [column for column in names if names[column] not in IDENTIFIERS and column != "choices"]
+            columns = [column for column in names if names[column] not in FOR_STAFF and column != "choices"]
             for row in private_rows(label, table) if columns else ():
                 for column in columns:
-                    value, marker = getattr(row, column), f"planted_{names[column]}_here"
-                    setattr(row, column, f"{value} {marker}" if type(value) is str else marked(value, marker))
+                    setattr(row, column, planted(row, column, f"planted_{names[column]}_here"))
                 row.save(update_fields=columns)
 
 
@@ -117,8 +129,8 @@ def test_no_route_shows_private_content_to_staff_whose_grant_is_for_someone_else
             ok(staff.post(f"/access-grants/{held['id']}/end"))
     for staff in (acme.admin, acme.compliance):
         grant(staff, "someone.else")
-    by_design = getattr(area, "SHOWN", ())
-    assert {(column, key) for column, key in crawl(acme, area, scene) if column not in by_design} == set()
+    by_design = {(column, "GET review action") for column in getattr(area, "SHOWN", ())}
+    assert crawl(acme, area, scene) - by_design == set()
 
 
 @pytest.mark.slow
