@@ -20,7 +20,7 @@ from memsteward.console.listing import listing
 from memsteward.forms import Checkboxes, Form, render_form
 from memsteward.pages import FORM, POST
 from workflows.models.webhooks import MAX_URL, Delivery, Topic, Webhook
-from workflows.webhooks import setup
+from workflows.webhooks import setup, topics
 
 
 class WebhookForm(Form):
@@ -64,6 +64,7 @@ def webhook(request: StaffRequest, id: UUID) -> HttpResponse:
     context = {
         "webhook": shown,
         "listing": listed,
+        "labels": topics.LABELS,
         "deliveries": [(each, _attempts(each)) for each in listed.page.rows],
         "given_up": shown.deliveries.filter(status=Delivery.Status.FAILED).count(),
     }

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from audit.checkpoints import Checkpoint
+from audit.log import Detail
 from audit.merkle import Frontier, Subtree
 from audit.models import Event, Leaf, Log, PendingEvent
 from audit.notes import Unverified
@@ -137,8 +138,8 @@ def _check_for_strays(tenant_id: UUID, trees: Sequence[SealedTree]) -> None:
 
 
 def _report(actor: SystemActor, verification: Verification, broken: Broken) -> None:
-    where = {"index": broken.index, "event_id": broken.event_id or None}
+    where: dict[str, Detail] = {"index": broken.index, "event_id": broken.event_id or None}
     failure = Happening(
-        Action.VERIFICATION_FAILED, verification, None, Decision.DENY, broken.fault, details={**where}
+        Action.VERIFICATION_FAILED, verification, None, Decision.DENY, broken.fault, details=where
     )
     record_all(actor, [failure])

@@ -65,5 +65,5 @@ def _checkpoint(webhook: Webhook, tenant_id: UUID) -> Iterator[Delivery]:
             data = {"tenant_id": str(tenant_id), "checkpoint": tree.seal.checkpoint}
             # An unchanged checkpoint gives the same id, and so is not sent twice.
             yield delivery(
-                webhook, "audit.checkpoint", tree.seal.checkpoint, rfc3339(tree.seal.signed_at), data
+                webhook, topics.CHECKPOINT, tree.seal.checkpoint, rfc3339(tree.seal.signed_at), data
             )

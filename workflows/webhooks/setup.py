@@ -25,6 +25,7 @@ from governance.vault.models import JournalEntry
 from workflows.evidence import feed
 from workflows.models.webhooks import Delivery, Topic, Webhook
 from workflows.webhooks import messages, sending
+from workflows.webhooks.topics import TEST
 
 MAX_WEBHOOKS = 20
 SECRET_OVERLAP = timedelta(hours=24)
@@ -100,7 +101,7 @@ def remove_webhook(actor: Actor, webhook_id: UUID) -> None:
 @action(Permission.SETUP_WRITE)
 def send_test(actor: Actor, webhook_id: UUID) -> Delivery:
     webhook, data = access_webhook(actor, webhook_id), {"tenant_id": str(actor.tenant_id)}
-    delivery = messages.delivery(webhook, "webhook.test", uuid.uuid4().hex, rfc3339(timezone.now()), data)
+    delivery = messages.delivery(webhook, TEST, uuid.uuid4().hex, rfc3339(timezone.now()), data)
     delivery.save(force_insert=True)
     sending.attempt(webhook, delivery, retry=False)
     sending.keep(webhook, [delivery])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext_lazy as _
+
 from audit.models import Event
 from audit.vocabulary import Action, Decision
 from workflows.models.webhooks import Topic
@@ -9,6 +11,14 @@ from workflows.models.webhooks import Topic
 CORRECTED = "memory.corrected"  # another version now serves, whoever wrote or approved it
 WAITS_FOR_REVIEW = "review.requested"
 WAITS_FOR_PERSON = "memory.waiting"
+CHECKPOINT, TEST = "audit.checkpoint", "webhook.test"  # these two have no event
+LABELS = dict(Action.choices) | {
+    CORRECTED: _("Memory corrected"),
+    WAITS_FOR_REVIEW: _("Memory waits for review"),
+    WAITS_FOR_PERSON: _("Memory waits for the person"),
+    CHECKPOINT: _("Checkpoint"),
+    TEST: _("Test"),
+}
 
 _ACTIONS = {
     Topic.DELETIONS: [

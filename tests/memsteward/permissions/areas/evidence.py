@@ -1,11 +1,15 @@
 """The sealed log, its exports, and webhooks."""
 
-from tests.local.running import free_port
+import socket
+
 from tests.memsteward.permissions.table import ADMINS, OFFICERS, READERS, Row, form
 from tests.world import ok, turned_back
 from workflows.evidence import sealing
 
-WEBHOOK = {"name": "Absent", "url": f"http://127.0.0.1:{free_port()}", "topics": ["reviews"]}
+# Ours, and never listening: a test message is refused at once.
+DEAF = socket.socket()
+DEAF.bind(("127.0.0.1", 0))
+WEBHOOK = {"name": "Absent", "url": f"http://127.0.0.1:{DEAF.getsockname()[1]}", "topics": ["reviews"]}
 
 API = {
     "GET event_proof": Row(READERS, target="event"),
