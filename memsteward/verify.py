@@ -73,7 +73,7 @@ def _verify_document(text: str, key: Verifier, older: Sequence[Checkpoint], path
     try:
         document = files.from_json(text) if text.startswith("{") else None
     except Unverified:
-        raise Unreadable(_NOT_EVIDENCE % path) from None
+        raise Unreadable(f"{_NOT_EVIDENCE % path} It is not one valid JSON document.") from None
     if document and "old_size" in document:
         if not older:
             raise Unreadable(
@@ -105,7 +105,9 @@ def _report(summary: exports.Summary, older: Sequence[Checkpoint]) -> list[str]:
     scope = "The whole log" if header.whole else "A selection from the log"
     report = [f"{scope}, as exported at {header.exported_at}. Events: {summary.events:,}."]
     if header.about:
-        report.append("Selected by: " + ", ".join(f"{name}={value}" for name, value in header.about.items()))
+        report.append(
+            "Selected by: " + ", ".join(f"{name}={value}" for name, value in sorted(header.about.items()))
+        )
     if "pack" in header.about:
         report.append(
             f"This is about {files.EVENTS_IN_PACK}. The pack's page is for reading, and is not signed."

@@ -81,7 +81,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
     file = stack.enter_context(path.open("rb"))
     if file.peek(2).startswith(b"\x1f\x8b"):
-        return stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=file)))  # type: ignore[type-var]
+        return stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=file)))
     if not file.peek(2).startswith(b"PK"):
         return file
     archive = stack.enter_context(zipfile.ZipFile(file))

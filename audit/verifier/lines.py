@@ -80,8 +80,8 @@ def parse(value: object) -> Line:
             "hash": hashed,
             "stamp": str(stamp),
             **rest,
-        } if isinstance(rest.get("proof", []), list):
-            proof = [from_base64(each) for each in rest["proof"]] if "proof" in rest else None
+        } if isinstance(path := rest.get("proof", []), list):
+            proof = [from_base64(each) for each in path] if "proof" in rest else None
             return Entry(origin, index, event_id, from_base64(hashed), stamp, event, proof)
         case {"type": "checkpoint", "checkpoint": str(checkpoint)}:
             return Signed(checkpoint)
@@ -99,7 +99,7 @@ def parse(value: object) -> Line:
             "about": dict(about),
         }:
             return Header(key, whole, moment, about)
-    raise Unverified("It is not a line of a verifiable export. Export the audit trail as JSON Lines.")
+    raise Unverified("A field is missing or of the wrong kind: this line is not as an export writes it.")
 
 
 class Manifest:

@@ -7,8 +7,9 @@ from audit.notes import Unverified, Verifier
 from audit.verifier import exports, files
 from audit.verifier.faults import Broken
 from audit.vocabulary import Action
+from governance import jobs
 from governance.events import Happening, record_all
-from tests.world import ok, work
+from tests.world import ok
 from workflows.evidence import sealing
 
 
@@ -46,9 +47,14 @@ def download(response):
     return response.getvalue()
 
 
+def run_jobs():
+    for job_id in jobs.due_job_ids():
+        jobs.run(job_id)
+
+
 def verified_online(world):
     asked = ok(world.auditor.post("/audit/verifications"))
-    work()
+    run_jobs()
     return ok(world.auditor.get(f"/audit/verifications/{asked['id']}"))
 
 

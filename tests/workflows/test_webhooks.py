@@ -7,7 +7,8 @@ import pytest
 import standardwebhooks
 
 from audit.checkpoints import Checkpoint
-from tests.audit.scenes import checkpoint_of, key_of
+from governance import jobs
+from tests.audit.scenes import checkpoint_of, key_of, run_jobs
 from tests.world import ok, refusal, turned_back, words, work
 from workflows import replay
 from workflows.evidence import sealing
@@ -44,8 +45,12 @@ def subscribe(world, receiver, *topics):
 
 
 def deliver(world):
+    """Only the webhooks' part of the housekeeping, which is much quicker than all of it."""
     sealing.seal(world.id)
-    work()
+    with world.entered():
+        if sending.prepare(world.id):
+            jobs.enqueue(world.system, sending.send_due)
+    run_jobs()
 
 
 def taken(receiver, secret):
@@ -68,8 +73,9 @@ def test_each_topic_is_told_in_signed_messages_of_ids(acme, receiver):
     for kind in ("restriction", "erasure"):
         request = ok(acme.compliance.post("/privacy-requests", {"subject": "alice", "type": kind}))
         ok(acme.compliance.post(f"/privacy-requests/{request['id']}/approve"))
-        work()
-    deliver(acme)
+    run_jobs()
+    sealing.seal(acme.id)
+    work()
 
     assert not any(
         word in str(receiver.received) for word in ("Lisbon", "Porto", "peanuts", "alice", "health")
@@ -105,7 +111,7 @@ def test_a_failing_receiver_is_retried_then_given_up_and_can_be_sent_to_again(ac
     assert len(receiver.received) == 1  # no redirect is followed, and the retry is not due yet
     for delay in sending.RETRIES:
         clock.shift(delay * 3 if delay.total_seconds() < 600 else delay)
-        work()
+        deliver(acme)
 
     (delivery,) = acme.auditor.results(f"{path}/deliveries", status="failed")
     assert [attempt["status"] for attempt in delivery["attempts"]] == [307] * 9
@@ -116,11 +122,11 @@ def test_a_failing_receiver_is_retried_then_given_up_and_can_be_sent_to_again(ac
 
     receiver.status, receiver.received = 200, []
     assert ok(acme.admin.post(f"{path}/resend")) == {"queued": 1}
-    work()
+    deliver(acme)
     assert taken(receiver, secret) == [delivery["message"]]
     assert ok(acme.auditor.get(path))["failures"] == 0
     clock.shift(sending.KEPT_FOR)
-    work()
+    deliver(acme)
     assert acme.auditor.results(f"{path}/deliveries") == []
 
 

@@ -65,7 +65,7 @@ def _answer(actor: Actor, trace_id: UUID) -> Selection:
     recalls = events.filter(action=Action.MEMORY_USED)
     first = found(next(iter(recalls.filter(resource_id=trace_id)), None))
     digests = Trace.objects.filter(id=trace_id).exclude(answer_digest=None).values("answer_digest")
-    same_answer = Trace.objects.filter(answer_digest__in=digests, subject_id=first.subject_id)
+    same_answer = Trace.objects.filter(answer_digest__in=digests, subject_id__in=[first.subject_id])
     trace_ids = {trace_id, *same_answer.values_list("id", flat=True)}
     used = list(recalls.filter(resource_id__in=trace_ids))
     memory_ids = {memory["id"] for event in used for memory in event.details["memories"]}

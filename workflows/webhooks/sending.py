@@ -57,7 +57,7 @@ def send_due(actor: SystemActor, job: Job) -> jobs.Progress:
 
 def attempt(webhook: Webhook, delivery: Delivery, retry: bool = True) -> bool:
     outcome = _post(webhook, delivery)
-    now, succeeded = timezone.now(), 200 <= outcome.get("status", 0) < 300
+    now, succeeded = timezone.now(), outcome.get("status") in range(200, 300)
     delivery.attempts = [*delivery.attempts, {"at": rfc3339(now), **outcome}][-_ATTEMPTS_KEPT:]
     if succeeded:
         delivery.status = Status.DELIVERED

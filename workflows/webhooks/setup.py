@@ -60,7 +60,7 @@ def create_webhook(actor: Actor, url: str, topics: Collection[str], name: str = 
 
 
 @action(Permission.SETUP_WRITE)
-def update_webhook(actor: Actor, webhook_id: UUID, **changes: Any) -> Webhook:
+def update_webhook(actor: Actor, /, webhook_id: UUID, **changes: Any) -> Webhook:
     """Takes `name`, `url`, `topics` and `enabled`. What it misses while it is off is sent later."""
     webhook = _lock(actor, webhook_id)
     if "name" in changes:
@@ -74,7 +74,7 @@ def update_webhook(actor: Actor, webhook_id: UUID, **changes: Any) -> Webhook:
         journal.write(_OUTDATED, [webhook.id])
     if changes:
         _save(webhook, **changes, rests_until=timezone.now())
-        state = {"topics": webhook.topics, "enabled": webhook.enabled}
+        state: dict[str, Any] = {"topics": webhook.topics, "enabled": webhook.enabled}
         record(actor, Action.WEBHOOK_UPDATED, webhook, changed=sorted(changes), **state)
     return webhook
 
