@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from random import Random
 
 import time_machine
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance import jobs, tenants
@@ -15,7 +16,7 @@ from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
 from memsteward.demo.stories import STORIES
 from workflows import housekeeping
-from workflows.evidence import sealing
+from workflows.evidence import sealing, verification
 from workflows.provisioning import provision
 
 DAYS = 30
@@ -50,10 +51,15 @@ def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now:
             clock.shift(timedelta(minutes=chance.randint(2, 13)))
             stories[story] = next(story, -1)
         _work_overnight(system)
+    _run(Job.objects.filter(kind=verification.verify.name))
 
 
 def _work_overnight(system: SystemActor) -> None:
     housekeeping.tidy_tenant(system)
-    for job_id in Job.objects.filter(Job.UNFINISHED).values_list("id", flat=True):
-        jobs.run(job_id)
+    _run(Job.objects.exclude(kind=verification.verify.name))  # every night, it would slow the first start
     sealing.seal(system.tenant_id)
+
+
+def _run(chosen: QuerySet[Job]) -> None:
+    for job_id in chosen.filter(Job.UNFINISHED).values_list("id", flat=True):
+        jobs.run(job_id)

@@ -3,6 +3,7 @@
 from memsteward.demo.stories.elsewhere import an_older_store
 from memsteward.demo.stories.erasure import three_erasures
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
+from memsteward.demo.stories.evidence import an_audit
 from memsteward.demo.stories.imports import old_notes
 from memsteward.demo.stories.looking import staff_look_with_a_reason
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
@@ -21,4 +22,5 @@ STORIES = [
     old_notes,
     the_privacy_desk,
     tasks_and_approvals,
+    an_audit,
 ]
