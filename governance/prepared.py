@@ -120,7 +120,7 @@ def _reader(queryset: models.QuerySet[Any, Any]) -> Callable[[Sequence[Any]], An
 
     def read(row: Sequence[Any]) -> Any:
         # As unpickling does. A model's constructor would take longer than all the rest.
-        instance = model.__new__(model)
+        instance = object.__new__(model)
         values = instance.__dict__ = dict(zip(names, row, strict=True))
         for name, convert, field in converters:
             values[name] = convert(values[name], field, connection)

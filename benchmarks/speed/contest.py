@@ -122,9 +122,14 @@ class Contest:
             rows = ((name, text) for name, theirs in people.items() for text in theirs)
             csv.writer(opened).writerows([("subject", "text"), *rows])
         command = python_module("memsteward", "import", str(file), "--tenant", filling.SLUG)
+
+        def add_to_mem0() -> None:
+            for name, theirs in people.items():
+                self.mem0.write(name, *theirs)
+
         times = {
             "memsteward": timed(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)),
-            "mem0": timed(lambda: [self.mem0.write(name, *theirs) for name, theirs in people.items()]),
+            "mem0": timed(add_to_mem0),
         }
         return {name: round(len(new) / milliseconds * 1000, 1) for name, milliseconds in times.items()}
 

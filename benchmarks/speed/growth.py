@@ -4,6 +4,7 @@ A few people are real. The rest are older copies of one of them, made in the dat
 sizes and index entries, and a ciphertext that no page opens.
 """
 
+from collections.abc import Callable
 from functools import partial
 from random import Random
 from typing import Any
@@ -87,7 +88,7 @@ def _times(caller: "partial[Caller]", authorization: str, cookie: str, person: U
     def recall(number: int) -> None:
         agent.recall(f"person-{number % 10}", texts.question(Random(number)))
 
-    work = {
+    work: dict[str, Callable[[int], object]] = {
         "sign-in": partial(get, visitor, reverse("account_login")),
         "recall": recall,
         **{path.replace(str(person), "ID"): partial(get, officer, path) for path in paths},
@@ -129,7 +130,7 @@ def _copied(column: str) -> str:
 def _bytes_by_row() -> dict[str, int]:
     sizes = {}
     with connections["owner"].cursor() as cursor:
-        for table in (model._meta.db_table for model in (*_COPIED, Use)):
+        for table in [*(model._meta.db_table for model in _COPIED), Use._meta.db_table]:
             cursor.execute(f"SELECT pg_total_relation_size('{table}') / count(*) FROM {table}")
             sizes[table] = int(cursor.fetchone()[0])
     return sizes

@@ -64,7 +64,7 @@ class Model:
         encoded, by_length = [self._tokenizer.encode(text).ids for text in texts], defaultdict(list)
         for position, ids in enumerate(encoded):
             by_length[len(ids)].append(position)
-        vectors = {}
+        vectors: dict[int, NDArray[np.int8]] = {}
         for length, positions in by_length.items():
             size = max(_TOKENS_AT_ONCE // max(length, 1), 1)
             for group in (positions[start : start + size] for start in range(0, len(positions), size)):

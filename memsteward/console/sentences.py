@@ -81,7 +81,7 @@ def _phrase(event: Event) -> str:
     if event.subject_id is None:
         variants.append("shared")
     keys = [*(f"{event.action}:{variant}" for variant in variants), event.action]
-    return str(next(SENTENCES[key] for key in keys if key in SENTENCES))
+    return str(next((SENTENCES[key] for key in keys if key in SENTENCES), _("An event of an unknown kind")))
 
 
 def _memory(event: Event, names: Names, openable: bool) -> SafeString:

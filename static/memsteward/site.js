@@ -7,7 +7,7 @@ document.cookie = `memsteward_zone=${encodeURIComponent(zone)}; path=/; max-age=
 document.addEventListener("DOMContentLoaded", () => {
   const nav = document.querySelector(".side nav");
   const current = nav?.querySelector("[aria-current]");
-  if (current) nav.scrollLeft = current.offsetLeft - nav.clientWidth / 3;
+  if (current) nav.scrollTo(current.offsetLeft - nav.clientWidth / 3, current.offsetTop - nav.clientHeight);
 });
 
 document.addEventListener("click", async (event) => {

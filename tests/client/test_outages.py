@@ -4,7 +4,7 @@ import httpx
 import pytest
 from memsteward_client import AsyncMemsteward, Memsteward, NotFound, Unavailable, drivers
 
-from tests.local.running import free_port
+from tests.local.running import closed_url
 
 
 class Flaky(httpx.HTTPTransport):
@@ -67,7 +67,7 @@ def test_retries_end(pauses, retry_after, attempts):
 
 
 def test_carrying_on_does_without_memory_but_never_pretends_to_delete(pauses, caplog):
-    url, network = f"http://127.0.0.1:{free_port()}", Flaky()
+    url, network = closed_url(), Flaky()
     client = Memsteward(url, "key", carry_on=True, http=httpx.Client(transport=network))
 
     recollection = client.recall("alice", "tea")

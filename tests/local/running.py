@@ -1,5 +1,6 @@
 """Drives the `memsteward` command as an operator would, in a data folder of the test's own."""
 
+import atexit
 import os
 import re
 import signal
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 PATIENCE_SECONDS = 240
@@ -28,6 +30,19 @@ def clean_environment():
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@cache
+def _deaf_socket():
+    deaf = socket.socket()
+    deaf.bind(("127.0.0.1", 0))
+    atexit.register(deaf.close)
+    return deaf
+
+
+def closed_url():
+    """An address that refuses connections. This process holds its port, so nothing else can be there."""
+    return f"http://127.0.0.1:{_deaf_socket().getsockname()[1]}"
 
 
 def is_listening(port):

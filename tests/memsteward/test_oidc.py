@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from memsteward.accounts import providers
 from memsteward.environment import SetupError
-from tests.local.running import free_port
+from tests.local.running import closed_url
 from tests.memsteward.test_accounts import PASSWORD, invite, printed_link, sign_in
 from tests.memsteward.test_second_factor import CODE, NEW_KEY, SET_UP, code, enrol, is_in
 from tests.world import Api, ok, words
@@ -158,7 +158,7 @@ def test_a_forged_cancelled_or_unanswered_sign_in_is_explained(acme, provider, c
     assert "cancelled" in words(
         client.get(provider.post(authorize, data={"action": "deny"}).headers["Location"])
     )
-    configure(f"http://127.0.0.1:{free_port()}")
+    configure(closed_url())
     assert "could not be reached" in words(client.get("/accounts/oidc/acme/"))
 
 

@@ -8,7 +8,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from memsteward_client import AsyncMemsteward
 from memsteward_client.openai_agents import MemstewardSession, memory_tools
 
-from tests.local.running import free_port
+from tests.local.running import closed_url
 from tests.world import SECRET
 
 pytestmark = pytest.mark.slow
@@ -73,7 +73,7 @@ def test_the_session_protocol(acme, site):
 
 
 def test_an_agent_answers_through_an_outage():
-    client = AsyncMemsteward(f"http://127.0.0.1:{free_port()}", "key", carry_on=True)
+    client = AsyncMemsteward(closed_url(), "key", carry_on=True)
     model = using("recall", "I cannot check.", query="Where do they live?")
     asyncio.run(Runner.run(Agent("Assistant", model=model, tools=memory_tools(client, "alice")), "Where?"))
     assert "unavailable" in tool_output(model)["error"]

@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
+from tests.local.running import closed_url
 from tests.workflows.runs.tasks import Task
 from tests.world import ok, refusal, words, work
 from workflows.evidence import sealing
@@ -37,7 +38,7 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
         ok(acme.admin.patch(f"/purposes/{purpose}", {"notice": "Why we keep it"}))
     desk.configure(contact="privacy@acme.example")
     ok(acme.admin.request("PUT", "/tool-rules", {"tool": "wipe", "effect": "deny"}))
-    hook = {"name": "Archive", "url": "http://127.0.0.1:9/", "topics": ["checkpoints"]}
+    hook = {"name": "Archive", "url": f"{closed_url()}/", "topics": ["checkpoints"]}
     sealing.seal(acme.id)
     ok(acme.compliance.post("/audit/verifications"))
     work()
@@ -60,7 +61,7 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
     acme.agent.remember("Likes tea", "carol")
     tomorrow = str(timezone.localdate() + timedelta(days=1))
     ok(acme.compliance.post("/holds", {"subject": "carol", "reason": "A dispute", "review_on": tomorrow}))
-    store = {"name": "Old", "kind": "qdrant", "settings": {"url": "http://127.0.0.1:9", "collection": "a"}}
+    store = {"name": "Old", "kind": "qdrant", "settings": {"url": closed_url(), "collection": "a"}}
     acme.admin.post(f"/connections/{ok(acme.admin.post('/connections', store))['id']}/test")
     clock.shift(timedelta(days=100))
 
@@ -97,7 +98,7 @@ def test_the_record_of_processing_follows_the_set_up(acme, globex, settings):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     acme.agent.remember("Write to ann@example.com")
     globex.agent.remember("Write to bea@example.com")
-    ok(acme.admin.request("PUT", "/model-endpoint", {"url": "http://127.0.0.1:9/token", "model": "any"}))
+    ok(acme.admin.request("PUT", "/model-endpoint", {"url": f"{closed_url()}/token", "model": "any"}))
     ok(acme.admin.patch("/agents/planner", {"enabled": False}))
     record = report(acme, "processing")
     assert [row["recipient"] for row in record["recipients"]] == ["Helper", "127.0.0.1"]

@@ -1,17 +1,21 @@
 """What staff have seen of people's private content."""
 
+from uuid import UUID
+
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
-from governance import reveals
+from audit.vocabulary import Action
+from governance import trail
 from governance.actors import Actor
 from governance.models import AccessGrant, Staff, Subject
 from workflows.reports.parts import MAX_ROWS, Cell, Link, Period, Section, cut_short
 
 
 def sections(actor: Actor, period: Period) -> list[Section]:
-    looks = reveals.looks(actor).filter(timestamp__range=period.moments).order_by()
-    staff = {each.id: str(each.user) for each in Staff.objects.select_related("user")}
+    events = trail.visible_events(actor).filter(timestamp__range=period.moments).order_by()
+    looks = events.filter(action__in=[Action.STAFF_LOOKED, Action.APPROVAL_SHOWN], subject_id__isnull=False)
+    staff: dict[UUID | None, str] = {each.id: str(each.user) for each in Staff.objects.select_related("user")}
     by_staff = looks.values("actor_id").annotate(
         looks=Count("id"), people=Count("subject_id", distinct=True), last=Max("timestamp")
     )
@@ -50,7 +54,8 @@ def sections(actor: Actor, period: Period) -> list[Section]:
         "decided_by": _("Second approver"),
         "looks": _("Looks"),
     }
+    note = _("Reading an agent’s action in order to approve it counts as a look, and needs no grant.")
     return [
-        Section("staff", _("By member of staff"), columns, totals),
+        Section("staff", _("By member of staff"), columns, totals, note),
         Section("grants", _("Each grant of access"), detail, lines, cut_short(grants.count())),
     ]

@@ -88,8 +88,8 @@ def stores() -> list[Store]:
             "requests",
             _("Privacy requests"),
             _("%d months after closing") % desk.record_months,
-            [upkeep._old_records()],
-            [upkeep._old_records()],
+            [upkeep.old_records()],
+            [upkeep.old_records()],
         ),
         Store(
             "events",

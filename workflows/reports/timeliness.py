@@ -15,7 +15,8 @@ from workflows.reports.parts import MAX_ROWS, Cell, Link, Mark, Period, Section,
 
 def sections(actor: Actor, period: Period) -> list[Section]:
     received = visible_requests(actor).filter(received_on__range=(period.since, period.until))
-    tallies, durations = defaultdict(Counter[str]), defaultdict(list[int])
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    durations: dict[str, list[int]] = defaultdict(list)
     lines: list[dict[str, Cell]] = []
     for request in received.order_by("-received_on", "-created_at").iterator(1000):
         (outcome, mark), taken = _outcome(request), _days_taken(request)

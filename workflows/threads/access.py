@@ -46,7 +46,7 @@ def own_threads(actor: AgentActor, subject: str | None) -> QuerySet[Thread]:
 
 
 def visible_threads(actor: AgentActor, subject: str | None) -> QuerySet[Thread]:
-    return own_threads(actor, subject).exclude(state_custody.out_of_reach(actor))
+    return own_threads(actor, subject).exclude(state_custody.suspended())
 
 
 def find_thread(actor: AgentActor, named: ThreadName) -> Thread | None:

@@ -6,7 +6,7 @@ from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_STANDING, Question
-from tests.local.running import free_port
+from tests.local.running import closed_url
 from tests.world import SECRET, ok, work
 
 FACTS = [
@@ -159,6 +159,6 @@ def test_changing_the_model_embeds_again_while_recall_goes_on(acme, facts, model
     work()
     assert acme.agent.recalled("Any pets?") == [FACTS[0]]
 
-    settings.EMBEDDING_URL = f"http://127.0.0.1:{free_port()}"
+    settings.EMBEDDING_URL = closed_url()
     reply = acme.agent.recall("dog")
     assert (reply["mode"], len(reply["results"])) == ("keyword", 1)

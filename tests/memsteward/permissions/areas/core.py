@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from governance.models import Job
 from governance.policy import Rules
-from tests.local.running import free_port
+from tests.local.running import closed_url
 from tests.memsteward.permissions.table import (
     ADMINS,
     AGENTS,
@@ -22,7 +22,7 @@ from tests.memsteward.permissions.table import (
 from tests.world import ok, work
 
 CONVERSATION = {"turns": [{"role": "user", "content": "Hi"}]}
-ENDPOINT = {"url": f"http://127.0.0.1:{free_port()}", "model": "absent"}
+ENDPOINT = {"url": closed_url(), "model": "absent"}
 SUSPICION = {"since": "2020-01-01T00:00:00Z", "source": "import"}
 DECISION = {"resolution": "dismiss", "seen": "1-1"}
 DIGEST = {"digest": FROM_SCENE}
