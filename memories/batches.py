@@ -168,7 +168,8 @@ def _sorted_out(writes: Writes) -> tuple[Writes, Writes]:
     marks = [_marks(write) for _entry, write in writes]
     met = familiar.known_among(owner_ids, [mark for own in marks for mark in own])
     blocking = familiar.with_blocks(owner_ids)
-    fresh, others = [], []
+    fresh: Writes = []
+    others: Writes = []
     for (entry, write), own in zip(writes, marks, strict=True):
         is_fresh = met.isdisjoint(own) and write.owner.id not in blocking
         (fresh if is_fresh else others).append((entry, write))

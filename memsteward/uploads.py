@@ -17,7 +17,12 @@ class EncryptingUploadHandler(FileUploadHandler):
     """Of a request that is too large it keeps nothing but the size, for the form to refuse."""
 
     def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *args: Any, **kw: Any
+        self,
+        input_data: Any,
+        META: Any,  # noqa: N803
+        content_length: int,
+        boundary: str,
+        encoding: str | None = None,
     ) -> None:
         self._length = content_length
 
@@ -29,7 +34,7 @@ class EncryptingUploadHandler(FileUploadHandler):
         if self._length <= LARGEST_REQUEST:
             self.file.write(raw_data)
 
-    def file_complete(self, file_size: int) -> UploadedFile:
+    def file_complete(self, file_size: int) -> "UploadedFile[Any]":
         self.file.seek(0)
         size = file_size if self._length <= LARGEST_REQUEST else self._length
         return UploadedFile(self.file, self.file_name, self.content_type, size, self.charset)

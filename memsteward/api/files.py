@@ -4,7 +4,8 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from io import BufferedIOBase
+from typing import IO, Any, cast
 
 from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParserError
@@ -38,7 +39,7 @@ def read_file(request: HttpRequest) -> Iterator[IO[bytes]]:
 
 def fingerprint(file: IO[bytes]) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
 
 
 def _of_form(request: HttpRequest) -> IO[bytes]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -54,7 +55,8 @@ def cancel(actor: Actor, import_id: UUID) -> Import:
 
 def end(actor: Actor, upload: Import, status: Status) -> None:
     counts = {} if upload.dry_run else upload.counts
-    record(actor, Action.IMPORT_ENDED, upload, **{status.value: True}, rows=upload.rows, counts=counts)
+    details: dict[str, Any] = {status.value: True, "rows": upload.rows, "counts": counts}
+    record(actor, Action.IMPORT_ENDED, upload, **details)
     custody.discard(upload, status)
 
 

@@ -60,7 +60,7 @@ def keep_parsed(actor: Actor, parsed: parsing.Parsed, mapping: Mapping) -> Impor
 
 
 @action(Permission.IMPORTS_WRITE)
-def choose(actor: Actor, import_id: UUID, **choices: Any) -> Import:
+def choose(actor: Actor, /, import_id: UUID, **choices: Any) -> Import:
     """Change fields of the import's `Mapping`. What a dry run foresaw no longer holds then."""
     upload = access.waiting_import(actor, import_id)
     before = custody.mapping_of(upload)

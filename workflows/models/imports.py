@@ -13,11 +13,11 @@ from memories.vocabulary import Outcome
 _OPEN = models.Q(key_id__isnull=False)
 
 
-def own_file_key(row: Any) -> UUID:
+def own_file_key(row: "Import") -> UUID:
     return found(row.key_id)
 
 
-def uploads_key(row: Any) -> UUID:
+def uploads_key(row: "ImportPage") -> UUID:
     return found(row.upload.key_id)
 
 

@@ -75,7 +75,7 @@ def _records(items: Iterator[_Item], convert: Callable[[Object], list[Object]]) 
 
 def _as_it_is(item: Object, options: Options) -> list[Object]:
     """What is nested one level down can be chosen as a column too, such as `user.id`."""
-    cells = {}
+    cells: Object = {}
     for name, value in item.items():
         if isinstance(value, dict):
             inner = {f"{name}.{each}": part for each, part in value.items()}

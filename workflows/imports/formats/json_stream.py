@@ -68,7 +68,9 @@ class Stream:
         while self.peek() != closer:
             name = None
             if closer == "}":
-                name = self.value() if self.peek() == '"' else self._expect('"')
+                if self.peek() != '"':
+                    self._expect('"')
+                name = self.value()
                 self._expect(":")
             yield name
             if self.peek() != closer:
