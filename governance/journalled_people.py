@@ -25,7 +25,7 @@ def _know_again(entry: JournalEntry) -> None:
     subject = journalled_rows.read(entry, Subject)
     if subject is None:
         return
-    lock_name(subject.lookup)
+    lock_name(bytes(subject.lookup))
     # Their first write may have failed after this entry, and a second have made them under another id.
     known = Subject.objects.filter(lookup=subject.lookup, erased_at=None).exists()
     if not known and not Owner.objects.filter(id=subject.id).exists():

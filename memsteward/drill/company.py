@@ -74,10 +74,11 @@ class Company:
         reply = self.agent.post("/recall", subject=subject, query=query)
         return {each["id"] for each in reply["results"] + reply["standing"]}
 
-    def request(self, type: str, subject: str, **approval: Any) -> str:
+    def request(self, type: str, subject: str) -> str:
         """Enter and approve a request, and let it run until it waits for the paper files."""
-        request_id = str(self.officer.post("/privacy-requests", type=type, subject=subject)["id"])
-        self.officer.post(f"/privacy-requests/{request_id}/approve", **approval)
+        filing = {"type": type, "subject": subject, "details": f"This is {subject}, writing about my data"}
+        request_id = str(self.officer.post("/privacy-requests", **filing)["id"])
+        self.officer.post(f"/privacy-requests/{request_id}/approve")
         self.work()
         return request_id
 

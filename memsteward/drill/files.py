@@ -31,7 +31,8 @@ def search(report: Report, folder: Path, erased: str, other: str, erased_key: by
         readable = [
             each for each, count in zip(markers, searcher.count(data, *markers), strict=True) if count
         ]
-        for sought in chain(readable, (key for key in (erased_key, living_key) if key in data)):
+        present: list[str | bytes] = [*readable, *(key for key in (erased_key, living_key) if key in data)]
+        for sought in present:
             places[sought].append(path)
         sizes.append(len(data))
 

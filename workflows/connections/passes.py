@@ -74,7 +74,7 @@ def _start(actor: Actor, connection_id: UUID, run: Pass) -> Pass:
         raise Conflict(_("A scan or an import of this connection is under way."), code="pass_running")
     run.save()
     Pass.objects.filter(id__in=connection.passes.order_by("-created_at").values("id")[KEPT:]).delete()
-    record(actor, Action.CONNECTION_READ, connection, pass_id=run.id, **{run.aim: True})
+    record(actor, Action.CONNECTION_READ, connection, pass_id=run.id, importing=run.aim == Pass.Aim.IMPORT)
     jobs.enqueue(actor, read_through, run.id)
     return run
 

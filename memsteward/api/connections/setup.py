@@ -57,7 +57,7 @@ class ConnectionWithSecretSerializer(ConnectionSerializer):
 class ConnectionSettingSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     help = serializers.CharField(allow_blank=True)
-    default = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+    default = serializers.CharField(allow_blank=True)
     required = serializers.BooleanField()  # type: ignore[assignment]
     secret = serializers.BooleanField()
     choices = serializers.ListField(child=serializers.CharField())

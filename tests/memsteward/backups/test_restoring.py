@@ -7,10 +7,11 @@ from audit.vocabulary import Action
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
+from memories.models import Version
 from memories.recall import cache
 from memsteward.backups import archive, restoring, saving, tables
 from memsteward.environment import SetupError
-from tests.world import ok
+from tests.world import ok, work
 from workflows.evidence import sealing
 
 
@@ -58,6 +59,34 @@ def test_a_restore_brings_back_the_rows_and_none_of_what_was_taken_away(acme, fi
     (restart,) = acme.events(action=Action.LOG_RESTARTED)
     assert restart["result"] == "restored"
     assert acme.agent.write("Likes scones").status_code == 201
+
+
+@pytest.mark.slow
+def test_erasures_holds_and_a_return_outlast_an_older_backup_and_then_a_newer_one(acme, desk, file):
+    acme.agent.remember("Lives in Lisbon")
+    held = acme.agent.remember("Owes for an order", "bob")
+    saving.back_up(file)
+    hold = ok(acme.compliance.post("/holds", {"subject": "bob", "memories": [held], "reason": "A dispute"}))
+    requests = [desk.run("erasure", each) for each in ("alice", "bob")]
+    ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": False}))
+    acme.agent.remember("Lives in Porto")
+    acme.agent.remember("Likes tea", "nia")
+    desk.run("restriction", "nia")
+    saving.back_up(newer := file.with_name("newer"))
+
+    for backup, lives in ((file, []), (newer, ["Lives in Porto"])):
+        restore(backup)
+        assert (acme.agent.recalled("Lives"), acme.agent.recalled("order", "bob")) == (lives, [])
+        assert acme.agent.write("Pays by card", purpose="billing").status_code == 422
+        assert acme.agent.write("Likes scones", "nia").status_code == 422
+        work()
+        assert [desk.read(each)["status"] for each in requests] == ["completed", "waiting"]
+        with acme.entered():
+            assert Version.objects.get(memory_id=held).content.text == "Owes for an order"
+
+    ok(acme.compliance.post(f"/holds/{hold['id']}/release", {"reason": "Settled"}))
+    work()
+    assert desk.read(requests[1])["status"] == "completed"
 
 
 def test_a_bad_file_is_refused_before_anything_is_touched(acme, file):

@@ -60,7 +60,7 @@ class PostgresStore:
             for position, label in enumerate(wanted, 1)
             if label is not None
         ]
-        return SQL(" AND ").join(tests or [SQL("true")])
+        return SQL(" AND ").join(tests) if tests else SQL("true")
 
     def _item(
         self, prefix: str, key: str, value: Any, updated_at: datetime | None, expires_at: str | None
