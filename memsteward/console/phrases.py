@@ -176,7 +176,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.CONNECTION_REMOVED: _("{actor} removed a connection"),
     Action.CONNECTION_TESTED: _("{actor} tested {connection}"),
     Action.CONNECTION_READ: _("{actor} began to scan {connection}"),
-    f"{Action.CONNECTION_READ}:import": _("{actor} began to import {connection}"),
+    f"{Action.CONNECTION_READ}:importing": _("{actor} began to import {connection}"),
     Action.CONNECTION_READ_ENDED: _("{actor} finished reading {connection}"),
     f"{Action.CONNECTION_READ_ENDED}:stopped": _("{actor} stopped reading {connection} before its end"),
     Action.CONNECTION_EXPORTED: _("{actor} exported a report on {connection}"),
