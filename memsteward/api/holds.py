@@ -67,7 +67,7 @@ class WordingSerializer(serializers.Serializer[reading.Wording]):
     metadata = serializers.JSONField(source="content.metadata", allow_null=True)
 
 
-class KeptSerializer(serializers.Serializer[reading.Kept]):
+class KeptSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(source="memory.id")
     scope = serializers.CharField(source="memory.scope")
     state = serializers.ChoiceField(["in_use", "deleted", "expired"])

@@ -81,7 +81,7 @@ def came_from(subject_id: UUID) -> list[tuple[Memory, bool]]:
     memories, homes = [], set(shared.homes(subject_id))
     for tenant_id in (current_tenant_id(), INSTALLATION_ID):
         with in_tenant(tenant_id):
-            theirs = shared.touched_by(subject_id).filter(came_from_them=True).order_by("created_at")
+            theirs = shared.came_from(subject_id).order_by("created_at")
             held_ids = set(theirs.filter(held.covered()).values_list("id", flat=True))
             memories += [(each, each.id in held_ids or tenant_id not in homes) for each in theirs]
     return memories

@@ -8,11 +8,11 @@ from governance import jobs
 from governance.models import Job
 from workflows.erasure import running, signed
 from workflows.models.erasure import Erasure
+from workflows.models.privacy import PrivacyRequest
 
 Step = Erasure.Step
 
 _WORKING = [step for step in Step if step not in {Step.HELD, Step.DONE}]
-_NEEDS_NO_HOLD = {Step.KEY, Step.CONFIRM}
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,13 @@ class Standing:
 
     @property
     def is_moving(self) -> bool:
-        return self.erasure.step in _WORKING
+        return self.erasure.step in _WORKING and not self.waits_for_stores
+
+    @property
+    def waits_for_stores(self) -> bool:
+        return (
+            self.erasure.step == Step.RECEIPT and self.erasure.request.status == PrivacyRequest.Status.WAITING
+        )
 
     @property
     def has_failed(self) -> bool:
@@ -34,13 +40,15 @@ class Standing:
 
     @property
     def steps(self) -> list[tuple[Step, str]]:
-        """Each step with "done", "current" or "open"."""
-        reached = _WORKING.index(Step(self.erasure.step)) if self.is_moving else len(_WORKING)
-        put_off = _NEEDS_NO_HOLD if self.erasure.hold_ids else set()
-        return [
-            (step, "open" if step in put_off or place > reached else "done" if place < reached else "current")
-            for place, step in enumerate(_WORKING)
-        ]
+        """Each step with "done", "current", "held" or "open"."""
+        step = Step(self.erasure.step)
+        reached = _WORKING.index(step) if step in _WORKING else len(_WORKING)
+        states = {each: "done" if place < reached else "open" for place, each in enumerate(_WORKING)}
+        if step in states:
+            states[step] = "current"
+        if self.erasure.hold_ids:
+            states |= dict.fromkeys(_WORKING[_WORKING.index(Step.ROWS) :], "held")
+        return list(states.items())
 
     @property
     def receipt(self) -> dict[str, Any] | None:
@@ -49,7 +57,7 @@ class Standing:
 
 def standing_of(request_id: UUID) -> Standing | None:
     """The caller has loaded the request for its actor. Before approval there is nothing to tell."""
-    erasure = Erasure.objects.filter(id=request_id).first()
+    erasure = Erasure.objects.select_related("request").filter(id=request_id).first()
     if erasure is None:
         return None
     since = Job.objects.filter(

@@ -38,7 +38,7 @@ class Store:
         return self.model._meta.label
 
     def all_of(self, subject_id: UUID) -> models.QuerySet[Any]:
-        return self.model._base_manager.filter(**{self.person: subject_id}).order_by()
+        return self.model._base_manager.filter(**{f"{self.person}__any": [subject_id]}).order_by()
 
     def unheld(self, subject_id: UUID) -> models.QuerySet[Any]:
         """For a person who is not held as a whole."""
@@ -46,11 +46,21 @@ class Store:
         column = _HOLDABLE.get(self.model)
         return rows.exclude(**{f"{column}__in": holds.held_memory_ids()}) if column else rows
 
+    def next_batch(self, subject_id: UUID, size: int) -> list[Any]:
+        """Asking for a list of people, in order, ties the plan to the index on the person.
+
+        Otherwise the planner expects to meet a few of a big person's rows anywhere, and reads everyone's.
+        """
+        rows = self.unheld(subject_id).order_by(self.person)
+        return list(rows.values_list("pk", flat=True)[:size])
+
 
 @cache
 def stores() -> list[Store]:
     """The person's own row is not among them: it goes last, with `delete_person`."""
-    found = {apps.get_model(label): table.person for label, table in sorted(TABLES.items()) if table.person}
+    found: dict[Any, str] = {
+        apps.get_model(label): table.person for label, table in sorted(TABLES.items()) if table.person
+    }
     del found[Subject]
     before = {
         model: [key.model for key in references_to(model) if _cascades(key) and key.model is not model]
@@ -78,8 +88,7 @@ def delete_batch(subject_id: UUID, start: str) -> tuple[Counter[str], str]:
     deleted: Counter[str] = Counter()
     labels = [store.label for store in stores()]
     for store in stores()[labels.index(start) if start in labels else 0 :]:
-        room = BATCH - deleted.total()
-        doomed = list(store.unheld(subject_id).values_list("pk", flat=True)[:room])
+        doomed = store.next_batch(subject_id, BATCH - deleted.total())
         _delete(store.model, store.model._meta.pk, doomed, deleted)
         if deleted.total() >= BATCH:
             return deleted, store.label
@@ -92,7 +101,7 @@ def delete_person(subject_id: UUID) -> None:
 
 
 def anything_left(subject_id: UUID) -> bool:
-    return any(store.unheld(subject_id).exists() for store in stores())
+    return any(store.next_batch(subject_id, 1) for store in stores())
 
 
 def _delete(model: Model, field: "models.Field[Any, Any]", values: list[Any], deleted: Counter[str]) -> None:

@@ -11,6 +11,7 @@ from governance.vault import keys
 from governance.vault.models import JournalEntry
 from workflows.connections import errands
 from workflows.erasure import receipts, steps
+from workflows.models.connections import Errand
 from workflows.models.erasure import Erasure
 from workflows.privacy import lifecycle
 from workflows.privacy.access import locked
@@ -18,7 +19,7 @@ from workflows.privacy.access import locked
 Step = Erasure.Step
 
 _FINISHED = "erasure.finished"
-_OUTSIDE_PATIENCE = timedelta(minutes=10)  # a store's answer wakes the job sooner
+_OUTSIDE_PATIENCE = timedelta(minutes=1)  # a store's answer wakes the job sooner
 
 
 @jobs.job_kind("erasure.erase", _("Erase a person"))
@@ -61,6 +62,8 @@ def _lock(erasure_id: object) -> Erasure | None:
 
 def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     """The request is completed only with a final receipt. Whatever it waits for, there is an interim one."""
+    # A store that answers now then finds this job waiting, and wakes it.
+    list(Errand.objects.filter(request=erasure.request).select_for_update(no_key=True))
     settled = errands.settled(erasure.request)
     final = settled and not erasure.hold_ids
     erasure.receipt = receipts.sign(erasure, final=final)
@@ -81,7 +84,7 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
 def _erase_again(entry: JournalEntry) -> None:
     """Rows that no key opens must be gone before the site serves. With the key alive, the job sees to it."""
     erasure, then = _lock(entry.target_id), journalled_rows.read(entry, Erasure)
-    if erasure is None or then is None or keys.living().filter(id=then.subject_id).exists():
+    if erasure is None or then is None or keys.living().filter(id__in=[then.subject_id]).exists():
         return
     while erasure.step not in {Step.RECEIPT, Step.HELD, Step.DONE}:
         steps.advance(SystemActor(tenant_id=entry.tenant_id), erasure)

@@ -7,7 +7,7 @@ that it be kept. Of any other, only their own wordings go.
 from collections.abc import Collection, Iterator
 from uuid import UUID
 
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Value
+from django.db.models import F, Func, Q, QuerySet, Value
 
 from audit.vocabulary import Action
 from governance import holds, owners
@@ -18,20 +18,29 @@ from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from memories import deletion, held, purging, versions
 from memories.access import live
 from memories.models import Conflict, Memory, Version
+from memories.models.memories import SHARED_WORDING
 from workflows.models.erasure import Erasure, Ruling
 
 _BATCH = 50
 
 
 def wordings_of(subject_id: UUID) -> QuerySet[Version]:
-    return Version.objects.filter(worked_for_id=subject_id).exclude(owner_id=subject_id)
+    return Version.objects.filter(SHARED_WORDING, worked_for_id=subject_id)
+
+
+def memory_ids(wordings: QuerySet[Version]) -> set[UUID]:
+    """Read ahead. In a join, the planner would expect as many of these as the person has private memories."""
+    return set(wordings.values_list("memory_id", flat=True))
 
 
 def touched_by(subject_id: UUID) -> QuerySet[Memory]:
-    """Return the living ones, with `came_from_them` set."""
+    return live().filter(id__in=memory_ids(wordings_of(subject_id)))
+
+
+def came_from(subject_id: UUID) -> QuerySet[Memory]:
     theirs = wordings_of(subject_id)
-    defining = theirs.filter(Q(number=1) | Q(id=OuterRef("head_id")), memory_id=OuterRef("id"))
-    return live().filter(id__in=theirs.values("memory_id")).annotate(came_from_them=Exists(defining))
+    begun_by_them = Q(id__in=memory_ids(theirs.filter(number=1)))
+    return touched_by(subject_id).filter(begun_by_them | Q(head__worked_for_id=subject_id))
 
 
 def homes(subject_id: UUID) -> Iterator[UUID]:
@@ -51,11 +60,11 @@ def wait_for_writers() -> None:
 
 def doomed_ids(erasure: Erasure, subject_id: UUID) -> list[UUID]:
     """Noted ahead, because after a crash the journal's replay may be what deletes them."""
-    doomed, kept = [], _kept(erasure)
+    doomed: list[UUID] = []
+    kept = _kept(erasure)
     for tenant_id in list(homes(subject_id)):
         with in_tenant(tenant_id):
-            theirs = touched_by(subject_id).filter(came_from_them=True)
-            doomed += theirs.exclude(id__in=kept).values_list("id", flat=True)
+            doomed += came_from(subject_id).exclude(id__in=kept).values_list("id", flat=True)
     return doomed
 
 
@@ -91,7 +100,7 @@ def _end(actor: SystemActor, erasure: Erasure, subject_id: UUID, kept: Collectio
         return False
     owner = owners.lock(owner_id)
     memories = list(open_ones.filter(owner=owner)[:_BATCH])
-    whole = [each for each in memories if each.came_from_them and each.id not in kept]  # type: ignore[attr-defined]
+    whole = list(came_from(subject_id).filter(id__in=[each.id for each in memories]).exclude(id__in=kept))
     trimmed = [each.id for each in memories if each not in whole]
     others = wordings_of(subject_id).filter(memory_id__in=trimmed).exclude(memory__head=F("id"))
     for version in others.select_related("memory"):
@@ -117,8 +126,7 @@ def _remove(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
         if memory.head_id == version.id:
             _disown(version, subject_id)
             continue
-        details = memory.whereabouts | {"version": version.number}
-        record(actor, Action.MEMORY_PURGED, memory, **details)
+        record(actor, Action.MEMORY_PURGED, memory, version=version.number, **memory.whereabouts)
         Review.objects.filter(target_id=memory.id, item_id=version.id).update(digest="")
         Version.objects.filter(id=version.id).delete()
     return True
@@ -131,16 +139,16 @@ def _disown(version: Version, subject_id: UUID) -> None:
     )
 
 
-def _forget_their_part(subject_id: UUID, memory_ids: list[UUID]) -> None:
+def _forget_their_part(subject_id: UUID, handled: list[UUID]) -> None:
     without_them = Func(F("proposer_ids"), Value(subject_id), function="array_remove")
-    Review.objects.filter(target_id__in=memory_ids).update(proposer_ids=without_them)
+    Review.objects.filter(target_id__in=handled).update(proposer_ids=without_them)
     Conflict.objects.filter(asked_id=subject_id).update(asked_id=None, advice="")
 
 
 def _unheld(subject_id: UUID) -> QuerySet[Version]:
-    return wordings_of(subject_id).filter(~held.covered("memory"))
+    free = Memory.objects.filter(~held.covered(), id__in=memory_ids(wordings_of(subject_id)))
+    return wordings_of(subject_id).filter(memory_id__in=set(free.values_list("id", flat=True)))
 
 
 def _unpurged(erasure: Erasure, subject_id: UUID) -> QuerySet[Memory]:
-    memory_ids = {*erasure.erased_ids, *wordings_of(subject_id).values_list("memory_id", flat=True)}
-    return purging.unpurged().filter(id__in=memory_ids)
+    return purging.unpurged().filter(id__in={*erasure.erased_ids, *memory_ids(wordings_of(subject_id))})

@@ -1,6 +1,7 @@
 """The point of no return. When it commits, nothing finds the person any more, and a job does the rest."""
 
 from datetime import datetime
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -30,7 +31,7 @@ def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> 
         request=lifecycle.sealed(request),
         at=at.isoformat(),
         # A request can be for someone who has been erased already, and has come back since.
-        leaves_no_one=not _present(request).exclude(id=request.subject_id).exists(),
+        leaves_no_one=all(each.id == request.subject_id for each in _present(request)),
         rulings=[[str(memory_id), choice, ground] for memory_id, choice, ground in rulings],
     )
     _begin(actor, request, at)
@@ -42,14 +43,18 @@ def _begin(actor: Actor, request: PrivacyRequest, at: datetime) -> None:
     )
     if not is_new:
         return
-    person = Subject.objects.filter(id=request.subject_id, erased_at=None) if request.subject_id else None
-    if person is not None and person.update(erased_at=at):
-        ApiKey.objects.filter(subject_id=request.subject_id).update(ends_at=at)
-        PortalLink.objects.filter(subject_id=request.subject_id).delete()
-        TeamMember.objects.filter(subject_id=request.subject_id).delete()
+    if request.subject_id:
+        _shut_out(request.subject_id, at)
     Departure.objects.create(lookup=request.lookup, created_at=at)
     record(actor, Action.ERASURE_BEGUN, request, subject_id=request.subject_id)
     jobs.enqueue(actor, running.erase, erasure.id)
+
+
+def _shut_out(subject_id: UUID, at: datetime) -> None:
+    if Subject.objects.filter(id=subject_id, erased_at=None).update(erased_at=at):
+        ApiKey.objects.filter(subject_id=subject_id).update(ends_at=at)
+        PortalLink.objects.filter(subject_id=subject_id).delete()
+        TeamMember.objects.filter(subject_id=subject_id).delete()
 
 
 @journal.replays(_BEGUN)

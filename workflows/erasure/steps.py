@@ -114,7 +114,7 @@ def _confirm(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
 
 def _reach_out(actor: SystemActor, erasure: Erasure) -> None:
     """See to what no table's look-up finds. Outside stores need the person's id, and so their key."""
-    drop_person(actor, erasure.request.lookup)
+    drop_person(actor, bytes(erasure.request.lookup))
     errands.send(actor, erasure.request)
 
 

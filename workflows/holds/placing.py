@@ -81,7 +81,7 @@ def place(actor: Actor, terms: Terms) -> Hold:
 
 
 @action(Permission.HOLDS_WRITE)
-def change(actor: Actor, hold_id: UUID, **changes: Any) -> Hold:
+def change(actor: Actor, hold_id: UUID, /, **changes: Any) -> Hold:
     """Change the matter, owner or review date. To cover something else, place another hold."""
     hold = lock_in_force(actor, hold_id)
     checks: dict[str, Any] = {
@@ -122,7 +122,7 @@ def _lock_people(actor: Actor, terms: Terms) -> list[UUID]:
     if terms.subject is not None:
         lookup = lookup_of(actor, terms.subject)
     elif terms.subject_id:
-        lookup = found(Subject.objects.filter(id=terms.subject_id).first()).lookup
+        lookup = bytes(found(Subject.objects.filter(id=terms.subject_id).first()).lookup)
     elif terms.memories is None:
         raise Invalid("subject", _("Name the person, or the memories to keep."))
     else:

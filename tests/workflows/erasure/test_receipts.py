@@ -88,6 +88,7 @@ def test_an_officer_cannot_confirm_a_preview_that_has_changed(acme):
     assert (progress["step"], progress["done"]) == ("done", progress["total"])
 
 
+@pytest.mark.slow
 def test_a_receipt_verifies_offline_and_a_changed_one_does_not(acme, globex, tmp_path):
     acme.agent.remember("Likes tea")
     acme.agent.recall("tea")

@@ -32,7 +32,7 @@ def run_up_to(world, step):
         one_batch(world)
 
 
-@pytest.mark.parametrize("replayed", [False, True])
+@pytest.mark.parametrize("replayed", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_crash_in_every_batch_changes_nothing_about_the_end(acme, monkeypatch, replayed):
     monkeypatch.setattr(rows, "BATCH", 4)
     for number in range(5):
@@ -169,22 +169,19 @@ def test_it_resumes_after_the_worker_is_killed(acme, tmp_path):
     work()
     alice, request = id_of(acme), approve(acme)
 
-    def left():
-        with acme.entered():
-            return Version.objects.count()
-
-    def is_blocked():
-        with connections["owner"].cursor() as cursor:
-            cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
-            return cursor.fetchone()[0]
-
-    # Each lock stops the job at a known place: among the rows, and between the key and the receipt.
-    for lock in ("SELECT 1 FROM memories_memory FOR KEY SHARE", "LOCK workflows_requeststep IN SHARE MODE"):
+    def kill_when_it_writes_to(table):
         with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
-            cursor.execute(lock)
+            cursor.execute(f"LOCK {table} IN SHARE MODE")
+            waiting = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = %s::regclass"
             with worker({}, tmp_path):
-                eventually(lambda: left() < rows.BATCH and is_blocked())
+                eventually(lambda: cursor.execute(waiting, [table]).fetchone())
         assert state(acme, request)["status"] == "running"
+
+    kill_when_it_writes_to("workflows_incidentitem")  # with the memories, after most of their versions
+    with acme.entered():
+        assert 0 < Version.objects.count() < rows.BATCH
+    assert keys.living().filter(id=alice).exists()
+    kill_when_it_writes_to("workflows_requeststep")  # between the key and the receipt
     assert not keys.living().filter(id=alice).exists()
 
     with worker({}, tmp_path):
