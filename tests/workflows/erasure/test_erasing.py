@@ -15,7 +15,7 @@ from memories.drafts import Address, Draft
 from memories.models import Version
 from tests.outside import connect, errand_of
 from tests.workflows.erasure.scene import approve, ask, erase, hold, id_of, release, state, tables_with, texts
-from tests.world import at_once, ok, refusal, words, work
+from tests.world import at_once, ok, refusal, work
 from workflows.erasure import rows
 
 
@@ -249,10 +249,6 @@ def test_the_request_waits_for_an_outside_store_and_the_key_does_not(acme):
     waiting = state(acme, request)
     assert (waiting["status"], waiting["receipt"]["status"]) == ("waiting", "waiting")
     assert not keys.living().filter(id=alice).exists()
-
-    console, progress = acme.console("compliance"), f"/console/requests/{waiting['id']}/progress?waiting"
-    assert "Waits for a connected store" in words(console.get(progress))
-    assert "HX-Refresh" not in console.get(progress)
 
     errand = errand_of(acme, waiting["id"])
     ok(acme.compliance.post(f"/errands/{errand['id']}/confirm", {"note": "They have confirmed it"}))

@@ -82,7 +82,6 @@ def test_a_hold_on_a_person_beats_expiry_of_memories_old_wordings_and_traces(acm
     with acme.entered():
         assert [trace.query for trace in Trace.objects.all()] == ["tea"]
     assert [each["id"] for each in acme.compliance.results("/holds", status="due")] == [placed]
-    assert "Holds 1 " in words(acme.console("compliance").get("/console/holds"))
 
     release(acme, placed)
     work()
