@@ -696,6 +696,14 @@ class Migration(FirstTables):
         ),
         migrations.AddIndex(
             model_name="version",
+            index=models.Index(
+                condition=models.Q(("worked_for_id", models.F("owner_id")), _negated=True),
+                fields=["worked_for_id"],
+                name="version_shared_by_person",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
             index=models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
         ),
         migrations.AddIndex(

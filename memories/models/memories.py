@@ -17,6 +17,9 @@ from memories.vocabulary import Awaits, Kind, Restriction, State, Status
 
 Vector = NDArray[np.int8]
 
+# A private version is always made for its owner.
+SHARED_WORDING = ~models.Q(worked_for_id=models.F("owner_id"))
+
 
 class VectorField(EncryptedField[Vector | None]):
     def encode(self, value: Vector | None) -> bytes:
@@ -181,6 +184,7 @@ class Version(TenantRow):
             models.Index(fields=["owner", "digest"], name="version_by_digest"),
             models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
             models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
+            models.Index(fields=["worked_for_id"], condition=SHARED_WORDING, name="version_shared_by_person"),
             models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
             models.Index(fields=["tenant", "created_at"], name="version_by_time"),
             models.Index(
