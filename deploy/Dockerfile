@@ -5,11 +5,7 @@ RUN python -m venv /opt/memsteward \
     && /opt/memsteward/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.13-slim
-# For `memsteward backup` and `restore`. The client must be no older than the server.
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends postgresql-client \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home --uid 10001 memsteward
+RUN useradd --create-home --uid 10001 memsteward
 COPY --from=build /opt/memsteward /opt/memsteward
 USER memsteward
 WORKDIR /home/memsteward

@@ -86,7 +86,7 @@ def _line(request: PrivacyRequest, mark: Mark, taken: int | None) -> dict[str, C
         "type": request.get_type_display(),
         "regime": request.get_regime_display(),
         "received_on": request.received_on,
-        "due_on": request.due_on,
+        "due_on": standing(request).deadline.due_on,
         "status": request.get_status_display(),
         "days": taken,
         "timeliness": mark,

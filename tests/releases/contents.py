@@ -1,0 +1,80 @@
+"""Stores a little of everything, and reads it all back. Run by `memsteward shell`, in a folder of its own.
+
+For each release, in an empty MEMSTEWARD_DATA_DIR:
+
+    memsteward migrate
+    memsteward shell -c "from tests.releases.contents import freeze; freeze('tests/releases/VERSION')"
+"""
+
+import hashlib
+import json
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import time_machine
+from django.apps import apps
+from django.core.management import call_command
+from django.utils import timezone
+
+from governance.fields import EncryptedField
+from memsteward import environment
+from memsteward.drill import planting
+from memsteward.drill.company import Caller, Company
+from workflows.evidence import sealing
+
+QUESTION = {"subject": "alice", "query": "Which city is home?"}
+
+
+def plain_values():
+    """Return a digest of each encrypted value as it decrypts, by its column and row."""
+    found = {}
+    for model in apps.get_models():
+        for field in (each for each in model._meta.concrete_fields if isinstance(each, EncryptedField)):
+            rows = model._base_manager.using("owner").filter(**{f"{field.name}__isnull": False})
+            for pk, stored in rows.values_list("pk", field.name):
+                plain = field.encode(field.decrypt(pk, stored))
+                found[f"{model._meta.label}.{field.name} {pk}"] = hashlib.sha256(plain).hexdigest()[:12]
+    return found
+
+
+def freeze(name):
+    folder, company = Path(name), Company()
+    folder.mkdir()
+    home = company.remember("alice", "Lives in Lisbon", key="home")
+    company.remember("bob", "Lives in Porto")
+    erasure = company.request("erasure", "bob")
+    company.confirm_paper_files(erasure)
+    company.work()
+    planting.plant(company, planting.Person(), planting.Person())
+    sealing.seal_all()
+    call_command("backup", str(folder / "database.backup"))
+    call_command("backup_vault", str(folder / "vault.sqlite3"))
+    shutil.copy(environment.master_key_file(), folder)
+    facts = {
+        "note": "Made up for this test, keys included.",
+        "at": timezone.now().isoformat(),
+        "agent": company.agent.key,
+        "officer": company.officer.key,
+        "home": home,
+        "erasure": erasure,
+        "values": plain_values(),
+    }
+    (folder / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")
+
+
+def check(name):
+    facts = json.loads((Path(name) / "facts.json").read_text())
+    assert facts["values"].items() <= plain_values().items()
+    agent, officer = Caller(facts["agent"]), Caller(facts["officer"])
+    with time_machine.travel(datetime.fromisoformat(facts["at"])):
+        assert [each["id"] for each in agent.post("/recall", **QUESTION)["results"]] == [facts["home"]]
+        again = agent.post("/memories", subject="alice", text="Lives in Lisbon", key="home")
+        assert again["outcome"] == "duplicate"
+        old = {"observed_at": "2020-01-01T00:00:00Z"}
+        assert agent.status("POST", "/memories", subject="bob", text="Lives in Porto", **old) == 422
+        assert officer.get(f"/privacy-requests/{facts['erasure']}")["receipt"]["erased"]["memories"] == 1
+        verification = officer.post("/audit/verifications")
+        Company.work(None)
+        assert officer.get(f"/audit/verifications/{verification['id']}")["status"] == "verified"
+    print("It opens whole.")
