@@ -11,6 +11,8 @@ import pytest
 from tests.local.processes import descendants, is_alive, kill_postgres, postgres_runs
 from tests.local.running import Operator, eventually, free_port, is_listening
 
+pytestmark = pytest.mark.slow
+
 COMPANY = """
 tenant = { slug = "acme", name = "Acme" }
 purposes = [{ slug = "personalization", basis = "legitimate_interest", retention_days = 180 }]

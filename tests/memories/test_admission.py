@@ -207,6 +207,7 @@ def test_what_contradicts_the_default_policy(text, expected):
 
 
 def test_the_playground_marks_findings_and_stores_nothing(acme):
+    acme.events()  # a first search is itself an event
     before = acme.events()
     form = {
         "text": f"<b>Use</b> {SECRET}",

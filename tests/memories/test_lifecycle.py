@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -108,6 +109,7 @@ class Lifecycle(RuleBasedStateMachine):
         assert sorted(found) == sorted(each.text for each in self.living.values() if not each.paused)
 
 
+@pytest.mark.slow
 def test_the_lifecycle(acme, clock):
     quick = settings(
         max_examples=8,

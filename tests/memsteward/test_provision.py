@@ -59,6 +59,7 @@ def test_the_keys_that_it_prints_work(provision):
 def test_running_it_again_changes_nothing_and_undoes_no_revocation(provision):
     admin = Api(provision(FILE)["ada@example.com"])
     ok(admin.post(f"/keys/{admin.results('/agents/helper/keys')[0]['id']}/revoke"))
+    admin.results("/audit/events")  # a first search is itself an event
     before = admin.results("/audit/events")
     assert provision(FILE) == {}
     assert admin.results("/audit/events") == before

@@ -79,6 +79,7 @@ def statuses(world):
         return {job.kind: (job.status, job.retries) for job in Job.objects.exclude(kind="memories.compare")}
 
 
+@pytest.mark.slow
 def test_deletion_and_expiry_resume_after_the_worker_is_killed(acme, globex, broker, tmp_path):
     deleted, kept = acme.share("Staging is rebuilt on Sundays"), acme.agent.remember("Likes trains")
     with time_machine.travel(timezone.now() - timedelta(days=181)):

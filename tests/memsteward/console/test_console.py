@@ -1,6 +1,7 @@
 import re
 from html import unescape
 
+import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
@@ -23,10 +24,13 @@ def crawl(client, per_route=3):
         counts[route] = counts.get(route, 0) + (path not in pages)
         if path not in pages and counts[route] <= per_route:
             pages[path] = client.get(path, follow=True)
-            waiting += map(unescape, re.findall(r'href="(/console/[^"]*)"', pages[path].text))
+            if pages[path].streaming:
+                pages[path].text = pages[path].getvalue().decode(errors="replace")
+            waiting += map(unescape, re.findall(r'href="(/console/[^"#]*)', pages[path].text))
     return pages
 
 
+@pytest.mark.slow
 def test_no_role_is_shown_a_link_that_fails_or_any_private_text_in_the_demo(database):
     for _ in range(2):
         call_command("demo")
@@ -150,6 +154,7 @@ def test_a_page_of_events_costs_the_same_however_many_people_it_names(acme):
             pages.get("/console/audit?action=memory.created")
         return len(queries)
 
+    cost("")  # a first search is itself an event
     assert cost("a") == cost("bcdef")
 
 
