@@ -93,6 +93,12 @@ def leaving_ids() -> QuerySet[Subject, UUID]:
     return Subject.objects.filter(erased_at__isnull=False).values_list("id", flat=True)
 
 
+def selves(subject_id: UUID) -> QuerySet[Subject, UUID]:
+    """Someone who comes back during their erasure is a new subject, and still the one whose data is held."""
+    lookup = Subject.objects.filter(id=subject_id).values("lookup")
+    return Subject.objects.filter(lookup__in=lookup).values_list("id", flat=True)
+
+
 def erased_at(actor: Actor, external_id: str) -> datetime | None:
     return only(_last_departure(lookup_of(actor, external_id)))
 

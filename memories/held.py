@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance import holds
 from governance.models import Hold
+from governance.subjects import selves
 from governance.vocabulary import Scope
 from memories.models import Memory, Version
 
@@ -30,7 +31,7 @@ def is_held(memory_id: UUID) -> bool:
 
 def hidden_for(subject_id: UUID) -> QuerySet[Memory]:
     """Return the person's memories that are deleted or expired, and exist only because of a hold."""
-    return Memory.objects.filter(covered(), owner_id=subject_id, head=None, purged_at=None)
+    return Memory.objects.filter(covered(), owner_id__in=selves(subject_id), head=None, purged_at=None)
 
 
 def kept_by(hold: Hold) -> QuerySet[Memory]:

@@ -21,7 +21,7 @@ register.filter("labelled", tally.labelled)
 
 @register.simple_tag
 def holds_on(subject_id: UUID) -> list[keeping.Keeping]:
-    return keeping.holds_on(subject_id)
+    return keeping.holds_on_any_self(subject_id)
 
 
 @register.simple_tag

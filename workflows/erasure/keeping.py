@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from governance import holds
 from governance.models import Hold
+from governance.subjects import selves
 from memories.models import Memory, Version
 from workflows.erasure import shared
 
@@ -39,6 +40,11 @@ def holds_on(subject_id: UUID | None, shared_ids: Collection[UUID] = ()) -> list
 
     concerned = Q(subject_ids__overlap=people) | Q(memory_ids__overlap=list(chosen))
     return [Keeping(hold, count(hold)) for hold in holds.in_force().filter(concerned).order_by("created_at")]
+
+
+def holds_on_any_self(subject_id: UUID) -> list[Keeping]:
+    found = (each for one in selves(subject_id) for each in holds_on(one))
+    return list({each.hold.id: each for each in found}.values())
 
 
 def purged_among(shared_ids: Collection[UUID]) -> int:

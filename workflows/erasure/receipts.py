@@ -120,7 +120,7 @@ def held_in_words(kept: keeping.Keeping) -> str:
         "%(what)s, under a hold on the ground of %(ground)s, which is reviewed by %(day)s. "
         "No assistant can use what it keeps, which is erased when the hold ends."
     ) % {
-        "what": _("Everything, including %s") % count if kept.hold.is_on_a_person else count,
+        "what": _everything(kept.memories, count) if kept.hold.is_on_a_person else count,
         "ground": Hold.Ground(kept.hold.ground).label.lower(),
         "day": date_format(kept.hold.review_on, "j F Y"),
     }
@@ -176,3 +176,7 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
 
 def _time(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _everything(memories: int, counted: str) -> str:
+    return _("Everything, including %s") % counted if memories else _("Everything")

@@ -18,6 +18,7 @@ from workflows.privacy.access import locked
 
 Step = Erasure.Step
 
+_IN_PART = "erasure.erased_in_part"
 _FINISHED = "erasure.finished"
 _OUTSIDE_PATIENCE = timedelta(minutes=1)  # a store's answer wakes the job sooner
 
@@ -33,6 +34,8 @@ def erase(actor: SystemActor, job: Job) -> jobs.Progress:
     before = erasure.remaining
     steps.advance(actor, erasure)
     erasure.save()
+    if erasure.step == Step.RECEIPT and erasure.hold_ids:
+        journal.write(_IN_PART, [erasure.id])
     # Until the receipt is signed, one thing always remains.
     return jobs.Progress(
         str(Step(erasure.step).label), max(before - erasure.remaining, 0), erasure.remaining + 1
@@ -78,6 +81,20 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     if not settled:
         return jobs.Progress("waiting for outside stores", remaining=1, wait=_OUTSIDE_PATIENCE)
     return jobs.Progress("done", 1)
+
+
+@journal.replays(_IN_PART)
+def _erase_part_again(entry: JournalEntry) -> None:
+    """What an interim receipt calls erased has to go before a later hold is back, which would keep it."""
+    erasure = _lock(entry.target_id)
+    if erasure is None or not keys.living().filter(id__in=[erasure.subject_id]).exists():
+        return
+    if erasure.step in {Step.CLOSE, Step.RECEIPT, Step.HELD}:
+        erasure.step, erasure.hold_ids = Step.SHARED, []
+        jobs.enqueue(SystemActor(tenant_id=entry.tenant_id), erase, erasure.id)
+    while erasure.step in {Step.FENCE, Step.SHARED, Step.WITHDRAW, Step.ROWS}:
+        steps.advance(SystemActor(tenant_id=entry.tenant_id), erasure)
+    erasure.save()
 
 
 @journal.replays(steps.ERASED)

@@ -38,8 +38,10 @@ def veil_for(actor: StaffActor, approval: Approval) -> access.Veil:
 
 
 def unanswerable() -> QuerySet[Review]:
-    """Return the open reviews whose approval has expired, or has gone with its run."""
-    live = Approval.objects.filter(review=OuterRef("id"), expires_at__gt=timezone.now())
+    """Return the open reviews whose approval has expired, is gone with its run, or may not be used."""
+    live = Approval.objects.filter(review=OuterRef("id"), expires_at__gt=timezone.now()).exclude(
+        state_custody.suspended()
+    )
     return Review.objects.filter(~Exists(live), kind=KIND, status=Review.Status.OPEN)
 
 

@@ -10,7 +10,7 @@ from memsteward import preflight
 from tests.local.running import eventually
 from tests.workflows.erasure.scene import approve, ask, erase, hold, id_of, release, state, tables_with, texts
 from tests.workflows.test_workers import add_versions, worker
-from tests.world import ok, turned_back, work
+from tests.world import ok, turned_back, words, work
 from workflows.erasure import rows, running
 from workflows.models.erasure import Erasure
 from workflows.privacy import approval
@@ -122,6 +122,23 @@ def test_after_a_restore_an_erasure_waits_again_and_the_held_memory_can_be_read(
     release(acme, placed)
     work()
     assert (state(acme, request)["status"], texts(acme)) == ("completed", [])
+
+
+def test_a_later_hold_does_not_keep_what_a_restore_brought_back_of_an_erasure(acme):
+    held, _other = acme.agent.remember("Likes tea"), acme.agent.remember("Likes tea cakes")
+    with turned_back():
+        hold(acme, memories=[held])
+        request = approve(acme)
+        work()
+        hold(acme)
+
+    preflight.run()
+    assert texts(acme) == ["Likes tea"]
+    work()
+
+    now = state(acme, request)
+    assert (now["status"], now["receipt"]["erased"]["memories"], texts(acme)) == ("waiting", 1, ["Likes tea"])
+    assert "requires us to keep" in words(acme.portal().get("/portal/"))
 
 
 def test_a_backup_from_the_middle_of_an_erasure_is_finished_too(acme):

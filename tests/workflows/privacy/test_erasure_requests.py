@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 from governance.models import Subject
+from tests.workflows.privacy.desk import texts, unpacked
+from tests.workflows.runs.tasks import Task
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.models.packages import PackagePart
 from workflows.models.privacy import RequestStep
@@ -90,3 +92,19 @@ def test_after_an_erasure_the_register_names_no_one_and_still_finds_their_reques
     with acme.entered():
         assert not PackagePart.objects.exists()
         assert "zelda" not in [each.external_id for each in Subject.objects.all()]
+
+
+def test_a_held_erasure_closes_the_persons_approvals_and_stays_visible_to_them(acme, desk):
+    acme.agent.remember("Likes tea")
+    ok(Task(acme.agent).ask({"tool": "grant_access", "resource": "A dashboard"}))
+    ok(acme.compliance.post("/holds", {"subject": "alice", "reason": "A dispute"}))
+    desk.run("erasure")
+    work()
+    assert acme.admin.results("/reviews") == []
+
+    returned = acme.portal()
+    request = desk.run("access")
+    desk.ask_for_access("alice", request)
+    data, _page = unpacked(acme.compliance.get(f"/privacy-requests/{request}/package"))
+    assert texts(data["held"]) == ["Likes tea"]
+    assert "requires us to keep" in words(returned.get("/portal/"))
