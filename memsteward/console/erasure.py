@@ -105,10 +105,10 @@ def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
 
 @staff_page(Permission.REQUESTS_READ)
 def watch(request: StaffRequest, id: UUID) -> HttpResponse:
-    """Once the erasure rests, the request's status and history have changed too."""
+    """When the erasure leaves the state that the page shows, the request's status has changed too."""
     standing = progress.standing_of(preview.access_erasure_request(request.actor, id).id)
     response = render(request, "console/erasure/_panel.html", {"request_id": id})
-    if standing and not standing.is_moving:
+    if standing and not (standing.waits_for_stores if "waiting" in request.GET else standing.is_moving):
         response["HX-Refresh"] = "true"
     return response
 

@@ -20,6 +20,7 @@ from governance.permissions import Permission
 from memories.conflicts import listing
 from memsteward.accounts import gate
 from memsteward.pages import GET, serve
+from workflows.holds import placing
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy.access import visible_requests
 
@@ -154,6 +155,10 @@ class Frame:
         if not self.actor.can(Permission.REVIEWS_DECIDE):
             return 0
         return reviews.visible_reviews(self.actor).filter(status=Review.Status.OPEN).count()
+
+    @cached_property
+    def holds_to_review(self) -> int:
+        return placing.due_for_review().count() if self.actor.can(Permission.HOLDS_WRITE) else 0
 
     @cached_property
     def open_conflicts(self) -> int:

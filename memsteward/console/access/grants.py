@@ -79,8 +79,8 @@ def ask(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             grants.ask_for_access(request.actor, id, form.ask())
             return redirect(next_url(request, reverse("console:private_memories", args=[id])))
-    back = next_url(request, reverse("console:person", args=[id]))
-    return render_form(request, "console/access/ask.html", form, person=person, back=back)
+    way_back = next_url(request, reverse("console:person", args=[id]))
+    return render_form(request, "console/access/ask.html", form, person=person, way_back=way_back)
 
 
 @staff_page(Permission.AUDIT_READ)
