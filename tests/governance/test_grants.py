@@ -47,7 +47,7 @@ def test_a_grant_opens_one_person_to_one_staff_member_and_the_person_sees_each_l
     ]
     told = words(acme.portal().get("/portal/looks"))
     assert "Our staff looked at memories" in told
-    assert "To help with a problem · 2 times that day" in told
+    assert "To help with a problem · 2 times in a row" in told
     assert "Helper asked" in told
     assert "Ticket 7" not in told
     assert "Our staff" not in words(acme.portal("bob").get("/portal/looks"))

@@ -62,7 +62,7 @@ def test_the_overview_counts_what_happened(acme):
         "Refused this week 1 1 held a secret",
         "Expiring in 30 days 1",
         "2 stored, 1 held, 1 refused",
-        "1 shared memory to review",
+        "1 proposal to review",
     ):
         assert expected in page
 
