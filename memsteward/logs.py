@@ -1,3 +1,4 @@
+import copy
 import json
 import logging
 import traceback
@@ -9,6 +10,9 @@ from governance import correlation
 
 class Formatter(logging.Formatter):
     """Shows where an exception came from and its type. Its message could quote content."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return super().format(_without_exceptions_words(record))
 
     def formatException(self, ei: Any) -> str:  # noqa: N802
         error = ei[1]
@@ -28,10 +32,22 @@ class JsonFormatter(Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": _without_exceptions_words(record).getMessage(),
             "correlation_id": correlation.current.get(),
             **getattr(record, "fields", {}),
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return json.dumps(line)
+
+
+def _without_exceptions_words(record: logging.LogRecord) -> logging.LogRecord:
+    """Libraries also put exceptions into the message itself; Celery does so as text, under `exc`."""
+    record = copy.copy(record)
+    if isinstance(record.args, dict) and "exc" in record.args:
+        record.args = record.args | {"exc": "an exception"}
+    elif isinstance(record.args, tuple):
+        record.args = tuple(
+            type(each).__qualname__ if isinstance(each, BaseException) else each for each in record.args
+        )
+    return record

@@ -84,11 +84,14 @@ class Deployment:
 
     def wait_until_ready(self):
         eventually(lambda: is_listening(self.redis_port))
-        for name in self.ports.keys() & self.running.keys():
+        for name in self.running.keys() - {"redis"}:
             eventually(lambda name=name: self._is_ready(name))
 
     def _is_ready(self, name):
         assert self.running[name].poll() is None, self.log(name)
+        if name not in self.ports:  # once its checks have passed, the command becomes Celery
+            listing = ["ps", "-ww", "-o", "args=", "-p", str(self.running[name].pid)]
+            return "celery" in subprocess.check_output(listing, text=True)
         with suppress(httpx.TransportError):
             return httpx.get(f"{self.url(name)}/readyz").status_code == 200
 

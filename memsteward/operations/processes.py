@@ -71,12 +71,16 @@ def _parser(name: str) -> argparse.ArgumentParser:
 def _prepare() -> None:
     import django
     from django.core.management import call_command
+    from django.db import OperationalError
 
     django.setup()
     from memsteward import preflight
 
-    preflight.check_migrated()
-    preflight.run()
+    try:
+        preflight.check_migrated()
+        preflight.run()
+    except OperationalError:
+        raise SetupError("A database went away during the checks. Start again once it is back.") from None
     call_command("fetch_model")
 
 

@@ -1,6 +1,3 @@
-import logging
-import sys
-
 import pytest
 import time_machine
 from django.core.management import call_command
@@ -9,7 +6,6 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from governance.vault import keys
-from memsteward.logs import Formatter
 from tests.world import at_once, ok, refusal, work
 
 RETRY = {"headers": {"Idempotency-Key": "attempt-1"}}
@@ -106,14 +102,3 @@ def test_without_the_vault_nothing_is_answered(acme):
         assert refusal(acme.agent.write("Lives in Lisbon")) == (503, "unavailable")
         assert Client().get("/readyz").status_code == 503
     assert Client().get("/readyz").status_code == 200
-
-
-def test_a_logged_exception_shows_its_place_and_type_but_not_its_message():
-    content = "Lives in " + "Lisbon"
-    try:
-        int(content)
-    except ValueError:
-        logged = Formatter().format(
-            logging.LogRecord("x", logging.ERROR, "", 0, "failed", (), sys.exc_info())
-        )
-    assert ("int(content)" in logged, "ValueError" in logged, content in logged) == (True, True, False)

@@ -1,5 +1,16 @@
 from django.db import migrations
 
+QUEUE_EVERY_EVENT = """
+CREATE FUNCTION audit_queue_for_sealing() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO audit_pendingevent (id, tenant_id) SELECT id, tenant_id FROM inserted;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER queue_for_sealing AFTER INSERT ON audit_event REFERENCING NEW TABLE AS inserted
+FOR EACH STATEMENT EXECUTE FUNCTION audit_queue_for_sealing();
+"""
+
 # The app's role cannot delete events. This function can, as the owner, but only sealed ones of the tenant
 # that has been entered, and none younger than the shortest retention that a policy can set.
 DROP_BODIES = """
@@ -16,6 +27,9 @@ $$;
 
 
 class Migration(migrations.Migration):
-    dependencies = [("audit", "0003_tree")]
+    dependencies = [("audit", "0001_initial")]
 
-    operations = [migrations.RunSQL(DROP_BODIES, "DROP FUNCTION audit_drop_bodies")]
+    operations = [
+        migrations.RunSQL(QUEUE_EVERY_EVENT, "DROP FUNCTION audit_queue_for_sealing CASCADE"),
+        migrations.RunSQL(DROP_BODIES, "DROP FUNCTION audit_drop_bodies"),
+    ]
