@@ -5,6 +5,7 @@ from django.apps import AppConfig
 # Importing each registers its jobs, replays or housekeeping, which a worker needs before it has seen a page.
 _REGISTERING = [
     "access_cases",
+    "census",
     "connections.errands",
     "connections.passes",
     "erasure.starting",

@@ -74,7 +74,8 @@ def test_restriction_stops_every_use_and_erasure_takes_it_all(acme):
     assert acme.agent.get(f"{chat}/history").status_code == task.step("book").status_code == 404
     for path, body in [("/sessions", {}), ("/runs", {"workflow": "a"}), ("/tool-calls", {"tool": "a"})]:
         assert refusal(acme.agent.post(path, {"subject": "alice"} | body)) == (409, "person_restricted")
-    assert acme.admin.results("/reviews")[0]["action"] is None
+    assert acme.admin.results("/reviews") == []
+    assert ok(acme.admin.get(f"/reviews/{approval['id']}"))["action"] is None
     assert refusal(acme.admin.decide(approval))[0] == 409
 
     request(acme, "erasure")
