@@ -70,9 +70,8 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         **wording.parts(event, names),
     }
     phrase = _phrase(event)
-    return format_html(
-        phrase, **{name: parts[name]() for _text, name, *_rest in Formatter().parse(phrase) if name}
-    )
+    needed = {name: parts[name]() for _text, name, *_rest in Formatter().parse(phrase) if name}
+    return format_html(phrase, **needed) if needed else SafeString(phrase)
 
 
 def _phrase(event: Event) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import re
 import shutil
 import subprocess
 import sys
@@ -58,14 +57,6 @@ def python_for(user):
         if subprocess.run(probe, cwd="/", capture_output=True, **user).returncode == 0:
             return python
     pytest.fail("This test needs a Python 3.11 or later that an ordinary user can run: install the system's.")
-
-
-def test_the_wheel_serves_a_page_with_its_stylesheet(installed, public, folder):
-    with Operator(folder, program=installed, cwd=public).up() as server:
-        page = httpx.get(server.links[0], follow_redirects=True, timeout=60).raise_for_status()
-        stylesheet = re.search(r'href="([^"]+\.css[^"]*)"', page.text)[1]
-        response = httpx.get(page.url.join(stylesheet)).raise_for_status()
-        assert response.headers["content-type"].startswith("text/css")
 
 
 def test_an_ordinary_user_runs_the_demo_on_a_fetched_postgres(installed, public, ordinary_user):

@@ -75,8 +75,10 @@ def versions(world, memory_id):
 
 
 def statuses(world):
+    """Of each kind's first job. A sweep that overlaps its end can add a second, with nothing left to do."""
     with world.entered():
-        return {job.kind: (job.status, job.retries) for job in Job.objects.exclude(kind="memories.compare")}
+        jobs = Job.objects.exclude(kind="memories.compare").order_by("-created_at")
+        return {job.kind: (job.status, job.retries) for job in jobs}
 
 
 @pytest.mark.slow

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# These go last, since it tries the ids that it has seen in replies, its own among them.
+CAN_END_ITS_KEY = "^/api/v1/(keys|staff)/"
 
 
 @pytest.mark.slow
@@ -23,6 +25,11 @@ def test_schemathesis(holder, acme, site, tmp_path):
         "--generation-deterministic",
         "--suppress-health-check=all",
     ]
-    result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout[-20_000:] + result.stderr
+
+    def fuzz(which):
+        result = subprocess.run([*command, *options, which], cwd=tmp_path, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout[-20_000:] + result.stderr
+
+    fuzz(f"--exclude-path-regex={CAN_END_ITS_KEY}")
     assert api.get("/memories", scope="tenant").status_code == 200, "it ended its own key part of the way"
+    fuzz(f"--include-path-regex={CAN_END_ITS_KEY}")

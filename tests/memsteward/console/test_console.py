@@ -4,6 +4,7 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 from django.db import connection
+from django.http import HttpResponse
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
@@ -15,7 +16,7 @@ from tests.world import SECRET, Api, ok, words
 TEXT = "Staging is rebuilt on Sundays"
 
 
-def crawl(client, per_route=3):
+def crawl(client, per_route):
     """Follow the console's links, a few for each route, and return the pages by path."""
     pages, counts, waiting = {}, {}, ["/console/"]
     while waiting:
@@ -23,9 +24,8 @@ def crawl(client, per_route=3):
         route = resolve(path.partition("?")[0]).view_name, re.sub(r"=[^&]*", "", path.partition("?")[2])
         counts[route] = counts.get(route, 0) + (path not in pages)
         if path not in pages and counts[route] <= per_route:
-            pages[path] = client.get(path, follow=True)
-            if pages[path].streaming:
-                pages[path].text = pages[path].getvalue().decode(errors="replace")
+            page = client.get(path, follow=True)
+            pages[path] = HttpResponse(page.getvalue().decode(errors="replace"), status=page.status_code)
             waiting += map(unescape, re.findall(r'href="(/console/[^"#]*)', pages[path].text))
     return pages
 
