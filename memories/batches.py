@@ -34,6 +34,8 @@ from memories.reasons import Effect, Reason
 from memories.recall import embedding
 from memories.vocabulary import Outcome
 
+_PART = 64
+
 
 @dataclass(repr=False)
 class Entry:
@@ -57,8 +59,7 @@ class _Allowed:
 
 @action(Permission.MEMORIES_WRITE)
 def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
-    allowed = _judged(actor, entries, audited=True)
-    _embed(allowed)
+    allowed = _judged_and_embedded(actor, entries)
     _register(actor, allowed)
     locked = owners.lock_all(each.case.place.owner_id for each in allowed)
     writes = []
@@ -85,7 +86,8 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
         each.entry.admission = Admission(each.verdict.outcome, each.verdict.reasons)
     known = Owner.objects.in_bulk({each.entry.subject_id for each in allowed})
     blocking = familiar.with_blocks(known)
-    _embed([each for each in allowed if each.entry.subject_id in blocking])
+    comparable = [each for each in allowed if each.entry.subject_id in blocking]
+    _give(comparable, embedding.embed_all(_texts(comparable)))
     writes = [
         (each.entry, _write(_Unwritten, actor, known[each.entry.subject_id], each))
         for each in allowed
@@ -140,9 +142,23 @@ def _judged(actor: Actor, entries: Sequence[Entry], *, audited: bool) -> list[_A
     return allowed
 
 
-def _embed(allowed: Sequence[_Allowed]) -> None:
-    embedded = embedding.embed_all([each.entry.draft.content.text for each in allowed])
-    for each, vector in zip(allowed, embedded, strict=True):
+def _judged_and_embedded(actor: Actor, entries: Sequence[Entry]) -> list[_Allowed]:
+    """The model works on one part while the next is screened."""
+    begun = []
+    for start in range(0, len(entries), _PART):
+        part = _judged(actor, entries[start : start + _PART], audited=True)
+        begun.append((part, embedding.begin_all(_texts(part))))
+    for part, vectors in begun:
+        _give(part, vectors.result())
+    return [each for part, _vectors in begun for each in part]
+
+
+def _texts(allowed: Sequence[_Allowed]) -> list[str]:
+    return [each.entry.draft.content.text for each in allowed]
+
+
+def _give(allowed: Sequence[_Allowed], vectors: Sequence[embedding.Embedded | None]) -> None:
+    for each, vector in zip(allowed, vectors, strict=True):
         each.embedded = vector
 
 

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from audit.inserting import together
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
 from governance import reviews
@@ -55,8 +56,9 @@ class Write:
         awaits, outcome = self.verdict.awaits, self.verdict.outcome
         before = memory.head.number if memory.head else None
         corrects = not awaits and versions.rewords(memory, self.candidate)
-        versions.append(memory, self.candidate)
-        versions.save(self.owner, memory)
+        with together():
+            versions.append(memory, self.candidate)
+            versions.save(self.owner, memory)
         lineage.link(self.candidate)
         review = None
         if memory.is_shared and awaits == [Awaits.REVIEW]:

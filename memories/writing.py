@@ -23,7 +23,7 @@ from governance.vocabulary import Scope, Source
 from memories import approval, authority, blocks, candidates, expiry, versions
 from memories.access import access_memory, live, locked_memory, may_read, reachable
 from memories.admission import Case, Verdict, judge
-from memories.content import Content
+from memories.content import MAX_TEXT, Content
 from memories.drafts import Address, Draft
 from memories.inspection import inspect
 from memories.models import Memory, Version
@@ -38,11 +38,14 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be 
 
 @action(*WRITE)
 def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
+    # The model works while the text is screened, which seldom changes it.
+    sent = draft.content.text
+    early = embedding.begin(sent) if embedding.is_local() and len(sent) <= MAX_TEXT else None
     place = locate(actor, address)
     draft, case = examine(actor, place, draft.changed(source=candidates.source_for(actor, draft.source)))
     if (verdict := judge(case)).refuses:
         return refuse(actor, place, verdict)
-    embedded = embedding.embed(draft.content.text)
+    embedded = early.result() if early and draft.content.text == sent else embedding.embed(draft.content.text)
     if place.subject_id is None and address.subject is not None:
         place = replace(place, subject_id=ensure_subject(actor, address.subject).id)
     home = INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id

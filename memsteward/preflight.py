@@ -4,8 +4,7 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DEFAULT_DB_ALIAS, connection
 
 from governance.models import AppliedEntry, Owner, Tenant
 from governance.tenancy import in_tenant
@@ -13,7 +12,7 @@ from governance.vault import keys
 from governance.vault.cipher import Unreadable
 from governance.vault.models import JournalEntry, Key
 from governance.vault.router import VAULT
-from memsteward import environment
+from memsteward import environment, schema
 from memsteward.accounts import providers
 from memsteward.environment import SetupError
 from workflows import replay
@@ -31,10 +30,8 @@ def run() -> None:
 
 
 def check_migrated() -> None:
-    for alias in (DEFAULT_DB_ALIAS, VAULT):
-        executor = MigrationExecutor(connections[alias])
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            raise SetupError("The databases are not up to date with this version. Run: memsteward migrate")
+    if not (schema.is_current(DEFAULT_DB_ALIAS) and schema.is_current(VAULT)):
+        raise SetupError("The databases are not up to date with this version. Run: memsteward migrate")
 
 
 def _check_role() -> None:

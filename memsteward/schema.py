@@ -1,6 +1,7 @@
 """What the owner's role sets up beside the migrations: the broker's tables and the app's privileges."""
 
 from django.db import connections, transaction
+from django.db.migrations.executor import MigrationExecutor
 from pgmq.install import get_embedded_install_sql, get_embedded_sql_version
 from psycopg import sql
 
@@ -15,6 +16,11 @@ _APP_PRIVILEGES = """
     REVOKE UPDATE, DELETE ON audit_event, audit_leaf, audit_log, audit_node, audit_seal FROM {app};
     REVOKE INSERT, UPDATE, DELETE ON django_migrations FROM {app};
 """
+
+
+def is_current(alias: str) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
 def install_broker() -> None:

@@ -43,7 +43,7 @@ def test_the_hot_paths(acme):
         "recall after a write": queries(recall),
     }
     # BEGIN, COMMIT and savepoints are among them.
-    assert counts == {"warm recall": 16, "write": 25, "recall after a write": 19}
+    assert counts == {"warm recall": 14, "write": 23, "recall after a write": 16}
 
 
 def test_no_list_asks_more_for_more_rows(acme, desk):

@@ -22,7 +22,7 @@ PEOPLE_BY_SIZE = {100: 200, 1000: 20, 10_000: 1}
 RECALLS = {100: 600, 1000: 400, 10_000: 100}
 WRITES = 300
 IMPORTED_PEOPLE, IMPORTED_EACH = 50, 100
-CLIENTS, LOAD_SECONDS = (1, 8, 32), 8
+CLIENTS, LOAD_SECONDS, WARMING_SECONDS = (1, 8, 32), 8, 20
 
 
 def person(size: int, number: int) -> str:
@@ -57,10 +57,10 @@ class Contest:
             say("Recalling")
             results: dict[str, Any] = {"first_recall": self._first_recalls(ours)}
             results |= {f"recall_{size}": self._recalls(ours, size) for size in PEOPLE_BY_SIZE}
+            say("Under load")
+            results["load"] = self._loads(site)
             say("Writing")
             results |= {"recall_after_write": self._recalls_after_writes(ours), "write": self._writes(ours)}
-            say("Under load")
-            results["load"] = {str(count): self._load(site, count) for count in CLIENTS}
             results["web_process_mb"] = site.largest_web_process_mb()
         say("Importing")
         return results | {"import_per_second": self._imports()}
@@ -95,6 +95,7 @@ class Contest:
         after, warm = [], []
         for number, text in enumerate(texts.memories(WRITES, seed=-1)):
             ask = partial(ours.recall, person(100, number), _question(number))
+            ask()  # so that the person is warm before the write
             ours.write(person(100, number), f"{text}, they say")
             after.append(timed(ask))
             warm.append(timed(ask))
@@ -109,11 +110,13 @@ class Contest:
         stores = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
         return interleaved({name: partial(write, store) for name, store in stores.items()}, WRITES)
 
-    def _load(self, site: Site, clients: int) -> Figures:
+    def _loads(self, site: Site) -> dict[str, Figures]:
         def ask(caller: Caller, chance: Random) -> None:
             caller.recall(person(100, chance.randrange(1000)), texts.question(chance))
 
-        return under_load([partial(ask, self._caller(site), Random(n)) for n in range(clients)], LOAD_SECONDS)
+        clients = [partial(ask, self._caller(site), Random(n)) for n in range(max(CLIENTS))]
+        under_load(clients, WARMING_SECONDS)
+        return {str(count): under_load(clients[:count], LOAD_SECONDS) for count in CLIENTS}
 
     def _imports(self) -> Figures:
         new = texts.memories(IMPORTED_PEOPLE * IMPORTED_EACH, seed=-3)

@@ -778,4 +778,13 @@ class Migration(FirstTables):
                 name="one_memory_per_key",
             ),
         ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("asked_at__isnull", False)), fields=["owner"], name="memory_asked"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version", index=models.Index(fields=["owner", "text_digest"], name="version_by_words")
+        ),
     ]

@@ -70,6 +70,7 @@ class Memory(TenantRow):
         indexes = [
             models.Index(fields=["owner", "generation"], name="memory_by_change"),
             models.Index(fields=["owner", "created_at", "id"], name="memory_by_owner"),
+            models.Index(fields=["owner"], condition=models.Q(asked_at__isnull=False), name="memory_asked"),
             models.Index(
                 fields=["tenant", "created_at", "id"],
                 condition=~models.Q(scope=Scope.USER),
@@ -182,6 +183,7 @@ class Version(TenantRow):
         constraints = [isolation(), models.UniqueConstraint(fields=["memory", "number"], name="version_once")]
         indexes = [
             models.Index(fields=["owner", "digest"], name="version_by_digest"),
+            models.Index(fields=["owner", "text_digest"], name="version_by_words"),
             models.Index(fields=["tenant", "expires_at"], name="version_by_expiry"),
             models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
             models.Index(fields=["worked_for_id"], condition=SHARED_WORDING, name="version_shared_by_person"),

@@ -48,17 +48,28 @@ def index_of(owner: Owner) -> Iterator[Index]:
 
 def _refresh(index: Index, owner: Owner) -> None:
     with within(owner.tenant_id):
-        is_new = index.generation < 0
-        changed = (_live_ids if is_new else _changed_ids)(owner.id, index.generation)
-        # A few at a time, since rows take several times the memory that their entries do.
-        for start in range(0, len(changed), _BATCH):
-            memories = _memories(changed[start : start + _BATCH])
+        for memories in _changes(owner.id, index.generation):
             heads = {each.id: each for each in _versions([memory.head_id for memory in memories])}
             for memory in memories:
                 # A head that has just been removed is left out. The next refresh has its successor.
                 memory.head = heads.get(memory.head_id) if memory.head_id else None
             index.apply(memories)
     index.generation = owner.generation
+
+
+def _changes(owner_id: UUID, since: int) -> Iterator[list[Memory]]:
+    """Yield a few at a time, since rows take several times the memory that their entries do."""
+    if len(first := _first_changes(owner_id, since)) < _BATCH:
+        yield first
+        return
+    changed = (_live_ids if since < 0 else _changed_ids)(owner_id, since)
+    for start in range(0, len(changed), _BATCH):
+        yield _memories(changed[start : start + _BATCH])
+
+
+@prepared
+def _first_changes(owner_id: UUID, since: int) -> QuerySet[Memory]:
+    return _changed(owner_id, since)[:_BATCH]
 
 
 @prepared

@@ -164,6 +164,11 @@ def model_name() -> str:
     return "" if settings.EMBEDDING_MODEL == "none" else str(settings.EMBEDDING_MODEL)
 
 
+def is_local() -> bool:
+    """Whether text stays in this process, and so may be embedded before it is screened."""
+    return not settings.EMBEDDING_URL
+
+
 def load(*, download: bool = False) -> Model | Endpoint | None:
     """Return the model if it can be had. Only start-up and jobs download; a request never waits for that."""
     if settings.EMBEDDING_URL:
@@ -194,6 +199,10 @@ def embed_all(texts: Sequence[str]) -> Sequence[Embedded | None]:
 def begin(text: str) -> Future[Embedded | None]:
     """Embed in another thread."""
     return _threads(os.getpid()).submit(embed, text)
+
+
+def begin_all(texts: Sequence[str]) -> Future[Sequence[Embedded | None]]:
+    return _threads(os.getpid()).submit(embed_all, texts)
 
 
 @cache

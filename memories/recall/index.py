@@ -27,7 +27,7 @@ _TERM_BYTES = 80
 
 @dataclass(frozen=True)
 class Matches:
-    """How a query compares with every slot of an index. It is a copy, so it needs no lock."""
+    """How a query compares with every slot of an index. Nothing in it will change, so it needs no lock."""
 
     entries: list[Snapshot | None]
     standing: list[int]
@@ -53,6 +53,8 @@ class Index:
         self._postings: dict[str, dict[int, int]] = {}
 
     def apply(self, changed: Iterable[Memory]) -> None:
+        # Recalls that are still ranking hold the old ones.
+        self._entries, self._traits = self._entries.copy(), self._traits.copy()
         vectors = {}
         for memory in changed:
             self._remove(memory.id)
@@ -70,10 +72,10 @@ class Index:
         if direction is not None and self._vectors.shape[1] == len(direction):
             np.matmul(self._vectors[:count], direction, out=cosines)
         return Matches(
-            entries=self._entries.copy(),
+            entries=self._entries,
             standing=list(self._standing),
             cosines=cosines,
-            traits=self._traits[:count].copy(),
+            traits=self._traits[:count],
             postings={term: self._postings.get(term, {}).copy() for term in terms},
         )
 

@@ -1,10 +1,11 @@
 """Scores memories against a query: by meaning (cosine) and keywords (BM25), less for age and doubt."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,13 +42,13 @@ class Ranking:
 
     def __init__(self, parts: Sequence[Matches], now: datetime) -> None:
         self._now = now.timestamp()
-        starts = [0, *accumulate(len(part.entries) for part in parts)]
-        self._entries = list(chain.from_iterable(part.entries for part in parts))
+        self._parts = parts
+        self._starts = starts = [0, *accumulate(len(part.entries) for part in parts)]
         self._standing = [
             start + slot for start, part in zip(starts, parts, strict=False) for slot in part.standing
         ]
         cosines = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)])
-        self._traits = np.concatenate([np.zeros(0, TRAITS), *(part.traits for part in parts)])
+        self._traits = np.frombuffer(b"".join(part.traits.tobytes() for part in parts), TRAITS)
         self._meaning, self._compared = cosines.clip(0, 1), cosines != 0
         self._keywords = _bm25(parts, starts, self._traits["length"])
 
@@ -69,8 +70,12 @@ class Ranking:
         scores = weight * (_MEANING_WEIGHT * meaning + (1 - _MEANING_WEIGHT) * keywords)
         figures = np.array([scores, meaning, keywords, recency, confidence]).round(4)
         for place in np.argsort(-figures[0], kind="stable"):
-            if entry := self._entries[slots[place]]:
+            if entry := self._entry(int(slots[place])):
                 yield Hit(entry, *figures[:, place].tolist())
+
+    def _entry(self, slot: int) -> Snapshot | None:
+        part = bisect_right(self._starts, slot) - 1
+        return self._parts[part].entries[slot - self._starts[part]]
 
     def _left_since(self, moments: NDArray[np.float64], half_life: timedelta) -> NDArray[np.float64]:
         return np.exp2(np.minimum(moments - self._now, 0) / half_life.total_seconds())

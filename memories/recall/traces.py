@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from audit.inserting import insert
+from audit.inserting import insert, together
 from audit.log import Detail
 from audit.vocabulary import Action
 from governance import policy
@@ -99,10 +99,11 @@ def leave(
         )
         for position, hit in enumerate(hits)
     ]
-    insert([trace])
-    insert(uses)
     supplied: list[Detail] = [{"id": use.memory_id, "version": use.version} for use in uses]
-    record(actor, Action.MEMORY_USED, trace, subject_id=subject_id, purpose=purpose, memories=supplied)
+    with together():
+        insert([trace])
+        insert(uses)
+        record(actor, Action.MEMORY_USED, trace, subject_id=subject_id, purpose=purpose, memories=supplied)
     return Explanation(
         trace, trace.query, [Supplied(use, hit.memory) for use, hit in zip(uses, hits, strict=True)]
     )

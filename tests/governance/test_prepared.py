@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from audit.inserting import insert
+from audit.inserting import insert, together
 from governance.models import Subject, Team
 from governance.prepared import Now, prepared
 from memories.models import Version
@@ -37,3 +37,22 @@ def test_prepared_rows_equal_the_orms(acme):
         usual = Version.objects.get()
         assert vars(quick) | {"_state": None} == vars(usual) | {"_state": None}
         assert quick.content.text == "Likes tea"
+
+
+def test_inserts_that_go_together_arrive_at_the_end_or_not_at_all(acme):
+    def slugs():
+        return set(Team.objects.filter(slug__startswith="new").values_list("slug", flat=True))
+
+    def fail():
+        with together():
+            insert([Team(slug="new-lost")])
+            raise KeyError
+
+    with acme.entered():
+        with pytest.raises(KeyError):
+            fail()
+        with together():
+            insert([Team(slug="new-one")])
+            insert([Team(slug="new-two", name="{}")])
+            assert slugs() == set()
+        assert slugs() == {"new-one", "new-two"}

@@ -21,7 +21,9 @@ class Command(migrate.Command):
             cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
         try:
             for alias in (OWNER, VAULT):
-                super().handle(*args, **options | {"database": alias})
+                # With nothing to apply or to say, Django would still spend seconds building every model.
+                if options["verbosity"] or options["app_label"] or not schema.is_current(alias):
+                    super().handle(*args, **options | {"database": alias})
             if not (options["plan"] or options["check_unapplied"] or options["app_label"]):
                 call_command("createcachetable", database=OWNER, verbosity=0)
                 schema.install_broker()

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from governance.authentication import actor_for_key
@@ -162,3 +164,10 @@ def test_changing_the_model_embeds_again_while_recall_goes_on(acme, facts, model
     settings.EMBEDDING_URL = closed_url()
     reply = acme.agent.recall("dog")
     assert (reply["mode"], len(reply["results"])) == ("keyword", 1)
+
+
+def test_an_embedding_endpoint_is_sent_only_what_admission_has_let_through(acme, model, settings):
+    settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "two-dimensions", model.url
+    assert acme.agent.write(f"Use {SECRET}").status_code == 422
+    acme.agent.remember("Likes tea")
+    assert [json.loads(body)["input"] for _path, _key, body in model.requests] == ["Likes tea"]

@@ -1,0 +1,1 @@
+"""Django's Postgres backend, with a cheaper health check."""
