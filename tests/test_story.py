@@ -6,6 +6,7 @@ import uuid
 from pathlib import Path
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.local.running import Operator
@@ -68,6 +69,7 @@ def files_holding(folder, needles):
     return [path for path in files if any(needle.encode() in path.read_bytes() for needle in needles)]
 
 
+@pytest.mark.slow
 def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_traces_it(browser, tmp_path):
     expect.set_options(timeout=60_000)
     faults = []

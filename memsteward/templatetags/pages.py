@@ -1,10 +1,11 @@
-"""Filters that every template has."""
+"""Filters and tags that every template has."""
 
 import json
 import re
 import unicodedata
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
+from functools import cache
 from typing import Any
 
 from django import template
@@ -14,6 +15,7 @@ from django.utils.formats import date_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
+from lucide.templatetags.lucide import lucide
 
 register = template.Library()
 
@@ -27,7 +29,10 @@ _WORDS = re.compile(r"\w+|\s+|.")
 @register.filter
 def revealed(text: str) -> SafeString:
     """Escape the text, and spell out the characters that hide or reorder it."""
-    return mark_safe("".join(map(_reveal, str(text))))
+    text = str(text)
+    if text.isascii() and text.isprintable():
+        return escape(text)
+    return mark_safe("".join(map(_reveal, text)))
 
 
 def _reveal(character: str) -> str:
@@ -55,6 +60,16 @@ def difference_from(after: str, before: str | None) -> SafeString:
                 if text
             ]
     return mark_safe("".join(parts))
+
+
+@register.simple_tag
+def icon(name: str, size: int) -> SafeString:
+    return _drawn(name, size)
+
+
+@cache
+def _drawn(name: str, size: int) -> SafeString:
+    return SafeString(lucide(name, size=size, aria_hidden="true"))
 
 
 @register.filter

@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 from governance import holds, policy, restricted
 from governance.actors import Actor
 from governance.purposes import all_purposes
+from governance.tenancy import per_transaction
 from memories import expiry, held, purging
 from memories.models import Memory, Trace, Version
 from workflows import census, state_custody
@@ -42,6 +43,7 @@ class Store:
         return sum(rows.count() for rows in self.removable)
 
 
+@per_transaction
 def stores() -> list[Store]:
     rules, desk, now = policy.active().rules, settings.current(), timezone.now()
     longest = max((each.retention_days for each in all_purposes().values()), default=0)

@@ -129,6 +129,7 @@ def check_methods(table, namespace, acme, scene):
 CHECKS = {"api": check_api, "console": check_console, "portal": check_portal}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("area", AREAS)
 def test_each_role_gets_what_its_row_says(area, acme, globex, settings):
     scene = AREAS[area].scene(acme, settings)
