@@ -19,6 +19,12 @@ TARGETS = {
     "write": 1.75,
     "import": 0.5,
 }
+_CHARTED = {
+    "recall_100": "Recall, 200 people × 100 memories",
+    "recall_1000": "Recall, 20 × 1,000",
+    "recall_10000": "Recall, 1 × 10,000",
+    "write": "One write",
+}
 
 
 def run(data: Path | None) -> Results:
@@ -64,4 +70,16 @@ def report(results: Results) -> str:
         f"{clients:>2} clients: p50 {each['p50']} ms, p95 {each['p95']} ms, {each['per_second']} a second"
         for clients, each in measured["load"].items()
     ]
-    return "\n".join([*lines, f"Largest web process: {measured['web_process_mb']} MB"])
+    lines.append(f"Largest web process: {measured['web_process_mb']} MB")
+    return "\n".join([*lines, "", _chart(measured)])
+
+
+def _chart(measured: Results) -> str:
+    lines = []
+    for work, title in _CHARTED.items():
+        lines.append(title)
+        lines += [
+            f"  {name:11}{'█' * max(round(each['p50']), 1)} {each['p50']:.1f}"
+            for name, each in measured[work].items()
+        ]
+    return "\n".join(lines)

@@ -19,7 +19,7 @@ from memories.models import Memory, Version
 from memories.recall import embedding
 from memories.recall.index import Index
 
-MAX_BYTES = 120_000_000
+MAX_BYTES = 100_000_000
 MAX_AGE_SECONDS = 600
 _BATCH = 500
 

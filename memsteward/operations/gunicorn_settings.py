@@ -1,6 +1,8 @@
 """Gunicorn's settings. Naming this module also keeps it from running a ./gunicorn.conf.py."""
 
+import ctypes
 import os
+import platform
 import shutil
 import tempfile
 from typing import Any
@@ -20,9 +22,13 @@ umask = 0o077
 raw_env = ["OPENBLAS_NUM_THREADS=1"]  # Its idle threads spin, and requests run side by side already.
 
 _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where the web processes pool their counts
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def on_starting(server: Any) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        # With a heap for each thread, what the recall cache lets go of in one is of no use to the others.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     if environment.text("MEMSTEWARD_LOG_FORMAT") == "json":
         for handler in server.log.error_log.handlers:
             handler.setFormatter(JsonFormatter())

@@ -41,6 +41,7 @@ _HINTS = {
 
 class Command(BaseCommand):
     help = "Imports memories from a file, through admission. Importing twice adds nothing."
+    requires_system_checks = []  # they would load every page
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
