@@ -99,3 +99,15 @@ def test_the_production_form(tmp_path, monkeypatch):
                 assert httpx.get(f"{site.url()}/readyz").status_code == 503
                 assert httpx.get(f"{site.url()}/healthz").status_code == 200
             assert agent.post("/recall", json=QUESTION).json()["results"][0]["id"] == found["id"]
+
+        # With the vault in Postgres, a deletion outlasts a new master key and a restore.
+        kept = agent.post("/memories", json=TEA | {"text": "Likes mint tea"}).json()["memory"]
+        site.administer("backup", tmp_path / "backup")
+        assert agent.delete(f"/memories/{found['id']}").status_code == 204
+        site.kill(*site.running)
+        site.administer("rotate-master-key", "--new-key", tmp_path / "new.key")
+        site.env["MEMSTEWARD_MASTER_KEY"] = (tmp_path / "new.key").read_text().strip()
+        site.administer("restore", tmp_path / "backup")
+        site.start("redis", "web1")
+        site.wait_until_ready()
+        assert [each["id"] for each in agent.post("/recall", json=QUESTION).json()["results"]] == [kept["id"]]
