@@ -36,7 +36,7 @@ def check(note: str, key: Verifier) -> list[str]:
     if event["resource_id"] != receipt["request_id"] or (final and event["action"] != "subject.erased"):
         raise Unverified("The proof is of another event than this erasure.")
     erased = ", ".join(
-        f"{count} {name.replace('_', ' ')}" for name, count in receipt["erased"].items() if count
+        f"{name.replace('_', ' ')} ({count:,})" for name, count in receipt["erased"].items() if count
     )
     return [
         f"It is signed by {key.name}, and its event is entry {receipt['proof']['index']} of the log.",

@@ -100,7 +100,7 @@ def test_a_receipt_verifies_offline_and_a_changed_one_does_not(acme, globex, tmp
     command = [sys.executable, "-m", "memsteward", "audit", "verify", str(file), "--key", key]
     nowhere = os.environ | {"MEMSTEWARD_DATA_DIR": str(tmp_path / "none")}
     checked = subprocess.run(command, env=nowhere, capture_output=True, text=True, check=True)
-    assert "Erased: 1 memories" in checked.stdout
+    assert "Erased: memories (1)" in checked.stdout
     assert not (tmp_path / "none").exists()
 
     other_event = ok(acme.compliance.get(f"/audit/events/{acme.events()[0]['event_id']}/proof"))

@@ -107,4 +107,5 @@ def test_a_held_erasure_closes_the_persons_approvals_and_stays_visible_to_them(a
     desk.ask_for_access("alice", request)
     data, _page = unpacked(acme.compliance.get(f"/privacy-requests/{request}/package"))
     assert texts(data["held"]) == ["Likes tea"]
-    assert "requires us to keep" in words(returned.get("/portal/"))
+    page = words(returned.get("/portal/"))
+    assert ("requires us to keep" in page, "Nothing is remembered" in page) == (True, False)
