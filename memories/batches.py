@@ -34,7 +34,7 @@ from memories.reasons import Effect, Reason
 from memories.recall import embedding
 from memories.vocabulary import Outcome
 
-_PART = 64
+_PART = 64  # texts screened before the model is handed them
 
 
 @dataclass(repr=False)

@@ -48,6 +48,7 @@ class Ranking:
             start + slot for start, part in zip(starts, parts, strict=False) for slot in part.standing
         ]
         cosines = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)])
+        # Joined as bytes, since numpy would copy records one field at a time.
         self._traits = np.frombuffer(b"".join(part.traits.tobytes() for part in parts), TRAITS)
         self._meaning, self._compared = cosines.clip(0, 1), cosines != 0
         self._keywords = _bm25(parts, starts, self._traits["length"])

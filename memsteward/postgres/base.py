@@ -7,13 +7,13 @@ _TRUSTED_SECONDS = 1
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    _answered_at = float("-inf")
+    _asked_at = float("-inf")
 
     def is_usable(self) -> bool:
         """Spare a busy connection the round trip. A server that hangs up makes its socket readable."""
-        if time.monotonic() - self._answered_at < _TRUSTED_SECONDS and self._is_quiet():
+        if time.monotonic() - self._asked_at < _TRUSTED_SECONDS and self._is_quiet():
             return True
-        self._answered_at = time.monotonic()
+        self._asked_at = time.monotonic()
         return super().is_usable()
 
     def _is_quiet(self) -> bool:
