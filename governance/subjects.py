@@ -15,14 +15,15 @@ from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
 from governance.events import Happening, record_all, record_whatever_follows
+from governance.identifiers import normal_form, normal_forms
 from governance.locks import lock_name
-from governance.models import Departure, Owner, Subject
+from governance.models import Alias, Departure, Owner, Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import only, prepared
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
-from governance.vocabulary import Scope
+from governance.vocabulary import AliasType, Scope
 
 MAX_EXTERNAL_ID = 256
 
@@ -41,7 +42,8 @@ def access_subject(actor: Actor, subject_id: UUID) -> Subject:
 
 def find_subject(actor: Actor, external_id: str) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
-    subject = only(_with_lookup(lookup_of(actor, external_id)))
+    lookups = lookups_of(actor, external_id)
+    subject = only(_with_lookup(lookups[0])) or _first_with_alias(lookups)
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
         # The caller learns nothing from this, but the trail does.
         denial = Happening(
@@ -132,8 +134,33 @@ def _with_lookups(lookups: list[bytes]) -> QuerySet[Subject]:
     return Subject.objects.filter(lookup__any=lookups, erased_at=None)
 
 
-def lookup_of(actor: Actor, external_id: str) -> bytes:
-    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("subject", clean_id(external_id))
+def _first_with_alias(lookups: list[bytes]) -> Subject | None:
+    aliases = _aliases_with(lookups)
+    return min(aliases, key=lambda each: lookups.index(bytes(each.lookup))).subject if aliases else None
+
+
+@prepared
+def _aliases_with(lookups: list[bytes]) -> QuerySet[Alias]:
+    return Alias.objects.filter(lookup__any=lookups, ended=False)
+
+
+def spellings(subject: Subject) -> list[str]:
+    """Return every id under which another system may know the person, their own first."""
+    aliases = subject.aliases.all()
+    forms = (form for each in aliases for form in (each.value, normal_form(each.type, each.value)) if form)
+    return list(dict.fromkeys([subject.external_id, *forms]))
+
+
+def lookup_of(actor: Actor, external_id: str, kind: str = AliasType.ID) -> bytes:
+    """`external_id` is in the normal form of its kind."""
+    label = "subject" if kind == AliasType.ID else kind
+    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest(label, clean_id(external_id))
+
+
+def lookups_of(actor: Actor, external_id: str) -> list[bytes]:
+    """Return the digest of the id as it stands, and then as an email address or phone number if it is one."""
+    forms = normal_forms(clean_id(external_id))
+    return [lookup_of(actor, form, kind) for kind, form in forms.items()]
 
 
 def clean_id(external_id: str) -> str:

@@ -12,6 +12,12 @@ class Scope(TextChoices):
     GLOBAL = "global", _("Every organisation")
 
 
+class AliasType(TextChoices):
+    EMAIL = "email", _("Email address")
+    PHONE = "phone", _("Phone number")
+    ID = "id", _("Other id")
+
+
 class Basis(TextChoices):
     LEGITIMATE_INTEREST = "legitimate_interest", _("Legitimate interest")
     CONSENT = "consent", _("Consent")

@@ -4,7 +4,7 @@ from governance.models.departures import Departure
 from governance.models.grants import AccessGrant
 from governance.models.holds import Hold
 from governance.models.jobs import AppliedEntry, Job
-from governance.models.owners import Application, Owner, PortalLink, Subject, Team, TeamMember
+from governance.models.owners import Alias, Application, Owner, PortalLink, Subject, Team, TeamMember
 from governance.models.policy import ModelEndpoint, PolicyVersion
 from governance.models.purposes import ConsentRecord, Notice, Purpose
 from governance.models.reviews import Review
@@ -15,6 +15,7 @@ __all__ = [
     "AccessGrant",
     "AccountLink",
     "Agent",
+    "Alias",
     "ApiKey",
     "Application",
     "AppliedEntry",

@@ -4,14 +4,15 @@ A subject, team, application or tenant has the same id as its `Owner` row and as
 """
 
 from typing import Any
+from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from governance.fields import EncryptedField, own_key
+from governance.fields import EncryptedField, own_key, subjects_key
 from governance.models.base import TenantRow, isolation
 from governance.tenancy import INSTALLATION_ID
-from governance.vocabulary import Scope
+from governance.vocabulary import AliasType, Scope
 
 
 class Owner(TenantRow):
@@ -35,6 +36,9 @@ class Subject(TenantRow):
     # From then on their id no longer finds them. The row stays until all else is gone, which a hold delays.
     erased_at = models.DateTimeField(null=True)
     afresh_since = models.DateTimeField(null=True)  # when someone of this id was last erased
+    # The people who were merged into this one. Older events name them, and their keys open what they brought.
+    merged_ids = ArrayField(models.UUIDField(), default=list)
+    indexed = models.BooleanField(default=False)  # whether their ids have their match keys
 
     class Meta:
         constraints = [
@@ -51,6 +55,32 @@ class Subject(TenantRow):
             ),
             models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
             models.Index(fields=["tenant"], condition=~models.Q(restricted_by=[]), name="subject_restricted"),
+            models.Index(fields=["tenant"], condition=~models.Q(merged_ids=[]), name="subject_merged"),
+            models.Index(fields=["tenant"], condition=models.Q(indexed=False), name="subject_to_index"),
+        ]
+
+    @property
+    def all_ids(self) -> list[UUID]:
+        return [self.id, *self.merged_ids]
+
+
+class Alias(TenantRow):
+    """Another id of a person, which finds them as their own does."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, "aliases")
+    type = models.CharField(choices=AliasType)
+    value: EncryptedField[str] = EncryptedField(key=subjects_key)  # as it was given
+    lookup = models.BinaryField(db_index=True)  # of its normal form
+    ended = models.BooleanField(default=False)  # the person's erasure has begun, so it is free to use again
+
+    class Meta:
+        verbose_name_plural = "aliases"
+        ordering = ["created_at"]
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(
+                fields=["tenant", "lookup"], condition=models.Q(ended=False), name="alias_once"
+            ),
         ]
 
 

@@ -5,6 +5,9 @@ TABLES = {
     "governance.Agent": Table(
         ROW + "application sources permissions ceiling enabled", setup="slug name purposes"
     ),
+    "governance.Alias": Table(
+        ROW + "subject type ended", content="value", digests="lookup", person="subject_id"
+    ),
     "governance.ApiKey": Table(
         ROW + "agent staff permissions subject awaits_approval last_used_at ends_at",
         credentials="digest hint",
@@ -47,7 +50,7 @@ TABLES = {
         setup="identity",
     ),
     "governance.Subject": Table(
-        ROW + "restricted_by erased_at afresh_since",
+        ROW + "restricted_by erased_at afresh_since merged_ids indexed",
         content="external_id choices",
         digests="lookup",
         person="id",

@@ -9,7 +9,7 @@ from governance.actors import Actor, AgentActor, PersonActor
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.subjects import lookup_of
+from governance.subjects import lookup_of, spellings
 from workflows.models.privacy import PrivacyRequest
 
 # A person holds consents:write, and so does a host that passes on what they ask.
@@ -50,3 +50,10 @@ def locked_request(actor: Actor, request_id: UUID) -> PrivacyRequest:
 
 def subject_of(request: PrivacyRequest) -> Subject | None:
     return Subject.objects.filter(id=request.subject_id).first() if request.subject_id else None
+
+
+def ids_of(request: PrivacyRequest) -> list[str]:
+    """Return every id of the request's person, and the one that it came under, unless they are forgotten."""
+    subject = subject_of(request)
+    known = spellings(subject) if subject else []
+    return list(dict.fromkeys([*known, *filter(None, [request.stranger])]))
