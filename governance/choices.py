@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from governance import owners
 from governance.models import Purpose, Subject
 from governance.prepared import only, prepared
 from governance.tenancy import per_transaction
@@ -33,6 +34,7 @@ class Choices:
     restricted: bool = False
     erased: bool = False
     afresh_since: datetime | None = None
+    merged_ids: tuple[UUID, ...] = ()
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any] | None) -> Self:
@@ -96,7 +98,10 @@ def choices_of(subject_id: UUID | None) -> Choices:
     if subject_id is None:
         return Choices()
     subject = only(_subject(subject_id))
-    return choices_on(subject) if subject else Choices(erased=True)
+    if subject is None:
+        owners.refuse_if_merged(subject_id)
+        return Choices(erased=True)
+    return choices_on(subject)
 
 
 def choices_on(subject: Subject | None) -> Choices:
@@ -107,4 +112,5 @@ def choices_on(subject: Subject | None) -> Choices:
         restricted=bool(subject.restricted_by),
         erased=subject.erased_at is not None,
         afresh_since=subject.afresh_since,
+        merged_ids=tuple(subject.merged_ids),
     )

@@ -79,19 +79,19 @@ def save_choices(subject_id: UUID, choices: Choices, kept: ConsentRecord | None 
     sealed = keys.cipher(subject_id).encrypt(json.dumps(facts, default=str).encode(), CHANGED.encode())
     journalled_people.keep(subject_id)
     journal.write(CHANGED, [subject_id], sealed=sealed.hex())
-    _store(subject_id, choices.as_json())
+    store_choices(subject_id, choices.as_json())
 
 
 def restore_choices(entry: JournalEntry) -> None:
     facts = json.loads(
         keys.cipher(entry.target_id).decrypt(bytes.fromhex(entry.facts["sealed"]), CHANGED.encode())
     )
-    _store(entry.target_id, facts["choices"])
+    store_choices(entry.target_id, facts["choices"])
     if (columns := facts["record"]) and Notice.objects.filter(id=columns["notice_id"]).exists():
         ConsentRecord.objects.get_or_create(id=UUID(columns.pop("id")), defaults=columns)
 
 
-def _store(subject_id: UUID, choices: dict[str, Any]) -> None:
+def store_choices(subject_id: UUID, choices: dict[str, Any]) -> None:
     subject = Subject.objects.get(id=subject_id)
     subject.choices = choices
     subject.save(update_fields=["choices"])

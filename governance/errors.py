@@ -46,3 +46,12 @@ class NotFound(Refusal):
 
 class Conflict(Refusal):
     code = "conflict"
+
+
+class Merged(Conflict):
+    """The person whom this was for was merged into another while it was under way. It can be run again."""
+
+    code = "person_merged"
+
+    def __init__(self) -> None:
+        super().__init__(_("This person was merged into another just now. Nothing was changed: try again."))

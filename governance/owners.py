@@ -6,7 +6,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from audit.cursors import run_planned
-from governance.models import Owner
+from governance.errors import Merged
+from governance.models import Owner, Subject
 from governance.models.base import found
 from governance.prepared import only, prepared
 from governance.tenancy import current_tenant_id, current_work, forget_reads
@@ -22,7 +23,20 @@ def create(scope: Scope, owner_id: UUID) -> Owner:
 def lock(owner_id: UUID) -> Owner:
     """Wait for other writers of this owner's memories. Read their state after this, not before."""
     forget_reads()
-    return found(only(_locked(owner_id)))
+    owner = only(_locked(owner_id))
+    if owner is None:
+        refuse_if_merged(owner_id)
+    return found(owner)
+
+
+def refuse_if_merged(subject_id: UUID) -> None:
+    if merged_into([subject_id]).exists():
+        raise Merged
+
+
+def merged_into(subject_ids: Iterable[UUID]) -> QuerySet[Subject]:
+    """Return the people who have taken in any of these."""
+    return Subject.objects.exclude(merged_ids=[]).filter(merged_ids__overlap=list(subject_ids))
 
 
 def lock_all(owner_ids: Iterable[UUID]) -> dict[UUID, Owner]:

@@ -12,6 +12,7 @@ class Permission(TextChoices):
     MEMORIES_DELETE = "memories:delete", _("Delete memories")
     SUBJECTS_LIST = "subjects:list", _("List people")
     SUBJECTS_ERASE = "subjects:erase", _("Erase people")
+    SUBJECTS_LINK = "subjects:link", _("Add aliases and merge people")
     CONSENTS_WRITE = "consents:write", _("Pass on a person’s choices")
     PORTAL_LINK = "portal:link", _("Make portal links")
     STATE_READ = "state:read", _("Read sessions and runs")
@@ -45,6 +46,7 @@ AGENT_PERMISSIONS = [
     Permission.CONSENTS_WRITE,
     Permission.SUBJECTS_LIST,
     Permission.SUBJECTS_ERASE,
+    Permission.SUBJECTS_LINK,
     Permission.STATE_READ,
     Permission.STATE_WRITE,
     Permission.AUDIT_WRITE,
@@ -90,7 +92,7 @@ ROLE_PERMISSIONS = {
     Role.REVIEWER: _REVIEWER,
     Role.COMPLIANCE: _AUDITOR
     | {Permission.ACCESS_ASK}
-    | {Permission.JOBS_RETRY, Permission.REQUESTS_WRITE, Permission.HOLDS_WRITE},
+    | {Permission.JOBS_RETRY, Permission.REQUESTS_WRITE, Permission.HOLDS_WRITE, Permission.SUBJECTS_LINK},
     Role.AUDITOR: _AUDITOR,
 }
 

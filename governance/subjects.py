@@ -1,11 +1,12 @@
 """Finding people by the ids that hosts know them by, which are stored only encrypted."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from itertools import chain
 from uuid import UUID
 
-from django.db.models import Max, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.inserting import insert
@@ -20,7 +21,7 @@ from governance.locks import lock_name
 from governance.models import Alias, Departure, Owner, Subject
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.prepared import only, prepared
+from governance.prepared import prepared
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
 from governance.vocabulary import AliasType, Scope
@@ -42,8 +43,7 @@ def access_subject(actor: Actor, subject_id: UUID) -> Subject:
 
 def find_subject(actor: Actor, external_id: str) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
-    lookups = lookups_of(actor, external_id)
-    subject = only(_with_lookup(lookups[0])) or _first_with_alias(lookups)
+    subject = find_all(actor, [external_id]).get(external_id)
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
         # The caller learns nothing from this, but the trail does.
         denial = Happening(
@@ -62,24 +62,38 @@ def ensure_subject(actor: Actor, external_id: str) -> Subject:
 
 def register_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject]:
     """Register people whom `find_subject` has not found, unless someone else has got there first."""
-    lookups = {name: lookup_of(actor, name) for name in external_ids}
-    for lookup in sorted(lookups.values()):  # in one order, so that two callers cannot wait for each other
-        lock_name(lookup)
-    known = {bytes(each.lookup): each for each in _with_lookups(list(lookups.values()))}
-    names = {lookup: name for name, lookup in lookups.items() if lookup not in known}
-    erased = erased_times(names)
+    lookups = {name: lookups_of(actor, name) for name in external_ids}
+    lock_ids(chain(*lookups.values()))
+    known = _find_all(lookups)
+    strangers = {clean_id(name): each for name, each in lookups.items() if name not in known}
+    erased = _erased_times(strangers)
     if isinstance(actor, AgentActor) and any(actor.started_at < moment for moment in erased.values()):
         raise _erased()
     new = {
-        lookup: Subject(lookup=lookup, external_id=clean_id(name), afresh_since=erased.get(lookup))
-        for lookup, name in names.items()
+        name: Subject(
+            lookup=literal,
+            normal_lookup=next(iter(normal), None),
+            external_id=name,
+            afresh_since=erased.get(name),
+        )
+        for name, (literal, *normal) in strangers.items()
     }
     keys.create(current_tenant_id(), *(each.id for each in new.values()))
     insert([Owner(id=each.id, scope=Scope.USER) for each in new.values()])
     insert(list(new.values()))
     record_all(actor, (Happening(Action.SUBJECT_CREATED, each, each.id) for each in new.values()))
-    known |= new
-    return {name: known[lookup] for name, lookup in lookups.items()}
+    return {name: known.get(name) or new[clean_id(name)] for name in lookups}
+
+
+def find_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject]:
+    """Return those who are known, by the id that was asked for. It is not for a confined actor."""
+    return _find_all({name: lookups_of(actor, name) for name in external_ids})
+
+
+def lock_ids(lookups: Iterable[bytes]) -> None:
+    """Take turns with whoever else is giving one of these ids to a person."""
+    for lookup in sorted(set(lookups)):  # in one order, so that two callers cannot wait for each other
+        lock_name(lookup)
 
 
 def lock_person(subject_id: UUID) -> Owner:
@@ -95,48 +109,71 @@ def leaving_ids() -> QuerySet[Subject, UUID]:
     return Subject.objects.filter(erased_at__isnull=False).values_list("id", flat=True)
 
 
+def bearers(lookups: Collection[bytes]) -> QuerySet[Subject]:
+    """Return whoever has one of these ids: the present person, and any whose erasure has not ended."""
+    aliased = Alias.objects.filter(lookup__in=lookups).values_list("subject_id", flat=True)
+    # One query for each partial index, which an OR could not use.
+    present = Subject.objects.filter(lookup__in=lookups, erased_at=None)
+    leaving = Subject.objects.filter(lookup__in=lookups, erased_at__isnull=False)
+    ids = aliased.order_by().union(*(each.values_list("id", flat=True) for each in (present, leaving)))
+    return Subject.objects.filter(id__in=list(ids)).order_by(F("erased_at").desc(nulls_first=True))
+
+
 def selves(subject_id: UUID) -> QuerySet[Subject, UUID]:
     """Someone who comes back during their erasure is a new subject, and still the one whose data is held."""
-    lookup = Subject.objects.filter(id=subject_id).values("lookup")
-    return Subject.objects.filter(lookup__in=lookup).values_list("id", flat=True)
+    return bearers(lookups_held(subject_id)).values_list("id", flat=True)
+
+
+def lookups_held(subject_id: UUID) -> list[bytes]:
+    """Return the digests of all of a person's ids, their own first. It needs no key."""
+    own = Subject.objects.filter(id=subject_id).values_list("lookup", "normal_lookup").first() or ()
+    aliases = Alias.objects.filter(subject_id=subject_id).values_list("lookup", flat=True)
+    return list(dict.fromkeys(bytes(each) for each in (*own, *aliases) if each))
 
 
 def erased_at(actor: Actor, external_id: str) -> datetime | None:
-    return only(_last_departure(lookup_of(actor, external_id)))
+    return _erased_times({external_id: lookups_of(actor, external_id)}).get(external_id)
+
+
+def _erased_times(lookups: Mapping[str, list[bytes]]) -> dict[str, datetime]:
+    """Return when each was last erased. Nothing that was learned before then may be kept."""
+    departures = _departures(list(chain(*lookups.values()))) if lookups else []
+    times = {bytes(each.lookup): each.created_at for each in departures}
+    return {
+        name: max(moments)
+        for name, own in lookups.items()
+        if (moments := [times[each] for each in own if each in times])
+    }
 
 
 @prepared
-def _last_departure(lookup: bytes) -> QuerySet[Departure, datetime]:
-    return (
-        Departure.objects.filter(lookup=lookup)
-        .order_by("-created_at")
-        .values_list("created_at", flat=True)[:1]
-    )
-
-
-def erased_times(lookups: Iterable[bytes]) -> dict[bytes, datetime]:
-    """Return when each was last erased. Nothing that was learned before then may be kept."""
-    latest = Departure.objects.filter(lookup__in=lookups).values_list("lookup").annotate(Max("created_at"))
-    return {bytes(lookup): moment for lookup, moment in latest}
+def _departures(lookups: list[bytes]) -> QuerySet[Departure]:
+    return Departure.objects.filter(lookup__any=lookups).order_by("created_at")
 
 
 def _erased() -> Conflict:
     return Conflict(_("This person has been erased, so nothing is kept."), code="person_erased")
 
 
-@prepared
-def _with_lookup(lookup: bytes) -> QuerySet[Subject]:
-    return Subject.objects.filter(lookup=lookup, erased_at=None)
+def _find_all(lookups: Mapping[str, list[bytes]]) -> dict[str, Subject]:
+    """A person's own id comes before anyone's alias, and a literal alias before a normal form."""
+    own = {bytes(each.lookup): each for each in _with_lookups([each[0] for each in lookups.values()])}
+    known = {name: own[each[0]] for name, each in lookups.items() if each[0] in own}
+    others = {name: each for name, each in lookups.items() if name not in known}
+    if aliases := _aliases_with(list(chain(*others.values()))) if others else []:
+        people = Subject.objects.in_bulk([each.subject_id for each in aliases])
+        aliased = {
+            bytes(each.lookup): people[each.subject_id] for each in aliases if each.subject_id in people
+        }
+        for name, each in others.items():
+            if subject := next(filter(None, map(aliased.get, each)), None):
+                known[name] = subject
+    return known
 
 
 @prepared
 def _with_lookups(lookups: list[bytes]) -> QuerySet[Subject]:
     return Subject.objects.filter(lookup__any=lookups, erased_at=None)
-
-
-def _first_with_alias(lookups: list[bytes]) -> Subject | None:
-    aliases = _aliases_with(lookups)
-    return min(aliases, key=lambda each: lookups.index(bytes(each.lookup))).subject if aliases else None
 
 
 @prepared

@@ -59,6 +59,7 @@ def build(actor: Actor, place: Place, draft: Draft, verdict: Verdict, embedded: 
         held_for=[label for label in verdict.labels if getattr(rules, label) == Treatment.HOLD],
         categories=list(verdict.categories) or None,
         sensitivity=sensitivity_of(verdict.labels),
+        indexed=not draft.content.match_keys(),
         policy_version=active.version,
         checked_under=active.version,
         author_type=actor.type,

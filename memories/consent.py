@@ -49,7 +49,7 @@ def choose_locked(
     if granted:
         _release(actor, person, purpose)
     else:
-        _remove(actor, affected_by_withdrawal(person.id, purpose.slug, categories))
+        remove(actor, affected_by_withdrawal(person.id, purpose.slug, categories))
     return kept
 
 
@@ -97,6 +97,12 @@ def _lock_person(actor: Actor, subject: str | None) -> Owner:
     return lock_person(subject_id)
 
 
+def release_covered(actor: Actor, person: Owner) -> None:
+    """Let through whatever waits for a consent that the person has by now."""
+    for purpose in all_purposes().values():
+        _release(actor, person, purpose)
+
+
 def _release(actor: Actor, person: Owner, purpose: Purpose) -> None:
     waiting = Version.objects.filter(
         owner=person,
@@ -111,7 +117,7 @@ def _release(actor: Actor, person: Owner, purpose: Purpose) -> None:
             progress.clear(actor, person, version, Awaits.CONSENT)
 
 
-def _remove(actor: Actor, affected: Iterable[Version]) -> None:
+def remove(actor: Actor, affected: Iterable[Version]) -> None:
     by_owner: dict[UUID, list[UUID]] = {}
     for version in affected:
         by_owner.setdefault(version.owner_id, []).append(version.id)
@@ -130,6 +136,6 @@ def _choose_again(entry: JournalEntry) -> None:
     for slug in all_purposes():
         withdrawn = set(before.on(slug).categories) - set(after.on(slug).categories)
         if after.has_ended(slug) or withdrawn:
-            _remove(
+            remove(
                 system, affected_by_withdrawal(person.id, slug, () if after.has_ended(slug) else withdrawn)
             )

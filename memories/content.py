@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from governance import match_keys
 from governance.errors import Invalid
 from governance.fields import EncryptedField
 
@@ -37,6 +38,12 @@ class Content:
     def gist(self) -> tuple[str, str, str]:
         """What two memories have in common when one is a duplicate of the other."""
         return self.key or "", self.plain_text(), json.dumps(self.value, sort_keys=True)
+
+    def match_keys(self) -> set[str]:
+        """Of the addresses and numbers anywhere in it."""
+        data = [part for part in (self.key, self.value, self.tags, self.metadata, self.source_ref) if part]
+        rest = json.dumps(data, ensure_ascii=False).replace("\\n", " ") if data else ""
+        return match_keys.of_text(f"{self.text}\n{rest}")
 
     def check(self) -> None:
         if all(unicodedata.category(character)[0] in "CZ" for character in self.text):

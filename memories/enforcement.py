@@ -145,7 +145,7 @@ def _keep_original(actor: SystemActor, version: Version) -> bool:
 
 def _redact(version: Version, rules: Rules) -> bool:
     """This is the one change to a version's words: a redaction that left the original would be none."""
-    version.content = inspect(version.content, rules).content
+    version.content, version.indexed = inspect(version.content, rules).content, False
     version.labels = [label for label in version.labels if getattr(rules, label) != Treatment.REDACT]
     version.sensitivity = sensitivity_of(version.labels)
     version.digest = candidates.digest_of(version.owner_id, version.memory.purpose, version.content)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from governance.models import Subject
 from governance.prepared import prepared
 from memories.models import Block, Memory, Tombstone, Version
 
@@ -40,4 +41,7 @@ def _tombstones_among(owner_ids: list[UUID], marks: list[bytes]) -> QuerySet[Tom
 
 
 def with_blocks(owner_ids: Iterable[UUID]) -> set[UUID]:
-    return set(Block.objects.filter(owner_id__in=list(owner_ids)).values_list("owner_id", flat=True))
+    """Merged people count too: the tombstones that they brought have digests of another key."""
+    owner_ids = list(owner_ids)
+    merged = Subject.objects.filter(id__in=owner_ids).exclude(merged_ids=[]).values_list("id", flat=True)
+    return set(Block.objects.filter(owner_id__in=owner_ids).values_list("owner_id", flat=True).union(merged))

@@ -66,7 +66,7 @@ def _make_current(memory: Memory, version: Version, now: datetime) -> None:
 
 def copy_of(version: Version, actor: Actor) -> Version:
     """Return an unsaved version with the same words, source and life, to bring back or renew."""
-    fresh = {"id", "created_at", "served_from", "served_until", "compared"}
+    fresh = {"id", "created_at", "served_from", "served_until", "compared", "indexed"}
     copy = Version(
         **{
             field.attname: getattr(version, field.attname)

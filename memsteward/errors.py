@@ -16,7 +16,8 @@ PROBLEM_JSON = "application/problem+json"
 
 
 def status_of(refusal: Refusal) -> int:
-    return {Forbidden: 403, NotFound: 404, Conflict: 409}.get(type(refusal), 400)
+    statuses = {Forbidden: 403, NotFound: 404, Conflict: 409}
+    return next((status for kind, status in statuses.items() if isinstance(refusal, kind)), 400)
 
 
 def problem(status: int, code: str, detail: str, **more: Any) -> dict[str, Any]:

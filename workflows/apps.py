@@ -14,6 +14,7 @@ _REGISTERING = [
     "holds.releasing",
     "imports.retention",
     "notices",
+    "people.linking",
     "privacy.packages.downloads",
     "privacy.reminders",
     "privacy.restriction",

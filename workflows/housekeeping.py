@@ -19,6 +19,7 @@ from workflows.erasure import running
 from workflows.evidence import retention as audit_retention
 from workflows.evidence import verification
 from workflows.imports import retention as import_retention
+from workflows.people import index
 from workflows.privacy import reminders, upkeep
 from workflows.runs import retention as run_retention
 from workflows.sessions import retention as session_retention
@@ -52,6 +53,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         audit_retention.drop_old_events: audit_retention.is_due(),
         verification.verify: verification.is_due(actor.tenant_id),
         sending.send_due: sending.prepare(actor.tenant_id),
+        index.fill: index.is_due(),
         census.take: census.is_due(),
         notices.send_notices: notices.due().exists(),
     }

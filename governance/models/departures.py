@@ -7,6 +7,7 @@ class Departure(TenantRow):
     """The tombstone of an erased person. Only someone who knows their id can find it."""
 
     lookup = models.BinaryField()
+    own_lookup = models.BinaryField(null=True)  # of their own id, where `lookup` is of an alias
 
     class Meta:
         constraints = [isolation()]

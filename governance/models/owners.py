@@ -30,6 +30,7 @@ class Subject(TenantRow):
     """A person remembered."""
 
     lookup = models.BinaryField()
+    normal_lookup = models.BinaryField(null=True)  # if their id is an email address or a phone number
     external_id: EncryptedField[str] = EncryptedField(key=own_key)
     choices: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_key, null=True)
     restricted_by = ArrayField(models.UUIDField(), default=list)  # privacy requests; see `restricted`
@@ -52,6 +53,11 @@ class Subject(TenantRow):
                 fields=["tenant", "lookup"],
                 condition=models.Q(erased_at__isnull=False),
                 name="subject_leaving",
+            ),
+            models.Index(
+                fields=["normal_lookup"],
+                condition=models.Q(normal_lookup__isnull=False),
+                name="subject_by_normal_form",
             ),
             models.Index(fields=["tenant", "created_at", "id"], name="subject_by_time"),
             models.Index(fields=["tenant"], condition=~models.Q(restricted_by=[]), name="subject_restricted"),

@@ -18,7 +18,13 @@ Kind, Status = SecondApproval.Kind, SecondApproval.Status
 
 # A portal link opens the person's own pages, and passing on choices shows what waits for them.
 OPENS_PRIVATE = frozenset(
-    {Permission.MEMORIES_READ, Permission.STATE_READ, Permission.PORTAL_LINK, Permission.CONSENTS_WRITE}
+    {
+        Permission.MEMORIES_READ,
+        Permission.STATE_READ,
+        Permission.PORTAL_LINK,
+        Permission.CONSENTS_WRITE,
+        Permission.SUBJECTS_LINK,
+    }
 )
 
 

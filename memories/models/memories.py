@@ -169,6 +169,7 @@ class Version(TenantRow):
     categories: EncryptedField[list[str] | None] = EncryptedField(key=owners_key, null=True)
     sensitivity = models.CharField(choices=Sensitivity)
     compared = models.BooleanField(default=False)  # with its neighbours, for conflicts
+    indexed = models.BooleanField(default=False)  # its match keys are stored, or it has none
     policy_version = models.PositiveIntegerField()  # that admitted it
     checked_under = models.PositiveIntegerField()  # the latest policy that has been applied to it
     author_type = models.CharField(choices=ActorType)
@@ -194,6 +195,7 @@ class Version(TenantRow):
                 condition=models.Q(compared=False, state=State.CURRENT),
                 name="version_to_compare",
             ),
+            models.Index(fields=["tenant"], condition=models.Q(indexed=False), name="version_to_index"),
             models.Index(
                 fields=["tenant", "embedding_model"],
                 condition=models.Q(state__in=[State.CURRENT, State.PENDING]),

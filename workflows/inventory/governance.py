@@ -52,7 +52,7 @@ TABLES = {
     "governance.Subject": Table(
         ROW + "restricted_by erased_at afresh_since merged_ids indexed",
         content="external_id choices",
-        digests="lookup",
+        digests="lookup normal_lookup",
         person="id",
     ),
     "governance.Team": Table(ROW, setup="slug name"),

@@ -36,7 +36,7 @@ TABLES = {
         ROW + "memory owner number state embedding_model kind standing source confidence derived_from "
         "observed_at reaffirmed_at expires_at expiry_requested author_type author_id author_key_id "
         "worked_for_id served_from served_until confirmed_at kept_from kept_until awaits needed_agreement "
-        "labels held_for compared sensitivity policy_version checked_under",
+        "labels held_for compared indexed sensitivity policy_version checked_under",
         content="content embedding categories",
         digests="digest text_digest",
         person="owner_id",

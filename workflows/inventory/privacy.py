@@ -9,10 +9,12 @@ TABLES = {
     "workflows.PrivacyRequest": Table(
         ROW + "type status channel filed_by_id subject_id purposes regime calendar received_on "
         "acknowledged_on identity_confirmed_on clarification_asked_on paused_days extended_on due_on "
-        "remind_at approver_ids runs_at lifts_at lifted_at nothing_held ground closed_at",
-        digests="lookup",
+        "remind_at approver_ids runs_at lifts_at lifted_at nothing_held ground closed_at awaits_match "
+        "searched proof_asked_on proof_received_on",
+        digests="lookup given_lookup",
         records="stranger reference",
     ),
+    "workflows.Candidate": Table(ROW + "request subject reasons decision", person="subject_id"),
     "workflows.RequestStep": Table(ROW + "request kind actor_type actor_id", records="words"),
     "workflows.Statement": Table(ROW + "subject step", content="words", person="subject_id"),
     "workflows.Package": Table(

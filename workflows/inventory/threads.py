@@ -4,7 +4,10 @@ _PART = ROW + "subject thread checkpoint size "
 
 TABLES = {
     "workflows.Thread": Table(
-        ROW + "subject agent_id active_at kept_until", content="name", digests="lookup", person="subject_id"
+        ROW + "subject agent_id key_id active_at kept_until",
+        content="name",
+        digests="lookup",
+        person="subject_id",
     ),
     "workflows.ThreadCheckpoint": Table(
         _PART + "parent", content="namespace data", digests="namespace_digest", person="subject_id"

@@ -6,10 +6,15 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from governance.fields import EncryptedField, subjects_key
+from governance.fields import EncryptedField, records_key, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
 from workflows.models.privacy import PrivacyRequest
+
+
+def search_key(row: Any) -> Any:
+    """Someone of whom we know nothing has no key, so their names are a record until the request closes."""
+    return row.subject_id or records_key(row)
 
 
 class BytesField(EncryptedField[bytes]):
@@ -67,9 +72,9 @@ class PackagePart(TenantRow):
 class MentionSearch(TenantRow):
     """How far the search through everyone else's memories has come."""
 
-    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)  # None for someone unknown
     request = models.OneToOneField(PrivacyRequest, models.CASCADE, related_name="+")
-    names: EncryptedField[list[str]] = EncryptedField(key=subjects_key)
+    names: EncryptedField[list[str]] = EncryptedField(key=search_key)
     in_global = models.BooleanField(default=False)  # the second of its two passes
     last_time = models.DateTimeField(null=True)
     last_id = models.UUIDField(null=True)
@@ -89,7 +94,7 @@ class Mention(TenantRow):
         REDACT = "redact", _("Redacted")
         LEAVE_OUT = "leave_out", _("Left out")
 
-    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "mentions", db_index=False)
     owner_id = models.UUIDField(db_index=True)
     version_id = models.UUIDField()

@@ -82,6 +82,15 @@ class PrivacyRequest(TenantRow):
         OVERRIDING = "overriding", _("There are compelling grounds that override it")
         EXEMPTION = "exemption", _("A legal duty or exemption applies")
 
+    class Searched(models.TextChoices):
+        """What was done to find someone whose id no one had."""
+
+        IDS = "ids", _("Ids and aliases, with their near matches")
+        MEMORIES = "memories", _("Memories that hold the address or number")
+        DISMISSED = "dismissed", _("Possible matches, which an officer found to be other people")
+        MENTIONS = "mentions", _("Mentions in other people’s and shared memories")
+        WITHHELD = "withheld", _("Mentions that were found, and all left out")
+
     OPEN = models.Q(status__in=_OPEN)
 
     type = models.CharField(choices=Type)
@@ -90,7 +99,11 @@ class PrivacyRequest(TenantRow):
     filed_by_id = models.UUIDField(null=True)
     subject_id = models.UUIDField(null=True)  # None for someone of whom nothing is known
     lookup = models.BinaryField()
-    stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)  # their id, while open
+    given_lookup = models.BinaryField(null=True)  # of the id that it came under, if that is not their own
+    awaits_match = models.BooleanField(default=False)  # it has not started, and waits to learn who is meant
+    searched = ArrayField(models.CharField(choices=Searched), default=list)
+    # The id that it came under, if no one had it. It is kept while the request is open.
+    stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
     purposes = ArrayField(models.SlugField(), default=list)  # that they object to; none means all
 
@@ -98,7 +111,9 @@ class PrivacyRequest(TenantRow):
     calendar = models.CharField(blank=True)  # as at receipt, so that a change of settings moves no deadline
     received_on = models.DateField()
     acknowledged_on = models.DateField(null=True)
-    identity_confirmed_on = models.DateField(null=True)
+    identity_confirmed_on = models.DateField(null=True)  # None again after a check that fails
+    proof_asked_on = models.DateField(null=True)  # of identity
+    proof_received_on = models.DateField(null=True)
     clarification_asked_on = models.DateField(null=True)  # until it is answered
     paused_days = models.PositiveIntegerField(default=0)
     extended_on = models.DateField(null=True)
@@ -131,11 +146,24 @@ class PrivacyRequest(TenantRow):
             ),
             models.Index(fields=["subject_id"], name="request_by_subject"),
             models.Index(fields=["tenant", "lookup"], name="request_by_lookup"),
+            models.Index(
+                fields=["given_lookup"],
+                condition=models.Q(given_lookup__isnull=False),
+                name="request_by_given_id",
+            ),
         ]
 
     @property
     def is_open(self) -> bool:
         return self.status in _OPEN
+
+    @property
+    def has_started(self) -> bool:
+        return self.status != self.Status.RECEIVED and not self.awaits_match
+
+    @property
+    def awaits_proof(self) -> bool:
+        return self.is_open and self.proof_asked_on is not None and self.proof_received_on is None
 
     @property
     def is_erasure(self) -> bool:
@@ -157,10 +185,40 @@ class PrivacyRequest(TenantRow):
             self.regime,
             self.received_on,
             self.calendar,
-            self.identity_confirmed_on,
+            self.proof_received_on,
             self.paused_days,
             extended=self.extended_on is not None,
+            request_type=self.type,
         )
+
+
+class Candidate(TenantRow):
+    """Someone who may be the person that a request means."""
+
+    class Reason(models.TextChoices):
+        SAME_ADDRESS = "same_address", _("Their id is another spelling of the same address or number")
+        SIMILAR_ID = "similar_id", _("Their id or an alias is nearly the same")
+        OWN_MEMORY = "own_memory", _("One of their memories holds it, as theirs or as someone else’s")
+        SHARED_MEMORY = "shared_memory", _("A shared memory that their assistant proposed holds it")
+
+    class Decision(models.TextChoices):
+        PICKED = "picked", _("The person meant")
+        DISMISSED = "dismissed", _("Someone else")
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+", db_index=False)
+    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    reasons = ArrayField(models.CharField(choices=Reason))
+    decision = models.CharField(choices=Decision, blank=True)
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(fields=["request", "subject"], name="candidate_once"),
+        ]
+
+    @property
+    def reason_labels(self) -> list[str]:
+        return [str(self.Reason(each).label) for each in self.reasons]
 
 
 class RequestStep(TenantRow):
@@ -170,6 +228,9 @@ class RequestStep(TenantRow):
         RECEIVED = "received", _("Received")
         AMENDED = "amended", _("Particulars corrected")
         ACKNOWLEDGED = "acknowledged", _("Acknowledged")
+        MATCHING = "matching", _("Finding out who is meant")
+        MATCHED = "matched", _("Settled who is meant")
+        PROOF_ASKED = "proof_asked", _("Proof of identity asked for")
         IDENTITY_CONFIRMED = "identity_confirmed", _("Identity confirmed")
         IDENTITY_DOUBTED = "identity_doubted", _("Identity not confirmed")
         ASKED = "asked", _("Clarification asked for")
@@ -180,6 +241,7 @@ class RequestStep(TenantRow):
         STARTED = "started", _("Started")
         WAITING = "waiting", _("Waiting")
         CORRECTED = "corrected", _("A memory corrected")
+        CORRECTION_WAITS = "correction_waits", _("A correction entered, which waits for the person")
         REMOVED = "removed", _("A memory deleted")
         COMPLETED = "completed", _("Completed")
         REFUSED = "refused", _("Refused")
@@ -211,7 +273,8 @@ class RequestStep(TenantRow):
     def is_internal(self) -> bool:
         """Whether the portal leaves it out."""
         kinds = self.Kind
-        return self.kind in {kinds.NOTED, kinds.ENDORSED, kinds.IDENTITY_CONFIRMED, kinds.IDENTITY_DOUBTED}
+        checks = {kinds.IDENTITY_CONFIRMED, kinds.IDENTITY_DOUBTED}
+        return self.kind in {kinds.NOTED, kinds.ENDORSED, *checks}
 
 
 class Statement(TenantRow):

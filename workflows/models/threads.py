@@ -21,6 +21,7 @@ class Thread(TenantRow):
     name: EncryptedField[str] = EncryptedField(key=subjects_key)
     # Under the tenant's key, since a caller may know the name and not the person. None once it has ended.
     lookup = models.BinaryField(null=True)
+    key_id = models.UUIDField(null=True)  # that its parts' digests are made with, if it came in a merge
     active_at = models.DateTimeField()
     kept_until = models.DateTimeField()  # by the policy at `active_at`: a longer one revives nothing
 

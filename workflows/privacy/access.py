@@ -2,14 +2,14 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from governance import owners
 from governance.actors import Actor, AgentActor, PersonActor
-from governance.models import Subject
+from governance.models import Departure, Subject
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.subjects import lookup_of, spellings
+from governance.subjects import bearers, lookups_of, spellings
 from workflows.models.privacy import PrivacyRequest
 
 # A person holds consents:write, and so does a host that passes on what they ask.
@@ -33,8 +33,11 @@ def access_request(actor: Actor, request_id: UUID) -> PrivacyRequest:
 
 
 def requests_of(actor: Actor, external_id: str) -> QuerySet[PrivacyRequest]:
-    """Find requests by a person's id, also after their erasure."""
-    return visible_requests(actor).filter(lookup=lookup_of(actor, external_id))
+    """Find requests by any id of a person, also after their erasure."""
+    lookups = lookups_of(actor, external_id)
+    departed = Departure.objects.filter(lookup__in=lookups, own_lookup__isnull=False)
+    own = [*bearers(lookups).values_list("lookup", flat=True), *departed.values_list("own_lookup", flat=True)]
+    return visible_requests(actor).filter(Q(lookup__in=[*lookups, *own]) | Q(given_lookup__in=lookups))
 
 
 def locked(request_id: UUID) -> PrivacyRequest:

@@ -1,23 +1,27 @@
 """Accepting a request, which sets going whatever its type calls for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from uuid import UUID
 
-from django.db.models import F
 from django.utils.translation import gettext as _
 
-from governance import jobs, owners
+from governance import jobs, owners, subjects
 from governance.acting import action
-from governance.actors import Actor, AgentActor, StaffActor
+from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Invalid
+from governance.identifiers import normal_forms
 from governance.models import Subject
+from governance.models.base import found
 from governance.permissions import Permission
 from governance.purposes import all_purposes
+from governance.vocabulary import AliasType
 from memories import consent
 from workflows.connections import errands
 from workflows.erasure import starting
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import answers, handling, intake, lifecycle, restriction, searching, settings
+from workflows.people import aliases, merging
+from workflows.privacy import answers, identity, intake, lifecycle, matching, restriction, searching, settings
 from workflows.privacy.access import FILE, locked_request, subject_of
 from workflows.privacy.gathering import gather
 from workflows.privacy.lifecycle import Kind, Status
@@ -29,13 +33,17 @@ Type = PrivacyRequest.Type
 def file(actor: Actor, filing: intake.Filing) -> PrivacyRequest:
     """Enter a request. An agent that may erase people needs no approval, unless the settings say so."""
     request = intake.receive(actor, filing)
-    if (
-        request.is_erasure
-        and isinstance(actor, AgentActor)
-        and not settings.current().erasure_waits_for_staff
-    ):
-        carry_out(actor, request)
+    go_on(actor, request)
     return request
+
+
+def go_on(actor: Actor, request: PrivacyRequest) -> None:
+    """Find out whom an unstarted request is about, and then start it if it needs no approval."""
+    if not matching.identify(actor, request):
+        return
+    lifecycle.matched(actor, request)
+    if _needs_no_approval(request) and not identity.in_doubt(request):
+        carry_out(actor, request)
 
 
 @action(Permission.REQUESTS_WRITE)
@@ -48,39 +56,31 @@ def approve(actor: Actor, request_id: UUID, names: Sequence[str] = ()) -> Privac
         raise Invalid("names", _("Only an access request searches for names."))
     if request.status != Status.RECEIVED:
         return request
-    if handling.identity_in_doubt(request):
-        message = _("The last identity check failed. Record one that passed, or refuse the request.")
-        raise Conflict(message, code="identity_in_doubt")
-    if _has_enough_approvers(actor, request):
+    identity.require_no_doubt(request)
+    if matching.identify(actor, request) and _has_enough_approvers(actor, request):
         carry_out(actor, request, names)
     return request
 
 
 def carry_out(actor: Actor, request: PrivacyRequest, names: Sequence[str] = ()) -> None:
-    subject = subject_of(request) or _arrived_since(request)
+    subject = subject_of(request)
     if request.is_erasure:
         lifecycle.start(actor, request)
         starting.begin(actor, request)
     elif request.type == Type.ACCESS:
-        # Even for a stranger: another store may know them.
-        if subject:
-            searching.start(request, subject, names)
+        # Even for a stranger: other people's memories may name them, and another store may know them.
+        searching.start(request, subject, names)
         lifecycle.start(actor, request)
         errands.send(actor, request)
         jobs.enqueue(actor, gather, request.id)
+    elif request.type in {Type.OBJECTION, Type.RESTRICTION} and (subject or request.stranger):
+        _stop_using(actor, request, subject or _expected(actor, request))
     elif subject is None:
         answers.nothing_held(actor, request)
-    elif request.type == Type.PORTABILITY:
-        lifecycle.start(actor, request)
-        jobs.enqueue(actor, gather, request.id)
-    elif request.type == Type.CORRECTION:
-        lifecycle.start(actor, request)
-    elif request.type == Type.OBJECTION:
-        _end_purposes(actor, request, subject)
-        lifecycle.complete(actor, request)
     else:
-        lifecycle.complete(actor, request)
-        restriction.set_in_force(actor, request, True)
+        lifecycle.start(actor, request)
+        if request.type == Type.PORTABILITY:
+            jobs.enqueue(actor, gather, request.id)
 
 
 def objected_to(request: PrivacyRequest) -> list[str]:
@@ -90,7 +90,7 @@ def objected_to(request: PrivacyRequest) -> list[str]:
 def _has_enough_approvers(actor: Actor, request: PrivacyRequest) -> bool:
     if not isinstance(actor, StaffActor):
         return True
-    needed = 2 if request.is_erasure and settings.current().second_officer else 1
+    needed = _approvers_needed(request)
     approvers = list(dict.fromkeys([*request.approver_ids, actor.id]))
     if len(approvers) < needed and actor.id in request.approver_ids:
         raise Conflict(_("You have approved this. It waits for a second officer."), code="second_officer")
@@ -101,20 +101,33 @@ def _has_enough_approvers(actor: Actor, request: PrivacyRequest) -> bool:
     return len(approvers) >= needed
 
 
-def _arrived_since(request: PrivacyRequest) -> Subject | None:
-    """Someone unknown at receipt may be remembered by now. Someone erased since does not come back."""
-    if request.subject_id:
-        return None
-    known = Subject.objects.filter(lookup=request.lookup).order_by(F("erased_at").desc(nulls_first=True))
-    # What a hold keeps of an erased person is still theirs to see.
-    subject = (known if request.type in {Type.ACCESS, Type.ERASURE} else known.filter(erased_at=None)).first()
-    if subject:
-        owners.lock(subject.id)
-        request.subject_id, request.stranger = subject.id, None
-        request.save()
+def _approvers_needed(request: PrivacyRequest) -> int:
+    return 2 if request.is_erasure and settings.current().second_officer else 1
+
+
+def _needs_no_approval(request: PrivacyRequest) -> bool:
+    from_an_agent = request.is_erasure and request.channel == PrivacyRequest.Channel.API
+    return from_an_agent and not settings.current().erasure_waits_for_staff
+
+
+def _expected(actor: Actor, request: PrivacyRequest) -> Subject:
+    """Make a person of someone whom we have not met, so that their no is there when we do."""
+    external_id = found(request.stranger)
+    subject = subjects.ensure_subject(actor, external_id)
+    request.nothing_held = True
+    matching.attach(request, subject)
+    for kind in normal_forms(external_id).keys() - {AliasType.ID}:
+        # Other spellings then find them too, unless an officer has found that one is someone else's.
+        with suppress(aliases.Taken):
+            aliases.add(actor, subject, kind, external_id)
     return subject
 
 
-def _end_purposes(actor: Actor, request: PrivacyRequest, subject: Subject) -> None:
-    for slug in objected_to(request):
-        consent.choose_locked(actor, owners.lock(subject.id), all_purposes()[slug], False, ())
+def _stop_using(actor: Actor, request: PrivacyRequest, subject: Subject) -> None:
+    request.nothing_held = merging.is_expected(subject)
+    if request.type == Type.OBJECTION:
+        for slug in objected_to(request):
+            consent.choose_locked(actor, owners.lock(subject.id), all_purposes()[slug], False, ())
+    lifecycle.complete(actor, request)
+    if request.type == Type.RESTRICTION:
+        restriction.set_in_force(actor, request, True)

@@ -17,13 +17,19 @@ from governance.permissions import Permission
 from governance.vocabulary import Source
 from memories import deletion, writing
 from memories.access import reachable
-from memories.models import Memory
+from memories.models import Memory, Version
 from memories.outcomes import Admission
-from memories.vocabulary import Outcome
+from memories.vocabulary import Outcome, State
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import lifecycle
+from workflows.privacy import identity, lifecycle
 from workflows.privacy.access import locked_request
 from workflows.privacy.lifecycle import Kind, Status
+
+_STEPS = {
+    Outcome.STORED: Kind.CORRECTED,
+    Outcome.PENDING_CONSENT: Kind.CORRECTION_WAITS,
+    Outcome.PENDING_REVIEW: Kind.CORRECTION_WAITS,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +43,14 @@ def is_correcting(request: PrivacyRequest) -> bool:
     return request.type == PrivacyRequest.Type.CORRECTION and request.status == Status.RUNNING
 
 
+def waiting(request: PrivacyRequest) -> int:
+    """Count the corrections that do not stand yet, because the person has to consent or agree to them."""
+    entered = Version.objects.filter(owner_id__in=[request.subject_id], source=Source.REQUEST)
+    return entered.filter(
+        state=State.PENDING, created_at__gte=request.created_at, memory__head__isnull=False
+    ).count()
+
+
 def correctable(actor: Actor, request: PrivacyRequest) -> QuerySet[Memory]:
     """Return the person's memories that the actor's grant covers. This is recorded as a look."""
     sighted = reveals.reveal(actor, found(request.subject_id), reveals.Shown.MEMORIES, request)
@@ -47,8 +61,8 @@ def correctable(actor: Actor, request: PrivacyRequest) -> QuerySet[Memory]:
 def correct(actor: Actor, request_id: UUID, memory_id: UUID, text: str) -> Admission:
     request, deputy = _for_the_person(actor, request_id, memory_id)
     admission = writing.correct(deputy, memory_id, {"text": text, "source": Source.REQUEST})
-    if admission.outcome not in {Outcome.REJECTED, Outcome.OUTDATED}:
-        lifecycle.note(actor, request, Kind.CORRECTED, memory_id=memory_id)
+    if kind := _STEPS.get(admission.outcome):
+        lifecycle.note(actor, request, kind, memory_id=memory_id)
     return Admission(admission.outcome, admission.reasons, admission.memory_id)
 
 
@@ -65,6 +79,7 @@ def _for_the_person(actor: Actor, request_id: UUID, memory_id: UUID) -> tuple[Pr
     if not is_correcting(request):
         message = _("Memories can be changed only under a correction that is approved and still open.")
         raise Conflict(message, code="not_correcting")
+    identity.require_no_doubt(request)
     found(correctable(actor, request).filter(id=memory_id).first())
     return request, _Deputy(
         tenant_id=actor.tenant_id,

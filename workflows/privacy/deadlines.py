@@ -28,9 +28,20 @@ class Clock:
     regime: str
     received_on: date
     calendar: str = ""  # a country's code, or a region's such as "GB-SCT"
-    identity_confirmed_on: date | None = None
+    proof_received_on: date | None = None  # of identity, which we had asked for before the deadline
     paused_days: int = 0  # spent waiting for the person to clarify
     extended: bool = False
+    request_type: str = "access"
+
+    @property
+    def can_pause(self) -> bool:
+        """UK GDPR Article 12A(5) stops the clock for an access request, and for no other."""
+        return self.regime == Regime.UK_GDPR and self.request_type == "access"
+
+    @property
+    def is_opt_out(self) -> bool:
+        """We read these two as the CCPA's opt-out and its limit on use (11 CCR 7026 and 7027)."""
+        return self.regime == Regime.CCPA and self.request_type in {"objection", "restriction"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,8 @@ class Deadline:
 
 def deadline(clock: Clock) -> Deadline:
     if clock.regime == Regime.CCPA:
-        return Deadline(_in_days(clock), _tenth_business_day(clock))
+        steps = _in_business_days(clock) if clock.is_opt_out else _in_days(clock)
+        return Deadline(steps, _business_day(clock, 10))
     return Deadline(_in_months(clock))
 
 
@@ -63,11 +75,13 @@ def calendars() -> list[str]:
 
 def _in_months(clock: Clock) -> tuple[Step, ...]:
     steps = [Step(clock.received_on, _("The request was received."))]
-    in_uk = clock.regime == Regime.UK_GDPR
-    if in_uk and clock.identity_confirmed_on and clock.identity_confirmed_on > clock.received_on:
-        steps.append(Step(clock.identity_confirmed_on, _("Identity was confirmed, which starts the month.")))
+    proved_on = clock.proof_received_on
+    if clock.regime == Regime.UK_GDPR and proved_on and proved_on > clock.received_on:
+        steps.append(
+            Step(proved_on, _("The proof of identity that we asked for came, which starts the month."))
+        )
     steps.append(_months_after(steps[-1].on, clock.extended))
-    if in_uk and clock.paused_days:
+    if clock.can_pause and clock.paused_days:
         words = ngettext(
             "The clock stood still for %d day, waiting for the person to clarify.",
             "The clock stood still for %d days, waiting for the person to clarify.",
@@ -101,9 +115,14 @@ def _in_days(clock: Clock) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def _tenth_business_day(clock: Clock) -> date:
+def _in_business_days(clock: Clock) -> tuple[Step, ...]:
+    words = _("The fifteenth business day, counting the day of receipt. It cannot be extended.")
+    return Step(clock.received_on, _("The request was received.")), Step(_business_day(clock, 15), words)
+
+
+def _business_day(clock: Clock, number: int) -> date:
     day = _first_working_day(clock.received_on, clock.calendar)
-    for _number in range(9):
+    for _earlier in range(number - 1):
         day = _first_working_day(day + _DAY, clock.calendar)
     return day
 

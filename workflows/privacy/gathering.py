@@ -15,9 +15,9 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.subjects import ensure_subject
 from workflows.connections import errands
-from workflows.models.packages import Mention, MentionSearch
+from workflows.models.packages import Mention, MentionSearch, Package
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import answers, lifecycle, searching
+from workflows.privacy import answers, identity, lifecycle, matching, searching
 from workflows.privacy.access import locked, locked_request, subject_of
 from workflows.privacy.lifecycle import Status
 from workflows.privacy.packages import storage
@@ -37,15 +37,18 @@ def gather(actor: SystemActor, job: Job) -> jobs.Progress:
     request = locked(request_id)
     if not request.is_open:
         return jobs.Progress("closed")
-    if undecided(request):
+    if identity.in_doubt(request) or undecided(request):
         lifecycle.wait(actor, request)
         return jobs.Progress("searched")
     if not errands.settled(request):
         lifecycle.wait(actor, request)
         return jobs.Progress("other stores", remaining=1, wait=_PATIENCE)
     outside = [plain(each) for each in errands.copies(request)]
-    if subject := subject_of(request) or _known_elsewhere(actor, request, bool(outside)):
+    if subject := subject_of(request) or _known_otherwise(actor, request, bool(outside)):
         storage.make_for_request(request, subject, outside)
+        lifecycle.complete(actor, request)
+    elif Mention.objects.filter(request=request).exists():
+        request.searched = [*request.searched, PrivacyRequest.Searched.WITHHELD]
         lifecycle.complete(actor, request)
     else:
         answers.nothing_held(actor, request)
@@ -56,8 +59,9 @@ def gather(actor: SystemActor, job: Job) -> jobs.Progress:
 def release(actor: Actor, request_id: UUID) -> PrivacyRequest:
     """Have the package made, now that every mention is decided. Until this, decisions can be changed."""
     request = locked_request(actor, request_id)
-    if request.type != PrivacyRequest.Type.ACCESS or request.status != Status.WAITING:
+    if request.type != PrivacyRequest.Type.ACCESS or not _is_held_up(request):
         raise Conflict(_("Only an access request that waits can be released."), code="not_waiting")
+    identity.require_no_doubt(request)
     if count := undecided(request):
         raise Conflict(_("Decide every mention first. Undecided: %d.") % count, code="mentions_undecided")
     lifecycle.start(actor, request)
@@ -65,14 +69,32 @@ def release(actor: Actor, request_id: UUID) -> PrivacyRequest:
     return request
 
 
+def resume(actor: Actor, request: PrivacyRequest) -> None:
+    """Go on with a package that a failed identity check held up. One with mentions is released by hand."""
+    has_mentions = Mention.objects.filter(request=request).exists()
+    if request.type in Package.Kind.values and _is_held_up(request) and not has_mentions:
+        lifecycle.start(actor, request)
+        jobs.enqueue(actor, gather, request.id)
+
+
 def undecided(request: PrivacyRequest) -> int:
     return Mention.objects.filter(request=request, decision="").count()
 
 
-def _known_elsewhere(actor: Actor, request: PrivacyRequest, found_any: bool) -> Subject | None:
-    """A stranger whom another store knows becomes a person here, since their package needs their key."""
-    if not (found_any and request.stranger):
+def _is_held_up(request: PrivacyRequest) -> bool:
+    return request.status == Status.WAITING and request.has_started
+
+
+def _known_otherwise(actor: Actor, request: PrivacyRequest, held_outside: bool) -> Subject | None:
+    """A stranger whom a store or a memory knows becomes a person here, as their package needs their key."""
+    mentions = Mention.objects.filter(request=request)
+    given = mentions.exclude(decision=Mention.Decision.LEAVE_OUT)
+    if not request.stranger or not (held_outside or given.exists()):
         return None
     subject = ensure_subject(actor, request.stranger)
-    request.subject_id = subject.id
+    matching.attach(request, subject)
+    mentions.update(subject=subject)
+    for search in MentionSearch.objects.filter(request=request):
+        search.subject, search.names = subject, search.names
+        search.save()
     return subject

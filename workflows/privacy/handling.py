@@ -9,13 +9,16 @@ from django.utils.translation import gettext as _
 from governance.acting import action
 from governance.actors import Actor
 from governance.errors import Conflict, Invalid
+from governance.models.base import found
 from governance.permissions import Permission
+from governance.subjects import lookup_of
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import lifecycle, settings
+from workflows.privacy import candidates, gathering, identity, lifecycle, matching, settings
 from workflows.privacy.access import FILE, locked_request
 from workflows.privacy.deadlines import deadline
 from workflows.privacy.intake import MAX_REFERENCE, plausible
 from workflows.privacy.lifecycle import Kind
+from workflows.privacy.packages import storage
 from workflows.privacy.reminders import next_reminder
 from workflows.privacy.standing import standing
 from workflows.privacy.wording import clean
@@ -26,6 +29,7 @@ def amend(
     actor: Actor,
     request_id: UUID,
     *,
+    subject: str | None = None,
     received_on: date | None = None,
     regime: str | None = None,
     reference: str | None = None,
@@ -40,7 +44,14 @@ def amend(
     request.regime = regime or request.regime
     if reference is not None:
         request.reference = clean("reference", reference, limit=MAX_REFERENCE)
-    return _keep(actor, request, Kind.AMENDED, before)
+    renames = subject is not None and not _is_named(actor, request, subject)
+    if renames:
+        candidates.rename(actor, request, found(subject))
+        before += " " + _("It was under another id.")
+    _keep(actor, request, Kind.AMENDED, before)
+    if renames and matching.identify(actor, request):
+        lifecycle.matched(actor, request)
+    return request
 
 
 @action(Permission.REQUESTS_WRITE)
@@ -53,22 +64,45 @@ def acknowledge(actor: Actor, request_id: UUID, on: date | None = None) -> Priva
 
 
 @action(Permission.REQUESTS_WRITE)
+def ask_for_proof(actor: Actor, request_id: UUID, reason: str, on: date | None = None) -> PrivacyRequest:
+    """For a reasonable doubt about who asks. Under the UK GDPR, the month starts when the proof comes."""
+    request = _open(actor, request_id)
+    if request.proof_asked_on:
+        raise Conflict(_("Proof of identity has been asked for already."), code="already_asked")
+    if request.has_started:
+        raise lifecycle.too_late(request)
+    if standing(request).is_overdue:
+        message = _(
+            "The deadline has passed, and asking for proof now cannot move it. Record a check instead."
+        )
+        raise Conflict(message, code="proof_too_late")
+    request.proof_asked_on, request.identity_confirmed_on = _day(request.received_on, on), None
+    request.runs_at = None
+    return _keep(actor, request, Kind.PROOF_ASKED, clean("reason", reason, required=True))
+
+
+@action(Permission.REQUESTS_WRITE)
 def check_identity(
     actor: Actor, request_id: UUID, method: str, confirmed: bool = True, on: date | None = None
 ) -> PrivacyRequest:
-    """The first confirmation stands, so that checking again cannot buy time."""
-    request = _open(actor, request_id)
+    """It can also be recorded once the request is completed, for as long as its package can be fetched."""
+    request = locked_request(actor, request_id)
+    if not (request.is_open or storage.live().filter(request=request).exists()):
+        raise lifecycle.too_late(request)
     day, method = _day(request.received_on, on), clean("method", method, required=True)
-    if confirmed and request.identity_confirmed_on is None:
-        request.identity_confirmed_on = day
+    was_in_doubt = identity.in_doubt(request)
     if not confirmed:
-        request.runs_at = None  # an erasure that may not be theirs waits for an officer
-    return _keep(actor, request, Kind.IDENTITY_CONFIRMED if confirmed else Kind.IDENTITY_DOUBTED, method)
-
-
-def identity_in_doubt(request: PrivacyRequest) -> bool:
-    checks = request.steps.filter(kind__in=[Kind.IDENTITY_CONFIRMED, Kind.IDENTITY_DOUBTED])
-    return checks.values_list("kind", flat=True).last() == Kind.IDENTITY_DOUBTED
+        # An erasure that may not be theirs waits for an officer.
+        request.identity_confirmed_on = request.runs_at = None
+    else:
+        request.identity_confirmed_on = request.identity_confirmed_on or day
+        # Only the first proof counts, so that checking again cannot buy time.
+        if request.awaits_proof and day >= found(request.proof_asked_on):
+            request.proof_received_on = day
+    _keep(actor, request, Kind.IDENTITY_CONFIRMED if confirmed else Kind.IDENTITY_DOUBTED, method)
+    if confirmed and was_in_doubt:
+        gathering.resume(actor, request)
+    return request
 
 
 @action(Permission.REQUESTS_WRITE)
@@ -98,6 +132,9 @@ def extend(actor: Actor, request_id: UUID, reason: str) -> PrivacyRequest:
     request = _open(actor, request_id)
     if request.extended_on:
         raise Conflict(_("A deadline can be extended only once."), code="already_extended")
+    if request.clock.is_opt_out:
+        message = _("Under the CCPA, an objection or a restriction cannot be extended.")
+        raise Conflict(message, code="not_extendable")
     if standing(request).is_overdue:
         message = _("It is too late to extend: the person had to be told by %s.") % request.due_on.isoformat()
         raise Conflict(message, code="extension_too_late")
@@ -119,6 +156,11 @@ def _open(actor: Actor, request_id: UUID) -> PrivacyRequest:
     return request
 
 
+def _is_named(actor: Actor, request: PrivacyRequest, external_id: str) -> bool:
+    """A form sends back the id that it showed, which for a picked candidate is not the one that was given."""
+    return lookup_of(actor, external_id) == bytes(request.lookup)
+
+
 def _day(earliest: date, on: date | None) -> date:
     today = settings.current().today
     if on and not earliest <= on <= today:
@@ -127,7 +169,9 @@ def _day(earliest: date, on: date | None) -> date:
 
 
 def _keep(actor: Actor, request: PrivacyRequest, kind: Kind, words: str = "") -> PrivacyRequest:
-    due_before, request.due_on = request.due_on, deadline(request.clock).due_on
+    due_before = request.due_on
+    if request.is_open:
+        request.due_on = deadline(request.clock).due_on
     if request.due_on < due_before:
         request.remind_at = timezone.now()
     elif request.remind_at and request.remind_at > timezone.now():

@@ -16,7 +16,7 @@ from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.purposes import all_purposes
-from governance.subjects import find_subject, lookup_of
+from governance.subjects import clean_id, find_subject, lookup_of
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import lifecycle, restriction, settings
 from workflows.privacy.access import FILE
@@ -69,6 +69,17 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
     return request
 
 
+def name_person(
+    actor: Actor, request: PrivacyRequest, external_id: str | None, subject: Subject | None
+) -> None:
+    """`external_id` is what the request says, and `subject` whoever has that id."""
+    given = None if external_id is None else lookup_of(actor, external_id)
+    request.subject_id = subject.id if subject else None
+    request.lookup = bytes(subject.lookup) if subject else found(given)
+    request.given_lookup = None if given == request.lookup else given
+    request.stranger = None if subject else clean_id(external_id or "")
+
+
 def plausible(received_on: date) -> date:
     if abs(received_on.year - settings.current().today.year) > _PLAUSIBLE_YEARS:
         raise Invalid("received_on", _("Check the year: it is over %d years away.") % _PLAUSIBLE_YEARS)
@@ -89,13 +100,10 @@ def _draft(actor: Actor, filing: Filing, subject: Subject | None) -> PrivacyRequ
         raise Invalid("purposes", _("Only an objection names purposes."))
     if not set(filing.purposes) <= set(all_purposes()):
         raise Invalid("purposes", _("Choose among: %s.") % ", ".join(all_purposes()))
-    return PrivacyRequest(
+    request = PrivacyRequest(
         type=filing.type,
         channel=Channel.API if isinstance(actor, AgentActor) else Channel.STAFF,
         filed_by_id=actor.id,
-        subject_id=subject.id if subject else None,
-        lookup=subject.lookup if subject else lookup_of(actor, filing.subject or ""),
-        stranger=None if subject else (filing.subject or "").strip(),
         reference=clean("reference", filing.reference, limit=MAX_REFERENCE),
         purposes=sorted(set(filing.purposes)),
         regime=filing.regime or desk.regime,
@@ -103,6 +111,8 @@ def _draft(actor: Actor, filing: Filing, subject: Subject | None) -> PrivacyRequ
         received_on=plausible(filing.received_on or desk.today),
         remind_at=timezone.now(),
     )
+    name_person(actor, request, filing.subject, subject)
+    return request
 
 
 def _as_from_the_portal(request: PrivacyRequest) -> None:

@@ -13,8 +13,10 @@ from governance.actors import Actor
 from governance.errors import Conflict
 from governance.events import record
 from governance.fields import EncryptedField
+from governance.models import Subject
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
+from workflows.models.packages import Mention, MentionSearch
 from workflows.models.privacy import PrivacyRequest, RequestStep, Statement
 from workflows.privacy.access import locked, subject_of
 from workflows.privacy.wording import clean
@@ -36,10 +38,11 @@ _MARKS = {
     Status.CANCELLED: (Kind.CANCELLED, Action.REQUEST_CANCELLED),
 }
 _SEAL = b"privacy request"
+_DIGESTS = "lookup", "given_lookup"
 
 
 def can_move(request: PrivacyRequest, status: Status) -> bool:
-    if request.is_erasure and request.status != Status.RECEIVED and status in _ABANDONED:
+    if request.is_erasure and request.has_started and status in _ABANDONED:
         return False  # part of it may be gone already
     return status in _NEXT.get(request.status, ())
 
@@ -50,7 +53,7 @@ def move(actor: Actor, request: PrivacyRequest, status: Status, words: str = "")
         return
     if not can_move(request, status):
         raise too_late(request)
-    request.status, request.runs_at = status, None
+    request.status, request.runs_at, request.awaits_match = status, None, False
     if not request.is_open:
         request.closed_at = timezone.now()
         request.remind_at = request.clarification_asked_on = None
@@ -70,6 +73,20 @@ def wait(actor: Actor, request: PrivacyRequest) -> None:
     move(actor, request, Status.WAITING)
 
 
+def await_match(actor: Actor, request: PrivacyRequest) -> None:
+    if not request.awaits_match:
+        request.status, request.awaits_match = Status.WAITING, True
+        request.save()
+        note(actor, request, Kind.MATCHING, event=Action.REQUEST_WAITING)
+
+
+def matched(actor: Actor, request: PrivacyRequest) -> None:
+    if request.awaits_match:
+        request.status, request.awaits_match = Status.RECEIVED, False
+        request.save()
+        note(actor, request, Kind.MATCHED)
+
+
 def complete(actor: Actor, request: PrivacyRequest, answer: str = "") -> None:
     move(actor, request, Status.COMPLETED, answer)
     if request.is_erasure:
@@ -82,9 +99,28 @@ def _forget_stranger(request: PrivacyRequest) -> None:
     """Drop the id and the words that were kept as a record, for want of a person's key to keep them under."""
     request.stranger = None
     request.save(update_fields=["stranger"])
+    for unkeyed in (MentionSearch, Mention):
+        unkeyed.objects.filter(request=request, subject=None).delete()
     for step in request.steps.filter(kind__in=RequestStep.THEIRS):
         step.words = ""
         step.save(update_fields=["words"])
+
+
+def move_words(request: PrivacyRequest) -> None:
+    """Keep what the person wrote under the key of whoever the request is now about, or else as a record."""
+    speaker = _speaker(request)
+    for step in request.steps.filter(kind__in=RequestStep.THEIRS):
+        words = step.text
+        Statement.objects.filter(step=step).delete()
+        step.words = "" if speaker else words
+        step.save(update_fields=["words"])
+        if speaker and words:
+            Statement.objects.create(subject=speaker, step=step, words=words)
+
+
+def _speaker(request: PrivacyRequest) -> Subject | None:
+    subject = subject_of(request)
+    return subject if subject and subject.erased_at is None else None
 
 
 def too_late(request: PrivacyRequest) -> Conflict:
@@ -103,16 +139,11 @@ def note(
 ) -> None:
     """Add to the request's history, which has the words, and to the audit trail, which has not."""
     words = clean("note", words)
-    speaker = subject_of(request) if words and kind in RequestStep.THEIRS else None
-    is_statement = speaker is not None and speaker.erased_at is None
+    speaker = _speaker(request) if words and kind in RequestStep.THEIRS else None
     step = RequestStep.objects.create(
-        request=request,
-        kind=kind,
-        actor_type=actor.type,
-        actor_id=actor.id,
-        words="" if is_statement else words,
+        request=request, kind=kind, actor_type=actor.type, actor_id=actor.id, words="" if speaker else words
     )
-    if speaker and is_statement:
+    if speaker:
         Statement.objects.create(subject=speaker, step=step, words=words)
     record(actor, event, request, subject_id=request.subject_id, type=request.type, step=kind, **details)
 
@@ -123,7 +154,8 @@ def sealed(request: PrivacyRequest) -> str:
         field for field in PrivacyRequest._meta.concrete_fields if not isinstance(field, EncryptedField)
     ]
     columns = {field.attname: getattr(request, field.attname) for field in fields}
-    plain = json.dumps(columns | {"lookup": bytes(request.lookup).hex()}, cls=DjangoJSONEncoder)
+    digests = {name: bytes(columns[name]).hex() for name in _DIGESTS if columns[name]}
+    plain = json.dumps(columns | digests, cls=DjangoJSONEncoder)
     return keys.cipher(keys.TenantKey.RECORDS.id(request.tenant_id)).encrypt(plain.encode(), _SEAL).hex()
 
 
@@ -131,7 +163,7 @@ def unsealed(seal: str) -> PrivacyRequest:
     """Return the request as it stood when it was sealed, unsaved."""
     cipher = keys.cipher(keys.TenantKey.RECORDS.id(current_tenant_id()))
     stored = json.loads(cipher.decrypt(bytes.fromhex(seal), _SEAL))
-    stored["lookup"] = bytes.fromhex(stored["lookup"])
+    stored |= {name: bytes.fromhex(stored[name]) for name in _DIGESTS if stored.get(name)}
     fields = [field for field in PrivacyRequest._meta.concrete_fields if field.attname in stored]
     return PrivacyRequest(**{field.attname: field.to_python(stored[field.attname]) for field in fields})
 

@@ -83,15 +83,17 @@ def read(actor: Actor, request: PrivacyRequest, mentions: Sequence[Mention]) -> 
 def decide(
     actor: Actor, request_id: UUID, mention_id: UUID, decision: str, hide: Sequence[str] = ()
 ) -> Mention:
-    """`hide` names the passages to black out. Only what the actor can read can be given out."""
-    mention = found(visible_mentions(actor, request_id).filter(id=mention_id).first())
-    request = _undecided(actor, request_id)
+    """`hide` adds to the passages that are blacked out. Only what the actor can read can be given out."""
+    wanted = visible_mentions(actor, request_id).filter(id=mention_id)
+    found(wanted.first())
+    request, mention = _undecided(actor, request_id), wanted.get()
     passages = [each.strip() for each in hide if each.strip()]
     if bool(passages) != (decision == Decision.REDACT):
         raise Invalid("hide", _("To redact, name the passages to black out. No other decision takes any."))
-    mention.decision, mention.hidden = decision, []
+    mention.decision = decision
     if decision != Decision.LEAVE_OUT:
-        mention.hidden = _spans(_text_for(actor, request, mention), passages)
+        spans = _spans(_text_for(actor, request, mention), passages)
+        mention.hidden = sorted({*map(tuple, mention.hidden), *spans}) if spans else []
     mention.save(update_fields=["decision", "hidden"])
     _record(actor, request, decision, [mention.id])
     return mention

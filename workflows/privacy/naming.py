@@ -1,9 +1,11 @@
 """Recognising a person's names in other people's words."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 
+from governance.identifiers import normal_form
+from governance.match_keys import PHONE_DIGITS, fold
+from governance.vocabulary import AliasType
 from memories.content import Content
 
 MIN_LETTERS = 3  # anything shorter would match most memories; two characters are a whole name in Chinese
@@ -23,18 +25,13 @@ def matcher(names: Iterable[str]) -> re.Pattern[str] | None:
     for name in sorted({fold(name) for name in names}):
         words = [word for word in _BETWEEN.split(name) if word]
         pattern = _BETWEEN.pattern.join(map(re.escape, words))
-        if _UNSPACED.search(name) and len(name) > 1:
+        if phone := normal_form(AliasType.PHONE, name):
+            patterns.append(r"[ ()./-]{0,3}".join(phone[-PHONE_DIGITS:]) + r"(?!\d)")
+        elif _UNSPACED.search(name) and len(name) > 1:
             patterns.append(pattern)
         elif len("".join(words)) >= MIN_LETTERS:
             patterns.append(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])")
     return re.compile("|".join(patterns)) if patterns else None
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(each for each in decomposed if unicodedata.category(each) not in {"Mn", "Cf"})
 
 
 def names_in_id(external_id: str) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from memories import held
 from workflows.erasure import links
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import restriction, settings
+from workflows.privacy import corrections, findings, identity, restriction, settings
 from workflows.privacy.lifecycle import Kind, Status
 from workflows.privacy.packages import storage
 from workflows.privacy.standing import standing
@@ -26,7 +26,7 @@ def reply(request: PrivacyRequest) -> list[str]:
         paragraphs = [*_once_completed(request, words), words.get(Kind.COMPLETED, ""), _still_kept(request)]
     elif request.status == Status.REFUSED:
         ground = _("We have refused your request. %s.") % request.get_ground_display()
-        paragraphs = [ground, words.get(Kind.REFUSED, ""), settings.complaint_route()]
+        paragraphs = [ground, words.get(Kind.REFUSED, ""), settings.complaint_route(request.regime)]
     else:
         paragraphs = [_("Your request has been cancelled."), words.get(Kind.CANCELLED, "")]
     return [each for each in paragraphs if each]
@@ -43,31 +43,42 @@ def letter(request: PrivacyRequest) -> str:
 
 def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
     now = standing(request)
-    if request.is_erasure and request.status != Status.RECEIVED:
+    if request.is_erasure and request.has_started:
         yield _("We have begun to erase your data, and no assistant can use it. It is not all gone yet.")
         yield _("You can follow it here: %s") % links.url_of(request.id)
     elif now.is_paused:
         yield _("We have your request. The time for our answer stands still until we hear from you.")
     else:
         yield _("We have your request, and our answer is due by %s.") % _day(now.deadline.due_on)
-    if request.extended_on:
+    if request.awaits_proof:
+        yield _("We need proof of who you are: %s") % words.get(Kind.PROOF_ASKED, "")
+    if request.extended_on and not request.clock.is_opt_out:
         yield _("We have extended the time for our answer. Our reason: %s") % words.get(Kind.EXTENDED, "")
     if request.clarification_asked_on:
         yield _("We need to know more: %s") % words.get(Kind.ASKED, "")
 
 
 def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
-    if request.nothing_held:
-        yield _("We have searched what our assistants remember, and hold nothing about you there.")
-    elif request.type == Type.RESTRICTION:
+    if request.subject_id is None or request.nothing_held:
+        yield from findings.for_no_one(request)
+    if request.type == Type.RESTRICTION and request.subject_id:
         yield _restriction(request, words)
-    elif request.type == Type.OBJECTION:
-        yield _("We have stopped using your data for what you objected to, and deleted those memories.")
+    elif request.type == Type.OBJECTION and request.subject_id:
+        yield _objection(request)
+    elif request.is_erasure and request.subject_id is None:
+        yield _("Your receipt says where we looked, and what each of our other systems answered.")
+        yield links.url_of(request.id)
+    elif request.subject_id is None or request.nothing_held:
+        return
     elif request.type == Type.CORRECTION:
         yield _("We have dealt with your correction.")
+        if corrections.waiting(request):
+            yield _("Some of it waits for your yes in the portal. Until then, the earlier wording stands.")
     elif request.is_erasure:
         yield _("Your erasure is complete. Its receipt says what was erased, and what was kept and why.")
         yield links.url_of(request.id)
+    elif identity.in_doubt(request):
+        yield _("We could not confirm who you are, so we cannot hand over your copy yet.")
     elif package := storage.live().filter(request=request).first():
         last_day = settings.current().day_of(package.expires_at)
         yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)
@@ -82,6 +93,12 @@ def _still_kept(request: PrivacyRequest) -> str:
     return ""
 
 
+def _objection(request: PrivacyRequest) -> str:
+    if request.nothing_held:
+        return _("We have kept your objection. If an assistant meets you under this id, it applies at once.")
+    return _("We have stopped using your data for what you objected to, and deleted those memories.")
+
+
 def _restriction(request: PrivacyRequest, words: dict[str, str]) -> str:
     day_of = settings.current().day_of
     if request.lifted_at:
@@ -91,6 +108,8 @@ def _restriction(request: PrivacyRequest, words: dict[str, str]) -> str:
     if request.lifts_at:
         ending = {"day": _day(day_of(request.lifts_at)), "reason": words.get(Kind.LIFTING, "")}
         return _("We will lift the restriction on your data on %(day)s. Our reason: %(reason)s") % ending
+    if request.nothing_held:
+        return _("We have kept your restriction. If an assistant meets you under this id, it learns nothing.")
     return _(
         "We now only store your data. No assistant uses it or adds to it, and none of it is removed for its "
         "age. We will tell you before that changes."

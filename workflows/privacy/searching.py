@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
+from governance.match_keys import fold
 from governance.models import Subject
 from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant
@@ -17,24 +18,28 @@ from memories.models import Version
 from workflows.models.packages import Mention, MentionSearch
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import naming
+from workflows.privacy.access import ids_of
 
 BATCH = 2000
 MAX_NAMES = 20
 MAX_NAME = 256
 
 
-def start(request: PrivacyRequest, subject: Subject, other_names: Sequence[str]) -> None:
+def start(request: PrivacyRequest, subject: Subject | None, other_names: Sequence[str]) -> None:
     given = [name.strip() for name in other_names if name.strip()]
     if len(given) > MAX_NAMES or any(len(name) > MAX_NAME for name in given):
         raise Invalid("names", _("Give up to %d names, of up to %d characters.") % (MAX_NAMES, MAX_NAME))
     if any(naming.matcher([name]) is None for name in given):
         raise Invalid("names", _("A name needs at least %d letters.") % naming.MIN_LETTERS)
-    own = live().filter(owner_id=subject.id).defer("head__embedding").iterator(BATCH)
+    own = live().filter(owner_id__in=[subject.id] if subject else []).defer("head__embedding").iterator(BATCH)
     learned = dict.fromkeys(naming.names_in_memories(memory.shown.content for memory in own))
-    names = [*naming.names_in_id(subject.external_id), *given, *list(learned)[:MAX_NAMES]]
-    search = MentionSearch(request=request, subject=subject, names=list(dict.fromkeys(names)))
-    search.total = _others(search).count()
-    search.save()
+    in_ids = (name for each in ids_of(request) for name in naming.names_in_id(each))
+    names = [name for name in (*in_ids, *given, *list(learned)[:MAX_NAMES]) if naming.matcher([name])]
+    if names:
+        search = MentionSearch(request=request, subject=subject, names=list(dict.fromkeys(names)))
+        search.total = _others(search).count()
+        search.save()
+        request.searched = [*request.searched, PrivacyRequest.Searched.MENTIONS]
 
 
 def advance(search: MentionSearch) -> int:
@@ -50,7 +55,7 @@ def advance(search: MentionSearch) -> int:
             version_id=each.id,
         )
         for each in batch
-        if pattern and pattern.search(naming.fold(wording(each.content)))
+        if pattern and pattern.search(fold(wording(each.content)))
     )
     search.searched += len(batch)
     if len(batch) == BATCH:
@@ -80,6 +85,8 @@ def _others(search: MentionSearch) -> QuerySet[Version]:
     """What was shared on the person's own behalf is in their package anyway."""
     versions = Version.objects.filter(memory__head__isnull=False, memory__origin_tenant_id=search.tenant_id)
     versions = versions.exclude(owner_id__in=leaving_ids())
+    if search.subject_id is None:
+        return versions
     return versions.exclude(owner_id=search.subject_id).exclude(worked_for_id=search.subject_id)
 
 

@@ -2,6 +2,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from audit.vocabulary import Action
 from governance.acting import action
@@ -12,7 +13,7 @@ from governance.locks import lock_setup
 from governance.permissions import Permission
 from governance.tenancy import forget_reads, per_transaction
 from workflows.models.privacy import DeskSettings
-from workflows.privacy.deadlines import calendars
+from workflows.privacy.deadlines import Regime, calendars
 from workflows.privacy.wording import clean
 
 TEXTS = ("contact", "complaint_route", "transfers")
@@ -22,6 +23,17 @@ RANGES = {
     "download_days": (1, 90),
     "record_months": (24, 120),  # the CCPA asks for 24
 }
+_COMPLAINT_ROUTES = {
+    Regime.GDPR: gettext_lazy(
+        "You can complain to the data protection authority where you live or work, and you can go to court."
+    ),
+    Regime.UK_GDPR: gettext_lazy(
+        "You can complain to us, and to the UK’s data protection authority, the ICO. You can go to court."
+    ),
+    Regime.CCPA: gettext_lazy(
+        "You can complain to the California Privacy Protection Agency, or to California’s Attorney General."
+    ),
+}
 
 
 @per_transaction
@@ -29,10 +41,10 @@ def current() -> DeskSettings:
     return DeskSettings.objects.first() or DeskSettings()
 
 
-def complaint_route() -> str:
-    return current().complaint_route or _(
-        "You can complain to the data protection authority where you live or work, and you can go to court."
-    )
+def complaint_route(regime: str | None = None) -> str:
+    """The organisation's own words, or else what the request's law, by default the desk's, provides."""
+    desk = current()
+    return desk.complaint_route or str(_COMPLAINT_ROUTES[Regime(regime or desk.regime)])
 
 
 @action(Permission.REQUESTS_WRITE)

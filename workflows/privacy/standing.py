@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import settings
-from workflows.privacy.deadlines import Deadline, Regime, deadline
+from workflows.privacy.deadlines import Deadline, Step, deadline
 
 SOON = 7
 
@@ -44,10 +44,13 @@ class Standing:
 
 def standing(request: PrivacyRequest) -> Standing:
     desk, clock, asked_on = settings.current(), request.clock, request.clarification_asked_on
-    paused = bool(request.regime == Regime.UK_GDPR and asked_on and asked_on <= request.due_on)
+    paused = bool(clock.can_pause and asked_on and asked_on <= request.due_on)
     if paused and asked_on:
         clock = replace(clock, paused_days=clock.paused_days + max((desk.today - asked_on).days, 0))
     worked_out = deadline(clock)
+    if not request.is_open and worked_out.due_on != request.due_on:
+        recorded = Step(request.due_on, _("This is the deadline that stood when the request was closed."))
+        worked_out = Deadline((worked_out.steps[0], recorded))
     answered = request.closed_at if request.status != PrivacyRequest.Status.CANCELLED else None
     return Standing(
         worked_out,

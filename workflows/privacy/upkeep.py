@@ -11,7 +11,7 @@ from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Job, Subject
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import approval, restriction, settings
+from workflows.privacy import approval, matching, restriction, settings
 from workflows.privacy.access import locked
 from workflows.privacy.packages import storage
 
@@ -21,7 +21,7 @@ BATCH = 200
 def anything_due() -> bool:
     others = restriction.due_to_lift(), old_records(), storage.expired(), storage.behind()
     due = _erasures().values("id").union(*(each.values("id") for each in others), all=True)
-    return due.exists() or bool(storage.misquoting())
+    return due.exists() or bool(storage.misquoting()) or matching.ready_to_go_on().exists()
 
 
 @jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
@@ -31,6 +31,10 @@ def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
         erasure = locked(erasure.id)
         if erasure.runs_at:
             approval.carry_out(actor, erasure)
+    elif unmatched := matching.ready_to_go_on().first():
+        unmatched = locked(unmatched.id)
+        if unmatched.awaits_match:
+            approval.go_on(actor, unmatched)
     elif restricting := restriction.due_to_lift().first():
         restricting = locked(restricting.id)
         if restriction.due_to_lift().filter(id=restricting.id).exists():

@@ -39,7 +39,7 @@ def set_value(actor: Actor, session_id: UUID, name: str, value: Any) -> SessionV
         if access.values_of(session).count() >= MAX_VALUES:
             raise Conflict(_("A session holds up to %d values.") % MAX_VALUES, code="session_full")
         row = SessionValue(
-            session=session, subject_id=session.subject_id, name=name, name_digest=_digest(session, name)
+            session=session, subject_id=session.subject_id, name=name, name_digest=name_digest(session, name)
         )
     row.value, row.redacted, row.updated_at = kept, kept != value, timezone.now()
     row.save()
@@ -58,8 +58,8 @@ def remove_value(actor: Actor, session_id: UUID, name: str) -> None:
 
 
 def _named(session: Session, name: str) -> SessionValue | None:
-    return access.values_of(session).filter(name_digest=_digest(session, name)).first()
+    return access.values_of(session).filter(name_digest=name_digest(session, name)).first()
 
 
-def _digest(session: Session, name: str) -> bytes:
+def name_digest(session: Session, name: str) -> bytes:
     return keys.cipher(session.subject_id).digest("session value", str(session.id), name)

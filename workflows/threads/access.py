@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -65,5 +64,5 @@ def lookup(actor: AgentActor, name: str) -> bytes:
     return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("thread", str(actor.id), name)
 
 
-def digest(subject_id: UUID, name: str) -> bytes:
-    return keys.cipher(subject_id).digest("thread part", name)
+def digest(thread: Thread, name: str) -> bytes:
+    return keys.cipher(thread.key_id or thread.subject_id).digest("thread part", name)

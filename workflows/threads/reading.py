@@ -40,7 +40,7 @@ def read_checkpoints(actor: AgentActor, named: ThreadName, selection: Selection)
         return Page()
     rows = ThreadCheckpoint.objects.filter(thread=thread).order_by("-checkpoint")
     if selection.namespace is not None:
-        rows = rows.filter(namespace_digest=access.digest(thread.subject_id, selection.namespace))
+        rows = rows.filter(namespace_digest=access.digest(thread, selection.namespace))
     if selection.checkpoint:
         rows = rows.filter(checkpoint=selection.checkpoint)
     if selection.before:

@@ -69,7 +69,7 @@ def save_writes(actor: AgentActor, position: Position, writes: Sequence[Write]) 
         raise _gone()
     place, rows, replaced = _place(thread, position), {}, []
     for write in writes:
-        slot = access.digest(thread.subject_id, write.slot)
+        slot = access.digest(thread, write.slot)
         if write.replace or slot not in rows:
             rows[slot] = ThreadWrite(**place, slot_digest=slot, data=write.data, size=len(write.data))
         if write.replace:
@@ -123,7 +123,7 @@ def _place(thread: Thread, position: Position) -> dict[str, object]:
     return {
         "thread": thread,
         "subject_id": thread.subject_id,
-        "namespace_digest": access.digest(thread.subject_id, position.namespace),
+        "namespace_digest": access.digest(thread, position.namespace),
         "checkpoint": position.checkpoint,
     }
 

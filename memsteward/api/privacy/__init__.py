@@ -10,7 +10,7 @@ urlpatterns = [
     path("privacy-requests/settings", settings.Settings.as_view(), name="desk_settings"),
     path(_ONE, requests.OneRequest.as_view(), name="request"),
     *(
-        path(f"{_ONE}/{route}", view.as_view(), name=f"request_{route}")
+        path(f"{_ONE}/{route}", view.as_view(), name=f"request_{route.replace('-', '_')}")
         for route, view in steps.ROUTES.items()
     ),
     path(f"{_ONE}/package", contents.Package.as_view(), name="request_package"),

@@ -44,6 +44,10 @@ class RequestReason(Object):
     reason = String(help_text="The person reads this")
 
 
+class ProofWanted(RequestDay):
+    reason = String(help_text="What you need, and why. The person reads this")
+
+
 class RequestRefusal(RequestReason):
     ground = Choice(PrivacyRequest.Ground.values)
 
@@ -80,6 +84,9 @@ def _step(
 ROUTES = {
     "approve": _step("Approve a privacy request, which starts it", approval.approve, RequestApproval),
     "acknowledge": _step("Record that a request was acknowledged", handling.acknowledge, RequestDay),
+    "ask-for-proof": _step(
+        "Record that proof of identity was asked for", handling.ask_for_proof, ProofWanted
+    ),
     "identity": _step("Record an identity check", handling.check_identity, IdentityCheck),
     "ask": _step("Ask the person to clarify", handling.ask_to_clarify, RequestQuestion),
     "clarify": _step("Pass on the person’s clarification", handling.clarify, RequestClarification, FILE),

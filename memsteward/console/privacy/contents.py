@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import grants
+from governance.match_keys import fold
 from governance.models.base import found
 from governance.permissions import Permission
 from memories.models import Memory
@@ -21,7 +22,7 @@ from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.privacy_requests import package_download
 from workflows.models.packages import Mention
-from workflows.privacy import corrections, gathering, mentions, naming
+from workflows.privacy import corrections, gathering, mentions
 from workflows.privacy.access import access_request
 from workflows.privacy.packages import downloads
 
@@ -108,7 +109,7 @@ def memories(request: StaffRequest, id: UUID) -> HttpResponse:
         theirs = corrections.correctable(request.actor, shown)
         if query:
             page = Page(
-                [each for each in theirs if naming.fold(query) in naming.fold(each.shown.content.text)][:100],
+                [each for each in theirs if fold(query) in fold(each.shown.content.text)][:100],
                 None,
             )
         else:

@@ -12,7 +12,7 @@ from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
 from workflows.models.packages import Mention, MentionSearch, Package
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import access, gathering, handling, lifecycle, register, replies, restriction, settings
+from workflows.privacy import access, gathering, identity, lifecycle, register, replies, restriction, settings
 from workflows.privacy.approval import objected_to
 from workflows.privacy.packages import storage
 from workflows.privacy.standing import standing
@@ -32,7 +32,7 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "history": [(step, names.author(step.actor_type, step.actor_id)) for step in shown.steps.all()],
         "letter": replies.letter(shown),
         "purposes": [all_purposes()[slug] for slug in objected_to(shown)],
-        "in_doubt": handling.identity_in_doubt(shown),
+        "in_doubt": identity.in_doubt(shown),
         "restricts": restriction.in_force(shown),
         "can_abandon": lifecycle.can_move(shown, lifecycle.Status.REFUSED),
         "others": others.order_by("-created_at")[:10],

@@ -27,9 +27,38 @@ def test_a_deadline_is_extended_once_in_time_and_with_a_reason(desk, clock):
     assert queue.index("1 day overdue") < queue.index("62 days left")
 
 
-def test_the_uk_clock_starts_with_identity_and_stands_still_for_a_clarification(acme, desk, clock):
+def test_only_proof_that_was_asked_for_in_time_moves_the_uk_deadline(desk, clock):
+    clock.move_to(MARCH)
+    overdue, routine = (
+        desk.file("access", regime="uk_gdpr", received_on=on) for on in ("2026-12-28", "2027-03-05")
+    )
+    assert refusal(desk.post(overdue, "ask-for-proof", reason="A copy of a bill")) == (409, "proof_too_late")
+    assert desk.do(overdue, "identity", method="Known customer")["days_left"] == -41
+    assert refusal(desk.post(overdue, "extend", reason="Busy")) == (409, "extension_too_late")
+    assert desk.do(routine, "identity", method="Known customer")["due_on"] == "2027-04-05"
+
+    erasure = desk.file("erasure", regime="uk_gdpr", received_on="2027-03-05")
+    asked = desk.do(erasure, "ask", question="Which account?")
+    assert (asked["clock_paused"], "stands still" in asked["reply"]) == (False, False)
+    clock.shift(timedelta(days=9))
+    assert desk.do(erasure, "clarify", answer="Both")["due_on"] == "2027-04-05"
+    assert "complain to us" in desk.do(erasure, "refuse", ground="identity", reason="No proof")["reply"]
+
+
+def test_a_ccpa_opt_out_has_fifteen_business_days_and_no_more(desk, clock):
+    clock.move_to(MARCH)
+    request = desk.file("objection", regime="ccpa", received_on="2027-03-05")
+    assert desk.read(request)["due_on"] == "2027-03-25"
+    assert refusal(desk.post(request, "extend", reason="Busy")) == (409, "not_extendable")
+    reply = desk.do(request, "refuse", ground="unfounded", reason="Sent by a bot")["reply"]
+    assert "California Privacy Protection Agency" in reply
+
+
+def test_the_uk_clock_starts_with_proof_and_stands_still_for_a_clarification(acme, desk, clock):
     clock.move_to(MARCH)
     request = desk.file("access", regime="uk_gdpr", received_on="2027-03-05")
+    asked = desk.do(request, "ask-for-proof", reason="A recent bill", on="2027-03-06")
+    assert "We need proof of who you are: A recent bill" in asked["reply"]
     desk.do(request, "identity", method="The address did not match", confirmed=False)
     assert refusal(desk.post(request, "approve")) == (409, "identity_in_doubt")
     assert refusal(desk.post(request, "identity", method="Called", on="2027-03-04")) == (400, "invalid")
@@ -64,12 +93,13 @@ def test_a_refusal_gives_its_reasons_and_the_way_to_complain(acme, desk):
 
 def test_a_stranger_is_told_that_nothing_is_held_and_is_not_remembered_for_asking(acme, desk):
     people = acme.compliance.results("/subjects")
-    for kind in "access", "portability", "correction", "restriction", "objection":
+    for kind in "access", "portability", "correction":
         answered = desk.read(desk.run(kind, "nobody"))
         assert answered.items() >= {"status": "completed", "nothing_held": True, "subject": None}.items()
-        assert "hold nothing about you" in answered["reply"]
+        assert "No one was found under the id" in answered["reply"]
+        assert ("for mentions of you, and found none" in answered["reply"]) == (kind == "access")
     assert acme.compliance.results("/subjects") == people
-    assert len(acme.compliance.results("/privacy-requests", subject="nobody")) == 5
+    assert len(acme.compliance.results("/privacy-requests", subject="nobody")) == 3
 
     early = desk.file("portability", "newcomer")
     assert desk.read(early)["subject"] == "newcomer"

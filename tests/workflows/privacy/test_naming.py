@@ -1,5 +1,6 @@
 import pytest
 
+from governance.match_keys import fold
 from memories.content import Content
 from workflows.privacy import naming
 from workflows.privacy.mentions import BLACKED_OUT, black_out
@@ -21,7 +22,7 @@ from workflows.privacy.mentions import BLACKED_OUT, black_out
 )
 def test_what_counts_as_a_mention(name, text, mentioned):
     pattern = naming.matcher([name])
-    assert bool(pattern and pattern.search(naming.fold(text))) == mentioned
+    assert bool(pattern and pattern.search(fold(text))) == mentioned
 
 
 def test_names_are_learned_from_an_address_and_from_what_the_person_said():

@@ -1,0 +1,166 @@
+"""Hands all that is one person's to another. The caller has locked both.
+
+Nothing is encrypted again: a ciphertext names its own key, and the merged person's key becomes one of the
+other's. Digests do change, since they are made with the key of whoever owns the row.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+from uuid import UUID
+
+from django.apps import apps
+from django.db.models import F, Func, Model, QuerySet, Value
+
+from governance import owners
+from governance.models import (
+    AccessGrant,
+    ConsentRecord,
+    Hold,
+    Invitation,
+    Job,
+    Owner,
+    Review,
+    Staff,
+    Subject,
+    TeamMember,
+)
+from governance.tenancy import INSTALLATION_ID, in_tenant
+from memories import candidates, versions
+from memories.access import live
+from memories.models import Conflict, Memory, Version
+from memories.vocabulary import State
+from workflows.inventory import TABLES
+from workflows.models.packages import Mention
+from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
+from workflows.models.runs import Approval, Run, Step, Superseded, ToolCall
+from workflows.models.sessions import Session, SessionValue
+from workflows.models.threads import Thread
+from workflows.runs.approvals import Act
+from workflows.sessions import access, values
+
+_BATCH = 500
+
+# The columns that name a person in rows which are not erased with them. The inventory has the others.
+_REFERENCES: list[tuple[type[Model], str]] = [
+    (AccessGrant, "subject_id"),
+    (Conflict, "asked_id"),
+    (ConsentRecord, "subject_id"),
+    (Hold, "subject_id"),
+    (Invitation, "subject_id"),
+    (Job, "target_id"),
+    (Mention, "owner_id"),
+    (PrivacyRequest, "filed_by_id"),
+    (PrivacyRequest, "subject_id"),
+    (Staff, "subject_id"),
+    *((model, "owner_id") for model in (Approval, Run, Step, Superseded, ToolCall)),
+]
+
+
+def move_rows(former: Subject, person: Subject) -> None:
+    """This needs neither key, so it also works after a restore, for people who have been erased since."""
+    old, new = former.id, person.id
+    _settle_namesakes(old, new)
+    # Both histories of generations go on from the higher one, and every cache then reads what has come.
+    highest = max(Owner.objects.filter(id__in=[old, new]).values_list("generation", flat=True))
+    Owner.objects.filter(id=new).update(generation=highest)
+    Memory.objects.filter(owner_id=old).update(generation=owners.advance(Owner(id=new)))
+    Version.objects.filter(owner_id=old, state=State.CURRENT).update(compared=False)
+    Thread.objects.filter(subject_id=old, key_id=None).update(key_id=old)
+    requests = PrivacyRequest.objects.filter(subject_id=old)
+    requests.filter(given_lookup=None).update(given_lookup=F("lookup"))
+    requests.update(lookup=person.lookup)
+    RequestStep.objects.filter(request__in=requests, actor_id=old).update(actor_id=new)
+
+    _move_authorship(old, new)
+    with in_tenant(INSTALLATION_ID):
+        _move_authorship(old, new)
+    for model, column in [*_own_columns(), *_REFERENCES]:
+        model._base_manager.filter(**{column: old}).update(**{column: new})
+    _replace_in(Hold.objects.all(), "subject_ids", old, new)
+    _replace_in(Staff.objects.all(), "former_subject_ids", old, new)
+    Mention.objects.filter(subject_id=new, owner_id=new).delete()
+
+    person.merged_ids = [*person.merged_ids, *former.all_ids]
+    person.restricted_by = [*person.restricted_by, *former.restricted_by]
+    person.afresh_since = max(filter(None, (person.afresh_since, former.afresh_since)), default=None)
+    person.indexed = False
+    person.save(update_fields=["merged_ids", "restricted_by", "afresh_since", "indexed"])
+    Subject.objects.filter(id=old).delete()
+    Owner.objects.filter(id=old).delete()
+
+
+def renew_digests(person_id: UUID, since: int) -> None:
+    """Let what has come be found as the person's own. `since` is the generation in which it came."""
+    moved = Version.objects.filter(owner_id=person_id, memory__generation__gte=since)
+    _update(map(_with_digests, moved.select_related("memory").iterator(_BATCH)), "digest", "text_digest")
+    keyed = live().filter(owner_id=person_id, generation__gte=since, key_digest__isnull=False)
+    _update(map(_with_key_digest, keyed.iterator(_BATCH)), "key_digest")
+
+    named = Session.objects.filter(subject_id=person_id, name_digest__isnull=False).order_by("active_at")
+    latest = {access.name_digest(person_id, each.agent_id, each.name or ""): each for each in named}
+    named.update(name_digest=None)
+    for digest, session in latest.items():
+        session.name_digest = digest
+    _update(latest.values(), "name_digest")
+
+    noted = list(SessionValue.objects.filter(subject_id=person_id).select_related("session"))
+    for value in noted:
+        value.name_digest = values.name_digest(value.session, value.name)
+    _update(noted, "name_digest")
+
+    for approval in Approval.objects.filter(subject_id=person_id).select_related("run"):
+        digest = Act(approval.tool, approval.resource, approval.arguments).digest(approval.run)
+        Review.objects.filter(id=approval.review_id).exclude(digest="").update(digest=digest)
+
+
+def _own_columns() -> list[tuple[type[Model], str]]:
+    tables = ((apps.get_model(label), table.person) for label, table in TABLES.items())
+    return [(model, column) for model, column in tables if column.endswith("_id") and "__" not in column]
+
+
+def _settle_namesakes(old: UUID, new: UUID) -> None:
+    """Where both have a thread or a run of one name, the later one keeps the name."""
+    both = [old, new]
+    theirs = TeamMember.objects.filter(subject_id=new).values("team_id")
+    TeamMember.objects.filter(subject_id=old, team_id__in=theirs).delete()
+    proposed = Candidate.objects.filter(subject_id=new).values("request_id")
+    Candidate.objects.filter(subject_id=old, request_id__in=proposed).delete()
+    threads = Thread.objects.filter(subject_id__in=both, lookup__isnull=False)
+    latest = threads.order_by("lookup", "-active_at").distinct("lookup").values("id")
+    threads.exclude(id__in=latest).update(lookup=None)
+    runs = Run.objects.filter(subject_id__in=both, external_digest__isnull=False)
+    name = "external_digest", "agent_id"
+    newest = runs.order_by(*name, "-created_at").distinct(*name).values("id")
+    runs.exclude(id__in=newest).update(external_digest=None)
+
+
+def _move_authorship(old: UUID, new: UUID) -> None:
+    theirs = Version.objects.filter(worked_for_id=old)
+    shared = set(theirs.exclude(owner_id=old).values_list("memory_id", flat=True))
+    _replace_in(Review.objects.filter(target_id__in=shared), "proposer_ids", old, new)
+    _replace_in(Review.objects.filter(status=Review.Status.OPEN), "proposer_ids", old, new)
+    theirs.filter(author_id=old).update(author_id=new)
+    theirs.update(worked_for_id=new)
+
+
+def _replace_in(rows: QuerySet[Any], column: str, old: UUID, new: UUID) -> None:
+    replaced = Func(F(column), Value(old), Value(new), function="array_replace")
+    rows.filter(**{f"{column}__contains": [old]}).update(**{column: replaced})
+
+
+def _with_digests(version: Version) -> Version:
+    version.digest = candidates.digest_of(version.owner_id, version.memory.purpose, version.content)
+    version.text_digest = candidates.text_digest_of(version.owner_id, version.content)
+    return version
+
+
+def _with_key_digest(memory: Memory) -> Memory:
+    memory.key_digest = versions.key_digest(memory.owner_id, memory.purpose, memory.shown.content.key)
+    return memory
+
+
+def _update(rows: Iterable[Model], *fields: str) -> None:
+    rest = iter(rows)
+    while batch := list(islice(rest, _BATCH)):
+        type(batch[0])._base_manager.bulk_update(batch, fields)
