@@ -1,6 +1,7 @@
 import uuid
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -56,6 +57,29 @@ class Event(models.Model):
         values = {name: getattr(self, name) for name in RECORD_FIELDS}
         ids = {name: str(value) for name, value in values.items() if isinstance(value, uuid.UUID)}
         return values | ids | {"timestamp": rfc3339(self.timestamp)}
+
+
+class Appearance(models.Model):
+    """An event names a memory. Triggers keep these rows in step with the events, and nothing else may.
+
+    Under row security Postgres cannot use an index on an event's `details`, so this table stands in for one.
+    """
+
+    id = models.BigAutoField(primary_key=True)
+    tenant_id = models.UUIDField()
+    memory_id = models.UUIDField()
+    timestamp = models.DateTimeField()
+    event = models.ForeignKey(Event, models.DO_NOTHING, "appearances", db_constraint=False, db_index=False)
+    given = ArrayField(models.PositiveIntegerField())  # the versions whose text an agent got, lowest first
+
+    class Meta:
+        constraints = [
+            TenantIsolation(name="appearance_isolation"),
+            models.UniqueConstraint(fields=["memory_id", "timestamp", "event"], name="appearance_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"memory {self.memory_id} in event {self.event_id}"
 
 
 class PendingEvent(models.Model):

@@ -1,14 +1,19 @@
-"""Who may read the audit trail."""
+"""Who may read the audit trail, and how to find a person or a memory in it."""
 
+from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from audit.models import Event
-from audit.vocabulary import Action
+from audit.vocabulary import Action, ActorType
 from governance.actors import Actor, PersonActor
+from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
+
+# The events in which an agent got the text of a memory, by whichever route.
+GAVE_TEXT = Q(actor_type=ActorType.AGENT, details__memories__0__has_key="version")
 
 
 def visible_events(actor: Actor) -> QuerySet[Event]:
@@ -20,5 +25,24 @@ def access_event(actor: Actor, event_id: UUID) -> Event:
     return found(visible_events(actor).filter(event_id=event_id).first())
 
 
-def events_about(actor: PersonActor, *actions: Action) -> QuerySet[Event]:
-    return Event.objects.filter(tenant_id=actor.tenant_id, subject_id=actor.subject_id, action__in=actions)
+def events_about(actor: PersonActor, *actions: Action, also: Q | None = None) -> QuerySet[Event]:
+    theirs = Event.objects.filter(tenant_id=actor.tenant_id, subject_id__in=all_ids_of(actor.subject_id))
+    return theirs.filter(Q(action__in=actions) | (also or Q()))
+
+
+def naming(events: QuerySet[Event], memory_id: UUID) -> QuerySet[Event]:
+    # Equating the times lets Postgres read the newest or oldest few straight from the appearances' index.
+    return events.filter(appearances__memory_id=memory_id, appearances__timestamp=F("timestamp"))
+
+
+def people_behind(subject_ids: Collection[UUID]) -> dict[UUID, Subject]:
+    """Return who each id in an event is today. A merged id gives whom it went into; an erased one, no one."""
+    merged = Subject.objects.exclude(merged_ids=[]).filter(merged_ids__overlap=list(subject_ids))
+    people = Subject.objects.in_bulk(subject_ids)
+    return people | {each: person for person in merged for each in person.merged_ids if each in subject_ids}
+
+
+def all_ids_of(subject_id: UUID) -> list[UUID]:
+    """Return every id by which events name this person."""
+    person = people_behind([subject_id]).get(subject_id)
+    return person.all_ids if person else [subject_id]

@@ -15,9 +15,9 @@ from governance.models import Job, Owner
 from governance.prepared import Now
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope
-from memories import proposals, retention, versions
+from memories import proposals, retention, uses, versions
 from memories.access import live
-from memories.models import Memory, Use
+from memories.models import Memory
 from memories.vocabulary import Awaits, Status
 
 NOTICE = timedelta(days=14)
@@ -27,9 +27,9 @@ _BATCH = 100
 
 
 def due() -> QuerySet[Memory]:
-    """Important means standing, or recalled lately. One with a date of its own is meant to end."""
+    """Important means standing, or used lately. One with a date of its own is meant to end."""
     now = timezone.now()
-    used = Exists(Use.objects.filter(memory_id=OuterRef("id"), created_at__gt=now - _IN_USE))
+    used = Exists(uses.in_this_tenant().filter(memory_id=OuterRef("id"), timestamp__gt=now - _IN_USE))
     return live().filter(
         Q(head__standing=True) | used,
         Q(scope=Scope.USER) | Q(head__needed_agreement=False),

@@ -11,8 +11,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from audit.log import Detail
 from audit.models import Event
 from audit.vocabulary import Action
+from governance import trail
 from governance.acting import action
 from governance.actors import Actor, AgentActor
 from governance.errors import NotFound
@@ -58,15 +60,12 @@ def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) 
     grants = past.filter(
         resource_id=agent_id, action__in=[Action.AGENT_CREATED, Action.AGENT_UPDATED]
     ).first()
-    switches = past.filter(subject_id=subject_id, action__in=[Action.SUBJECT_PAUSED, Action.SUBJECT_RESUMED])
+    theirs = past.filter(subject_id__in=trail.all_ids_of(subject_id))
+    switches = theirs.filter(action__in=[Action.SUBJECT_PAUSED, Action.SUBJECT_RESUMED])
     paused = getattr(switches.filter(details__recall=True).first(), "action", None) == Action.SUBJECT_PAUSED
-    limits = past.filter(
-        subject_id=subject_id, action__in=[Action.SUBJECT_RESTRICTED, Action.SUBJECT_UNRESTRICTED]
-    )
+    limits = theirs.filter(action__in=[Action.SUBJECT_RESTRICTED, Action.SUBJECT_UNRESTRICTED])
     paused = paused or bool(limits.values_list("details__restricted", flat=True).first())
-    given = past.filter(
-        subject_id=subject_id, actor_id=agent_id, action__in=[Action.MEMORY_USED, Action.MEMORY_READ]
-    )
+    given = theirs.filter(trail.GAVE_TEXT, actor_id=agent_id)
     supplied = Counter(
         (each["id"], each["version"])
         for listed in given.values_list("details__memories", flat=True)
@@ -74,9 +73,7 @@ def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) 
     )
     actor = reveal_if_granted(actor, subject_id, Shown.MEMORIES)
     texts = _texts(actor, subject_id)
-
-    record(actor, Action.KNOWLEDGE_READ, Subject(id=subject_id), subject_id=subject_id, agent=agent_id)
-    return [
+    known = [
         Known(
             id=stage.memory_id,
             version=stage.version or 0,
@@ -87,6 +84,11 @@ def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) 
         )
         for stage in sorted(stages, key=lambda stage: stage.memory.created_at)
     ]
+    details: dict[str, Detail] = {"agent": agent_id}
+    if isinstance(actor, AgentActor):
+        details["memories"] = [{"id": each.id, "version": each.version} for each in known if each.text]
+    record(actor, Action.KNOWLEDGE_READ, Subject(id=subject_id), subject_id=subject_id, **details)
+    return known
 
 
 def _texts(actor: Actor, subject_id: UUID) -> dict[tuple[UUID, int | None], str | None]:

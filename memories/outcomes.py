@@ -10,7 +10,7 @@ from audit.inserting import together
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
 from governance import reviews
-from governance.actors import Actor
+from governance.actors import Actor, AgentActor
 from governance.events import Happening, record_all
 from governance.models import Owner
 from governance.vocabulary import Source
@@ -21,7 +21,7 @@ from memories.models import Memory, Version
 from memories.placement import Place
 from memories.reasons import Reason
 from memories.screening import Family
-from memories.snapshots import Snapshot
+from memories.snapshots import Snapshot, texts_given
 from memories.vocabulary import Awaits, Outcome, State, Status
 
 
@@ -42,6 +42,9 @@ class Write:
     owner: Owner
     verdict: Verdict
     candidate: Version
+    shows: bool = False  # whether the reply passes the memory's text on to the caller
+    base: Version | None = None  # the version that a correction was made from
+    sent_text: bool = True  # False for a correction that only changes other fields
 
     def new_memory(self, restrictions: Sequence[str] = ()) -> Memory:
         return Memory(
@@ -65,15 +68,21 @@ class Write:
             review = proposals.request_review(self.actor, self.owner, memory, self.candidate)
         elif memory.is_shared:
             reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
-        record_all(self.actor, [self.stored(memory, before, review.id if review else None)])
+        reply = self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
+        # An agent learns nothing from getting back the words that it has just sent.
+        self._record(
+            self.stored(memory, before, review.id if review else None), None if self.sent_text else reply
+        )
         if corrects:
             lineage.unsettle(self.actor, [memory.id])
-        return self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
+        return reply
 
     def stored(self, memory: Memory, before: int | None = None, review_id: UUID | None = None) -> Happening:
         event = Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED
         happening = self._happening(event, memory, self.verdict.outcome)
         happening.details.update(version_before=before, version_after=self.candidate.number)
+        if self.base:
+            happening.details.update(based_on=self.base.number)
         decision = Decision.HOLD if self.verdict.awaits else Decision.ALLOW
         return replace(happening, decision=decision, approval_id=review_id)
 
@@ -100,12 +109,20 @@ class Write:
             update_fields=["reaffirmed_at", "kept_from", "kept_until", "expires_at", "expiry_requested"]
         )
         event = Action.MEMORY_RENEWED if renews else Action.MEMORY_UNCHANGED
-        record_all(self.actor, [self._happening(event, memory, Outcome.DUPLICATE)])
-        return self._reply(Outcome.DUPLICATE, memory, (), shown=twin.state == State.CURRENT)
+        reply = self._reply(Outcome.DUPLICATE, memory, (), shown=twin.state == State.CURRENT)
+        self._record(self._happening(event, memory, Outcome.DUPLICATE), reply)
+        return reply
 
     def outdated(self, memory: Memory) -> Admission:
-        record_all(self.actor, [self._happening(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED)])
-        return self._reply(Outcome.OUTDATED, memory, (outdated_reason(),))
+        reply = self._reply(Outcome.OUTDATED, memory, (outdated_reason(),))
+        self._record(self._happening(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED), reply)
+        return reply
+
+    def _record(self, happening: Happening, reply: Admission | None) -> None:
+        """A reply that holds a stored text is a use of it, and the write's event says so."""
+        if reply and reply.memory and isinstance(self.actor, AgentActor):
+            happening.details.update(memories=texts_given([reply.memory]))
+        record_all(self.actor, [happening])
 
     def _happening(self, event: Action, memory: Memory, outcome: Outcome) -> Happening:
         details = {"source": self.candidate.source, **_codes(self.place, self.verdict)}
@@ -114,6 +131,7 @@ class Write:
     def _reply(
         self, outcome: Outcome, memory: Memory, reasons: tuple[Reason, ...], shown: bool = True
     ) -> Admission:
+        shown = shown and self.shows
         if shown and memory.is_shared:
             shown = reachable(self.actor).filter(id=memory.id).exists()
         recallable = shown and memory.status == Status.ACTIVE and may_read(self.actor, memory, memory.shown)

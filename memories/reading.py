@@ -16,12 +16,12 @@ from governance.events import Happening, record_all
 from governance.models import Application, Subject, Team, TeamMember
 from governance.permissions import Permission
 from governance.prepared import prepared
-from governance.subjects import find_subject
-from governance.tenancy import INSTALLATION_ID, in_tenant
+from governance.subjects import ensure_subject, find_subject
+from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope
 from memories.access import access_memory, reachable, snapshot_for
 from memories.models import Memory
-from memories.snapshots import Snapshot
+from memories.snapshots import Snapshot, texts_given
 
 READ = Permission.MEMORIES_READ, Permission.SHARED_READ
 
@@ -49,21 +49,33 @@ def listing(actor: Actor, subject: str | None, scope: str | None) -> Iterator[Qu
 
 
 @action(*READ)
-def read_memory(actor: Actor, memory_id: UUID) -> Snapshot:
+def read_memory(actor: Actor, memory_id: UUID, subject_id: UUID | None = None) -> Snapshot:
     with access_memory(actor, memory_id) as memory:
         snapshot = snapshot_for(actor, memory)
-    return note_reading(actor, [snapshot])[0]
+    return note_reading(actor, [snapshot], subject_id)[0]
 
 
-def note_reading(actor: Actor, snapshots: list[Snapshot]) -> list[Snapshot]:
+def read_listed(actor: Actor, memories: Sequence[Memory], subject: str | None) -> list[Snapshot]:
+    """As with a recall, a stranger for whom an agent gets shared text is registered, for the trail."""
+    snapshots, subject_id = [snapshot_for(actor, memory) for memory in memories], None
+    gets_shared = any(each.content and each.scope != Scope.USER for each in snapshots)
+    if gets_shared and subject is not None and isinstance(actor, AgentActor):
+        with within(actor.tenant_id):
+            subject_id = ensure_subject(actor, subject).id
+    return note_reading(actor, snapshots, subject_id)
+
+
+def note_reading(actor: Actor, snapshots: list[Snapshot], subject_id: UUID | None = None) -> list[Snapshot]:
+    """`subject_id` is whom the agent works for, where neither a private memory nor its key tells."""
     read = [snapshot for snapshot in snapshots if snapshot.content]
     if read and isinstance(actor, AgentActor):
         first = read[0]
+        owner_id = next((each.owner_id for each in read if each.scope == Scope.USER), None)
         happening = Happening(
             Action.MEMORY_READ,
             Memory(id=first.id) if all(snapshot.id == first.id for snapshot in read) else None,
-            subject_id=first.owner_id if first.scope == Scope.USER else actor.subject_id,
-            details={"memories": [{"id": snapshot.id, "version": snapshot.version} for snapshot in read]},
+            subject_id=owner_id or subject_id or actor.subject_id,
+            details={"memories": texts_given(read)},
         )
         with in_tenant(actor.tenant_id):
             record_all(actor, [happening])

@@ -1,6 +1,7 @@
 """A version of a memory as a plain value, for replies and for the recall cache."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Self
@@ -8,6 +9,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from audit.log import Detail
 from memories.content import Content
 from memories.models import Memory, Version
 from memories.vocabulary import Status
@@ -84,3 +86,8 @@ class Snapshot:
             expires_at=version.expires_at,
             valid_until=memory.valid_until,
         )
+
+
+def texts_given(snapshots: Iterable[Snapshot]) -> list[Detail]:
+    """Return an event's `memories`, by which the trail knows which versions an agent got."""
+    return [{"id": each.id, "version": each.version} for each in snapshots if each.content]

@@ -37,7 +37,8 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be 
 
 
 @action(*WRITE)
-def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
+def remember(actor: Actor, address: Address, draft: Draft, *, shows: bool = True) -> Admission:
+    """`shows` is False for a caller that passes on the outcome alone, which is then no use of the memory."""
     # The model works while the text is screened, which seldom changes it.
     sent = draft.content.text
     early = embedding.begin(sent) if embedding.is_local() and len(sent) <= MAX_TEXT else None
@@ -54,7 +55,9 @@ def remember(actor: Actor, address: Address, draft: Draft) -> Admission:
     # The person may have chosen otherwise while this waited for the lock.
     if (verdict := judge(replace(case, choices=choices_of(place.subject_id)))).refuses:
         return refuse(actor, place, verdict)
-    write = Write(actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded))
+    write = Write(
+        actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded), shows
+    )
     if draft.derived_from:
         _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
     with within(home):
@@ -79,13 +82,18 @@ def settle(write: Write, learned_at: datetime | None) -> Admission:
 
 @action(*WRITE)
 def correct(
-    actor: Actor, memory_id: UUID, changes: Mapping[str, Any], subject: str | None = None
+    actor: Actor,
+    memory_id: UUID,
+    changes: Mapping[str, Any],
+    subject: str | None = None,
+    *,
+    shows: bool = True,
 ) -> Admission:
     """Make a new version from the one that stands. `changes` are fields of `Draft` or `Content`."""
     with locked_memory(actor, memory_id) as (owner, memory):
         if memory.has_expired:
             raise NotFound
-        return _revise(actor, owner, memory, memory.shown, changes, subject)
+        return _revise(actor, owner, memory, memory.shown, changes, subject, shows)
 
 
 @action(Permission.REVIEWS_DECIDE)
@@ -103,6 +111,7 @@ def _revise(
     base: Version,
     changes: Mapping[str, Any],
     subject: str | None = None,
+    shows: bool = True,
 ) -> Admission:
     with in_tenant(actor.tenant_id):
         place = place_of(actor, memory, base, subject)
@@ -126,7 +135,7 @@ def _revise(
     keyed = _holder_of_key(actor, owner, place, draft.content.key)
     if keyed and keyed != memory:
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
-    write = Write(actor, place, owner, verdict, candidate)
+    write = Write(actor, place, owner, verdict, candidate, shows, base, sent_text="text" in changes)
     out_of_use = base.state == State.REJECTED or memory.is_withheld or memory.is_superseded
     if candidates.says_the_same(candidate, base) and not out_of_use:
         return write.repeat(base)

@@ -12,11 +12,12 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType, Decision
+from governance import trail
 from governance.models import Agent, Job, Review, Team
 from governance.vocabulary import Scope, Sensitivity
 from memories import access
 from memories.conflicts.listing import undecided
-from memories.models import Conflict, Memory, Use, Version
+from memories.models import Conflict, Memory, Version
 from memories.vocabulary import Kind, Status
 from workflows.models.runs import Approval
 
@@ -48,7 +49,7 @@ class MomentFilter(filters.Filter):
 
 
 class EventFilter(filters.FilterSet):
-    subject_id = filters.UUIDFilter(label=_("Person"), help_text="Our id of a person")
+    subject_id = filters.UUIDFilter(label=_("Person"), method="by_person", help_text="Our id of a person")
     agent_id = filters.UUIDFilter(label=_("Agent"), method="by_agent")
     actor_id = filters.UUIDFilter(label=_("Staff member"))
     actor_type = filters.ChoiceFilter(label=_("Done by"), choices=ActorType.choices)
@@ -58,14 +59,16 @@ class EventFilter(filters.FilterSet):
     until = MomentFilter("timestamp", "lt", label=_("To"), end_of_day=True)
     correlation_id = filters.CharFilter(label=_("Correlation id"))
     resource_id = filters.UUIDFilter()
-    memory_id = filters.UUIDFilter(method="by_memory", help_text="A memory's own events, and its recalls")
+    memory_id = filters.UUIDFilter(method="by_memory", help_text="Every event that names it, uses included")
+
+    def by_person(self, events: QuerySet[Event], name: str, subject_id: UUID) -> QuerySet[Event]:
+        return events.filter(subject_id__in=trail.all_ids_of(subject_id))
 
     def by_agent(self, events: QuerySet[Event], name: str, agent_id: UUID) -> QuerySet[Event]:
         return events.filter(Q(actor_id=agent_id) | Q(resource_id=agent_id))
 
     def by_memory(self, events: QuerySet[Event], name: str, memory_id: UUID) -> QuerySet[Event]:
-        traces = Use.objects.filter(memory_id=memory_id).values("trace_id")
-        return events.filter(Q(resource_id=memory_id) | Q(resource_id__in=traces))
+        return trail.naming(events, memory_id)
 
 
 class TraceFilter(filters.FilterSet):

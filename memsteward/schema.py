@@ -8,13 +8,13 @@ from psycopg import sql
 from governance.vault.router import OWNER
 from memsteward.celery import QUEUE
 
-# The log can only grow, and the record of migrations is the owner's.
+# The log can only grow. Its index of memories and the record of migrations are the owner's.
 _APP_PRIVILEGES = """
     GRANT USAGE ON SCHEMA public, pgmq TO {app};
     GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public, pgmq TO {app};
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA public, pgmq TO {app};
     REVOKE UPDATE, DELETE ON audit_event, audit_leaf, audit_log, audit_node, audit_seal FROM {app};
-    REVOKE INSERT, UPDATE, DELETE ON django_migrations FROM {app};
+    REVOKE INSERT, UPDATE, DELETE ON audit_appearance, django_migrations FROM {app};
 """
 
 

@@ -55,7 +55,7 @@ class SecondOpinion:
             memory,
             memory.subject_id,
             model=self._endpoint.model,
-            details=memory.whereabouts,
+            details=memory.whereabouts | {"pair": [other.id, memory.id]},
         )
         record_whatever_follows(self._actor, sent)
         try:

@@ -93,7 +93,7 @@ def ask_person(actor: Actor, conflict_id: UUID) -> Conflict:
     if person is None:
         raise errors.Conflict(_("Neither came from a person who may see both."), code="no_one_to_ask")
     assign(conflict, asked_id=person, advice="")
-    record(actor, Action.CONFLICT_ASKED, conflict, subject_id=person)
+    record(actor, Action.CONFLICT_ASKED, conflict, subject_id=person, pair=conflict.pair)
     return conflict
 
 
@@ -127,7 +127,14 @@ def _advise(actor: Actor, conflict: Conflict, resolution: Resolution) -> Conflic
     if conflict.asked_id is None or actor.subject_id not in {None, conflict.asked_id}:
         raise Forbidden(_("Only staff decide between shared memories."), code="shared")
     assign(conflict, advice=resolution)
-    record(actor, Action.CONFLICT_ANSWERED, conflict, subject_id=conflict.asked_id, resolution=resolution)
+    record(
+        actor,
+        Action.CONFLICT_ANSWERED,
+        conflict,
+        subject_id=conflict.asked_id,
+        resolution=resolution,
+        pair=conflict.pair,
+    )
     return conflict
 
 
@@ -136,7 +143,7 @@ def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
     if len(_changeable(conflict)) < len(conflict.sides):
         raise Invalid("resolution", _("A private memory cannot be merged with a shared one."))
     before = conflict.newer.shown.number
-    admission = writing.correct(actor, conflict.newer_id, {"text": text})
+    admission = writing.correct(actor, conflict.newer_id, {"text": text}, shows=False)
     if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
         raise Invalid("text", " ".join(reason.message for reason in admission.reasons))
     if admission.outcome != Outcome.DUPLICATE:
@@ -177,13 +184,12 @@ def _set_superseded_again(entry: JournalEntry) -> None:
 
 def _record(actor: Actor, event: Action, conflict: Conflict, resolution: str) -> None:
     ours = _changeable(conflict)[-1]
-    pair = [conflict.older_id, conflict.newer_id]
     record(
         actor,
         event,
         conflict,
         subject_id=ours.subject_id,
         resolution=resolution,
-        pair=pair,
+        pair=conflict.pair,
         **ours.whereabouts,
     )

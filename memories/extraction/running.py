@@ -113,7 +113,7 @@ def _offer(agent: AgentActor, extraction: Extraction, text: str, echoes: Echoes)
     if draft.expires_at and draft.expires_at <= timezone.now():
         return {"outcome": "skipped", "reasons": ["expired"], "memory_id": None}
     admission = writing.remember(
-        agent, Address(subject=extraction.subject.external_id, purpose=extraction.purpose), draft
+        agent, Address(subject=extraction.subject.external_id, purpose=extraction.purpose), draft, shows=False
     )
     return {
         "outcome": admission.outcome,

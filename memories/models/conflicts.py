@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -44,6 +46,10 @@ class Conflict(TenantRow):
     @property
     def sides(self) -> tuple[Memory, Memory]:
         return self.older, self.newer
+
+    @property
+    def pair(self) -> list[UUID]:
+        return [self.older_id, self.newer_id]
 
     @property
     def is_private(self) -> bool:

@@ -1,14 +1,13 @@
 """The record of each recall: which versions were supplied, and why."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.inserting import insert, together
-from audit.log import Detail
 from audit.vocabulary import Action
 from governance import policy
 from governance.acting import action
@@ -21,10 +20,10 @@ from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import screening
 from memories.access import reachable, snapshot_for
-from memories.models import Memory, Trace, Use, Version
+from memories.models import Trace, Use, Version
 from memories.recall.ranking import MEANING_FLOOR
 from memories.recall.selection import Supply
-from memories.snapshots import Snapshot
+from memories.snapshots import Snapshot, texts_given
 from memories.veiling import veiled
 from memories.vocabulary import Omission, State
 
@@ -62,10 +61,6 @@ class Explanation:
     def standing(self) -> list[Supplied]:
         return [each for each in self.supplied if each.use.standing]
 
-    def still_current(self) -> "Explanation":
-        current = [each for each in self.supplied if each.memory and each.memory.state == State.CURRENT]
-        return replace(self, supplied=current)
-
 
 def leave(
     actor: AgentActor, subject_id: UUID | None, purpose: str, query: str | None, model: str, supply: Supply
@@ -99,7 +94,7 @@ def leave(
         )
         for position, hit in enumerate(hits)
     ]
-    supplied: list[Detail] = [{"id": use.memory_id, "version": use.version} for use in uses]
+    supplied = texts_given(hit.memory for hit in hits)
     with together():
         insert([trace])
         insert(uses)
@@ -118,7 +113,7 @@ def visible_traces(actor: Actor) -> QuerySet[Trace]:
 
 
 @action(Permission.MEMORIES_READ, Permission.AUDIT_READ)
-def explain(actor: Actor, trace_id: UUID) -> Explanation:
+def explain(actor: Actor, trace_id: UUID, *, only_current: bool = False) -> Explanation:
     """Staff get the ids, scores and shared text. For the query and private text, they need a grant."""
     trace = found(visible_traces(actor).filter(id=trace_id).first())
     actor = reveal_if_granted(actor, trace.subject_id, Shown.TRACES, trace)
@@ -138,7 +133,13 @@ def explain(actor: Actor, trace_id: UUID) -> Explanation:
     if len(snapshots) < len(numbers):
         with in_tenant(INSTALLATION_ID):
             snapshots |= _snapshots(actor, numbers)
-    if not isinstance(actor, PersonActor):
+    supplied = [Supplied(use, snapshots.get(use.memory_id)) for use in uses]
+    if only_current:
+        supplied = [each for each in supplied if each.memory and each.memory.state == State.CURRENT]
+    if isinstance(actor, AgentActor):
+        given = texts_given(each.memory for each in supplied if each.memory)
+        record(actor, Action.TRACE_READ, trace, subject_id=trace.subject_id, memories=given)
+    elif not isinstance(actor, PersonActor):
         record(actor, Action.TRACE_READ, trace, subject_id=trace.subject_id)
     texts = (
         {} if isinstance(actor, AgentActor) else {key: snapshot.text for key, snapshot in snapshots.items()}
@@ -146,7 +147,7 @@ def explain(actor: Actor, trace_id: UUID) -> Explanation:
     return Explanation(
         trace,
         trace.query if actor.can(Permission.MEMORIES_READ) else veiled(actor, trace.subject_id, trace.query),
-        [Supplied(use, snapshots.get(use.memory_id)) for use in uses],
+        supplied,
         [
             LeftOut(key, each["version"], Omission(each["reason"]), texts.get(key) or None)
             for key, each in omitted.items()
@@ -163,14 +164,6 @@ def _snapshots(actor: Actor, numbers: dict[UUID, int]) -> dict[UUID, Snapshot]:
         for version in candidates
         if numbers[version.memory_id] == version.number
     }
-
-
-def uses_of(actor: Actor, memory: Memory) -> QuerySet[Use]:
-    return Use.objects.filter(memory_id=memory.id, trace__in=visible_traces(actor)).select_related("trace")
-
-
-def use_counts(memory_ids: Collection[UUID]) -> dict[UUID, int]:
-    return dict(Use.objects.filter(memory_id__in=memory_ids).values_list("memory_id").annotate(Count("id")))
 
 
 def why(use: Use) -> str:

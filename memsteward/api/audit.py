@@ -63,7 +63,7 @@ class Events(ApiView):
         if external_id := call.query.get("subject"):
             subject = find_subject(self.actor, external_id)
             filters["subject_id"] = subject.id if subject else "unknown"
-            events = events.filter(subject_id=subject.id) if subject else events.none()
+            events = events.filter(subject_id__in=subject.all_ids) if subject else events.none()
         order = "timestamp" if call.query.get("order") == "oldest" else "-timestamp"
         page = call.query.page(events, order=order)
         searches.note_search(self.actor, filters)

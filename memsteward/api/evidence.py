@@ -98,8 +98,9 @@ class Export(ApiView):
         """Streamed, oldest first. The default, `jsonl`, is what `memsteward audit verify` checks."""
         events, filters = trail.visible_events(self.actor), {}
         if external_id := call.query.get("subject"):
-            filters["subject_id"] = found(find_subject(self.actor, external_id)).id
-        chosen = EventFilter(self.request.GET, events.filter(**filters))
+            subject = found(find_subject(self.actor, external_id))
+            events, filters = events.filter(subject_id__in=subject.all_ids), {"subject_id": subject.id}
+        chosen = EventFilter(self.request.GET, events)
         return export_download(self.actor, Format(call.query.get("format") or Format.JSONL), chosen, filters)
 
 

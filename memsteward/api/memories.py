@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from governance.actors import AgentActor
 from governance.errors import NotFound
 from governance.permissions import Permission
+from governance.subjects import find_subject
 from governance.vocabulary import Scope
 from memories import deletion, reading, restrictions, staff_access, writing
 from memories.access import access_memory, snapshot_for, versions_of
@@ -21,6 +22,7 @@ from memories.vocabulary import Outcome
 from memsteward.api import memory_shapes as shapes
 from memsteward.api.base import ApiView, problem_response
 from memsteward.api.endpoint import VERBATIM, Call, Replay, endpoint
+from memsteward.api.parsing import read_json
 from memsteward.errors import PROBLEM_JSON, problem
 from memsteward.filters import MemoryFilter
 
@@ -52,8 +54,12 @@ def _keep(data: dict[str, Any]) -> dict[str, Any]:
 
 def _redraw(view: ApiView, kept: dict[str, Any]) -> dict[str, Any]:
     if kept.pop("shown"):
+        subject = read_json(view.request._request).get("subject")
         with suppress(NotFound):
-            if (memory := reading.read_memory(view.actor, kept["memory"]["id"])).content:
+            person = find_subject(view.actor, subject) if subject is not None else None
+            if (
+                memory := reading.read_memory(view.actor, kept["memory"]["id"], person and person.id)
+            ).content:
                 kept["memory"] = shapes.present([memory])[0]
     return kept
 
@@ -76,8 +82,7 @@ class Memories(ApiView):
         """One person's private memories, or those of a shared scope. For a person's, staff need a grant."""
 
         def present(memories: list[Memory]) -> list[dict[str, Any]]:
-            snapshots = [snapshot_for(self.actor, memory) for memory in memories]
-            return shapes.present(reading.note_reading(self.actor, snapshots))
+            return shapes.present(reading.read_listed(self.actor, memories, call.query.get("subject")))
 
         self.actor = staff_access.to_list(self.actor, call.query.get("subject"))
         scope = call.query.get("scope") or (Scope.TEAM if call.query.get("team") else None)

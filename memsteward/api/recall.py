@@ -96,7 +96,7 @@ def _keep(data: dict[str, Any]) -> dict[str, Any]:
 
 def _redraw(view: ApiView, kept: dict[str, Any]) -> dict[str, Any]:
     return _present(
-        traces.explain(view.actor, kept["trace_id"]).still_current(), kept["conflicts"], kept["waiting"]
+        traces.explain(view.actor, kept["trace_id"], only_current=True), kept["conflicts"], kept["waiting"]
     )
 
 

@@ -6,15 +6,16 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from audit.models import Appearance
 from governance.actors import AgentActor
 from governance.errors import Invalid
 from governance.models import Agent
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.subjects import find_subject
-from memories import knowledge, lineage, staff_access
+from memories import knowledge, lineage, staff_access, uses
 from memories.access import access_memory
-from memories.models import Trace, Use
+from memories.models import Trace
 from memories.recall import answers, traces
 from memories.vocabulary import Omission
 from memsteward.api.base import ApiView
@@ -78,14 +79,21 @@ class TraceSerializer(TraceSummarySerializer, ExplanationSerializer):
     pass
 
 
-class UseSerializer(serializers.Serializer[Use]):
-    trace_id = serializers.UUIDField()
-    agent_id = serializers.UUIDField(source="trace.agent_id")
-    created_at = serializers.DateTimeField()
-    version = serializers.IntegerField()
-    score = serializers.FloatField()
-    why = WhySerializer(source="*")
-    used = serializers.BooleanField(allow_null=True)
+class DeliverySerializer(serializers.Serializer[Any]):
+    event_id = serializers.UUIDField(source="event.event_id")
+    action = serializers.CharField(source="event.action", help_text="The event’s: memory.used for a recall")
+    created_at = serializers.DateTimeField(source="event.timestamp")
+    agent_id = serializers.UUIDField(source="event.agent_id")
+    version = serializers.IntegerField(help_text="The latest, where several were given together")
+    trace_id = serializers.UUIDField(
+        source="trace.id", allow_null=True, help_text="Null unless it was a recall whose trace is still kept"
+    )
+    used = serializers.BooleanField(source="recalled.used", allow_null=True)
+
+
+class UseSerializer(DeliverySerializer):
+    score = serializers.FloatField(source="recalled.score", allow_null=True)
+    why = WhySerializer(source="recalled", allow_null=True)
 
 
 class KnownSerializer(serializers.Serializer[knowledge.Known]):
@@ -161,10 +169,14 @@ class Answer(ApiView):
 class Uses(ApiView):
     @endpoint("List a memory’s uses", needs=_EXPLAIN, granted=staff_access.to_read, lists=UseSerializer)
     def get(self, call: Call, id: UUID) -> Response:
-        """The recalls that supplied it. An agent sees its own."""
+        """Each time that an agent got its text, by any route. An agent sees its own."""
+
+        def present(rows: list[Appearance]) -> Any:
+            return UseSerializer(uses.deliveries(self.actor, rows), many=True).data
+
         with access_memory(self.actor, id) as memory:
-            uses = traces.uses_of(self.actor, memory)
-        return call.query.page(uses)
+            rows = uses.uses_of(self.actor, memory)
+        return call.query.page(rows, present, order="-timestamp")
 
 
 class Lineage(ApiView):

@@ -46,7 +46,9 @@ class Waiting(ApiView):
                 Snapshot.of(each.memory, each, readable=may_read and each.sensitivity in agent.sensitivities)
                 for each in versions
             ]
-            return WaitingSerializer(reading.note_reading(agent, snapshots), many=True).data
+            return WaitingSerializer(
+                reading.note_reading(agent, snapshots, subject and subject.id), many=True
+            ).data
 
         theirs = waiting.waiting_for(subject.id) if subject else Version.objects.none()
         return call.query.page(

@@ -14,13 +14,12 @@ from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
 from governance.permissions import Permission, Role
 from governance.vocabulary import Scope, Source
-from memories import blocks, deletion, history, lineage, reading, restrictions, searching, writing
+from memories import blocks, deletion, history, lineage, reading, restrictions, searching, uses, writing
 from memories.access import access_memory, may_read
 from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.outcomes import Admission
 from memories.reach import reach_of
-from memories.recall import traces
 from memories.vocabulary import Kind, Outcome
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
@@ -55,10 +54,10 @@ def memories(request: StaffRequest) -> HttpResponse:
             shared = shared.filter(id__in=[memory.id for memory in searching.search(shared, query)])
         listed = listing(request, shared, MemoryFilter, team=teams, purpose=purposes)
         readable = [memory for memory in listed.page.rows if may_read(request.actor, memory, memory.shown)]
-    names, uses = Names(request.actor), traces.use_counts([memory.id for memory in readable])
+    names, used = Names(request.actor), uses.counts([memory.id for memory in readable])
     context = {
         "listing": listed,
-        "rows": [(each, names.owner(each.scope, each.owner_id), uses.get(each.id, 0)) for each in readable],
+        "rows": [(each, names.owner(each.scope, each.owner_id), used[each.id]) for each in readable],
         "scope": scope,
         "scopes": Scope.choices[1:],
         "query": query,
@@ -94,7 +93,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "audience": names.audience(shown.scope, shown.owner_id),
         "purpose": names.purpose(shown.purpose),
         "reach": reach_of(shown),
-        "uses": traces.use_counts([id]).get(id, 0),
+        "uses": uses.counts([id])[id],
         "moments": moments,
         "graph": graph,
         "worded": worded,

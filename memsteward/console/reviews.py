@@ -18,10 +18,10 @@ from governance.errors import Conflict, NotFound
 from governance.models import Agent, Review, Team, TeamMember, Tenant
 from governance.permissions import Permission
 from governance.vocabulary import Scope
-from memories import approval, writing
+from memories import approval, uses, writing
 from memories.access import may_read, reachable
 from memories.conflicts import checking
-from memories.models import Use, Version
+from memories.models import Version
 from memories.reach import reach_of
 from memories.vocabulary import Outcome, State, Status
 from memsteward.console import review_kinds
@@ -154,12 +154,12 @@ def _proposal(request: StaffRequest, review: Review, item: Version, names: Names
     memory = item.memory
     current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
     members = TeamMember.objects.filter(team_id=memory.owner_id, subject__in=[item.worked_for_id])
-    recent = Use.objects.filter(memory_id=memory.id, created_at__gt=timezone.now() - timedelta(days=30))
+    recent = uses.counts([memory.id], since=timezone.now() - timedelta(days=30))
     own = reviews.is_own(request.actor, review)
     return {
         "item": item,
         "current": current,
-        "recent_uses": recent.count() if current else 0,
+        "recent_uses": recent[memory.id],
         "owner": names.owner(memory.scope, memory.owner_id),
         "audience": names.audience(memory.scope, memory.owner_id),
         "author": names.actor(item.author_type, item.author_id),

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from audit.models import Event
-from audit.vocabulary import Decision
+from audit.vocabulary import Action, Decision
 from governance.actors import StaffActor
 from governance.models import SecondApproval
 from governance.reveals import Shown
@@ -23,6 +23,8 @@ from memsteward.console.names import Names
 from memsteward.console.phrases import REFUSED, SENTENCES
 from memsteward.console.state import wording
 from workflows.models.privacy import RequestStep
+
+_RECALLS_AND_READS = Action.MEMORY_USED, Action.MEMORY_READ  # their sentences say what was given
 
 
 @dataclass(frozen=True)
@@ -112,4 +114,6 @@ def _note(event: Event) -> str:
         return _("nothing was kept")
     if before and after and event.policy_decision != Decision.DENY:
         return _("version %(before)d to %(after)d") % {"before": before, "after": after}
+    if event.agent_id and event.action not in _RECALLS_AND_READS and (given := event.details.get("memories")):
+        return _("was given the text of %s") % _count(len(given))
     return ""

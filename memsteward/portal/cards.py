@@ -7,9 +7,8 @@ from django_stubs_ext import StrOrPromise
 
 from governance.models import Agent
 from governance.vocabulary import Source
-from memories import authority, history
+from memories import authority, history, uses
 from memories.models import Memory, Version
-from memories.recall import traces
 
 ORIGINS: dict[str, StrOrPromise] = {
     Source.PORTAL: _("You wrote this"),
@@ -50,8 +49,7 @@ def origin_of(version: Version, known: dict[object, Agent]) -> Origin:
 
 def cards(memories: list[Memory]) -> list[Card]:
     known, replaced = agents(), history.previous_wordings(memories)
-    uses = traces.use_counts([memory.id for memory in memories])
+    used = uses.counts([memory.id for memory in memories])
     return [
-        Card(each, origin_of(each.shown, known), replaced.get(each.id), uses.get(each.id, 0))
-        for each in memories
+        Card(each, origin_of(each.shown, known), replaced.get(each.id), used[each.id]) for each in memories
     ]

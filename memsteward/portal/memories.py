@@ -11,11 +11,10 @@ from django.utils.translation import gettext_lazy
 from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
-from memories import ageing, deletion, history, lineage, restrictions, searching, sharing, writing
+from memories import ageing, deletion, history, lineage, restrictions, searching, sharing, uses, writing
 from memories.access import reachable, versions_of
 from memories.conflicts import listing
 from memories.models import Memory
-from memories.recall import traces
 from memories.vocabulary import Outcome, Status
 from memsteward.forms import Form, MemoryText, posted_search, render_form
 from memsteward.pages import FORM, POST
@@ -70,11 +69,13 @@ def memories(request: PersonRequest) -> HttpResponse:
 def memory(request: PersonRequest, id: UUID) -> HttpResponse:
     shown, known = load(request, id), agents()
     moments = history.timeline(request.actor, shown)
+    page = page_of(uses.uses_of(request.actor, shown), request.GET.get("cursor"), 10, "-timestamp")
     context = {
         "card": cards([shown])[0],
         "purpose": Purpose.objects.get(slug=shown.purpose),
         "moments": [(moment, moment.version and origin_of(moment.version, known)) for moment in moments],
-        "page": page_of(traces.uses_of(request.actor, shown), request.GET.get("cursor"), 10),
+        "page": page,
+        "uses": uses.deliveries(request.actor, page.rows),
         "agents": known,
         "graph": lineage.graph(request.actor, shown),
         "conflicts": listing.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),

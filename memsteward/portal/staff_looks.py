@@ -59,6 +59,8 @@ def _occasion(event: Event) -> object:
 
 
 def _worded(event: Event, purpose: str, times: int) -> StaffLook | None:
+    if event.actor_type != ActorType.STAFF:
+        return None
     if event.action == Action.APPROVAL_SHOWN:
         words = _("Our staff saw what an assistant wanted to do for you")
         return StaffLook(words, _("To approve or refuse it"), times, special=False)

@@ -24,6 +24,7 @@ def looks(request: PersonRequest) -> HttpResponse:
         Action.SESSION_SENT,
         Action.CONFLICT_SENT,
         Action.KNOWLEDGE_READ,
+        also=trail.GAVE_TEXT,
     )
     # What was done under a grant has an event of its own.
     events = events.exclude(actor_type=ActorType.PERSON).exclude(
@@ -38,7 +39,9 @@ def looks(request: PersonRequest) -> HttpResponse:
         "rows": staff_looks.rows(page.rows),
         "agents": agents(),
         "purposes": {purpose.slug: purpose for purpose in Purpose.objects.all()},
-        "traces": traces.visible_traces(request.actor).in_bulk([event.resource_id for event in page.rows]),
+        "traces": traces.visible_traces(request.actor).in_bulk(
+            [event.resource_id for event in page.rows if event.action == Action.MEMORY_USED]
+        ),
     }
     return render(request, "portal/looks.html", context)
 

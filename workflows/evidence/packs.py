@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from audit.models import Event
+from audit.models import Appearance, Event
 from audit.verifier.files import EVENTS_IN_PACK
 from audit.verifier.lines import Entry, Line, Signed
 from audit.vocabulary import Action, ActorType, Decision
@@ -54,9 +54,9 @@ Selection = tuple[QuerySet[Event], UUID | None]
 
 
 def _person(actor: Actor, subject_id: UUID) -> Selection:
-    events = trail.visible_events(actor)
-    found(events.filter(subject_id=subject_id).exists() or None)
-    return events.filter(Q(subject_id=subject_id) | Q(actor_id=subject_id)), subject_id
+    events, ids = trail.visible_events(actor), trail.all_ids_of(subject_id)
+    found(events.filter(subject_id__in=ids).exists() or None)
+    return events.filter(Q(subject_id__in=ids) | Q(actor_id__in=ids)), subject_id
 
 
 def _answer(actor: Actor, trace_id: UUID) -> Selection:
@@ -65,13 +65,21 @@ def _answer(actor: Actor, trace_id: UUID) -> Selection:
     recalls = events.filter(action=Action.MEMORY_USED)
     first = found(next(iter(recalls.filter(resource_id=trace_id)), None))
     digests = Trace.objects.filter(id=trace_id).exclude(answer_digest=None).values("answer_digest")
-    same_answer = Trace.objects.filter(answer_digest__in=digests, subject_id__in=[first.subject_id])
+    person_ids = trail.all_ids_of(first.subject_id) if first.subject_id else []
+    same_answer = Trace.objects.filter(answer_digest__in=digests, subject_id__in=person_ids)
     trace_ids = {trace_id, *same_answer.values_list("id", flat=True)}
     used = list(recalls.filter(resource_id__in=trace_ids))
     memory_ids = {memory["id"] for event in used for memory in event.details["memories"]}
     # A host may use one correlation id for several people.
-    turns = Q(correlation_id__in={event.correlation_id for event in used}, subject_id=first.subject_id)
-    return events.filter(turns | Q(resource_id__in=[*trace_ids, *memory_ids])), first.subject_id
+    turns = Q(correlation_id__in={event.correlation_id for event in used}) & (
+        Q(subject_id__in=person_ids) if person_ids else Q(subject_id=None)
+    )
+    # Whom else a shared memory was given to is no part of this answer.
+    lives = Appearance.objects.filter(memory_id__in=memory_ids, given=[]).exclude(
+        event__action=Action.TRACE_ANSWERED
+    )
+    chosen = turns | Q(resource_id__in=trace_ids) | Q(id__in=list(lives.values_list("event_id", flat=True)))
+    return events.filter(chosen), first.subject_id
 
 
 def _incident(actor: Actor, incident_id: UUID) -> Selection:

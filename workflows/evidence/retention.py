@@ -14,13 +14,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from audit import records
-from audit.models import Event, Leaf
+from audit.models import Appearance, Event, Leaf
 from audit.tree import SealedTree, sealed_leaves, sealed_trees
 from audit.vocabulary import Action
 from governance import holds, jobs, owners, policy
 from governance.actors import SystemActor
 from governance.events import record
-from governance.models import Job
+from governance.models import Job, Subject
 from governance.signing import signer
 from governance.tenancy import current_tenant_id
 from memories import held
@@ -46,8 +46,12 @@ def past_retention() -> QuerySet[Event]:
 
 def overdue() -> QuerySet[Event]:
     """Return the events that are past their retention and that no hold keeps."""
+    merged = Subject.objects.filter(id__in=holds.spared_subject_ids()).exclude(merged_ids=[])
+    held_memories = Memory.objects.filter(held.covered()).values("id")
     under_hold = (
         Q(subject_id__in=holds.spared_subject_ids())
+        | Q(subject_id__in=[each for person in merged for each in person.merged_ids])
+        | Q(Exists(Appearance.objects.filter(memory_id__in=held_memories, event_id=OuterRef("id"))))
         | Q(resource_id__in=holds.in_force().values("id"))
         | Q(Exists(Memory.objects.filter(held.covered(), id=OuterRef("resource_id"))))
     )

@@ -86,7 +86,7 @@ class Forgetting(Object):
 
 def remember(caller: Caller, text: str, source: str = Source.MODEL_INFERENCE, **more: Any) -> dict[str, Any]:
     draft = Draft(Content(text), Source(source)).changed(**more)
-    return _admitted(writing.remember(caller.agent, Address(subject=caller.subject), draft))
+    return _admitted(writing.remember(caller.agent, Address(subject=caller.subject), draft, shows=False))
 
 
 def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def list_memories(caller: Caller, limit: int, cursor: str | None = None) -> dict
 
 def correct(caller: Caller, id: Any, text: str, source: str | None = None) -> dict[str, Any]:
     changes = {"text": text} | ({"source": Source(source)} if source else {})
-    return _admitted(writing.correct(caller.confined(), id, changes))
+    return _admitted(writing.correct(caller.confined(), id, changes, shows=False))
 
 
 def forget(caller: Caller, id: Any, block_relearning: bool) -> dict[str, Any]:

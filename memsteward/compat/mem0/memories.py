@@ -120,7 +120,7 @@ class Batch(Mem0View):
         changes, faults, admissions = [_changes(item) for item in items], {}, list[Admission]()
         for position, target in _targets(agent, items):
             try:
-                admission = _correct(agent, target, changes[position])
+                admission = _correct(agent, target, changes[position], shows=False)
             except Refusal as refusal:
                 faults[position] = refusal.message
                 continue
@@ -161,13 +161,13 @@ def _changes(body: Mapping[str, Any]) -> dict[str, Any]:
     raise Invalid("text", _("Give text, metadata, timestamp or expiration_date."))
 
 
-def _correct(agent: AgentActor, target: UUID, changes: dict[str, Any]) -> Admission:
+def _correct(agent: AgentActor, target: UUID, changes: dict[str, Any], *, shows: bool = True) -> Admission:
     with access_memory(agent, target) as memory:
         imported = memory.shown.source == Source.IMPORT
     # An update counts as `add` does. As a model's guess, it could never change what was moved here from Mem0.
     if imported and Source.IMPORT not in agent.sources and Source.USER_STATEMENT in agent.sources:
         changes = changes | {"source": Source.USER_STATEMENT}
-    return writing.correct(agent, target, changes)
+    return writing.correct(agent, target, changes, shows=shows)
 
 
 def _targets(agent: AgentActor, items: Sequence[Mapping[str, Any]]) -> list[tuple[int, UUID]]:

@@ -15,10 +15,9 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.reveals import Shown
 from governance.vocabulary import Scope
-from memories import deletion, history, lineage, restrictions, searching, staff_access, writing
+from memories import deletion, history, lineage, restrictions, searching, staff_access, uses, writing
 from memories.access import may_read, reachable
 from memories.models import Memory
-from memories.recall import traces
 from memories.vocabulary import Outcome
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
@@ -47,8 +46,8 @@ def memories(request: StaffRequest, id: UUID) -> HttpResponse:
         theirs = theirs.filter(id__in=[each.id for each in searching.search(theirs, query)])
     listed = listing(request, theirs, MemoryFilter, purpose=Purpose.objects.values_list("slug", "name"))
     rows = [each for each in listed.page.rows if may_read(actor, each, each.shown)]
-    uses = traces.use_counts([each.id for each in rows])
-    context = {"person": person, "listing": listed, "rows": rows, "uses": uses, "query": query}
+    used = uses.counts([each.id for each in rows])
+    context = {"person": person, "listing": listed, "rows": rows, "uses": used, "query": query}
     return render(request, "console/access/memories.html", context)
 
 
@@ -59,7 +58,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = staff_access.to_read(request.actor, id)
     shown = _readable(actor, id)
     moments, names = history.timeline(actor, shown), Names(actor, [shown.owner_id])
-    uses = traces.uses_of(actor, shown).order_by("-created_at")[:10]
+    latest = uses.deliveries(actor, list(uses.uses_of(actor, shown).order_by("-timestamp")[:10]))
     context = {
         "memory": shown,
         "person": names.person(shown.owner_id),
@@ -71,7 +70,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
             for each in moments
             if each.version
         },
-        "uses": [(use, names.agent(use.trace.agent_id)) for use in uses],
+        "uses": [(use, names.agent(use.event.agent_id)) for use in latest],
         "graph": lineage.graph(actor, shown),
     }
     return render(request, "console/access/memory.html", context)
