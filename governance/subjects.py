@@ -38,7 +38,10 @@ def visible_subjects(actor: Actor) -> QuerySet[Subject]:
 
 
 def access_subject(actor: Actor, subject_id: UUID) -> Subject:
-    return found(visible_subjects(actor).filter(id=subject_id).first())
+    """Someone who has been merged is found by their earlier id too, which old links and events have."""
+    visible = visible_subjects(actor)
+    merged = visible.filter(id__in=owners.merged_into([subject_id]).values("id"))
+    return found(visible.filter(id=subject_id).first() or merged.first())
 
 
 def find_subject(actor: Actor, external_id: str) -> Subject | None:

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from psycopg.errors import ForeignKeyViolation
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -22,13 +24,13 @@ from audit.log import TOKEN
 from governance import correlation
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.authentication import actor_for_key
-from governance.errors import Forbidden, Invalid, Refusal
+from governance.errors import Conflict, Forbidden, Invalid, Merged, Refusal
 from governance.events import record_refusal
 from governance.tenancy import in_tenant
 from memories import screening
-from memsteward.api.parsing import UnreadableBody
+from memsteward.api.parsing import UnreadableBody, can_be_read_again
 from memsteward.api.throttling import PerKey
-from memsteward.errors import PROBLEM_JSON, problem, status_of
+from memsteward.errors import PROBLEM_JSON, problem, refused, status_of
 
 CORRELATION_HEADER = "X-Correlation-ID"
 
@@ -71,8 +73,19 @@ class ApiView(APIView):
     actor: Actor
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        with ExitStack() as self._scope:
-            return super().dispatch(request, *args, **kwargs)
+        """A call whose person is merged away under it is rolled back, and finds the merged one next time."""
+        for _attempt in range(2):
+            try:
+                with ExitStack() as self._scope:
+                    return super().dispatch(request, *args, **kwargs)
+            except (Merged, IntegrityError) as error:
+                if not isinstance(error, Merged) and not isinstance(error.__cause__, ForeignKeyViolation):
+                    raise
+            if not can_be_read_again(request):
+                break
+        return refused(
+            request, Conflict(_("What this was for changed meanwhile. Send it again."), code="retry")
+        )
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -105,6 +118,8 @@ class ApiView(APIView):
 
     def handle_exception(self, exc: Exception) -> Response:
         # A failed action has rolled back its own savepoint, so the request's transaction can commit.
+        if isinstance(exc, Merged):
+            raise exc
         if isinstance(exc, Forbidden):
             match = self.request.resolver_match
             record_refusal(self.actor, (match and match.url_name) or "api", exc)

@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, RawPostDataException
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
@@ -50,6 +51,14 @@ def read_json(request: HttpRequest, max_bytes: int | None = None) -> Any:
         _inspect("body", field, 1)
         _inspect(field, value, 1)
     return data
+
+
+def can_be_read_again(request: HttpRequest) -> bool:
+    """A large body is read as a stream, and so only once."""
+    try:
+        return request.body is not None
+    except (RawPostDataException, RequestDataTooBig):
+        return False
 
 
 def _decode(body: bytes) -> Any:

@@ -12,6 +12,7 @@ from governance.permissions import Permission
 from memories import counts
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, endpoint
+from memsteward.api.linking import AliasSerializer
 
 _NEEDS = [Permission.SUBJECTS_LIST]
 
@@ -26,6 +27,7 @@ class TallySerializer(serializers.Serializer[counts.Tally]):
 class SubjectSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Ours, as in audit events")
     subject = serializers.CharField(source="external_id", help_text="Yours")
+    aliases = AliasSerializer(many=True)
     created_at = serializers.DateTimeField()
     memories = serializers.SerializerMethodField()
 
@@ -49,7 +51,7 @@ class Subjects(ApiView):
     )
     def get(self, call: Call) -> Response:
         """Counts and states, and no private text."""
-        people = subjects.visible_subjects(self.actor)
+        people = subjects.visible_subjects(self.actor).prefetch_related("aliases")
         if external_id := call.query.get("subject"):
             subject = subjects.find_subject(self.actor, external_id)
             people = people.filter(id=subject.id) if subject else people.none()

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import ActorType
+from governance import owners
 from governance.actors import StaffActor
 from governance.models import Agent, Application, Purpose, Staff, Subject, Team
 from governance.permissions import Permission
@@ -112,7 +113,9 @@ class Names:
 
     @cached_property
     def _subjects(self) -> dict[str, Subject]:
-        return {str(row.id): row for row in Subject.objects.filter(id__in=self._subject_ids)}
+        people = list(Subject.objects.filter(id__in=self._subject_ids))
+        people += owners.merged_into(self._subject_ids) if self._subject_ids else []
+        return {str(each): row for row in people for each in row.all_ids}
 
     @cached_property
     def _agents(self) -> dict[str, Agent]:

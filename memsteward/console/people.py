@@ -19,6 +19,7 @@ from memsteward.console.sentences import sentences
 from memsteward.forms import posted_search
 from memsteward.pages import FORM
 from memsteward.paging import page_of
+from workflows.people import index
 
 
 class PersonFilter(django_filters.FilterSet):
@@ -41,15 +42,21 @@ def people(request: StaffRequest) -> HttpResponse:
     teams = Team.objects.order_by("name").values_list("slug", "name")
     listed = listing(request, everyone, PersonFilter, team=teams)
     tallies = counts.tallies([person.id for person in listed.page.rows])
-    return render(request, "console/people.html", {"listing": listed, "tallies": tallies, "query": query})
+    similar = index.people_like(query[: subjects.MAX_EXTERNAL_ID]) if query else []
+    context = {"listing": listed, "tallies": tallies, "query": query, "similar": similar}
+    return render(request, "console/people.html", context)
 
 
 @staff_page(Permission.SUBJECTS_LIST)
 def person(request: StaffRequest, id: UUID) -> HttpResponse:
     subject = subjects.access_subject(request.actor, id)
-    latest = trail.visible_events(request.actor).filter(subject_id=id).order_by("-timestamp", "-id")[:10]
+    if subject.id != id:
+        return redirect("console:person", subject.id)
+    theirs = trail.visible_events(request.actor).filter(subject_id__in=subject.all_ids)
+    latest = theirs.order_by("-timestamp", "-id")[:10]
     context = {
         "person": subject,
+        "aliases": subject.aliases.all(),
         "tally": counts.tallies([id])[id],
         "choices": choices_of(id),
         "page": page_of(

@@ -18,7 +18,17 @@ from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.privacy_requests import package_download
 from workflows.models.packages import Package
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import access, answers, handling, intake, lifecycle, replies, restriction, settings
+from workflows.privacy import (
+    access,
+    answers,
+    handling,
+    identity,
+    intake,
+    lifecycle,
+    replies,
+    restriction,
+    settings,
+)
 from workflows.privacy.packages import downloads, storage
 from workflows.privacy.wording import MAX_WORDS
 
@@ -99,7 +109,8 @@ def ask(request: PersonRequest, kind: Type) -> HttpResponse:
 @person_page(FORM)
 def one_request(request: PersonRequest, id: UUID) -> HttpResponse:
     shown, form = access.access_request(request.actor, id), AnswerForm(request)
-    if shown.is_erasure and shown.is_open and not (shown.clarification_asked_on or shown.extended_on):
+    has_news = shown.clarification_asked_on or shown.extended_on or shown.awaits_proof
+    if shown.is_erasure and shown.is_open and not has_news:
         return redirect("portal:erasure", id)
     if form.is_valid():
         with form.showing_refusals():
@@ -114,6 +125,7 @@ def one_request(request: PersonRequest, id: UUID) -> HttpResponse:
         reply=replies.reply(shown),
         history=[step for step in shown.steps.all() if not step.is_internal],
         package=storage.live().filter(request=shown).first(),
+        in_doubt=identity.in_doubt(shown),
         restricts=restriction.in_force(shown),
         can_cancel=lifecycle.can_move(shown, lifecycle.Status.CANCELLED),
     )

@@ -24,6 +24,7 @@ from workflows.models.privacy import Candidate
 Reason = Candidate.Reason
 
 BATCH = 1000
+MAX_OFFERED = 20
 MAX_UNINDEXED = 2000  # with more, as after an upgrade or a large import, a search waits for the job
 
 
@@ -61,6 +62,12 @@ def similar(external_id: str) -> set[UUID]:
     unindexed = {each.id for each in _unindexed_people()[:MAX_UNINDEXED] if digests & _of_person(each)}
     indexed = MatchKey.objects.filter(digest__in=digests, subject__isnull=False)
     return unindexed | set(indexed.values_list("subject_id", flat=True))
+
+
+def people_like(external_id: str) -> QuerySet[Subject]:
+    """Return a few, to offer in place of an id that found no one."""
+    some = sorted(similar(external_id))[:MAX_OFFERED]
+    return Subject.objects.filter(id__in=some, erased_at=None).order_by("created_at")
 
 
 def search(external_id: str) -> dict[UUID, set[Reason]]:

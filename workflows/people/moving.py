@@ -110,8 +110,10 @@ def renew_digests(person_id: UUID, since: int) -> None:
     _update(noted, "name_digest")
 
     for approval in Approval.objects.filter(subject_id=person_id).select_related("run"):
-        digest = Act(approval.tool, approval.resource, approval.arguments).digest(approval.run)
-        Review.objects.filter(id=approval.review_id).exclude(digest="").update(digest=digest)
+        act = Act(approval.tool, approval.resource, approval.arguments)
+        Review.objects.filter(id=approval.review_id).exclude(digest="").update(
+            digest=act.digest(approval.run)
+        )
 
 
 def _own_columns() -> list[tuple[type[Model], str]]:

@@ -42,7 +42,7 @@ def go_on(actor: Actor, request: PrivacyRequest) -> None:
     if not matching.identify(actor, request):
         return
     lifecycle.matched(actor, request)
-    if _needs_no_approval(request) and not identity.in_doubt(request):
+    if needs_no_approval(request) and not identity.in_doubt(request):
         carry_out(actor, request)
 
 
@@ -105,7 +105,7 @@ def _approvers_needed(request: PrivacyRequest) -> int:
     return 2 if request.is_erasure and settings.current().second_officer else 1
 
 
-def _needs_no_approval(request: PrivacyRequest) -> bool:
+def needs_no_approval(request: PrivacyRequest) -> bool:
     from_an_agent = request.is_erasure and request.channel == PrivacyRequest.Channel.API
     return from_an_agent and not settings.current().erasure_waits_for_staff
 

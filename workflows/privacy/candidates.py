@@ -59,10 +59,14 @@ def merge_of(request: PrivacyRequest, picked: Subject) -> tuple[Subject, Subject
     return (picked, present) if merging.has_data(present) else (present, picked)
 
 
+def can_rename(request: PrivacyRequest) -> bool:
+    return request.is_open and not request.has_started and request.channel != PrivacyRequest.Channel.PORTAL
+
+
 def rename(actor: Actor, request: PrivacyRequest, external_id: str) -> None:
     """Put another id on a request that the caller has locked. What was decided under the old one lapses."""
     _require_unstarted(request)
-    if request.channel == PrivacyRequest.Channel.PORTAL:
+    if not can_rename(request):
         message = _("The person made this request in their own portal, so it cannot be about anyone else.")
         raise Conflict(message, code="from_portal")
     Candidate.objects.filter(request=request).delete()
@@ -100,6 +104,3 @@ def _record(actor: Actor, request: PrivacyRequest, candidates: list[Candidate], 
             for each in candidates
         ),
     )
-    if decision == Decision.DISMISSED and PrivacyRequest.Searched.DISMISSED not in request.searched:
-        request.searched = [*request.searched, PrivacyRequest.Searched.DISMISSED]
-        request.save()

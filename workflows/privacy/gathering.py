@@ -77,6 +77,10 @@ def resume(actor: Actor, request: PrivacyRequest) -> None:
         jobs.enqueue(actor, gather, request.id)
 
 
+def latest_job(request_id: UUID) -> Job | None:
+    return Job.objects.filter(kind=gather.name, target_id=request_id).order_by("created_at").last()
+
+
 def undecided(request: PrivacyRequest) -> int:
     return Mention.objects.filter(request=request, decision="").count()
 

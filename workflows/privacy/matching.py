@@ -17,6 +17,8 @@ from workflows.privacy.access import subject_of
 
 Searched, Type = PrivacyRequest.Searched, PrivacyRequest.Type
 
+MAX_LISTED = 100
+
 
 def identify(actor: Actor, request: PrivacyRequest) -> bool:
     """Look for the request's person as things stand now. Return False if it has to wait."""
@@ -33,8 +35,12 @@ def identify(actor: Actor, request: PrivacyRequest) -> bool:
         return False
     else:
         found = index.search(asked_for)
-        in_memories = [Searched.MEMORIES] if match_keys.in_memories(asked_for) else []
-        request.searched = [Searched.IDS, *in_memories]
+        done = {
+            Searched.IDS: True,
+            Searched.MEMORIES: bool(match_keys.in_memories(asked_for)),
+            Searched.DISMISSED: candidates_of(request).filter(decision=Candidate.Decision.DISMISSED).exists(),
+        }
+        request.searched = [each for each in done if done[each]]
         request.save()
     others = Subject.objects.filter(id__in=found)
     if subject and found:
@@ -61,6 +67,10 @@ def attach(request: PrivacyRequest, subject: Subject) -> None:
 
 def candidates_of(request: PrivacyRequest) -> QuerySet[Candidate]:
     return Candidate.objects.filter(request=request).select_related("subject").order_by("created_at", "id")
+
+
+def first_candidates(request: PrivacyRequest) -> list[Candidate]:
+    return list(candidates_of(request).order_by("decision", "created_at", "id")[:MAX_LISTED])
 
 
 def undecided(request: PrivacyRequest) -> QuerySet[Candidate]:

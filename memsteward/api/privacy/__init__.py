@@ -1,5 +1,6 @@
 from django.urls import path
 
+from memsteward.api import linking
 from memsteward.api.privacy import contents, requests, settings, steps
 
 _ONE = "privacy-requests/<uuid:id>"
@@ -13,6 +14,8 @@ urlpatterns = [
         path(f"{_ONE}/{route}", view.as_view(), name=f"request_{route.replace('-', '_')}")
         for route, view in steps.ROUTES.items()
     ),
+    path(f"{_ONE}/candidates/<uuid:candidate>", requests.OneCandidate.as_view(), name="decide_candidate"),
+    *linking.urlpatterns,
     path(f"{_ONE}/package", contents.Package.as_view(), name="request_package"),
     path(f"{_ONE}/mentions", contents.Mentions.as_view(), name="mentions"),
     path(f"{_ONE}/mentions/leave-out", contents.LeaveOutRest.as_view(), name="leave_out_mentions"),

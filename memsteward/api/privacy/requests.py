@@ -18,22 +18,33 @@ from memsteward.api.privacy.shapes import (
 )
 from memsteward.downloads import csv_download
 from memsteward.privacy_requests import RequestFilter
-from memsteward.strict import Choice, List, Object, String
-from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import access, approval, handling, register
+from memsteward.strict import Choice, Integer, List, Object, String
+from workflows.models.privacy import Candidate, PrivacyRequest
+from workflows.privacy import access, approval, candidates, handling, register
 from workflows.privacy.deadlines import Regime
 from workflows.privacy.intake import Filing
 
 _ORDERS = {"newest": "-created_at", "due": "due_on"}
 
 
-class RequestAmendment(Object):
+class RequestParticulars(Object):
     regime = Choice(Regime.values, required=False, help_text="By default the settings’, which start as gdpr")
     received_on = Day(required=False, help_text="When it first reached anyone in the organisation")
     reference = String(required=False, allow_blank=True, help_text="Such as a ticket’s number; never a name")
 
 
-class NewPrivacyRequest(RequestAmendment):
+class RequestAmendment(RequestParticulars):
+    subject = String(
+        required=False, help_text="Until it has started. Approvals and identity checks then lapse"
+    )
+
+
+class CandidateDecision(Object):
+    decision = Choice(Candidate.Decision.values)
+    may_delete = Integer(required=False, min_value=0, help_text="As for a merge, if picking makes one")
+
+
+class NewPrivacyRequest(RequestParticulars):
     subject = String()
     type = Choice(PrivacyRequest.Type.values)
     details = String(required=False, allow_blank=True, help_text="What the person asks, in their words")
@@ -85,13 +96,30 @@ class OneRequest(ApiView):
         return Response(in_full(self, id))
 
 
+class OneCandidate(ApiView):
+    @endpoint(
+        "Pick or dismiss a candidate",
+        needs=[Permission.REQUESTS_WRITE],
+        body=CandidateDecision,
+        replies={200: PrivacyRequestSerializer},
+        replay=AS_IT_STANDS,
+    )
+    def post(self, call: Call, id: UUID, candidate: UUID) -> Response:
+        """Picking someone when the request has its person already merges the two."""
+        candidates.decide(self.actor, id, candidate, **call.body)
+        return Response(in_full(self, id))
+
+
 class ExportRegister(ApiView):
     @endpoint(
         "Export the register of privacy requests",
         needs=[Permission.REQUESTS_READ],
+        query={"subject": forms.CharField(required=False)},
         filters=RequestFilter,
         replies={(200, "text/csv"): OpenApiTypes.STR},
     )
     def get(self, call: Call) -> StreamingHttpResponse:
-        requests = RequestFilter(self.request.query_params, access.visible_requests(self.actor)).qs
+        subject = call.query.get("subject")
+        theirs = access.requests_of(self.actor, subject) if subject else access.visible_requests(self.actor)
+        requests = RequestFilter(self.request.query_params, theirs).qs
         return csv_download("privacy-requests", register.export(self.actor, requests))

@@ -12,8 +12,8 @@ from governance.permissions import Permission
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Replay
 from workflows.erasure import receipts
-from workflows.models.privacy import PrivacyRequest, RequestStep
-from workflows.privacy import register, replies, restriction
+from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
+from workflows.privacy import identity, matching, register, replies, restriction
 from workflows.privacy.access import access_request
 from workflows.privacy.deadlines import Regime
 from workflows.privacy.gathering import undecided
@@ -47,6 +47,10 @@ class PrivacyRequestSummarySerializer(serializers.Serializer[Any]):
     acknowledge_by = serializers.DateField(allow_null=True)
     acknowledged_on = serializers.DateField(allow_null=True)
     identity_confirmed_on = serializers.DateField(allow_null=True)
+    proof_asked_on = serializers.DateField(allow_null=True)
+    awaits_match = serializers.BooleanField(
+        help_text="It is `waiting` to learn who is meant, and has not started"
+    )
     extended_on = serializers.DateField(allow_null=True)
     runs_at = serializers.DateTimeField(allow_null=True, help_text="When an erasure from the portal starts")
     nothing_held = serializers.BooleanField()
@@ -74,7 +78,18 @@ class PackageSerializer(serializers.Serializer[Any]):
     expires_at = serializers.DateTimeField()
 
 
+class CandidateSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    subject = serializers.CharField(allow_null=True, help_text="Null without `subjects:list`")
+    subject_id = serializers.UUIDField()
+    reasons = serializers.ListField(child=serializers.ChoiceField(Candidate.Reason.values))
+    decision = serializers.ChoiceField(Candidate.Decision.values, allow_null=True)
+
+
 class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
+    candidates = CandidateSerializer(many=True, help_text="Who may be meant: up to 100, the undecided first")
+    searched = serializers.ListField(child=serializers.ChoiceField(PrivacyRequest.Searched.values))
+    identity_in_doubt = serializers.BooleanField(help_text="The last identity check failed")
     details = serializers.CharField(allow_blank=True)
     purposes = serializers.ListField(child=serializers.CharField())
     deadline = DeadlineStepSerializer(many=True, help_text="How `due_on` was worked out")
@@ -98,7 +113,10 @@ def summaries(requests: Sequence[PrivacyRequest]) -> Any:
 def in_full(view: ApiView, request_id: UUID) -> Any:
     request = access_request(view.actor, request_id)
     for_staff = view.actor.can(Permission.REQUESTS_READ)
+    proposed = [] if view.actor.subject_id else matching.first_candidates(request)
     more = {
+        "candidates": [_candidate(view, request, each) for each in proposed],
+        "identity_in_doubt": identity.in_doubt(request),
         "details": request.details,
         "deadline": standing(request).deadline.steps,
         "history": [step for step in request.steps.all() if for_staff or not step.is_internal],
@@ -112,6 +130,17 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
 
 
 AS_IT_STANDS = Replay(lambda data: data["id"], in_full)
+
+
+def _candidate(view: ApiView, request: PrivacyRequest, candidate: Candidate) -> dict[str, Any]:
+    is_meant = candidate.subject_id == request.subject_id
+    return {
+        "id": candidate.id,
+        "subject": candidate.subject.external_id if view.actor.can(Permission.SUBJECTS_LIST) else None,
+        "subject_id": candidate.subject_id,
+        "reasons": candidate.reasons if view.actor.can(Permission.REQUESTS_READ) else [],
+        "decision": Candidate.Decision.PICKED if is_meant else candidate.decision or None,
+    }
 
 
 def _summary(request: PrivacyRequest, subject: str | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from memsteward.api.endpoint import Call, endpoint
 from memsteward.api.privacy.shapes import AS_IT_STANDS, Day, PrivacyRequestSerializer, in_full
 from memsteward.strict import Boolean, Choice, Integer, List, Object, String
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import answers, approval, gathering, handling, restriction
+from workflows.privacy import answers, approval, candidates, gathering, handling, restriction
 from workflows.privacy.access import FILE
 
 
@@ -83,6 +83,7 @@ def _step(
 
 ROUTES = {
     "approve": _step("Approve a privacy request, which starts it", approval.approve, RequestApproval),
+    "dismiss-candidates": _step("Dismiss every undecided candidate", candidates.dismiss_rest),
     "acknowledge": _step("Record that a request was acknowledged", handling.acknowledge, RequestDay),
     "ask-for-proof": _step(
         "Record that proof of identity was asked for", handling.ask_for_proof, ProofWanted

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from memsteward.console.privacy import contents, queue, settings, single, steps
+from memsteward.console import linking
+from memsteward.console.privacy import candidates, contents, queue, settings, single, steps
 
 _ONE = "requests/<uuid:id>"
 
@@ -10,6 +11,10 @@ urlpatterns = [
     path("requests/export", queue.export, name="export_register"),
     path("requests/settings", settings.desk_settings, name="desk_settings"),
     path(_ONE, single.one_request, name="request"),
+    path(f"{_ONE}/candidates/dismiss", candidates.dismiss_rest, name="dismiss_candidates"),
+    path(f"{_ONE}/candidates/<uuid:candidate>/pick", candidates.pick, name="pick_candidate"),
+    path(f"{_ONE}/candidates/<uuid:candidate>/dismiss", candidates.dismiss, name="dismiss_candidate"),
+    *linking.urlpatterns,
     path(f"{_ONE}/release", contents.release, name="request_release"),
     path(f"{_ONE}/package", contents.package, name="request_package"),
     path(f"{_ONE}/mentions", contents.mentions_found, name="mentions"),

@@ -13,7 +13,9 @@ from governance import grants
 from governance.match_keys import fold
 from governance.models.base import found
 from governance.permissions import Permission
+from memories import held
 from memories.models import Memory
+from memories.vocabulary import Outcome
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
 from memsteward.console.privacy.fields import Lines
@@ -27,6 +29,23 @@ from workflows.privacy.access import access_request
 from workflows.privacy.packages import downloads
 
 _PAGE_SIZE = 30
+
+_CORRECTED = {
+    Outcome.STORED: (messages.SUCCESS, gettext_lazy("The memory is corrected.")),
+    Outcome.DUPLICATE: (messages.INFO, gettext_lazy("The memory says that already, so nothing changed.")),
+    Outcome.PENDING_CONSENT: (
+        messages.WARNING,
+        gettext_lazy(
+            "The correction waits for the person’s consent. Until then, the earlier wording stands."
+        ),
+    ),
+    Outcome.PENDING_REVIEW: (
+        messages.WARNING,
+        gettext_lazy(
+            "The correction waits for the person to accept it. Until then, the earlier wording stands."
+        ),
+    ),
+}
 
 
 class MentionForm(Form):
@@ -78,7 +97,7 @@ def decide_mention(request: StaffRequest, id: UUID, mention: UUID) -> HttpRespon
         request,
         "console/privacy/quoting.html",
         form,
-        quote=reading.text,
+        quote=reading.as_given,
         title=_("Redact a mention"),
         verb=_("Redact"),
     )
@@ -122,8 +141,9 @@ def correct(request: StaffRequest, id: UUID, memory: UUID) -> HttpResponse:
     form = CorrectionForm(request)
     if form.is_valid():
         with form.showing_refusals():
-            if form.accepts(corrections.correct(request.actor, id, memory, form.cleaned_data["text"])):
-                messages.success(request, _("The memory is corrected."))
+            admission = corrections.correct(request.actor, id, memory, form.cleaned_data["text"])
+            if form.accepts(admission):
+                messages.add_message(request, *_CORRECTED[admission.outcome])
                 return redirect("console:request_memories", id)
     form.initial["text"] = quote = _text(request, id, memory)
     return render_form(
@@ -140,7 +160,8 @@ def correct(request: StaffRequest, id: UUID, memory: UUID) -> HttpResponse:
 def remove(request: StaffRequest, id: UUID, memory: UUID) -> HttpResponse:
     if request.method == "POST":
         corrections.remove(request.actor, id, memory)
-        messages.success(request, _("The memory is deleted."))
+        kept = _("The memory is deleted. A hold keeps its text, out of every agent’s reach.")
+        messages.success(request, kept if held.is_held(memory) else _("The memory is deleted."))
         return redirect("console:request_memories", id)
     context = {
         "title": _("Delete this memory?"),

@@ -47,7 +47,8 @@ class RequestForm(ParticularsForm):
         label=gettext_lazy("The person’s id"),
         max_length=MAX_EXTERNAL_ID,
         help_text=gettext_lazy(
-            "Exactly as your agents know them. It can be someone of whom nothing is held."
+            "As your agents know them, or the address or number that they gave. If no one has it, "
+            "we look for near matches."
         ),
     )
     type = forms.ChoiceField(label=gettext_lazy("Type"), choices=PrivacyRequest.Type.choices)
@@ -98,9 +99,9 @@ def new(request: StaffRequest) -> HttpResponse:
     return render_form(request, "console/form.html", form, title=_("Enter a request"), verb=_("Enter it"))
 
 
-@staff_page(Permission.REQUESTS_READ)
+@staff_page(Permission.REQUESTS_READ, FORM)
 def export(request: StaffRequest) -> StreamingHttpResponse:
-    chosen = RequestFilter(request.GET, access.visible_requests(request.actor))
+    chosen = RequestFilter(request.GET, _matching(request, posted_search(request)))
     if not chosen.is_valid():
         raise Invalid("filters", _("One of the filters cannot be read. Go back and mend it."))
     return csv_download("privacy-requests", register.export(request.actor, chosen.qs))

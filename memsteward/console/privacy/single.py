@@ -5,14 +5,24 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from governance import grants
-from governance.models import Job
 from governance.permissions import Permission
 from governance.purposes import all_purposes
+from memories import counts
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
 from workflows.models.packages import Mention, MentionSearch, Package
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import access, gathering, identity, lifecycle, register, replies, restriction, settings
+from workflows.privacy import (
+    access,
+    gathering,
+    identity,
+    lifecycle,
+    matching,
+    register,
+    replies,
+    restriction,
+    settings,
+)
 from workflows.privacy.approval import objected_to
 from workflows.privacy.packages import storage
 from workflows.privacy.standing import standing
@@ -20,6 +30,8 @@ from workflows.privacy.standing import standing
 
 @staff_page(Permission.REQUESTS_READ)
 def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
+    # Read ahead of the request, so that a job which ends in between is polled for once more.
+    job = gathering.latest_job(id)
     actor, shown = request.actor, access.access_request(request.actor, id)
     names = Names(actor, [shown.subject_id])
     others = access.visible_requests(actor).filter(lookup=shown.lookup).exclude(id=id)
@@ -39,15 +51,32 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "copy_comes_first": shown.is_erasure
         and others.filter(PrivacyRequest.OPEN, type__in=Package.Kind.values).exists(),
         "has_grant": shown.subject_id and grants.live_grant(actor, shown.subject_id),
+        "job": job,
+        "polls": _is_at_work(shown) or (job is not None and job.finished_at is None),
         **_gathering(shown),
+        **_candidates(shown),
     }
     return render(request, "console/privacy/request.html", context)
 
 
-def _gathering(shown: PrivacyRequest) -> dict[str, Any]:
-    jobs = Job.objects.filter(kind=gathering.gather.name, target_id=shown.id)
+def _is_at_work(shown: PrivacyRequest) -> bool:
+    if shown.awaits_match:
+        return not matching.undecided(shown).exists()
+    return shown.status == shown.Status.RUNNING and shown.type in Package.Kind.values
+
+
+def _candidates(shown: PrivacyRequest) -> dict[str, Any]:
+    listed, undecided = matching.first_candidates(shown), matching.undecided(shown).count()
+    tallies = counts.tallies([each.subject_id for each in listed])
     return {
-        "job": jobs.order_by("created_at").last(),
+        "candidates": [(each, tallies[each.subject_id]) for each in listed],
+        "undecided_candidates": undecided if shown.is_open else 0,
+        "more_candidates": max(undecided - len(listed), 0),
+    }
+
+
+def _gathering(shown: PrivacyRequest) -> dict[str, Any]:
+    return {
         "search": MentionSearch.objects.filter(request=shown, subject__erased_at=None).first(),
         "mentions": Mention.objects.filter(request=shown).count(),
         "undecided": gathering.undecided(shown),

@@ -1,7 +1,7 @@
 """The things that an officer can do to a request. Each is a form whose fields go to one action."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from django import forms
@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from django_stubs_ext import StrOrPromise
 
 from governance.permissions import Permission
+from governance.subjects import MAX_EXTERNAL_ID
 from memories import consent
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.privacy.fields import Lines, PastDay, Words
@@ -20,7 +21,17 @@ from memsteward.console.privacy.queue import ParticularsForm
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import access, answers, approval, handling, restriction, settings
+from workflows.privacy import (
+    access,
+    answers,
+    approval,
+    candidates,
+    handling,
+    identity,
+    register,
+    restriction,
+    settings,
+)
 
 Type = PrivacyRequest.Type
 
@@ -36,6 +47,25 @@ class Step:
     act: Callable[..., PrivacyRequest]
     fields: Mapping[str, forms.Field] = field(default_factory=dict)
     is_final: bool = False
+    reports: Callable[[PrivacyRequest], str] = lambda request: _("That is recorded.")
+
+
+def _after_approval(request: PrivacyRequest) -> str:
+    if request.awaits_match:
+        return _("Nothing has started: first it has to be settled who is meant.")
+    return _("The request has started.") if request.is_open else _("The request is completed.")
+
+
+def _after_a_check(request: PrivacyRequest) -> str:
+    if not identity.in_doubt(request):
+        return _("That is recorded.")
+    if request.is_erasure and request.has_started:
+        return _("That is recorded. The erasure has begun, and cannot be stopped.")
+    return _("That is recorded. Nothing is done or given out until a check passes.")
+
+
+def _after_asking(request: PrivacyRequest) -> str:
+    return _("That is recorded. Nothing is emailed, so send them the words below.")
 
 
 STEPS = {
@@ -55,7 +85,7 @@ STEPS = {
     "identity": Step(
         gettext_lazy("Record an identity check"),
         gettext_lazy(
-            "Ask for no more than you need. Under the UK GDPR, the month starts when it first passes."
+            "A routine check moves no deadline. One that fails holds the request up until one passes."
         ),
         handling.check_identity,
         {
@@ -63,12 +93,27 @@ STEPS = {
             "on": PastDay(label=gettext_lazy("On")),
             "confirmed": forms.BooleanField(label=gettext_lazy("It passed"), required=False, initial=True),
         },
+        reports=_after_a_check,
+    ),
+    "proof": Step(
+        gettext_lazy("Ask for proof of identity"),
+        gettext_lazy(
+            "Only with a reasonable doubt, and for no more than you need. Under the UK GDPR, the month "
+            "then starts when the proof comes."
+        ),
+        handling.ask_for_proof,
+        {
+            "reason": Words(label=gettext_lazy("What you need"), help_text=_READ_BY_THEM),
+            "on": PastDay(label=gettext_lazy("Asked on")),
+        },
+        reports=_after_asking,
     ),
     "ask": Step(
         gettext_lazy("Ask them to clarify"),
-        gettext_lazy("They can answer in the portal. Only under the UK GDPR does the clock stop meanwhile."),
+        gettext_lazy("They can answer in the portal. The clock stops only for access under the UK GDPR."),
         handling.ask_to_clarify,
         {"question": Words(label=gettext_lazy("Your question"), help_text=_READ_BY_THEM)},
+        reports=_after_asking,
     ),
     "clarify": Step(
         gettext_lazy("Record their answer"),
@@ -126,6 +171,15 @@ STEPS = {
     ),
 }
 
+_SUBJECT = forms.CharField(
+    label=gettext_lazy("The person’s id"),
+    required=False,
+    empty_value=None,
+    max_length=MAX_EXTERNAL_ID,
+    help_text=gettext_lazy(
+        "If you change it, approvals and identity checks lapse, and we look for them afresh."
+    ),
+)
 _NAMES = Lines(
     label=gettext_lazy("Other names to search for (optional)"),
     required=False,
@@ -141,15 +195,19 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
     if name == "approve":
         if shown.is_erasure:
             return redirect("console:erasure", id)  # its preview does the approving
-        step = _approval(shown)
+        if shown.awaits_match:
+            return redirect("console:request", id)
+        step = replace(_approval(shown), reports=_after_approval)
     particulars = {each: getattr(shown, each) for each in ParticularsForm.base_fields}
+    if name == "amend" and candidates.can_rename(shown):
+        step = replace(step, fields={"subject": _SUBJECT, **step.fields})
+        particulars["subject"] = register.names([shown])[id]
     form = type("StepForm", (Form,), dict(step.fields))(
         request, initial={"on": settings.current().today, **particulars}
     )
     if form.is_valid():
         with form.showing_refusals():
-            step.act(request.actor, id, **form.cleaned_data)
-            messages.success(request, _("That is recorded."))
+            messages.success(request, step.reports(step.act(request.actor, id, **form.cleaned_data)))
             return redirect("console:request", id)
     return render_form(
         request, "console/privacy/step.html", form, shown=shown, step=step, title=step.verb, verb=step.verb
@@ -159,10 +217,7 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
 def _approval(shown: PrivacyRequest) -> Step:
     subject = access.subject_of(shown)
     if subject is None:
-        about = _(
-            "No one with this id is remembered. If that still holds, the answer is that you hold nothing."
-        )
-        return Step(_("Search and answer"), about, approval.approve)
+        return _for_a_stranger(shown)
     if shown.type == Type.OBJECTION:
         affected = [
             consent.affected_by_withdrawal(subject.id, slug, ()) for slug in approval.objected_to(shown)
@@ -189,3 +244,16 @@ def _approval(shown: PrivacyRequest) -> Step:
         ),
     }[Type(shown.type)]
     return Step(verb, about, approval.approve, {"names": _NAMES} if shown.type == Type.ACCESS else {})
+
+
+def _for_a_stranger(shown: PrivacyRequest) -> Step:
+    if shown.type == Type.ACCESS:
+        about = _(
+            "No one has this id. A job searches other people’s memories for it, and asks connected stores."
+        )
+        return Step(_("Search and answer"), about, approval.approve, {"names": _NAMES})
+    if shown.type in {Type.OBJECTION, Type.RESTRICTION}:
+        about = _("No one has this id yet. We keep it, so that their no applies when an agent meets them.")
+        return Step(_("Keep it for when they appear"), about, approval.approve)
+    about = _("No one has this id. We look once more, and the answer says where.")
+    return Step(_("Search and answer"), about, approval.approve)

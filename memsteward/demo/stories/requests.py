@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memsteward.demo.company import COMPLIANCE, HELPDESK, PERSON
 from memsteward.demo.stage import Stage, Story
+from workflows.people import linking
 from workflows.privacy import answers, approval, handling, intake, settings
 from workflows.privacy.intake import Filing
 
@@ -42,6 +43,12 @@ def the_privacy_desk(stage: Stage) -> Story:
     unclear = enter("objection", "ivan.example", 3, regime="uk_gdpr", details="Please stop the suggestions.")
     handling.ask_to_clarify(officer, unclear, "Do you mean the lunch suggestions, or all assistants?")
     yield 3
+    linking.add_alias(officer, PERSON, "lena.sample@demo.example", "email")
+    linking.add_alias(officer, PERSON, "+353 20 912 3456", "phone")
+    stage.tell(HELPDESK, "cust_8841", "Writes from greta.madeup@demo.example")
+    stage.tell(HELPDESK, "cust_8841", "Prefers parcels left with the neighbour")
+    stage.tell(HELPDESK, "nils.pretend", "Forwards the newsletter to greta.madeup@demo.example")
+    enter("access", "Greta.Madeup@demo.example", 1, reference="Ticket 5296")
     enter("portability", "lucia.mock", 1, regime="ccpa", reference="Ticket 5301")
     details = "The planning assistant keeps assuming that I work full time. I work four days a week."
     intake.receive(stage.visit(PERSON), Filing(type="correction", details=details))

@@ -201,3 +201,53 @@ def test_officers_are_reminded_before_a_deadline(acme, desk, clock, settings, ma
     assert "1 day overdue" in sent_on(4, 19)
     desk.do(request, "cancel")
     assert sent_on(4, 20) == ""
+
+
+def test_a_failed_identity_check_holds_a_package_up_until_one_passes(acme, desk):
+    acme.agent.remember("Likes tea")
+    request, console = desk.file("access"), acme.console("compliance")
+    desk.do(request, "identity", method="Called back")
+    desk.do(request, "approve")
+    assert "every 2s" in console.get(f"/console/requests/{request}").content.decode()
+    desk.do(request, "identity", method="The number was a stranger's", confirmed=False)
+    work()
+    held = desk.read(request)
+    assert (held["status"], held["package"], held["identity_confirmed_on"]) == ("waiting", None, None)
+    assert refusal(desk.post(request, "release")) == (409, "identity_in_doubt")
+    assert "Identity The last check failed" in words(console.get(f"/console/requests/{request}"))
+
+    desk.do(request, "identity", method="Came in with a passport")
+    work()
+    assert desk.read(request)["package"]["size"] > 0
+    desk.ask_for_access("alice", request)
+    assert (
+        "cannot hand over" in desk.do(request, "identity", method="It was forged", confirmed=False)["reply"]
+    )
+
+
+def test_redacting_again_keeps_what_was_blacked_out(acme, desk):
+    acme.share("Alice told Bob and Carol about the rota", subject="dora")
+    request = desk.run("access")
+    (mention,) = desk.api.results(f"/privacy-requests/{request}/mentions")
+    for passage in ("Bob", "Carol"):
+        desk.do(request, f"mentions/{mention['id']}", decision="redact", hide=[passage])
+    page = words(acme.console("compliance").get(f"/console/requests/{request}/mentions/{mention['id']}"))
+    assert "Alice told █████ and █████ about the rota" in page
+
+
+def test_the_export_follows_the_search(acme, desk):
+    odd = '"><b>x'
+    for name in ("alice", odd):
+        desk.file("access", name)
+    console = acme.console("auditor")
+    assert (
+        'value="&quot;&gt;&lt;b&gt;x">Export these'
+        in console.post("/console/requests", {"query": odd}).content.decode()
+    )
+    exports = (
+        console.post("/console/requests/export", {"query": odd}),
+        acme.auditor.get("/privacy-requests/export", subject=odd),
+    )
+    for export in exports:
+        (row,) = csv.DictReader(io.StringIO(export.getvalue().decode("utf-8-sig")))
+        assert row["person"] == odd

@@ -93,3 +93,15 @@ def test_lifting_one_restriction_leaves_another_and_a_restore_undoes_neither(acm
     assert acme.agent.recalled("tea") == []
     assert acme.agent.write("Likes jazz", "newcomer").status_code == 422
     assert [desk.read(each)["restricts"] for each in (lifted, standing)] == [False, True]
+
+
+def test_a_correction_that_waits_for_consent_is_not_called_done(acme, desk):
+    memory, request = acme.agent.remember("Avoids sugar"), desk.run("correction", details="It is diabetes")
+    desk.ask_for_access("alice", request)
+    console, path = acme.console("compliance"), f"/console/requests/{request}/memories/{memory}/correct"
+    assert "says that already" in words(console.post(path, {"text": "Avoids sugar"}, follow=True))
+    page = words(console.post(path, {"text": "Has diabetes"}, follow=True))
+    assert ("waits for the person’s consent" in page, "is corrected" in page) == (True, False)
+    answered = desk.do(request, "complete", answer="Entered")
+    assert "corrected" not in [step["kind"] for step in answered["history"]]
+    assert "waits for your yes" in answered["reply"]

@@ -59,7 +59,7 @@ API = {
 CONSOLE = {
     **form("requests", READERS, {"query": "alice"}, 200),
     **form("new_request", OFFICERS, ALICE | PARTICULARS | {"type": "access"}),
-    "GET export_register": Row(READERS),
+    **form("export_register", READERS, {"query": "alice"}, 200),
     "GET desk_settings": Row(READERS),
     "POST desk_settings": Row(OFFICERS, 302, body=SETTINGS),
     **{
@@ -69,7 +69,9 @@ CONSOLE = {
     **{
         key: row
         for name, (target, body) in (
-            STEPS | {"amend": ("open", PARTICULARS), "clarify": ("asked", ANSWER), "cancel": ("open", WHY)}
+            STEPS
+            | {"amend": ("open", PARTICULARS), "clarify": ("asked", ANSWER), "cancel": ("open", WHY)}
+            | {"proof": ("open", WHY | {"on": TODAY})}
         ).items()
         for key, row in form(f"request_{name}", OFFICERS, body, target=target).items()
     },
