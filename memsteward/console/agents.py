@@ -109,6 +109,10 @@ def edit(request: StaffRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             agents.update_agent(request.actor, AgentSpec(slug=slug, **form.cleaned_data))
-            messages.success(request, _("Saved. Its keys follow at once."))
+            if asking.is_waiting(shown.id):
+                waits = _("Saved, but what widens its access to private data waits for a second approver.")
+                messages.warning(request, waits)
+            else:
+                messages.success(request, _("Saved. Its keys follow at once."))
             return redirect("console:agent", slug)
     return render_form(request, "console/form.html", form, title=_("Change %s") % shown.name, verb=_("Save"))

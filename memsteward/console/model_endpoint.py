@@ -54,8 +54,10 @@ def edit(request: StaffRequest) -> HttpResponse:
     )
     if form.is_valid():
         with form.showing_refusals():
-            model_endpoints.set_endpoint(request.actor, **form.cleaned_data)
-            messages.success(request, _("Saved. Use Test to check that it answers."))
+            if model_endpoints.set_endpoint(request.actor, **form.cleaned_data).awaits_approval:
+                messages.warning(request, _("Saved. Nothing is sent to it until a second person approves."))
+            else:
+                messages.success(request, _("Saved. Use Test to check that it answers."))
             return redirect("console:policy")
     return render_form(request, "console/form.html", form, title=_("Model endpoint"), verb=_("Save"))
 
@@ -73,5 +75,5 @@ def try_it(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.SETUP_WRITE, POST)
 def remove(request: StaffRequest) -> HttpResponse:
     model_endpoints.remove_endpoint(request.actor)
-    messages.success(request, _("Removed. No content leaves this server."))
+    messages.success(request, _("Removed. Nothing more is sent to that model."))
     return redirect("console:policy")

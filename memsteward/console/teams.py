@@ -16,6 +16,7 @@ from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
+from workflows.people import index
 
 
 class TeamForm(Form):
@@ -47,12 +48,26 @@ def team(request: StaffRequest, slug: str) -> HttpResponse:
     shown, form = teams.access_team(request.actor, slug), MemberForm(request)
     if form.is_valid():
         with form.showing_refusals():
-            teams.add_member(request.actor, slug, form.cleaned_data["subject"])
-            messages.success(request, _("Added. Agents can recall this team’s memories for them."))
+            _add(request, slug, form.cleaned_data["subject"])
             return redirect("console:team", slug)
     page = page_of(shown.members.select_related("subject"), request.GET.get("cursor"), 30)
     reviewers = staff.visible_staff(request.actor).filter(team_ids__contains=[shown.id])
     return render_form(request, "console/team.html", form, team=shown, page=page, reviewers=reviewers)
+
+
+def _add(request: StaffRequest, slug: str, external_id: str) -> None:
+    member = teams.add_member(request.actor, slug, external_id)
+    if member.created_at < request.actor.started_at:
+        messages.info(request, _("They are in this team already."))
+    elif member.subject.created_at < request.actor.started_at:
+        messages.success(request, _("Added. Agents can recall this team’s memories for them."))
+    else:
+        messages.success(request, _("Added, as someone new: no agent has used that id yet."))
+        if similar := index.people_like(external_id).exclude(id=member.subject_id):
+            names = ", ".join(each.external_id for each in similar)
+            messages.warning(
+                request, _("If you meant someone who is known already, these come close: %s") % names
+            )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)

@@ -73,8 +73,10 @@ def choose(request: PersonRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         raise Invalid("granted", _("The form was incomplete. Go back and try again."))
     granted, category = form.cleaned_data["granted"], form.cleaned_data["category"]
-    record = consent.choose(request.actor, None, purpose.slug, granted, [category] if category else [])
-    if granted:
+    categories = [category] if category else []
+    affected = consent.affected_by_withdrawal(request.actor.subject_id, purpose.slug, categories)
+    record = consent.choose(request.actor, None, purpose.slug, granted, categories)
+    if granted or not affected:
         messages.success(request, _("Saved."))
     else:
         done = _("Done. Assistants have stopped using those memories, and we are deleting them.")

@@ -44,6 +44,9 @@ def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
         messages.error(request, _("This changed after you opened it. Read it again."))
     elif (admission := writing.correct(request.actor, id, {})).outcome == Outcome.REJECTED:
         messages.error(request, " ".join(reason.message for reason in admission.reasons))
+    elif admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
+        messages.warning(request, _("One more step: it counts as your own word once you agree to it below."))
+        return redirect("portal:memories")
     else:
         messages.success(request, _("Confirmed. It now counts as your own word."))
     return redirect("portal:memory", id)
@@ -59,7 +62,7 @@ def share(request: PersonRequest, id: UUID) -> HttpResponse:
             if form.accepts(admission):
                 known = admission.outcome == Outcome.DUPLICATE
                 sent = (
-                    _("That team has this already.")
+                    _("That team has this already, or it waits for our staff.")
                     if known
                     else _("It is shared once our staff have approved it.")
                 )

@@ -47,7 +47,7 @@ def the_privacy_desk(stage: Stage) -> Story:
     linking.add_alias(officer, PERSON, "+353 20 912 3456", "phone")
     stage.tell(HELPDESK, "cust_8841", "Writes from greta.madeup@demo.example")
     stage.tell(HELPDESK, "cust_8841", "Prefers parcels left with the neighbour")
-    stage.tell(HELPDESK, "nils.pretend", "Forwards the newsletter to greta.madeup@demo.example")
+    stage.tell(HELPDESK, "ken.demo", "Shares a locker with greta.madeup@demo.example")
     enter("access", "Greta.Madeup@demo.example", 1, reference="Ticket 5296")
     enter("portability", "lucia.mock", 1, regime="ccpa", reference="Ticket 5301")
     details = "The planning assistant keeps assuming that I work full time. I work four days a week."
