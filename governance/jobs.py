@@ -48,7 +48,7 @@ class Progress:
 
 
 # A job that ran ahead of the journal's replay could remove what a hold is about to keep again.
-_AFTER_THE_REPLAY = Progress("waiting for the journal", remaining=1, wait=timedelta(seconds=5))
+AFTER_THE_REPLAY = Progress("waiting for the journal", remaining=1, wait=timedelta(seconds=5))
 
 Batch = Callable[[SystemActor, Job], Progress]
 
@@ -144,7 +144,7 @@ def _advance(job: Job) -> None:
     correlation.current.set(job.correlation_id)
     try:
         with in_tenant(job.tenant_id):
-            progress = KINDS[job.kind].batch(actor, job) if holds.are_current() else _AFTER_THE_REPLAY
+            progress = KINDS[job.kind].batch(actor, job) if holds.are_current() else AFTER_THE_REPLAY
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.id, job.kind)
         _note_failure(job, error)

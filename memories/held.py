@@ -7,26 +7,35 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from governance import holds
 from governance.models import Hold
 from governance.subjects import selves
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
 from governance.vocabulary import Scope
 from memories.models import Memory, Version
 
 
-def covered(memory: str = "") -> Q:
+def homes() -> list[UUID]:
+    """Return the tenants that a hold or an erasure reaches into: its own, and that of global memories."""
+    return list(dict.fromkeys([current_tenant_id(), INSTALLATION_ID]))
+
+
+def covered(memory: str = "", *, without: Hold | None = None) -> Q:
     """Match the memories under a hold, or the rows whose field `memory` is one.
 
     A hold on a person covers their own memories, and the shared ones that they had a hand in.
     """
     key, scope = (f"{memory}_id", f"{memory}__scope") if memory else ("id", "scope")
-    from_them = Version.objects.filter(memory_id=OuterRef(key), worked_for_id__in=holds.held_subject_ids())
+    people, chosen = holds.coverage(without)
+    from_them = Version.objects.filter(memory_id=OuterRef(key), worked_for_id__in=people)
     return (
-        Q(owner_id__in=holds.held_subject_ids())
-        | Q(**{f"{key}__in": holds.held_memory_ids()})
+        Q(owner_id__in=people)
+        | Q(**{f"{key}__in": chosen})
         | (~Q(**{scope: Scope.USER}) & Q(Exists(from_them)))
     )
 
 
 def is_held(memory_id: UUID) -> bool:
-    return Memory.objects.filter(covered(), id=memory_id).exists()
+    memory = Memory.objects.filter(id=memory_id)
+    with within(current_tenant_id() if memory.exists() else INSTALLATION_ID):
+        return memory.filter(covered()).exists()
 
 
 def hidden_for(subject_id: UUID) -> QuerySet[Memory]:
@@ -35,7 +44,7 @@ def hidden_for(subject_id: UUID) -> QuerySet[Memory]:
 
 
 def kept_by(hold: Hold) -> QuerySet[Memory]:
-    """Return the memories that this hold covers and whose text exists."""
+    """Return the present tenant's memories that this hold covers and whose text exists."""
     if not hold.is_on_a_person:
         return Memory.objects.filter(id__in=hold.memory_ids, purged_at=None)
     from_them = Version.objects.filter(worked_for_id__in=hold.subject_ids).values("memory_id")

@@ -24,6 +24,7 @@ def purge_batch(actor: SystemActor, ended: QuerySet[Memory]) -> jobs.Progress:
     if owner_id is None:
         return jobs.Progress("purging")
     owners.lock(owner_id)
+    ended = ended.filter(~held.covered())  # a hold may have come while this waited for the lock
     memory_ids = list(ended.filter(owner_id=owner_id).values_list("id", flat=True)[:BATCH])
     doomed = Version.objects.filter(memory_id__in=memory_ids).values("id")[:BATCH]
     Version.objects.filter(id__in=doomed).delete()

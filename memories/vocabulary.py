@@ -47,6 +47,7 @@ class Restriction(TextChoices):
     SUPPRESSED = "suppressed", _("Paused")
     WITHHELD = "withheld", _("Withheld")  # a restore lost a later version
     QUARANTINED = "quarantined", _("Quarantined")
+    UNDECIDED = "undecided", _("Waiting for a decision")  # it came from someone who is being erased
 
 
 class Omission(TextChoices):
@@ -61,6 +62,7 @@ class Omission(TextChoices):
     SUPPRESSED = "suppressed", _("It was paused")
     WITHHELD = "withheld", _("It was withheld")
     QUARANTINED = "quarantined", _("It was quarantined")
+    UNDECIDED = "undecided", _("It was waiting for a decision in an erasure")
     ABOVE_CEILING = "above_ceiling", _("It was too sensitive for this agent")
 
 

@@ -1,15 +1,19 @@
 """Pages through a list by (time, id), which neither skips nor repeats a row when others come and go."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Generic, TypeVar
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
+from governance.tenancy import within
 
 M = TypeVar("M", bound=Model)
 
@@ -20,8 +24,10 @@ class Page(Generic[M]):
     next_cursor: str | None
 
 
-def page_of(rows: QuerySet[M], cursor: str | None, size: int, order: str = "-created_at") -> Page[M]:
-    """`order` names a time column, with a minus for newest first."""
+def page_of(
+    rows: QuerySet[M], cursor: str | None, size: int, order: str = "-created_at", tenants: Sequence[UUID] = ()
+) -> Page[M]:
+    """`order` names a time column, with a minus for newest first. The rows may be in several `tenants`."""
     column, newest_first = order.removeprefix("-"), order.startswith("-")
     if cursor:
         time, pk = _decode(rows.model, cursor)
@@ -30,7 +36,11 @@ def page_of(rows: QuerySet[M], cursor: str | None, size: int, order: str = "-cre
         rows = rows.filter(
             Q((f"{column}__{past}e", time)), Q((f"{column}__{past}", time)) | Q((f"pk__{past}", pk))
         )
-    found = list(rows.order_by(order, "-pk" if newest_first else "pk")[: size + 1])
+    first = rows.order_by(order, "-pk" if newest_first else "pk")[: size + 1]
+    found = [] if tenants else list(first)
+    for tenant_id in tenants:
+        with within(tenant_id):
+            found = sorted([*found, *first.all()], key=attrgetter(column, "pk"), reverse=newest_first)
     if len(found) <= size:
         return Page(found, None)
     last = found[size - 1]

@@ -15,7 +15,7 @@ from memories.models import Extraction
 from memories.recall import backfill
 from workflows import census, feedback, notices
 from workflows.connections import settling
-from workflows.erasure import running
+from workflows.erasure import running, undecided
 from workflows.evidence import retention as audit_retention
 from workflows.evidence import verification
 from workflows.imports import retention as import_retention
@@ -48,6 +48,7 @@ def tidy_tenant(actor: SystemActor) -> None:
         run_retention.tidy: run_retention.anything_due(),
         session_retention.remove_expired: session_retention.anything_due(),
         upkeep.keep_up: upkeep.anything_due(),
+        undecided.erase_due: bool(undecided.due()),
         reminders.remind: reminders.anything_due(),
         thread_removal.remove_expired: thread_removal.due().exists(),
         audit_retention.drop_old_events: audit_retention.is_due(),

@@ -36,7 +36,7 @@ class RulingSerializer(serializers.Serializer[Ruling]):
 
 class KeepingSerializer(serializers.Serializer[keeping.Keeping]):
     hold_id = serializers.UUIDField(source="hold.id")
-    everything = serializers.BooleanField(source="hold.is_on_a_person")
+    everything = serializers.BooleanField()
     memories = serializers.IntegerField()
 
 
@@ -49,11 +49,19 @@ class ContributionSerializer(serializers.Serializer[preview.Contribution]):
     decision = RulingSerializer(source="ruling", allow_null=True)
 
 
+class StoreToAskSerializer(serializers.Serializer[preview.Store]):
+    connection_id = serializers.UUIDField(source="id")
+    name = serializers.CharField()
+    kind = serializers.CharField()
+    by_hand = serializers.BooleanField(help_text="Staff have to see to it")
+
+
 class ErasurePreviewSerializer(serializers.Serializer[preview.Preview]):
     erase = serializers.DictField(child=serializers.IntegerField())
     keep = KeepingSerializer(many=True)
     decide = ContributionSerializer(many=True)
-    digest = serializers.CharField(help_text="Changes with `decide`")
+    stores = StoreToAskSerializer(many=True, help_text="The person is erased there too, beyond `erase`")
+    digest = serializers.CharField(help_text="Changes with `decide` and `stores`")
     shared_rule = serializers.SerializerMethodField()
 
     def get_shared_rule(self, shown: preview.Preview) -> str:
@@ -66,14 +74,17 @@ class ErasureProgressSerializer(serializers.Serializer[Any]):
     done = serializers.IntegerField()
     total = serializers.IntegerField(allow_null=True)
     waits_for_holds = serializers.ListField(child=serializers.UUIDField())
+    waits_for_decisions = serializers.ListField(child=serializers.UUIDField(), help_text="Shared memories")
+    decide_by = serializers.DateTimeField(allow_null=True, help_text="When those are erased, if undecided")
     url = serializers.URLField(help_text="For the person: shows the progress and then the receipt")
 
 
 class Preview(ApiView):
     @endpoint("Preview an erasure", needs=[Permission.REQUESTS_READ], replies={200: ErasurePreviewSerializer})
     def get(self, call: Call, id: UUID) -> Response:
+        """Approving after this erases what it showed as undecided. Once begun, `decide` is what waits."""
         request = preview.access_erasure_request(self.actor, id)
-        return Response(ErasurePreviewSerializer(preview.for_request(self.actor, request)).data)
+        return Response(ErasurePreviewSerializer(preview.show(self.actor, request)).data)
 
 
 class SharedMemory(ApiView):
@@ -98,7 +109,9 @@ class Progress(ApiView):
             "job_id": job and job.id,
             "done": job.done if job else 0,
             "total": job and job.total,
-            "waits_for_holds": standing.erasure.hold_ids if standing else [],
+            "waits_for_holds": [each.hold.id for each in standing.holds] if standing else [],
+            "waits_for_decisions": standing.erasure.undecided_ids if standing else [],
+            "decide_by": standing and standing.decide_by,
             "url": links.url_of(id),
         }
         return Response(ErasureProgressSerializer(shown).data)

@@ -74,6 +74,20 @@ class KeptSerializer(serializers.Serializer[Any]):
     versions = WordingSerializer(source="wordings", many=True)
 
 
+class WaitingErasureSerializer(serializers.Serializer[releasing.Remainder]):
+    request_id = serializers.UUIDField(source="erasure.id")
+    finishes = serializers.BooleanField(help_text="Otherwise it goes on waiting, for what is counted here")
+    holds = serializers.IntegerField()
+    decisions = serializers.IntegerField()
+    stores = serializers.IntegerField()
+
+
+class ReleaseEffectsSerializer(serializers.Serializer[releasing.Effects]):
+    removed = serializers.IntegerField(help_text="Deleted or expired memories that nothing else keeps")
+    still_kept = serializers.IntegerField(help_text="Those that another hold or a restriction keeps")
+    erasures = WaitingErasureSerializer(many=True)
+
+
 def _one(view: ApiView, hold_id: UUID) -> Any:
     return HoldSerializer(placing.access_hold(view.actor, hold_id)).data
 
@@ -113,9 +127,14 @@ class OneHold(ApiView):
 
 
 class ReleaseHold(ApiView):
+    @endpoint("Preview the release of a hold", needs=_READ, replies={200: ReleaseEffectsSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        effects = releasing.effects_of(placing.access_hold(self.actor, id))
+        return Response(ReleaseEffectsSerializer(effects).data)
+
     @endpoint("Release a hold", needs=_WRITE, body=Release, replies={200: HoldSerializer}, replay=_BY_ID)
     def post(self, call: Call, id: UUID) -> Response:
-        """What it alone has kept is removed, and an erasure that waits for it is finished."""
+        """What it alone has kept is removed, and an erasure that waits for nothing else is finished."""
         return Response(HoldSerializer(releasing.release(self.actor, id, call.body["reason"])).data)
 
 
@@ -128,7 +147,7 @@ class HeldMemories(ApiView):
         def present(memories: list[Memory]) -> Any:
             return KeptSerializer(reading.read(self.actor, hold, memories), many=True).data
 
-        return call.query.page(held.kept_by(hold), present)
+        return call.query.page(held.kept_by(hold), present, tenants=held.homes())
 
 
 urlpatterns = [

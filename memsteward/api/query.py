@@ -1,8 +1,9 @@
 """A request's query string: checked against what the route takes, then used to filter and page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django import forms
 from django.conf import settings
@@ -51,12 +52,16 @@ class Query:
         return self._values.get(name)
 
     def page(
-        self, rows: QuerySet[M], present: Callable[[list[M]], Any] | None = None, order: str = "-created_at"
+        self,
+        rows: QuerySet[M],
+        present: Callable[[list[M]], Any] | None = None,
+        order: str = "-created_at",
+        tenants: Sequence[UUID] = (),
     ) -> Response:
         """Reply with one page of the rows. `present` is for those that their serializer cannot show alone."""
         if self._spec.filters:
             rows = self._spec.filters(self._request.GET, rows).qs
-        page = page_of(rows, self.get("cursor"), self.get("limit") or PAGE_SIZE, order)
+        page = page_of(rows, self.get("cursor"), self.get("limit") or PAGE_SIZE, order, tenants)
         following = None
         if page.next_cursor:
             parameters = self._request.GET.copy()

@@ -44,7 +44,7 @@ def erasure(request: StaffRequest, id: UUID) -> HttpResponse:
     asked = preview.access_erasure_request(request.actor, id)
     if asked.status != asked.Status.RECEIVED:
         return redirect("console:request", id)
-    shown = preview.for_request(request.actor, asked)
+    shown = preview.show(request.actor, asked)
     names = Names(request.actor, [shown.subject_id])
     context = {
         "asked": asked,
@@ -55,7 +55,7 @@ def erasure(request: StaffRequest, id: UUID) -> HttpResponse:
         ],
         "rule": receipts.shared_rule(),
         "records": receipts.records(),
-        "beyond_reach": receipts.beyond_reach(shown.subject_id),
+        "beyond_reach": receipts.beyond_reach(shown.all_ids, had_shared=bool(shown.decide)),
     }
     return render(request, "console/erasure/preview.html", context)
 
@@ -63,15 +63,15 @@ def erasure(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.REQUESTS_WRITE, FORM)
 def decide(request: StaffRequest, id: UUID, memory_id: UUID, choice: Ruling.Choice) -> HttpResponse:
     asked = preview.access_erasure_request(request.actor, id)
-    memory = rulings.contribution(preview.person_in(asked), memory_id)
+    memory = rulings.contribution(asked, memory_id)
     kinds: dict[str, type[Form]] = {Ruling.Choice.REWRITE: RewriteForm, Ruling.Choice.KEEP: KeepForm}
     form = kinds.get(choice, Form)(request, initial={"text": memory.shown.content.text})
     if form.is_valid():
         with form.showing_refusals():
             rulings.decide(request.actor, id, memory_id, rulings.Decision(choice=choice, **form.cleaned_data))
-            return redirect("console:erasure", id)
+            return redirect("console:request" if preview.has_begun(asked) else "console:erasure", id)
     title, verb = {
-        Ruling.Choice.ERASE: (_("Erase this shared memory"), _("Erase it with the person")),
+        Ruling.Choice.ERASE: (_("Erase this shared memory"), _("Erase it")),
         Ruling.Choice.REWRITE: (_("Rewrite this shared memory"), _("Send it to review")),
         Ruling.Choice.KEEP: (_("Keep this shared memory"), _("Keep it")),
     }[choice]
@@ -84,17 +84,20 @@ def decide(request: StaffRequest, id: UUID, memory_id: UUID, choice: Ruling.Choi
 @signed_in_recently
 def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
     asked, form = preview.access_erasure_request(request.actor, id), Form(request)
+    if preview.has_begun(asked):
+        return redirect("console:request", id)
     if form.is_valid():
         with form.showing_refusals():
             if request.POST.get("previewed") != preview.for_request(request.actor, locked(id)).digest:
-                raise Conflict(_("Their shared memories have changed since the preview. Look at it again."))
+                raise Conflict(_("What it would erase has changed since the preview. Look at it again."))
             if approval.approve(request.actor, id).status == asked.Status.RECEIVED:
                 messages.success(request, _("You have approved it. It starts once a second officer has."))
             return redirect("console:request", id)
     if asked.status != asked.Status.RECEIVED:
         return redirect("console:request", id)
-    shown = preview.for_request(request.actor, asked)
+    shown = preview.show(request.actor, asked)
     context = {
+        "unruled": [each for each in shown.decide if each.ruling is None],
         "asked": asked,
         "preview": shown,
         "person": Names(request.actor, [shown.subject_id]).person(shown.subject_id),

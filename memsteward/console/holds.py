@@ -4,15 +4,13 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
-from governance import holds as in_effect
 from governance import subjects
 from governance.models import Hold
 from governance.permissions import Permission
@@ -28,7 +26,6 @@ from memsteward.hold_filters import HoldFilter
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 from workflows.holds import placing, reading, releasing
-from workflows.models.erasure import Erasure
 
 _OFFERED = 200
 _WORDS = forms.Textarea(attrs={"rows": 3, "dir": "auto"})
@@ -138,7 +135,9 @@ def _offered(request: StaffRequest, subject_id: UUID) -> list[tuple[str, Any, st
 def hold(request: StaffRequest, id: UUID) -> HttpResponse:
     shown = placing.access_hold(request.actor, id)
     covered = held.kept_by(shown)
-    page = page_of(covered.none() if shown.released_at else covered, request.GET.get("cursor"), 20)
+    page = page_of(
+        covered.none() if shown.released_at else covered, request.GET.get("cursor"), 20, tenants=held.homes()
+    )
     names = Names(request.actor, [shown.subject_id])
     context = {
         "hold": shown,
@@ -148,8 +147,8 @@ def hold(request: StaffRequest, id: UUID) -> HttpResponse:
         },
         "page": page,
         "kept": reading.read(request.actor, shown, page.rows),
-        "count": covered.count(),
-        "erasures": Erasure.objects.filter(hold_ids__contains=[id]).select_related("request"),
+        "count": reading.count(shown),
+        "erasures": releasing.erasures_waiting_for(shown),
     }
     return render(request, "console/holds/hold.html", context)
 
@@ -172,20 +171,28 @@ def release(request: StaffRequest, id: UUID) -> HttpResponse:
     shown, form = placing.access_hold(request.actor, id), ReleaseForm(request)
     if form.is_valid():
         with form.showing_refusals():
-            releasing.release(request.actor, id, form.cleaned_data["reason"])
-            messages.success(request, _("Released. What it alone kept is being removed."))
+            effects = releasing.effects_of(releasing.release(request.actor, id, form.cleaned_data["reason"]))
+            messages.success(request, _released(effects))
             return redirect("console:hold", id)
-    overlapping = (
-        Q(subject_id=shown.subject_id) if shown.subject_id else Q(memory_ids__overlap=shown.memory_ids)
-    )
+    if shown.released_at and request.method != "POST":
+        return redirect("console:hold", id)
     context = {
         "title": _("Release this hold?"),
         "verb": _("Release the hold"),
-        "ended": held.kept_by(shown).filter(head=None).count(),
-        "erasures": Erasure.objects.filter(hold_ids__contains=[id]).count(),
-        "others": in_effect.in_force().filter(overlapping).exclude(id=id).count(),
+        "effects": releasing.effects_of(shown),
     }
     return render_form(request, "console/holds/release.html", form, **context)
+
+
+def _released(effects: releasing.Effects) -> str:
+    removed = ngettext("%d memory is being removed.", "%d memories are being removed.", effects.removed)
+    kept = ngettext(
+        "Another hold or a restriction still keeps %d memory.",
+        "Another hold or a restriction still keeps %d memories.",
+        effects.still_kept,
+    )
+    counted = [(removed, effects.removed), (kept, effects.still_kept)]
+    return " ".join([_("Released."), *(sentence % count for sentence, count in counted if count)])
 
 
 urlpatterns = [

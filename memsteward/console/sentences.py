@@ -65,7 +65,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "purpose": lambda: names.purpose(details.get("purpose") or event.resource_id),
         "upload": lambda: names.upload(event.resource_id),
         "incident": lambda: names.incident(event.resource_id),
-        "request": lambda: names.request(event.resource_id),
+        "request": lambda: names.request(event.details.get("request_id") or event.resource_id),
         "step": lambda: RequestStep.Kind(details["step"]).label.lower(),
         "hold": lambda: names.hold(event.resource_id),
         "policy": lambda: names.policy(details["number"]),

@@ -9,13 +9,14 @@ from django.utils.dateparse import parse_datetime
 from governance import signing
 from governance.tenancy import current_tenant_id
 from memories import held
-from workflows.erasure import keeping, links, progress, tally
+from workflows.erasure import keeping, links, progress, tally, undecided
 
 register = template.Library()
 
 register.simple_tag(progress.standing_of, name="erasure_standing")
 register.simple_tag(links.url_of, name="erasure_link")
 register.simple_tag(held.is_held, name="memory_is_held")
+register.simple_tag(undecided.most_urgent, name="undecided_erasures")
 register.filter("labelled", tally.labelled)
 
 

@@ -1,22 +1,29 @@
 """Which holds stand in the way of an erasure."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from governance import holds
 from governance.models import Hold
 from governance.subjects import selves
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
+from memories import held
 from memories.models import Memory, Version
 from workflows.erasure import shared
+from workflows.models.erasure import Erasure
 
 
 @dataclass(frozen=True)
 class Keeping:
     hold: Hold
     memories: int
+    everything: bool  # it is on this person, and not on memories or on someone who had a hand in them
+    is_ours: bool  # another tenant can hold a global memory
 
 
 def holds_on(subject_id: UUID | None, shared_ids: Collection[UUID] = ()) -> list[Keeping]:
@@ -24,22 +31,36 @@ def holds_on(subject_id: UUID | None, shared_ids: Collection[UUID] = ()) -> list
 
     A hold on someone else counts too, if they had a hand in one of the same shared memories.
     """
-    if subject_id is None or not holds.in_force().exists():
+    if subject_id is None:
         return []
-    common = {*shared_ids, *shared.memory_ids(shared.wordings_of(subject_id))}
-    theirs = Memory.objects.filter(Q(owner_id=subject_id) | Q(id__in=common), purged_at=None)
-    chosen = set(theirs.filter(id__in=holds.held_memory_ids()).values_list("id", flat=True))
-    hands = set(Version.objects.filter(memory_id__in=common).values_list("worked_for_id", "memory_id"))
-    people = [subject_id, *(person for person, _memory_id in hands if person)]
+    ours = holds.in_force()
+    concerned = {hold.id: hold for hold in holds.on_person(subject_id)}
+    kept: dict[UUID, set[UUID]] = defaultdict(set)
+    for home in held.homes():
+        with within(home):
+            common = {*shared_ids, *shared.memory_ids(shared.wordings_of(subject_id))}
+            theirs = Memory.objects.filter(Q(owner_id=subject_id) | Q(id__in=common), purged_at=None)
+            if not theirs.exists() or not (covered := _ids(theirs.filter(held.covered()))):
+                continue
+            hands = set(
+                Version.objects.filter(memory_id__in=common).values_list("worked_for_id", "memory_id")
+            )
+            for hold in holds.of_every_tenant() if home == INSTALLATION_ID else ours:
+                together = {memory_id for person, memory_id in hands if person in hold.subject_ids}
+                its_own = covered if subject_id in hold.subject_ids else together.union(hold.memory_ids)
+                if found := covered & its_own:
+                    kept[hold.id] |= found
+                    concerned.setdefault(hold.id, hold)
+    return [
+        Keeping(
+            hold, len(kept[hold.id]), subject_id in hold.subject_ids, hold.tenant_id == current_tenant_id()
+        )
+        for hold in sorted(concerned.values(), key=lambda hold: hold.created_at)
+    ]
 
-    def count(hold: Hold) -> int:
-        if subject_id in hold.subject_ids:
-            return theirs.count()
-        together = {memory_id for person, memory_id in hands if person in hold.subject_ids}
-        return len(together | chosen.intersection(hold.memory_ids))
 
-    concerned = Q(subject_ids__overlap=people) | Q(memory_ids__overlap=list(chosen))
-    return [Keeping(hold, count(hold)) for hold in holds.in_force().filter(concerned).order_by("created_at")]
+def holds_against(erasure: Erasure) -> list[Keeping]:
+    return holds_on(erasure.subject_id, [*erasure.erased_ids, *erasure.undecided_ids])
 
 
 def holds_on_any_self(subject_id: UUID) -> list[Keeping]:
@@ -47,6 +68,14 @@ def holds_on_any_self(subject_id: UUID) -> list[Keeping]:
     return list({each.hold.id: each for each in found}.values())
 
 
-def purged_among(shared_ids: Collection[UUID]) -> int:
-    """Count those that no hold keeps. The erasure has confirmed that their text is gone."""
-    return len(shared_ids) - Memory.objects.filter(id__in=shared_ids, purged_at=None).count()
+def purge_times(shared_ids: Collection[UUID]) -> list[datetime | None]:
+    """Return when the text of each went, or None while a hold keeps it."""
+    times: list[datetime | None] = []
+    for home in held.homes():
+        with within(home):
+            times += Memory.objects.filter(id__in=shared_ids).values_list("purged_at", flat=True)
+    return times
+
+
+def _ids(memories: QuerySet[Memory]) -> set[UUID]:
+    return set(memories.values_list("id", flat=True))

@@ -1,18 +1,20 @@
 """Where an erasure stands, for whoever watches it."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from governance import jobs
 from governance.models import Job
-from workflows.erasure import running, signed
+from workflows.erasure import keeping, preview, running, signed, undecided
 from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
 
 Step = Erasure.Step
 
-_WORKING = [step for step in Step if step not in {Step.HELD, Step.DONE}]
+_WORKING = [step for step in Step if step not in {Step.HELD, Step.UNDECIDED, Step.DONE}]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,20 @@ class Standing:
             self.erasure.step == Step.RECEIPT and self.erasure.request.status == PrivacyRequest.Status.WAITING
         )
 
+    @cached_property
+    def undecided(self) -> list[preview.Contribution]:
+        return preview.to_decide(self.erasure.request) if self.erasure.undecided_ids else []
+
+    @property
+    def decide_by(self) -> datetime | None:
+        return undecided.decide_by(self.erasure) if self.erasure.undecided_ids else None
+
+    @cached_property
+    def holds(self) -> list[keeping.Keeping]:
+        """Those in force now, which may be more than when the erasure came to rest."""
+        is_waiting = self.erasure.hold_ids or self.erasure.undecided_ids
+        return keeping.holds_against(self.erasure) if is_waiting else []
+
     @property
     def has_failed(self) -> bool:
         return self.is_moving and self.job is not None and self.job.status == Job.Status.FAILED
@@ -40,14 +56,20 @@ class Standing:
 
     @property
     def steps(self) -> list[tuple[Step, str]]:
-        """Each step with "done", "current", "held" or "open"."""
+        """Each step with "done", "current", "held", "undecided" or "open"."""
         step = Step(self.erasure.step)
         reached = _WORKING.index(step) if step in _WORKING else len(_WORKING)
         states = {each: "done" if place < reached else "open" for place, each in enumerate(_WORKING)}
         if step in states:
             states[step] = "current"
         if self.erasure.hold_ids:
-            states |= dict.fromkeys(_WORKING[_WORKING.index(Step.ROWS) :], "held")
+            needing_the_key = _WORKING[_WORKING.index(Step.ROWS) :]
+            waiting = [Step.SHARED, Step.RECEIPT] if self.erasure.key_destroyed_at else needing_the_key
+            states |= dict.fromkeys(waiting, "held")
+        if self.erasure.undecided_ids and not self.is_moving:
+            states[Step.SHARED] = "undecided"
+            if step == Step.UNDECIDED:
+                states[Step.RECEIPT] = "undecided"
         return list(states.items())
 
     @property

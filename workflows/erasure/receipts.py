@@ -1,9 +1,11 @@
 """Draws up the receipt of an erasure. It names no one, and quotes nothing that was remembered."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings as site
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -12,9 +14,10 @@ from django.utils.translation import ngettext
 from audit.models import Event
 from audit.vocabulary import Action
 from governance import signing
-from governance.models import Agent, Hold
+from governance.models import Hold
+from memories import held
 from workflows.connections import errands
-from workflows.erasure import keeping, links, signed, tally
+from workflows.erasure import keeping, links, recipients, shared, signed, tally
 from workflows.erasure.steps import BARE
 from workflows.evidence.sealing import prove_now
 from workflows.models.erasure import Erasure, Ruling
@@ -29,9 +32,8 @@ def summary_of(request_id: UUID) -> dict[str, Any] | None:
 
 def sign(erasure: Erasure, *, final: bool) -> str:
     request = erasure.request
-    events = Event.objects.filter(
-        resource_id=request.id, action__in=[Action.SUBJECT_ERASED, Action.ERASURE_HELD]
-    )
+    proving = Action.SUBJECT_ERASED if final or not erasure.hold_ids else Action.ERASURE_HELD
+    events = Event.objects.filter(resource_id=request.id, action=proving)
     document = {
         "status": "completed" if final else "waiting",
         "request_id": str(request.id),
@@ -43,11 +45,11 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "issued_at": _time(timezone.now()),
         "key_destroyed_at": erasure.key_destroyed_at and _time(erasure.key_destroyed_at),
         "erased": _erased(erasure),
-        "retained": [*_held(erasure), *_kept_shared(erasure)],
+        "retained": [*_held(erasure), *_undecided(erasure), *_kept_shared(erasure)],
         "shared_rule": shared_rule(),
         "records": records(),
         "outside_stores": [each.as_json() for each in errands.outcomes(request)],
-        "beyond_reach": beyond_reach(erasure.subject_id),
+        "beyond_reach": beyond_reach(erasure.all_ids, had_shared=_had_shared(erasure)),
         "backups": _backups(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
     }
@@ -56,8 +58,9 @@ def sign(erasure: Erasure, *, final: bool) -> str:
 
 def shared_rule() -> str:
     return _(
-        "A shared memory that came from the person is erased, unless a compliance officer decided "
-        "beforehand to have it rewritten and approved again, or to keep it on a recorded ground."
+        "A shared memory that came from the person is erased, unless a compliance officer decides to have "
+        "it rewritten and approved again, or to keep it on a recorded ground. If no one has decided on an "
+        "approved one when the erasure starts, it is taken out of use and waits for up to seven days."
     )
 
 
@@ -69,18 +72,26 @@ def records() -> list[str]:
     ]
 
 
-def beyond_reach(subject_id: UUID | None) -> list[str]:
-    given = Event.objects.filter(
-        subject_id__in=[subject_id], action__in=[Action.MEMORY_USED, Action.MEMORY_READ]
+def beyond_reach(subject_ids: Collection[UUID], *, had_shared: bool) -> list[str]:
+    given = recipients.of_person(subject_ids)
+    agents, models = (
+        ", ".join(sorted({each.name for each in given if each.type == kind})) for kind in ("agent", "model")
     )
-    agents = Agent.objects.filter(id__in=given.values("agent_id")).order_by("name")
-    names = ", ".join(agents.values_list("name", flat=True))
+    sentences = []
+    if agents:
+        sentences.append(
+            _("What these assistants were given, and may have kept or passed to a model: %s.") % agents
+        )
+    if models:
+        sentences.append(_("What we sent to these outside models: %s.") % models)
+    if subject_ids and site.EMBEDDING_URL:
+        sentences.append(_("The memories and questions that we sent to an outside service to index them."))
+    if had_shared:
+        sentences.append(_("What any assistant was given of shared memories that the person had a hand in."))
+    if subject_ids and recipients.may_be_incomplete():
+        sentences.append(_("What was given out before the oldest events that our audit trail still has."))
     return [
-        *(
-            [_("What these assistants were given, and may have kept or passed to a model: %s.") % names]
-            if names
-            else []
-        ),
+        *sentences,
         _("What the applications behind the assistants keep for themselves, such as conversations and logs."),
         _("Copies that were downloaded or exported earlier."),
         _("What other people have said about the person, in memories that are theirs."),
@@ -91,7 +102,7 @@ def _erased(erasure: Erasure) -> dict[str, int]:
     counts = dict(erasure.counts)
     bare = counts.pop(BARE, 0)
     named = tally.by_name(counts)
-    gone = keeping.purged_among(erasure.erased_ids)
+    gone = len(erasure.erased_ids) - keeping.purge_times(erasure.erased_ids).count(None)
     return named | {"memories": max(named["memories"] - bare, 0), "shared_memories": gone}
 
 
@@ -104,13 +115,13 @@ def _held(erasure: Erasure) -> list[dict[str, Any]]:
             "kind": "hold",
             "id": str(kept.hold.id),
             "ground": kept.hold.ground,
-            "covers": "everything" if kept.hold.is_on_a_person else "memories",
+            "covers": "everything" if kept.everything else "memories",
             "memories": kept.memories,
             "review_on": kept.hold.review_on.isoformat(),
             "sentence": held_in_words(kept),
         }
         for each in each_once.values()
-        for kept in keeping.holds_on(each.subject_id, each.erased_ids)
+        for kept in keeping.holds_against(each)
     ]
 
 
@@ -118,27 +129,49 @@ def held_in_words(kept: keeping.Keeping) -> str:
     count = ngettext("%d memory", "%d memories", kept.memories) % kept.memories
     return _(
         "%(what)s, under a hold on the ground of %(ground)s, which is reviewed by %(day)s. "
-        "No assistant can use what it keeps, which is erased when the hold ends."
+        "What is to be erased of that is out of every assistant’s reach, and goes when no hold covers it."
     ) % {
-        "what": _everything(kept.memories, count) if kept.hold.is_on_a_person else count,
+        "what": _everything(kept.memories, count) if kept.everything else count,
         "ground": Hold.Ground(kept.hold.ground).label.lower(),
         "day": date_format(kept.hold.review_on, "j F Y"),
     }
 
 
+def _undecided(erasure: Erasure) -> list[dict[str, Any]]:
+    if erasure.decide_by is None:
+        return []
+    sentence = _(
+        "A shared memory that came from the person, which no assistant can use. It waits for a compliance "
+        "officer’s decision, and is erased if there is none by %s."
+    ) % date_format(settings.current().day_of(erasure.decide_by), "j F Y")
+    return [
+        {
+            "kind": "undecided_memory",
+            "id": str(each),
+            "decide_by": _time(erasure.decide_by),
+            "sentence": sentence,
+        }
+        for each in erasure.undecided_ids
+    ]
+
+
 def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
     rulings = Ruling.objects.filter(request_id=erasure.id).order_by("created_at")
-    kept = rulings.filter(choice=Ruling.Choice.KEEP, memory_id__in=erasure.trimmed_ids)
+    living = [each.id for each in shared.among(erasure.trimmed_ids)]
+    untied = _("A shared memory, no longer tied to the person. The ground: %s.")
+    tied = _(
+        "A shared memory, which stays tied to the person for as long as a hold covers it. The ground: %s."
+    )
     return [
         *(
             {
                 "kind": "shared_memory",
                 "id": str(ruling.memory_id),
                 "ground": ruling.ground,
-                "sentence": _("A shared memory, no longer tied to the person. The ground: %s.")
+                "sentence": (tied if erasure.hold_ids and held.is_held(ruling.memory_id) else untied)
                 % ruling.get_ground_display().lower(),
             }
-            for ruling in kept
+            for ruling in rulings.filter(choice=Ruling.Choice.KEEP, memory_id__in=living)
         ),
         *(
             {
@@ -151,6 +184,10 @@ def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
             for ruling in rulings.filter(choice=Ruling.Choice.REWRITE)
         ),
     ]
+
+
+def _had_shared(erasure: Erasure) -> bool:
+    return bool(erasure.erased_ids or erasure.trimmed_ids)
 
 
 def _backups(erasure: Erasure) -> dict[str, Any]:
@@ -166,12 +203,24 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
         )
         return {"expire_by": None, "sentence": sentence}
     desk = settings.current()
-    day = desk.day_of(erasure.key_destroyed_at) + timedelta(days=desk.backup_days)
-    sentence = _(
-        "Backups from before the erasure expire by %s. Until then the person’s own data in them is "
-        "encrypted under a key that we have destroyed, and restoring one erases it again."
-    )
-    return {"expire_by": day.isoformat(), "sentence": sentence % date_format(day, "j F Y")}
+    # A shared memory can go later than the key, after a decision or a hold.
+    last = max([erasure.key_destroyed_at, *filter(None, keeping.purge_times(erasure.erased_ids))])
+    day = desk.day_of(last) + timedelta(days=desk.backup_days)
+    sentences = [
+        _(
+            "Backups from before the erasure expire by %(day)s, going by the %(days)d days for which we keep "
+            "them. Until then the person’s own data in them is encrypted under a key that we have destroyed, "
+            "and restoring one erases it again."
+        )
+        % {"day": date_format(day, "j F Y"), "days": desk.backup_days}
+    ]
+    if _had_shared(erasure):
+        sentences.append(
+            _("What they added to shared memories was under other keys, and is readable in those backups.")
+        )
+    if erasure.undecided_ids or erasure.hold_ids:
+        sentences.append(_("The final receipt gives the date for what is not erased yet."))
+    return {"expire_by": day.isoformat(), "sentence": " ".join(sentences)}
 
 
 def _time(moment: datetime) -> str:

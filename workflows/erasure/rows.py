@@ -15,7 +15,7 @@ from django.apps import apps
 from django.db import connection, models
 
 from governance import holds
-from governance.models import Owner, Subject
+from governance.models import Alias, Owner, Subject
 from memories.models import Memory, Version
 from workflows.inventory import TABLES
 
@@ -57,11 +57,11 @@ class Store:
 
 @cache
 def stores() -> list[Store]:
-    """The person's own row is not among them: it goes last, with `delete_person`."""
+    """The person's own row and their aliases go last, with `delete_person`: stores and holds need them."""
     found: dict[Any, str] = {
         apps.get_model(label): table.person for label, table in sorted(TABLES.items()) if table.person
     }
-    del found[Subject]
+    del found[Subject], found[Alias]
     before = {
         model: [key.model for key in references_to(model) if _cascades(key) and key.model is not model]
         for model in found
@@ -95,9 +95,13 @@ def delete_batch(subject_id: UUID, start: str) -> tuple[Counter[str], str]:
     return deleted, ""
 
 
-def delete_person(subject_id: UUID) -> None:
+def delete_person(*subject_ids: UUID) -> Counter[str]:
+    """Return what went with the person's own row."""
+    deleted: Counter[str] = Counter()
     for model in (Subject, Owner):
-        _delete(model, model._meta.pk, [subject_id], Counter())
+        _delete(model, model._meta.pk, list(subject_ids), deleted)
+        del deleted[model._meta.label]
+    return deleted
 
 
 def anything_left(subject_id: UUID) -> bool:

@@ -1,4 +1,4 @@
-"""An officer's decision on one shared memory that came from the person, ahead of their erasure."""
+"""An officer's decision on one shared memory that came from a person who is to be erased."""
 
 from dataclasses import dataclass, replace
 from uuid import UUID
@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance.acting import action
 from governance.actors import StaffActor
-from governance.errors import Conflict, Invalid
+from governance.errors import Conflict, Invalid, NotFound
 from governance.events import record
 from governance.models import Application, Team
 from governance.models.base import found
@@ -20,8 +20,9 @@ from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.models import Memory
 from memories.vocabulary import Kind, Outcome, Status
-from workflows.erasure import preview
+from workflows.erasure import preview, running, undecided
 from workflows.models.erasure import KEEPING_GROUNDS, Ruling
+from workflows.models.privacy import PrivacyRequest
 from workflows.privacy.access import locked
 from workflows.privacy.wording import clean
 
@@ -39,9 +40,8 @@ class Decision:
 @action(Permission.REQUESTS_WRITE)
 def decide(actor: StaffActor, request_id: UUID, memory_id: UUID, decision: Decision) -> Ruling:
     request = locked(preview.access_erasure_request(actor, request_id).id)
-    if request.status != request.Status.RECEIVED:
-        raise Conflict(_("Shared memories are decided before the erasure starts."), code="request_started")
-    memory = contribution(preview.person_in(request), memory_id)
+    erasure = running.lock(request.id)
+    memory = contribution(request, memory_id)
     ruling = Ruling.objects.filter(request=request, memory_id=memory_id).first()
     ruling = ruling or Ruling(request=request, memory_id=memory_id)
     ruling.choice, ruling.ground, ruling.decided_by_id = decision.choice, _ground(decision), actor.id
@@ -51,9 +51,12 @@ def decide(actor: StaffActor, request_id: UUID, memory_id: UUID, decision: Decis
         _propose(actor, memory, decision.text) if ruling.choice == Choice.REWRITE else None
     )
     ruling.save()
-    # A first approval was of other decisions.
-    request.approver_ids = []
-    request.save()
+    if erasure:
+        undecided.carry_out(actor, erasure, ruling)
+    else:
+        # A first approval was of other decisions.
+        request.approver_ids = []
+        request.save()
     record(
         actor,
         Action.ERASURE_RULED,
@@ -67,11 +70,14 @@ def decide(actor: StaffActor, request_id: UUID, memory_id: UUID, decision: Decis
     return ruling
 
 
-def contribution(subject_id: UUID | None, memory_id: UUID) -> Memory:
-    theirs = (memory for memory, _is_held in preview.came_from(found(subject_id)))
-    return found(
-        next((each for each in theirs if each.id == memory_id and each.status == Status.ACTIVE), None)
-    )
+def contribution(request: PrivacyRequest, memory_id: UUID) -> Memory:
+    """Return the memory, if it can be decided on now."""
+    if open_one := next((each for each in preview.to_decide(request) if each.memory.id == memory_id), None):
+        return open_one.memory
+    if request.is_open and not preview.has_begun(request):
+        raise NotFound
+    message = _("This request no longer waits for a decision on that memory.")
+    raise Conflict(message, code="request_started")
 
 
 def _ground(decision: Decision) -> str:

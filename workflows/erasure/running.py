@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
-from governance import jobs, journal, journalled_rows
+from governance import holds, jobs, journal, journalled_rows
 from governance.actors import Actor, SystemActor
-from governance.models import Hold, Job
+from governance.models import Job
+from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from workflows.connections import errands
-from workflows.erasure import receipts, steps
+from workflows.erasure import receipts, shared, steps
 from workflows.models.connections import Errand
 from workflows.models.erasure import Erasure
 from workflows.privacy import lifecycle
@@ -25,11 +26,13 @@ _OUTSIDE_PATIENCE = timedelta(minutes=1)  # a store's answer wakes the job soone
 
 @jobs.job_kind("erasure.erase", _("Erase a person"))
 def erase(actor: SystemActor, job: Job) -> jobs.Progress:
-    erasure = _lock(job.target_id)
-    if erasure is None or erasure.step in {Step.HELD, Step.DONE}:
+    erasure = lock(job.target_id)
+    if erasure is None or erasure.is_resting:
         return jobs.Progress("done")
     if erasure.step == Step.RECEIPT:
         return _give_receipt(actor, erasure)
+    if erasure.step == Step.SHARED and not holds.are_current(INSTALLATION_ID):
+        return jobs.AFTER_THE_REPLAY
     lifecycle.start(actor, erasure.request)
     before = erasure.remaining
     steps.advance(actor, erasure)
@@ -44,16 +47,31 @@ def erase(actor: SystemActor, job: Job) -> jobs.Progress:
 
 def resume_released(actor: Actor) -> None:
     """Start again each erasure that waits for a hold which has ended. It rests again if others stand."""
-    released = Hold.objects.filter(released_at__isnull=False).values("id")
-    due = Erasure.objects.exclude(hold_ids=[]).filter(hold_ids__overlap=released)
+    waiting = Erasure.objects.exclude(hold_ids=[])
+    if not waiting.exists():
+        return
+    in_force = {hold.id for hold in holds.of_every_tenant()}
+    due = [each.id for each in waiting if not in_force.issuperset(each.hold_ids) or _left_some_serving(each)]
     # One that is locked is being worked on, and the sweep comes back to it.
-    for erasure in due.select_for_update(skip_locked=True):
-        erasure.step, erasure.hold_ids = Step.SHARED, []
-        erasure.save()
+    for erasure in waiting.filter(id__in=due).select_for_update(skip_locked=True):
+        resume(actor, erasure)
+
+
+def resume(actor: Actor, erasure: Erasure) -> None:
+    """Go back to the shared memories, since a hold or a decision has changed what is to go."""
+    if erasure.is_resting or erasure.step == Step.RECEIPT:
         jobs.enqueue(actor, erase, erasure.id)
+    if erasure.step != Step.FENCE:
+        erasure.step, erasure.hold_ids = Step.SHARED, []
+    erasure.save()
 
 
-def _lock(erasure_id: object) -> Erasure | None:
+def _left_some_serving(erasure: Erasure) -> bool:
+    """An erasure that came to rest before holds covered global memories has not dealt with those."""
+    return erasure.subject_id is not None and shared.has_untouched_global(erasure, erasure.subject_id)
+
+
+def lock(erasure_id: object) -> Erasure | None:
     wanted = Erasure.objects.filter(id__in=[erasure_id])
     if (seen := wanted.first()) is None:
         return None
@@ -68,9 +86,10 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     # A store that answers now then finds this job waiting, and wakes it.
     list(Errand.objects.filter(request=erasure.request).select_for_update(no_key=True))
     settled = errands.settled(erasure.request)
-    final = settled and not erasure.hold_ids
+    final = settled and not erasure.hold_ids and not erasure.undecided_ids
     erasure.receipt = receipts.sign(erasure, final=final)
-    erasure.step = Step.DONE if final else Step.HELD if settled else Step.RECEIPT
+    if settled:
+        erasure.step = Step.DONE if final else Step.HELD if erasure.hold_ids else Step.UNDECIDED
     erasure.remaining = 0
     erasure.save()
     if final:
@@ -86,10 +105,10 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
 @journal.replays(_IN_PART)
 def _erase_part_again(entry: JournalEntry) -> None:
     """What an interim receipt calls erased has to go before a later hold is back, which would keep it."""
-    erasure = _lock(entry.target_id)
+    erasure = lock(entry.target_id)
     if erasure is None or not keys.living().filter(id__in=[erasure.subject_id]).exists():
         return
-    if erasure.step in {Step.CLOSE, Step.RECEIPT, Step.HELD}:
+    if erasure.step in {Step.CLOSE, Step.RECEIPT, Step.HELD, Step.UNDECIDED}:
         erasure.step, erasure.hold_ids = Step.SHARED, []
         jobs.enqueue(SystemActor(tenant_id=entry.tenant_id), erase, erasure.id)
     while erasure.step in {Step.FENCE, Step.SHARED, Step.WITHDRAW, Step.ROWS}:
@@ -100,11 +119,11 @@ def _erase_part_again(entry: JournalEntry) -> None:
 @journal.replays(steps.ERASED)
 def _erase_again(entry: JournalEntry) -> None:
     """Rows that no key opens must be gone before the site serves. With the key alive, the job sees to it."""
-    erasure, then = _lock(entry.target_id), journalled_rows.read(entry, Erasure)
+    erasure, then = lock(entry.target_id), journalled_rows.read(entry, Erasure)
     if erasure is None or then is None or keys.living().filter(id__in=[then.subject_id]).exists():
         return
-    while erasure.step not in {Step.RECEIPT, Step.HELD, Step.DONE}:
-        steps.advance(SystemActor(tenant_id=entry.tenant_id), erasure)
+    erasure.merged_ids = sorted({*erasure.merged_ids, *then.merged_ids})
+    _run_to_receipt(erasure)
     erasure.counts = then.counts
     erasure.save()
 
@@ -112,8 +131,16 @@ def _erase_again(entry: JournalEntry) -> None:
 @journal.replays(_FINISHED)
 def _finish_again(entry: JournalEntry) -> None:
     """The receipt that was handed out stays the receipt."""
-    erasure, then = _lock(entry.target_id), journalled_rows.read(entry, Erasure)
+    erasure, then = lock(entry.target_id), journalled_rows.read(entry, Erasure)
+    if erasure and erasure.key_destroyed_at:
+        _run_to_receipt(erasure)  # a decision or a release has sent it back
+        erasure.save()
     if erasure and then and erasure.step == Step.RECEIPT:
         erasure.step, erasure.receipt = Step.DONE, then.receipt
         erasure.save()
         lifecycle.complete(SystemActor(tenant_id=entry.tenant_id), erasure.request)
+
+
+def _run_to_receipt(erasure: Erasure) -> None:
+    while erasure.step != Step.RECEIPT and not erasure.is_resting:
+        steps.advance(SystemActor(tenant_id=erasure.tenant_id), erasure)

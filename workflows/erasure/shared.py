@@ -1,16 +1,16 @@
 """The shared memories that a person had a hand in, which live under other owners' keys.
 
 One came from them if its first or its present wording did. It is erased whole, unless an officer has ruled
-that it be kept. Of any other, only their own wordings go.
+that it be kept, or has yet to rule. Of any other, only their own wordings go.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import F, Func, Q, QuerySet, Value
 
 from audit.vocabulary import Action
-from governance import holds, owners
+from governance import owners
 from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Application, Review, Team
@@ -43,11 +43,18 @@ def came_from(subject_id: UUID) -> QuerySet[Memory]:
     return touched_by(subject_id).filter(begun_by_them | Q(head__worked_for_id=subject_id))
 
 
-def homes(subject_id: UUID) -> Iterator[UUID]:
-    """Yield the tenants to work in. No hold reaches into the installation, so that waits for its release."""
-    yield current_tenant_id()
-    if not holds.is_held(subject_id):
-        yield INSTALLATION_ID
+def among(memory_ids: Collection[UUID]) -> list[Memory]:
+    """Return those that have not ended, global ones too."""
+    memories: list[Memory] = []
+    for home in held.homes():
+        with in_tenant(home):
+            memories += live().filter(id__in=memory_ids).order_by("created_at")
+    return memories
+
+
+def has_untouched_global(erasure: Erasure, subject_id: UUID) -> bool:
+    with in_tenant(INSTALLATION_ID):
+        return touched_by(subject_id).exclude(id__in=erasure.trimmed_ids).exists()
 
 
 def wait_for_writers() -> None:
@@ -62,7 +69,7 @@ def doomed_ids(erasure: Erasure, subject_id: UUID) -> list[UUID]:
     """Noted ahead, because after a crash the journal's replay may be what deletes them."""
     doomed: list[UUID] = []
     kept = _kept(erasure)
-    for tenant_id in list(homes(subject_id)):
+    for tenant_id in held.homes():
         with in_tenant(tenant_id):
             doomed += came_from(subject_id).exclude(id__in=kept).values_list("id", flat=True)
     return doomed
@@ -71,7 +78,7 @@ def doomed_ids(erasure: Erasure, subject_id: UUID) -> list[UUID]:
 def erase_batch(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
     """Do a bounded amount of work, and return whether there was any."""
     kept = _kept(erasure)
-    for tenant_id in list(homes(subject_id)):
+    for tenant_id in held.homes():
         with in_tenant(tenant_id):
             if _end(actor, erasure, subject_id, kept) or _remove(actor, erasure, subject_id):
                 return True
@@ -80,16 +87,16 @@ def erase_batch(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
 
 
 def anything_left(erasure: Erasure, subject_id: UUID) -> bool:
-    for tenant_id in list(homes(subject_id)):
+    for tenant_id in held.homes():
         with in_tenant(tenant_id):
-            if _unheld(subject_id).exists() or _unpurged(erasure, subject_id).exists():
+            if _unheld(erasure, subject_id).exists() or _unpurged(erasure, subject_id).exists():
                 return True
     return False
 
 
 def _kept(erasure: Erasure) -> set[UUID]:
     rulings = Ruling.objects.filter(request_id=erasure.id, choice=Ruling.Choice.KEEP)
-    return set(rulings.values_list("memory_id", flat=True))
+    return {*rulings.values_list("memory_id", flat=True), *erasure.undecided_ids}
 
 
 def _end(actor: SystemActor, erasure: Erasure, subject_id: UUID, kept: Collection[UUID]) -> bool:
@@ -117,11 +124,11 @@ def _remove(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> bool:
     if (ended := _unpurged(erasure, subject_id)).exists():
         purging.purge_batch(actor, ended)
         return True
-    owner_id = _unheld(subject_id).order_by("owner_id").values_list("owner_id", flat=True).first()
+    owner_id = _unheld(erasure, subject_id).order_by("owner_id").values_list("owner_id", flat=True).first()
     if owner_id is None:
         return False
     owner = owners.lock(owner_id)
-    for version in _unheld(subject_id).filter(owner=owner).select_related("memory")[:_BATCH]:
+    for version in _unheld(erasure, subject_id).filter(owner=owner).select_related("memory")[:_BATCH]:
         memory = version.memory
         if memory.head_id == version.id:
             _disown(version, subject_id)
@@ -145,9 +152,12 @@ def _forget_their_part(subject_id: UUID, handled: list[UUID]) -> None:
     Conflict.objects.filter(asked_id=subject_id).update(asked_id=None, advice="")
 
 
-def _unheld(subject_id: UUID) -> QuerySet[Version]:
+def _unheld(erasure: Erasure, subject_id: UUID) -> QuerySet[Version]:
+    """The present wording of an undecided memory stays tied to the person until the decision."""
     free = Memory.objects.filter(~held.covered(), id__in=memory_ids(wordings_of(subject_id)))
-    return wordings_of(subject_id).filter(memory_id__in=set(free.values_list("id", flat=True)))
+    theirs = wordings_of(subject_id).filter(memory_id__in=set(free.values_list("id", flat=True)))
+    waiting = live().filter(id__in=erasure.undecided_ids)
+    return theirs.exclude(id__in=list(waiting.values_list("head_id", flat=True)))
 
 
 def _unpurged(erasure: Erasure, subject_id: UUID) -> QuerySet[Memory]:

@@ -13,6 +13,7 @@ from audit.notes import Signer, Unverified, Verifier, split
 from audit.proofs import Inclusion
 
 HEADING = "memsteward erasure receipt v1"
+_KEPT_AS = {"undecided_memory": "Undecided"}
 
 
 def sign(document: dict[str, Any], signer: Signer) -> str:
@@ -38,13 +39,16 @@ def check(note: str, key: Verifier) -> list[str]:
     erased = ", ".join(
         f"{name.replace('_', ' ')} ({count:,})" for name, count in receipt["erased"].items() if count
     )
+    destroyed = receipt["key_destroyed_at"]
     return [
         f"It is signed by {key.name}, and its event is entry {receipt['proof']['index']} of the log.",
         f"Request {receipt['reference']} to {receipt['organisation']}, as of {receipt['issued_at']}: "
         + ("completed." if final else "NOT completed yet."),
-        f"Erased: {erased or 'nothing'}.",
-        *(f"Kept: {each['sentence']}" for each in receipt["retained"]),
-        *(f"Outside: {each['sentence']}" for each in receipt["outside_stores"]),
+        f"Erased: {erased or 'nothing in Memsteward itself'}.",
+        *([f"The key to the person’s own data was destroyed at {destroyed}."] if destroyed else []),
+        *(f"{_KEPT_AS.get(each['kind'], 'Kept')}: {each['sentence']}" for each in receipt["retained"]),
+        *(f"Outside, in {each['connection']}: {each['sentence']}" for each in receipt["outside_stores"]),
+        *(f"Not reached: {sentence}" for sentence in receipt["beyond_reach"]),
         receipt["backups"]["sentence"],
     ]
 

@@ -12,7 +12,7 @@ from governance.actors import Actor, SystemActor
 from governance.events import record
 from governance.models import ApiKey, Departure, PortalLink, Subject, TeamMember
 from governance.vault.models import JournalEntry
-from workflows.erasure import running
+from workflows.erasure import running, undecided
 from workflows.models.erasure import Erasure, Ruling
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import intake, lifecycle, restriction
@@ -25,6 +25,7 @@ def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> 
     """The desk calls this for a request that it has locked and set running."""
     at = at or timezone.now()
     rulings = Ruling.objects.filter(request=request).values_list("memory_id", "choice", "ground")
+    undecided_ids = undecided.at_start(actor, request, at)
     journal.write(
         _BEGUN,
         [request.id],
@@ -33,11 +34,12 @@ def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> 
         # A request can be for someone who has been erased already, and has come back since.
         leaves_no_one=all(each.id == request.subject_id for each in _present(request)),
         rulings=[[str(memory_id), choice, ground] for memory_id, choice, ground in rulings],
+        undecided=[str(memory_id) for memory_id in undecided_ids],
     )
-    _begin(actor, request, at)
+    _begin(actor, request, at, undecided_ids)
 
 
-def _begin(actor: Actor, request: PrivacyRequest, at: datetime) -> None:
+def _begin(actor: Actor, request: PrivacyRequest, at: datetime, undecided_ids: list[UUID]) -> None:
     erasure, is_new = Erasure.objects.get_or_create(
         id=request.id, defaults={"request": request, "subject_id": request.subject_id, "created_at": at}
     )
@@ -47,6 +49,7 @@ def _begin(actor: Actor, request: PrivacyRequest, at: datetime) -> None:
         _shut_out(request.subject_id, at)
     Departure.objects.create(lookup=request.lookup, created_at=at)
     record(actor, Action.ERASURE_BEGUN, request, subject_id=request.subject_id)
+    undecided.set_aside(actor, erasure, undecided_ids)
     jobs.enqueue(actor, running.erase, erasure.id)
 
 
@@ -72,7 +75,7 @@ def _begin_again(entry: JournalEntry) -> None:
         Ruling.objects.update_or_create(
             request=request, memory_id=memory_id, defaults={"choice": choice, "ground": ground}
         )
-    _begin(system, request, at)
+    _begin(system, request, at, [UUID(each) for each in entry.facts.get("undecided", [])])
     if entry.facts["leaves_no_one"]:
         _erase_earlier_self(system, request, at)
 

@@ -5,6 +5,8 @@ person locked and asks about holds afresh, so a hold keeps all that is left at t
 
 The key goes only after the rows, and after the journal says so: it is the one thing that no rollback brings
 back. What a hold keeps needs the key, so under a hold the erasure signs an interim receipt and rests.
+Shared memories are under other keys, so one that waits for a decision delays only the final receipt. When
+a hold ends or a decision comes, the steps are gone through again.
 """
 
 from collections import Counter
@@ -14,6 +16,7 @@ from uuid import UUID
 from django.db.models import F, Func, Value
 from django.utils import timezone
 
+from audit.models import Event
 from audit.vocabulary import Action
 from governance import holds, journalled_rows, owners
 from governance.actors import SystemActor
@@ -38,6 +41,8 @@ def advance(actor: SystemActor, erasure: Erasure) -> None:
     """Do one batch of a step before the receipt. The caller has locked the person, and saves the erasure."""
     rows.prefer_indexes()
     if erasure.subject_id:
+        if person := Subject.objects.filter(id=erasure.subject_id).first():
+            erasure.merged_ids = sorted({*erasure.merged_ids, *person.merged_ids})
         erasure.step = _WORK[Step(erasure.step)](actor, erasure, erasure.subject_id)
     else:
         _reach_out(actor, erasure)
@@ -84,31 +89,36 @@ def _close(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
         return Step.SHARED
     if not holds.is_held(subject_id) and keys.living().filter(id=subject_id).exists():
         _reach_out(actor, erasure)
-    if standing := keeping.holds_on(subject_id, erasure.erased_ids):
-        erasure.hold_ids = [each.hold.id for each in standing]
+    standing = keeping.holds_against(erasure)
+    erasure.hold_ids = [each.hold.id for each in standing]
+    if standing:
         record(actor, Action.ERASURE_HELD, erasure.request, subject_id=subject_id, holds=erasure.hold_ids)
+    # Another tenant can hold only a global memory, which is no reason to keep the person.
+    if any(each.is_ours for each in standing) and Subject.objects.filter(id=subject_id).exists():
         return Step.RECEIPT
-    without_them = Func(F("former_subject_ids"), Value(subject_id), function="array_remove")
-    Staff.objects.filter(former_subject_ids__contains=[subject_id]).update(former_subject_ids=without_them)
-    rows.delete_person(subject_id)
-    if keys.living().filter(id=subject_id).exists():
+    for each_id in erasure.all_ids:
+        without_them = Func(F("former_subject_ids"), Value(each_id), function="array_remove")
+        Staff.objects.filter(former_subject_ids__contains=[each_id]).update(former_subject_ids=without_them)
+    erasure.counts = dict(Counter(erasure.counts) + rows.delete_person(*erasure.all_ids))
+    if keys.living().filter(id__in=erasure.all_ids).exists():
         journalled_rows.write(ERASED, erasure, keys.TenantKey.RECORDS.id(erasure.tenant_id))
     return Step.KEY
 
 
 def _key(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
-    keys.destroy(subject_id)
+    for key_id in erasure.all_ids:
+        keys.destroy(key_id)
     return Step.CONFIRM
 
 
 def _confirm(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
     """Believe only what both databases say in a new transaction."""
-    if Subject.objects.filter(id=subject_id).exists() or _anything_left(erasure, subject_id):
+    if Subject.objects.filter(id__in=erasure.all_ids).exists() or _anything_left(erasure, subject_id):
         return Step.SHARED
-    key = Key.objects.get(id=subject_id)
-    if key.wrapped or key.destroyed_at is None:
+    theirs = Key.objects.filter(id__in=erasure.all_ids)
+    if any(key.wrapped or key.destroyed_at is None for key in theirs):
         return Step.KEY
-    erasure.key_destroyed_at = key.destroyed_at
+    erasure.key_destroyed_at = theirs.latest("destroyed_at").destroyed_at
     return _finished(actor, erasure)
 
 
@@ -120,7 +130,10 @@ def _reach_out(actor: SystemActor, erasure: Erasure) -> None:
 
 def _finished(actor: SystemActor, erasure: Erasure) -> Step:
     rows_deleted = sum(count for name, count in erasure.counts.items() if name != BARE)
-    record(actor, Action.SUBJECT_ERASED, erasure.request, subject_id=erasure.subject_id, rows=rows_deleted)
+    if not Event.objects.filter(resource_id=erasure.id, action=Action.SUBJECT_ERASED).exists():
+        record(
+            actor, Action.SUBJECT_ERASED, erasure.request, subject_id=erasure.subject_id, rows=rows_deleted
+        )
     return Step.RECEIPT
 
 

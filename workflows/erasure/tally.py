@@ -23,6 +23,7 @@ _NAMES: dict[str, tuple[str, StrOrPromise]] = {
     "workflows.ToolCall": ("tool_calls", _("Tool calls")),
     "workflows.Package": ("packages", _("Copies prepared for download")),
     "governance.ApiKey": ("keys", _("Keys bound to the person")),
+    "governance.Alias": ("aliases", _("Other ids of the person")),
     OTHER: (OTHER, _("Other rows, such as links between these")),
 }
 

@@ -1,8 +1,11 @@
 """Brings holds back after a restore, under their own ids. No job runs until the newest is back."""
 
+from uuid import UUID
+
 from governance import holds, journal, journalled_people, journalled_rows, owners
 from governance.actors import SystemActor
 from governance.models import Hold
+from governance.tenancy import within
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from memories import held, purging
@@ -18,7 +21,10 @@ def placed(hold: Hold) -> None:
     if hold.is_on_a_person:
         for subject_id in hold.subject_ids:
             journalled_people.keep(subject_id)
-        deleted = held.kept_by(hold).filter(deleted_at__isnull=False).values_list("id", flat=True)
+        deleted: list[UUID] = []
+        for home in held.homes():
+            with within(home):
+                deleted += held.kept_by(hold).filter(deleted_at__isnull=False).values_list("id", flat=True)
         people = list(map(str, hold.subject_ids))
         journal.write(_SURVEYED, [hold.id], subject_ids=people, deleted=list(map(str, deleted)))
     write(holds.PLACED, hold)
@@ -34,9 +40,11 @@ def _purge_what_was_gone_before(entry: JournalEntry) -> None:
     people = entry.facts["subject_ids"]
     owners.lock_all(people)
     theirs = held.kept_by(Hold(subject_ids=people)).filter(deleted_at__isnull=False)
-    gone = purging.unpurged().filter(id__in=theirs).exclude(id__in=entry.facts["deleted"])
-    while purging.purge_batch(SystemActor(tenant_id=entry.tenant_id), gone).remaining:
-        pass
+    for home in held.homes():
+        with within(home):
+            gone = purging.unpurged().filter(id__in=theirs).exclude(id__in=entry.facts["deleted"])
+            while purging.purge_batch(SystemActor(tenant_id=entry.tenant_id), gone).remaining:
+                pass
 
 
 @journal.replays(holds.PLACED)

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,8 +21,9 @@ from governance.models import Hold, Staff, Subject
 from governance.models.base import found
 from governance.permissions import Permission, Role
 from governance.subjects import ensure_subject, lookup_of
+from governance.tenancy import INSTALLATION_ID, within
 from memories import held
-from memories.models import Memory
+from memories.models import Memory, Version
 from workflows.holds import journalling
 from workflows.privacy.wording import clean
 
@@ -72,7 +73,10 @@ def place(actor: Actor, terms: Terms) -> Hold:
     if terms.memories is None:
         hold.subject_id, hold.subject_ids = people[0], people
     else:
-        hold.subject_id, hold.memory_ids = _lock_chosen(terms.memories, people), sorted(set(terms.memories))
+        hold.subject_id, hold.memory_ids = (
+            _lock_chosen(actor, terms.memories, people),
+            sorted(set(terms.memories)),
+        )
     lock_covered(hold)
     hold.save()
     journalling.placed(hold)
@@ -106,7 +110,9 @@ def lock_in_force(actor: Actor, hold_id: UUID) -> Hold:
 def lock_covered(hold: Hold) -> None:
     """Wait for any removal that is under way. People come before shared owners, as everywhere."""
     owners.lock_all(hold.subject_ids)
-    owners.lock_all(held.kept_by(hold).values_list("owner_id", flat=True).distinct())
+    for home in held.homes():
+        with within(home):
+            owners.lock_all(held.kept_by(hold).values_list("owner_id", flat=True).distinct())
 
 
 def due_for_review() -> QuerySet[Hold]:
@@ -137,7 +143,7 @@ def _lock_people(actor: Actor, terms: Terms) -> list[UUID]:
     return [owners.lock(ensure_subject(actor, terms.subject).id).id]
 
 
-def _lock_chosen(memory_ids: Sequence[UUID], people: list[UUID]) -> UUID | None:
+def _lock_chosen(actor: Actor, memory_ids: Sequence[UUID], people: list[UUID]) -> UUID | None:
     """Check that each memory is the person's own or a shared one. Return whom they concern."""
     if not 1 <= len(memory_ids) <= MAX_MEMORIES:
         message = _("Choose 1 to %d memories, or leave this out to keep everything about the person.")
@@ -145,6 +151,12 @@ def _lock_chosen(memory_ids: Sequence[UUID], people: list[UUID]) -> UUID | None:
     chosen = Memory.objects.filter(id__in=memory_ids, purged_at=None)
     owners.lock_all(chosen.values_list("owner_id", flat=True))
     usable = {each.id: each for each in chosen if each.is_shared or each.owner_id in people}
+    with within(INSTALLATION_ID):
+        # Another tenant's proposal is no one else's to name until it has served.
+        served = Version.objects.filter(memory=OuterRef("id"), served_from__isnull=False)
+        nameable = chosen.filter(Q(origin_tenant_id=actor.tenant_id) | Q(Exists(served)))
+        owners.lock_all(nameable.values_list("owner_id", flat=True))
+        usable |= nameable.in_bulk()
     if missing := [each for each in memory_ids if each not in usable]:
         message = _("%s is not a memory of this person or a shared one, or its text is gone already.")
         raise Invalid("memories", message % missing[0], code="unknown_memory")

@@ -1,11 +1,13 @@
 """Releasing a hold. Whatever it alone has kept from deletion, expiry or erasure then goes."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import jobs, journalled_rows
+from governance import jobs, journalled_rows, restricted
 from governance.acting import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.events import record
@@ -13,14 +15,69 @@ from governance.journal import replays
 from governance.models import Hold
 from governance.permissions import Permission
 from governance.subjects import leaving_ids
+from governance.tenancy import within
 from governance.vault.models import JournalEntry
 from memories import deletion, held
-from workflows.erasure import running
+from workflows.connections import errands
+from workflows.erasure import keeping, preview, running
 from workflows.holds import journalling
 from workflows.holds.placing import lock_covered, lock_in_force
+from workflows.models.erasure import Erasure
 from workflows.privacy.wording import clean
 
 _RELEASED = "hold.released"
+
+
+@dataclass(frozen=True)
+class Remainder:
+    """What an erasure that waits for a hold has still to wait for without it."""
+
+    erasure: Erasure
+    holds: int
+    stores: int
+
+    @property
+    def decisions(self) -> int:
+        return len(self.erasure.undecided_ids)
+
+    @property
+    def finishes(self) -> bool:
+        return not (self.holds or self.stores or self.decisions)
+
+
+@dataclass(frozen=True)
+class Effects:
+    removed: int  # memories that have been deleted or have expired, and that nothing else keeps
+    still_kept: int  # such memories that another hold or a restriction keeps
+    erasures: list[Remainder]
+
+
+def effects_of(hold: Hold) -> Effects:
+    """Say what releasing the hold does, or has set going."""
+    ended = held.kept_by(hold).filter(Q(head=None) | Q(expires_at__lte=timezone.now()))
+    restriction_keeps = Q(deleted_at=None, owner_id__in=restricted.subject_ids())
+    total = removed = 0
+    for home in held.homes():
+        with within(home):
+            total += ended.count()
+            removed += ended.filter(~held.covered(without=hold)).exclude(restriction_keeps).count()
+    return Effects(removed, total - removed, [_remainder(each, hold) for each in erasures_waiting_for(hold)])
+
+
+def erasures_waiting_for(hold: Hold) -> list[Erasure]:
+    """They are asked afresh, since a hold can be placed after an erasure has come to rest."""
+    waiting = Erasure.objects.exclude(hold_ids=[], undecided_ids=[]).select_related("request")
+    return [each for each in waiting if hold.id in {kept.hold.id for kept in keeping.holds_against(each)}]
+
+
+def _remainder(erasure: Erasure, hold: Hold) -> Remainder:
+    others = [each for each in keeping.holds_against(erasure) if each.hold.id != hold.id]
+    outcomes = errands.outcomes(erasure.request)
+    settled = {each.connection for each in outcomes if each.settled}
+    # While the key lives, stores that have not been asked yet still will be.
+    to_ask = [] if erasure.key_destroyed_at else [each.name for each in preview.stores()]
+    stores = {*to_ask, *(each.connection for each in outcomes)} - settled
+    return Remainder(erasure, len(others), len(stores))
 
 
 @action(Permission.HOLDS_WRITE)
@@ -40,8 +97,10 @@ def _let_go(actor: Actor, hold: Hold) -> None:
     """What has expired meanwhile needs no job from here, since the sweep looks for it."""
     hold.save()
     deleted = held.kept_by(hold).filter(deleted_at__isnull=False).exclude(owner_id__in=leaving_ids())
-    for owner_id in deleted.values_list("owner_id", flat=True).distinct():
-        jobs.enqueue(actor, deletion.purge_deleted, owner_id)
+    for home in held.homes():
+        with within(home):
+            for owner_id in deleted.values_list("owner_id", flat=True).distinct():
+                jobs.enqueue(actor, deletion.purge_deleted, owner_id)
     running.resume_released(actor)
 
 

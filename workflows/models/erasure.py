@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -14,7 +16,7 @@ class Erasure(TenantRow):
     """How far an accepted erasure has come. It has its request's id, and holds nothing but ids and counts."""
 
     class Step(models.TextChoices):
-        """In order. The last two are where it rests."""
+        """In order. The last three are where it rests."""
 
         FENCE = "fence", _("Waiting for writes in flight")
         SHARED = "shared", _("Dealing with shared memories")
@@ -25,16 +27,20 @@ class Erasure(TenantRow):
         CONFIRM = "confirm", _("Looking again")
         RECEIPT = "receipt", _("Signing the receipt")
         HELD = "held", _("Waiting for a hold to end")
+        UNDECIDED = "undecided", _("Waiting for a decision on shared memories")
         DONE = "done", _("Done")
 
     request = models.OneToOneField(PrivacyRequest, models.CASCADE, related_name="+")
     subject_id = models.UUIDField(null=True)  # None for someone of whom nothing was known
+    merged_ids = ArrayField(models.UUIDField(), default=list)  # noted from the person's row, before it goes
     step = models.CharField(choices=Step, default=Step.FENCE)
     table = models.CharField(blank=True)  # the one that is being emptied
     counts = models.JSONField(default=dict)  # of deleted rows, by table
     remaining = models.PositiveIntegerField(default=0)  # an estimate, for the progress bar
     erased_ids = ArrayField(models.UUIDField(), default=list)  # shared memories that went whole
     trimmed_ids = ArrayField(models.UUIDField(), default=list)  # those that lost only the person's wordings
+    undecided_ids = ArrayField(models.UUIDField(), default=list)  # those that wait for a ruling, out of use
+    decide_by = models.DateTimeField(null=True)
     hold_ids = ArrayField(models.UUIDField(), default=list)  # that it waits for
     key_destroyed_at = models.DateTimeField(null=True)
     receipt = models.TextField(blank=True)  # a signed note
@@ -42,12 +48,36 @@ class Erasure(TenantRow):
     class Meta:
         constraints = [isolation()]
         indexes = [
-            models.Index(fields=["tenant"], condition=~models.Q(hold_ids=[]), name="erasure_under_hold")
+            models.Index(fields=["tenant"], condition=~models.Q(hold_ids=[]), name="erasure_under_hold"),
+            models.Index(fields=["tenant"], condition=~models.Q(undecided_ids=[]), name="erasure_undecided"),
+        ]
+
+    @property
+    def all_ids(self) -> list[UUID]:
+        """Each names the person in events, and is the id of one of their keys."""
+        return [self.subject_id, *self.merged_ids] if self.subject_id else []
+
+    @property
+    def is_resting(self) -> bool:
+        return self.step in {self.Step.HELD, self.Step.UNDECIDED, self.Step.DONE}
+
+
+class Viewing(TenantRow):
+    """The wordings that a preview last showed to an officer, whose approval then decides on them."""
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+", db_index=False)
+    staff_id = models.UUIDField()
+    version_ids = ArrayField(models.UUIDField(), default=list)
+
+    class Meta:
+        constraints = [
+            isolation(),
+            models.UniqueConstraint(fields=["request", "staff_id"], name="viewing_once"),
         ]
 
 
 class Ruling(TenantRow):
-    """What an officer decided about a shared memory that came from the person. Without one, it is erased."""
+    """What was decided about a shared memory that came from the person."""
 
     class Choice(models.TextChoices):
         ERASE = "erase", _("Erase it")

@@ -1,7 +1,7 @@
 """The moments worth finding in the demo."""
 
 from memsteward.demo.stories.elsewhere import an_older_store
-from memsteward.demo.stories.erasure import three_erasures
+from memsteward.demo.stories.erasure import four_erasures
 from memsteward.demo.stories.everyday import one_persons_month, running_the_place, shared_memories
 from memsteward.demo.stories.evidence import an_audit
 from memsteward.demo.stories.imports import old_notes
@@ -17,7 +17,7 @@ STORIES = [
     shared_memories,
     running_the_place,
     staff_look_with_a_reason,
-    three_erasures,
+    four_erasures,
     an_older_store,
     old_notes,
     the_privacy_desk,

@@ -1,4 +1,4 @@
-"""Three people leave: one is gone, one waits for a hold, and one awaits a decision."""
+"""Four people leave: one is gone, one waits for a hold, one for approval, and one has left a runbook behind."""
 
 from datetime import timedelta
 from uuid import UUID
@@ -13,9 +13,10 @@ from workflows.privacy import approval
 from workflows.privacy.intake import Filing
 
 GONE, HELD, ASKING = "walter.former", "dora.disputed", "leo.leaving"
+AUTHOR = "rita.runbook"
 
 
-def three_erasures(stage: Stage) -> Story:
+def four_erasures(stage: Stage) -> Story:
     def enter(person: str, reference: str) -> UUID:
         return approval.file(officer, Filing(type="erasure", subject=person, reference=reference)).id
 
@@ -31,6 +32,8 @@ def three_erasures(stage: Stage) -> Story:
         "Refunds over 200 euros need a second signature",
     ):
         stage.decide(REVIEWER, stage.tell(HELPDESK, ASKING, lesson, to="support"))
+    runbook = "To reset a locked badge reader, hold its side button for ten seconds"
+    stage.decide(REVIEWER, stage.tell(HELPDESK, AUTHOR, runbook, to="support"))
     yield 12
     approval.approve(officer, enter(GONE, "Ticket 5214"))
     terms = placing.Terms(
@@ -45,3 +48,4 @@ def three_erasures(stage: Stage) -> Story:
     approval.approve(officer, enter(HELD, "Letter 121"))
     yield 1
     enter(ASKING, "Ticket 5322")
+    approval.approve(officer, enter(AUTHOR, "Ticket 5325"))

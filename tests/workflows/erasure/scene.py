@@ -14,13 +14,20 @@ def id_of(world, subject="alice"):
         return Subject.objects.filter(lookup=lookup_of(world.system, subject)).latest("created_at").id
 
 
-def ask(world, subject="alice"):
-    filed = ok(world.compliance.post("/privacy-requests", {"subject": subject, "type": "erasure"}))
+def ask(world, subject="alice", **fields):
+    filed = ok(world.compliance.post("/privacy-requests", {"subject": subject, "type": "erasure", **fields}))
     return f"/privacy-requests/{filed['id']}"
 
 
 def approve(world, subject="alice"):
     request = ask(world, subject)
+    ok(world.compliance.get(f"{request}/preview"))
+    ok(world.compliance.post(f"{request}/approve"))
+    return request
+
+
+def approve_unseen(world, subject="alice", **fields):
+    request = ask(world, subject, **fields)
     ok(world.compliance.post(f"{request}/approve"))
     return request
 

@@ -11,6 +11,7 @@ from django.test import Client
 
 from audit.notes import Unverified, Verifier
 from governance import signing
+from tests.outside import connect
 from tests.workflows.erasure.scene import ask, erase, hold, release, state, texts
 from tests.world import ok, refusal, words, work
 from workflows.erasure import signed
@@ -86,6 +87,28 @@ def test_an_officer_cannot_confirm_a_preview_that_has_changed(acme):
     assert "Signed receipt" in words(console.get(page))
     progress = ok(acme.compliance.get(f"{request}/progress"))
     assert (progress["step"], progress["done"]) == ("done", progress["total"])
+
+
+def test_the_receipt_names_who_read_a_chat_and_claims_no_key_for_shared_memories(acme):
+    acme.share("Support likes tea")
+    session = ok(acme.agent.post("/sessions", {"subject": "alice"}))["id"]
+    ok(acme.agent.get(f"/sessions/{session}/history"))
+    acme.planner.recall("tea", "bob")
+    receipt = state(acme, erase(acme))["receipt"]
+    assert receipt["beyond_reach"][0].endswith("passed to a model: Helper.")
+    assert "is readable in those backups" in receipt["backups"]["sentence"]
+    page = words(Client().get(receipt["url"]))
+    assert ("all of it" in page, "under the keys of those who shared them" in page) == (False, True)
+
+
+def test_every_preview_names_the_connected_stores(acme):
+    portal, console = acme.portal(), acme.console("compliance")
+    connect(acme, "manual", instructions="Ask the help desk")
+    request = ask(acme, "nobody")
+    (store,) = ok(acme.compliance.get(f"{request}/preview"))["stores"]
+    page = f"/console/requests/{request.split('/')[-1]}/erasure"
+    for shown in (console.get(page), console.get(f"{page}/confirm"), portal.get("/portal/data/erase")):
+        assert f"We have not counted it: {store['name']} (by staff, by hand)" in words(shown)
 
 
 @pytest.mark.slow

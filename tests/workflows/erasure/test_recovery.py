@@ -1,9 +1,14 @@
 """An erasure that is cut short, and one that a restore turns back."""
 
+from uuid import uuid4
+
 import pytest
 from django.db import connections, transaction
 
-from governance.models import Job
+from audit.vocabulary import Action
+from governance.events import Happening, record_all
+from governance.models import Alias, Job, Subject
+from governance.subjects import lookup_of
 from governance.vault import keys
 from memories.models import Version
 from memsteward import preflight
@@ -48,7 +53,7 @@ def test_a_crash_in_every_batch_changes_nothing_about_the_end(acme, monkeypatch,
         one_batch(acme)
     replay()
 
-    assert crashed_in == set(Erasure.Step) - {"held", "done"}
+    assert crashed_in == set(Erasure.Step) - {"held", "undecided", "done"}
     erased = state(acme, request)["receipt"]["erased"]
     assert (erased["memories"], erased["versions"], erased["shared_memories"]) == (5, 5, 1)
     assert (tables_with(acme, alice), texts(acme)) == (set(), [])
@@ -62,6 +67,37 @@ def test_a_key_that_survives_keeps_the_request_from_completing(acme, monkeypatch
     run_up_to(acme, "confirm")
     assert [one_batch(acme) for _ in range(4)] == ["confirm", "key"] * 2
     assert state(acme, request)["status"] == "running"
+
+
+def test_the_keys_of_merged_people_go_too_and_aliases_stay_as_long_as_the_person(acme, monkeypatch):
+    acme.agent.remember("Likes tea")
+    alice, merged, destroy = id_of(acme), uuid4(), keys.destroy
+    keys.create(acme.id, merged)
+    with acme.entered():
+        Alias.objects.create(
+            subject_id=alice, type="id", value="cust_1", lookup=lookup_of(acme.system, "cust_1")
+        )
+        Subject.objects.filter(id=alice).update(merged_ids=[merged])
+        record_all(acme.system, [Happening(Action.SESSION_SENT, None, merged, model="small-1")])
+    with turned_back():
+        request = approve(acme)
+        while one_batch(acme) != "rows":
+            pass
+        assert tables_with(acme, alice) == {"governance.Subject", "governance.Alias"}
+        monkeypatch.setattr(keys, "destroy", lambda key_id: key_id == merged or destroy(key_id))
+        assert [one_batch(acme) for _ in range(5)] == ["close", "key", "confirm", "key", "confirm"]
+        monkeypatch.setattr(keys, "destroy", destroy)
+    preflight.run()
+    work()
+
+    receipt = state(acme, request)["receipt"]
+    assert (receipt["status"], receipt["erased"]["aliases"], tables_with(acme, alice)) == (
+        "completed",
+        1,
+        set(),
+    )
+    assert not keys.living().filter(id__in=[alice, merged]).exists()
+    assert "outside models: small-1" in receipt["beyond_reach"][0]
 
 
 def test_a_hold_placed_after_a_crash_at_the_last_moment_saves_the_key_through_a_restore(acme):
@@ -88,6 +124,7 @@ def test_after_a_restore_the_erased_are_gone_before_any_job_runs(acme):
         request = ask(acme)
         decision = {"choice": "keep", "ground": "anonymous", "reason": "A rule of the house"}
         ok(acme.compliance.request("PUT", f"{request}/shared-memories/{kept}", decision))
+        ok(acme.compliance.get(f"{request}/preview"))
         ok(acme.compliance.post(f"{request}/approve"))
         work()
         receipt = acme.compliance.get(f"{request}/receipt").content

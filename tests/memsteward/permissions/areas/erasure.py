@@ -14,6 +14,7 @@ API = {
     "POST holds": Row(OFFICERS, 201, body=ALICE | WHY),
     "GET hold": Row(READERS, target="hold"),
     "PATCH hold": Row(OFFICERS, target="hold", body=REVIEW),
+    "GET release_hold": Row(READERS, target="hold"),
     "POST release_hold": Row(OFFICERS, target="hold", body=WHY),
     "GET held_memories": Row(READERS, target="hold"),
     "GET erasure_preview": Row(READERS, target="asked"),
