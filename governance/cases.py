@@ -5,17 +5,20 @@ The apps that own them register here. A grant that cites a case works only while
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-from governance.actors import Actor
-from governance.models.grants import AccessPurpose
 from governance.permissions import Permission
+
+if TYPE_CHECKING:  # a grant asks here whether its case is open
+    from governance.actors import Actor
+    from governance.models.grants import AccessPurpose
 
 
 @dataclass(frozen=True)
 class Case:
     id: UUID
-    purpose: AccessPurpose
+    purpose: "AccessPurpose"
     label: str
 
 
@@ -29,7 +32,7 @@ def finds_cases(finder: Finder) -> Finder:
     return finder
 
 
-def cases_known_to(actor: Actor, subject_id: UUID) -> dict[UUID, Case]:
+def cases_known_to(actor: "Actor", subject_id: UUID) -> dict[UUID, Case]:
     """That there is a hold or a request is itself only for those who handle them."""
     return open_cases(subject_id) if actor.can(Permission.REQUESTS_READ) else {}
 

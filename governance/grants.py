@@ -16,7 +16,7 @@ from audit.vocabulary import Action, Decision
 from governance import journal
 from governance.acting import action
 from governance.actors import Actor, StaffActor
-from governance.cases import cases_known_to, open_cases
+from governance.cases import cases_known_to
 from governance.changes import assign
 from governance.errors import Conflict, Invalid
 from governance.events import Happening, record_all
@@ -53,21 +53,36 @@ def access_grant(actor: Actor, grant_id: UUID) -> AccessGrant:
 
 
 def live(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
-    return grants.filter(ended_at=None, expires_at__gt=timezone.now())
+    """Few grants are within their time at once, so each is asked about its case."""
+    return grants.filter(id__in=[each.id for each in _in_time(grants) if each.is_live])
 
 
 def waiting(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
-    return grants.filter(
+    recent = grants.filter(
         special=AccessGrant.Special.WAITING, ended_at=None, created_at__gt=timezone.now() - PATIENCE
     )
+    return grants.filter(id__in=[each.id for each in recent if each.is_waiting])
+
+
+def others_in_force(grant: AccessGrant) -> list[AccessGrant]:
+    """Return the grants by which its holder can see its person, whatever becomes of this one."""
+    return [each for each in _in_force(grant.staff_id, grant.subject_id) if each != grant]
+
+
+def _in_time(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
+    return grants.filter(ended_at=None, expires_at__gt=timezone.now())
+
+
+def _in_force(staff_id: UUID, subject_id: UUID) -> list[AccessGrant]:
+    theirs = _in_time(AccessGrant.objects.filter(staff_id=staff_id, subject_id=subject_id))
+    return [each for each in theirs.order_by("created_at") if each.is_live]
 
 
 def live_grant(actor: Actor, subject_id: UUID) -> AccessGrant | None:
     """Return the actor's widest grant for the person. It is not cached, so an end takes hold at once."""
     if not isinstance(actor, StaffActor) or not actor.can(Permission.ACCESS_ASK):
         return None
-    held = live(AccessGrant.objects.filter(staff_id=actor.id, subject_id=subject_id)).order_by("created_at")
-    usable = [grant for grant in held if grant.case_id is None or grant.case_id in open_cases(subject_id)]
+    usable = _in_force(actor.id, subject_id)
     return max(usable, key=lambda grant: (grant.includes_special, grant.created_at), default=None)
 
 
@@ -138,8 +153,7 @@ def end_grant(actor: Actor, grant_id: UUID) -> AccessGrant:
 
 
 def end_grants_of(actor: Actor, staff_id: UUID) -> None:
-    held = AccessGrant.objects.filter(staff_id=staff_id)
-    _end(actor, (live(held) | waiting(held)).select_for_update(no_key=True))
+    _end(actor, AccessGrant.objects.filter(staff_id=staff_id, ended_at=None).select_for_update(no_key=True))
 
 
 def forget_old() -> None:
@@ -153,7 +167,10 @@ def _lock(actor: Actor, grant_id: UUID) -> AccessGrant:
 
 
 def _end(actor: Actor, grants: Iterable[AccessGrant]) -> None:
-    ending = [grant for grant in grants if grant.is_live or grant.is_waiting]
+    """One whose case has closed is ended too, since a case can open again."""
+    ending = [
+        grant for grant in grants if grant.ended_at is None and (not grant.has_expired or grant.is_waiting)
+    ]
     journal.write(_ENDED, [grant.id for grant in ending])
     for grant in ending:
         assign(grant, ended_at=timezone.now())

@@ -1,12 +1,15 @@
 from datetime import timedelta
+from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
+from governance.cases import open_cases
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
+from governance.models.owners import Subject
 from governance.models.staff import Staff
 
 # How long a request for a second approval waits for its answer.
@@ -53,14 +56,33 @@ class AccessGrant(TenantRow):
             models.Index(fields=["tenant", "created_at", "id"], name="grant_by_time"),
         ]
 
+    @cached_property
+    def has_lapsed(self) -> bool:
+        """Return whether its case has closed or its person is gone, so that it opens nothing."""
+        if self.case_id:
+            return self.case_id not in open_cases(self.subject_id)
+        return not Subject.objects.filter(id=self.subject_id).exists()
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
     @property
     def is_live(self) -> bool:
-        return self.ended_at is None and self.expires_at > timezone.now()
+        return self.ended_at is None and not self.has_expired and not self.has_lapsed
 
     @property
     def is_waiting(self) -> bool:
         in_time = self.created_at > timezone.now() - PATIENCE
-        return self.special == self.Special.WAITING and self.ended_at is None and in_time
+        return (
+            self.special == self.Special.WAITING and self.ended_at is None and in_time and not self.has_lapsed
+        )
+
+    @property
+    def special_in_words(self) -> str:
+        if self.special == self.Special.WAITING and not self.is_waiting:
+            return str(_("Asked for, and never decided"))
+        return self.get_special_display()
 
     @property
     def length(self) -> str:

@@ -59,6 +59,15 @@ def decline(actor: StaffActor, approval_id: UUID) -> SecondApproval:
     return approval
 
 
+def is_in_effect(approval: SecondApproval) -> bool:
+    """A key can expire, and an agent be switched off, while its approval waits."""
+    if approval.kind == Kind.KEY:
+        return ApiKey.objects.filter(api_keys.live(), id=approval.target_id, agent__enabled=True).exists()
+    return (
+        approval.kind != Kind.WIDENING or Agent.objects.filter(id=approval.target_id, enabled=True).exists()
+    )
+
+
 def widened(approval: SecondApproval) -> agents.AgentSpec:
     spec, added = agents.AgentSpec.of(Agent.objects.get(id=approval.target_id)), approval.additions
     return replace(

@@ -55,7 +55,7 @@ def erasure(request: StaffRequest, id: UUID) -> HttpResponse:
         ],
         "rule": receipts.shared_rule(),
         "records": receipts.records(),
-        "beyond_reach": receipts.beyond_reach(shown.all_ids, had_shared=bool(shown.decide)),
+        "beyond_reach": receipts.beyond_reach(shown.all_ids, [each.memory.id for each in shown.decide]),
     }
     return render(request, "console/erasure/preview.html", context)
 

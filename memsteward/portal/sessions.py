@@ -6,9 +6,10 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from governance import policy
+from governance import holds, policy
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 from memsteward.portal.cards import agents
@@ -53,7 +54,11 @@ def clear(request: PersonRequest, id: UUID | None = None) -> HttpResponse:
         clearing.clear_session(request.actor, session.id)
     count = 1 if session else clearing.clear_own_sessions(request.actor)
     cleared = ngettext("%d chat is cleared.", "%d chats are cleared.", count) % count
-    messages.success(request, cleared)
+    if count and holds.is_held(request.actor.subject_id):
+        kept = _("The law requires us to keep a copy for now, which no assistant can use.")
+        messages.warning(request, f"{cleared} {kept}")
+    else:
+        messages.success(request, cleared)
     return redirect("portal:sessions")
 
 

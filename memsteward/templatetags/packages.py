@@ -7,8 +7,11 @@ from django import template
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 
 from memsteward.portal.cards import ORIGINS
+from workflows.models.sessions import Turn
+from workflows.privacy.packages import checkpoints
 from workflows.privacy.packages.sections import Encoder
 
 register = template.Library()
@@ -21,7 +24,7 @@ def readable_fields(entry: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Name and spell out what a stored row says. Ids tell a reader nothing, so they stay in the JSON."""
     for name, value in entry.items():
         if value not in _EMPTY and name != "id" and not name.endswith("_id"):
-            yield capfirst(name.removesuffix("_at").replace("_", " ")), _spelled(value)
+            yield capfirst(name.removesuffix("_at").replace("_", " ")), spelled(value)
 
 
 @register.filter
@@ -30,12 +33,26 @@ def origin(source: str) -> str:
     return str(ORIGINS[source])
 
 
-def _spelled(value: Any) -> str:
+@register.filter
+def speaker(role: str, agent: str | None) -> str:
+    names = {"user": _("You"), "assistant": agent or _("The assistant"), "tool": _("A tool")}
+    return names.get(role) or _("Instructions to the assistant")
+
+
+@register.filter
+def said(turn: Turn) -> str:
+    """A framework may hand in a message as an item of its own, which then holds the words."""
+    texts = [each.text for each in checkpoints.messages_in(turn.item) if each.text]
+    return turn.whole or turn.content or "\n".join(texts) or spelled(turn.item) or turn.ref or ""
+
+
+@register.filter
+def spelled(value: Any) -> str:
     if isinstance(value, datetime):
         return date_format(timezone.localtime(value), "j F Y, H:i")
     if isinstance(value, dict):
         return "\n".join(f"{name}: {_flat(part)}" for name, part in value.items() if part not in _EMPTY)
-    return _flat(value)
+    return "" if value is None else _flat(value)
 
 
 def _flat(value: Any) -> str:

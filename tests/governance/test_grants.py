@@ -57,7 +57,7 @@ def test_a_look_is_on_record_even_if_the_page_fails_and_is_not_shown_if_recordin
     acme.agent.remember(TEA)
     page, pages = f"/console/people/{ask(acme.admin)['subject_id']}/memories", acme.console("admin")
     with (
-        mock.patch("memories.recall.traces.use_counts", side_effect=RuntimeError),
+        mock.patch("memories.uses.counts", side_effect=RuntimeError),
         pytest.raises(RuntimeError),
     ):
         pages.get(page)
@@ -195,3 +195,22 @@ def test_the_person_sees_that_a_reviewer_read_an_action_that_waited(acme):
     waiting = ok(acme.agent.post(f"/runs/{run}/approvals", {"tool": "refund", "resource": "order 7"}))
     assert "order 7" in acme.admin.get(f"/reviews/{waiting['id']}").text
     assert "Our staff saw what an assistant wanted to do" in words(acme.portal().get("/portal/looks"))
+
+
+def test_a_grant_is_shown_as_in_force_only_while_it_opens_something(acme):
+    acme.agent.remember(TEA)
+    case = ok(acme.compliance.post("/holds", {"subject": "alice", "reason": "A dispute"}))["id"]
+    cited = ask(acme.compliance, case_id=case, special_categories=True)
+    second, third, pages = ask(acme.compliance), ask(acme.compliance), acme.console("compliance")
+    ended = ok(acme.compliance.post(f"/access-grants/{third['id']}/end"))
+    assert ended["still_open_by"] == [cited["id"], second["id"]]
+    page = words(pages.post(f"/console/access/{second['id']}/end", follow=True))
+    assert ("still has access" in page, "The access has ended" in page) == (True, False)
+
+    ok(acme.compliance.post(f"/holds/{case}/release", {"reason": "Settled"}))
+    now = ok(acme.compliance.get(f"/access-grants/{cited['id']}"))
+    assert (now["live"], now["ended_at"]) == (False, None)
+    assert [acme.compliance.results("/access-grants", state=each) for each in ("live", "waiting")] == [[], []]
+    assert refusal(acme.admin.post(f"/access-grants/{cited['id']}/approve")) == (409, "not_waiting")
+    page = words(pages.get(f"/console/access/{cited['id']}"))
+    assert ("Case closed" in page, "In force" in page, "never decided" in page) == (True, False, True)

@@ -160,3 +160,9 @@ def test_nothing_is_sent_to_a_new_model_endpoint_until_someone_else_approves(acm
     assert f"sent to {model.url}/mine" in words(acme.console("compliance").get("/console/safeguards"))
     ok(decide(acme.compliance))
     assert asked() == 1
+
+
+def test_the_page_does_not_say_saved_of_a_switch_that_waits(acme):
+    require_approval(acme)
+    page = words(acme.console("admin").post("/console/safeguards/change", {}, follow=True))
+    assert ("Keys still need a second approver" in page, "Saved." in page) == (True, False)

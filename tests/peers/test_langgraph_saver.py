@@ -5,13 +5,15 @@ import subprocess
 import sys
 
 import pytest
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.conformance import checkpointer_test, validate
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from memsteward_client import Conflict, Invalid
 from memsteward_client.langgraph import MemstewardSaver, threads
 
 from tests.peers import refund_graph
+from tests.workflows.privacy.desk import unpacked
 from tests.world import ok, work
 from workflows.models.threads import Thread, ThreadCheckpoint, ThreadWrite
 
@@ -89,3 +91,30 @@ def test_a_thread_needs_a_person_and_stays_deleted(acme, site, monkeypatch):
     with pytest.raises(Conflict, match="deleted"):
         graph.invoke({"log": ["private"]}, run_config(subject="alice"), durability="sync")
     assert list(saver.list(None)) == []
+
+
+def test_a_person_reads_a_graphs_messages_and_values_in_their_package(acme, site):
+    class State(MessagesState):
+        desk: str
+
+    def answer(state):
+        call = {"id": "1", "name": "book", "args": {"floor": 3}}
+        return {"messages": [AIMessage("Booking it now", tool_calls=[call])], "desk": "By the window"}
+
+    graph = StateGraph(State).add_node(answer).add_edge(START, "answer")
+    graph = graph.compile(checkpointer=MemstewardSaver(site, acme.agent.key, subject="alice"))
+    graph.invoke({"messages": [("user", "Ein Tisch, bitte")]}, run_config())
+
+    data, page = unpacked(acme.portal().post("/portal/data/download/access"))
+    assert [page.count(each) for each in ("Ein Tisch, bitte", "Booking it now", "By the window")] == [1, 1, 1]
+    assert ("book {&quot;floor&quot;: 3}" in page, "base64" in page, "branch:" in page) == (
+        True,
+        False,
+        False,
+    )
+    last = data["workflows.threadcheckpoint"][-1]
+    assert [each["content"] for each in last["decoded"]["values"]["messages"]] == [
+        "Ein Tisch, bitte",
+        "Booking it now",
+    ]
+    assert "base64" in last["data"]

@@ -15,13 +15,18 @@ from pathlib import Path
 import time_machine
 from django.apps import apps
 from django.core.management import call_command
+from django.template.loader import render_to_string
 from django.utils import timezone
 
+from governance import signing
 from governance.fields import EncryptedField
+from governance.tenancy import in_tenant
 from memsteward import environment
 from memsteward.drill import planting
 from memsteward.drill.company import Caller, Company
+from workflows.erasure import signed
 from workflows.evidence import sealing
+from workflows.models.erasure import Erasure
 
 QUESTION = {"subject": "alice", "query": "Which city is home?"}
 
@@ -74,7 +79,20 @@ def check(name):
         old = {"observed_at": "2020-01-01T00:00:00Z"}
         assert agent.status("POST", "/memories", subject="bob", text="Lives in Porto", **old) == 422
         assert officer.get(f"/privacy-requests/{facts['erasure']}")["receipt"]["erased"]["memories"] == 1
+        _check_receipt(facts)
         verification = officer.post("/audit/verifications")
         Company.work(None)
         assert officer.get(f"/audit/verifications/{verification['id']}")["status"] == "verified"
     print("It opens whole.")
+
+
+def _check_receipt(facts):
+    """It still verifies, and its person's page still shows it."""
+    erasure = Erasure._base_manager.using("owner").get(id=facts["erasure"])
+    with in_tenant(erasure.tenant_id):
+        assert (
+            "Erased: memories (1)"
+            in signed.check(erasure.receipt, signing.signer(erasure.tenant_id).verifier)[2]
+        )
+        page = render_to_string("_erasure_receipt.html", {"receipt": signed.read(erasure.receipt)})
+    assert "own data was destroyed" in page

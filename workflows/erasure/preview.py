@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from governance import holds
-from governance.actors import Actor, StaffActor
+from governance.actors import Actor, StaffActor, SystemActor
 from governance.models import Alias, Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.subjects import bearers, lookups_of
 from governance.tenancy import in_tenant
 from memories import held
 from memories.models import Memory
@@ -122,8 +123,11 @@ def stores() -> list[Store]:
 
 def person_in(request: PrivacyRequest) -> UUID | None:
     """Someone who was unknown when their request came may be remembered by now."""
-    arrived = Subject.objects.filter(lookup=request.lookup).order_by("-created_at")
-    return request.subject_id or arrived.values_list("id", flat=True).first()
+    if request.subject_id:
+        return request.subject_id
+    system = SystemActor(tenant_id=request.tenant_id)
+    lookups = lookups_of(system, request.stranger) if request.stranger else [bytes(request.lookup)]
+    return bearers(lookups).values_list("id", flat=True).first()
 
 
 def of_person(subject_id: UUID, rulings: dict[UUID, Ruling] | None = None) -> Preview:

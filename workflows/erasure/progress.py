@@ -14,7 +14,7 @@ from workflows.models.privacy import PrivacyRequest
 
 Step = Erasure.Step
 
-_WORKING = [step for step in Step if step not in {Step.HELD, Step.UNDECIDED, Step.DONE}]
+_WORKING: list[Step] = [step for step in Step if step not in {Step.HELD, Step.UNDECIDED, Step.DONE}]
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "shared_rule": shared_rule(),
         "records": records(),
         "outside_stores": [each.as_json() for each in errands.outcomes(request)],
-        "beyond_reach": beyond_reach(erasure.all_ids, had_shared=_had_shared(erasure)),
+        "beyond_reach": beyond_reach(erasure.all_ids, [*erasure.erased_ids, *erasure.trimmed_ids]),
         "backups": _backups(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
     }
@@ -72,7 +72,7 @@ def records() -> list[str]:
     ]
 
 
-def beyond_reach(subject_ids: Collection[UUID], *, had_shared: bool) -> list[str]:
+def beyond_reach(subject_ids: Collection[UUID], shared_ids: Collection[UUID]) -> list[str]:
     given = recipients.of_person(subject_ids)
     agents, models = (
         ", ".join(sorted({each.name for each in given if each.type == kind})) for kind in ("agent", "model")
@@ -86,8 +86,11 @@ def beyond_reach(subject_ids: Collection[UUID], *, had_shared: bool) -> list[str
         sentences.append(_("What we sent to these outside models: %s.") % models)
     if subject_ids and site.EMBEDDING_URL:
         sentences.append(_("The memories and questions that we sent to an outside service to index them."))
-    if had_shared:
-        sentences.append(_("What any assistant was given of shared memories that the person had a hand in."))
+    if readers := ", ".join(recipients.of_memories(shared_ids)):
+        sentence = _("What these assistants were given of shared memories that the person had a hand in: %s.")
+        sentences.append(sentence % readers)
+    if recipients.reached_other_tenants(shared_ids):
+        sentences.append(_("What other organisations’ assistants were given of a global memory."))
     if subject_ids and recipients.may_be_incomplete():
         sentences.append(_("What was given out before the oldest events that our audit trail still has."))
     return [
@@ -186,10 +189,6 @@ def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
     ]
 
 
-def _had_shared(erasure: Erasure) -> bool:
-    return bool(erasure.erased_ids or erasure.trimmed_ids)
-
-
 def _backups(erasure: Erasure) -> dict[str, Any]:
     if erasure.subject_id is None:
         return {
@@ -214,7 +213,7 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
         )
         % {"day": date_format(day, "j F Y"), "days": desk.backup_days}
     ]
-    if _had_shared(erasure):
+    if erasure.erased_ids or erasure.trimmed_ids:
         sentences.append(
             _("What they added to shared memories was under other keys, and is readable in those backups.")
         )

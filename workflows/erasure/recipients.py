@@ -11,7 +11,8 @@ from django.db.models import Count, Max, Min, Q, QuerySet
 from audit.models import Event
 from audit.vocabulary import Action, Decision
 from governance.models import Agent
-from governance.tenancy import current_tenant_id
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
+from memories import uses
 
 _TO_A_MODEL = [Action.EXTRACTION_SENT, Action.CONFLICT_SENT, Action.SESSION_SENT]
 # An agent reaches only its own conversations, tasks and tool calls, and most replies about one repeat some of
@@ -49,6 +50,20 @@ def of_person(subject_ids: Collection[UUID]) -> list[Recipient]:
         ),
         *(Recipient("model", model, None, *span) for model, *span in _spans(sent, "model")),
     ]
+
+
+def of_memories(memory_ids: Collection[UUID]) -> list[str]:
+    """Return the names of this tenant's agents that were given any of these, for whomever they worked."""
+    given = uses.in_this_tenant().filter(memory_id__in=memory_ids).values("event__agent_id")
+    return list(Agent.objects.filter(id__in=given).order_by("name").values_list("name", flat=True))
+
+
+def reached_other_tenants(memory_ids: Collection[UUID]) -> bool:
+    if not memory_ids:
+        return False
+    ours = uses.counts(memory_ids).total()
+    with within(INSTALLATION_ID):
+        return uses.counts(memory_ids).total() > ours
 
 
 def may_be_incomplete() -> bool:

@@ -78,6 +78,8 @@ def memory(actor: Actor) -> list[Check]:
 
 def rights(actor: Actor) -> list[Check]:
     linking = Agent.objects.filter(enabled=True, permissions__contains=[Permission.PORTAL_LINK])
+    connections = Connection.objects.order_by("name")
+    untested = [each.name for each in connections if each.of_kind.store and not each.checked_at]
     return [
         Check(
             _("People can see what is remembered about them"),
@@ -107,7 +109,8 @@ def rights(actor: Actor) -> list[Check]:
         ),
         Check(
             _("Connected stores can be reached for an erasure"),
-            _named(_("Failing: %s."), [each.name for each in Connection.objects.exclude(problem="")]),
+            _named(_("Failing: %s."), [each.name for each in connections if each.problem])
+            or _named(_("Never tested: %s."), untested),
             Link(_("Connections"), "connections"),
             "GDPR 17, 19 · ISO A.10.3",
         ),

@@ -39,7 +39,7 @@ def sections(actor: Actor, period: Period) -> list[Section]:
             "staff": staff[each.staff_id],
             "person": people[each.subject_id].external_id if each.subject_id in people else _("Erased"),
             "purpose": Link(each.get_purpose_display(), "grant", each.id),
-            "special": each.get_special_display(),
+            "special": each.special_in_words,
             "decided_by": staff[each.decided_by_id] if each.decided_by_id else None,
             "looks": counts.get(each.id, 0),
         }

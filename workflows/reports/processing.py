@@ -94,7 +94,7 @@ def _recipients() -> Section:
         ),
         *(
             (_host(each.url), _("Model endpoint"), _("Conversations and memories, without secrets"))
-            for each in ModelEndpoint.objects.all()
+            for each in ModelEndpoint.objects.filter(awaits_approval=False)
         ),
         *(
             (_host(url), _("Embedding service"), _("Every memory and query"))
@@ -122,7 +122,7 @@ def _safeguards(tenant: Tenant) -> Section:
     return facts(
         "safeguards",
         _("Safeguards"),
-        (_("Encryption"), _("All content, under a key for each person that their erasure destroys")),
+        (_("Encryption"), _("All content. A person’s own is under a key that their erasure destroys")),
         (_("Separation"), _("Row-level security between organisations")),
         (_("Audit"), _("Every change and use, in a signed log")),
         (_("Staff access to private content"), _("For one person, with a reason, for a limited time")),

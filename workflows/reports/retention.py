@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -18,6 +19,7 @@ from memories import expiry, held, purging
 from memories.models import Memory, Trace, Version
 from workflows import census, state_custody
 from workflows.evidence import retention as log_retention
+from workflows.models.privacy import PrivacyRequest
 from workflows.models.runs import Run
 from workflows.models.sessions import Session
 from workflows.models.threads import Thread
@@ -56,6 +58,8 @@ def stores() -> list[Store]:
 
     free = ~held.covered() & ~Q(owner_id__in=restricted.subject_ids())
 
+    closed_by = now - relativedelta(months=desk.record_months)
+
     def state(name: str, label: str, limit: str, past: Rows) -> Store:
         return Store(name, label, limit, [past], [past.exclude(state_custody.spared())])
 
@@ -90,7 +94,7 @@ def stores() -> list[Store]:
             "requests",
             _("Privacy requests"),
             _("%d months after closing") % desk.record_months,
-            [upkeep.old_records()],
+            [PrivacyRequest.objects.filter(closed_at__lte=closed_by).exclude(lifted_at__gt=closed_by)],
             [upkeep.old_records()],
         ),
         Store(
@@ -107,12 +111,12 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     columns = {
         "store": _("Store"),
         "limit": _("Kept for"),
-        "held": _("Past that, and kept by a hold"),
+        "held": _("Past that, and kept by a hold or a restriction"),
         "overdue": _("Overdue"),
     }
     note = _(
-        "What is overdue is already out of every agent’s reach, and a running worker removes it within a "
-        "minute. Backups keep what is removed, encrypted, for up to %s more."
+        "No agent reaches an overdue memory, session or run, and a running worker removes what is overdue. "
+        "Backups keep what is removed, encrypted, for up to %s more."
     ) % days(settings.current().backup_days)
     return [
         Section("stores", _("Stores"), columns, [_row(each) for each in stores()], note),

@@ -45,8 +45,20 @@ class GrantSerializer(serializers.Serializer[AccessGrant]):
     ended_at = serializers.DateTimeField(allow_null=True)
 
 
+class EndedGrantSerializer(GrantSerializer):
+    still_open_by = serializers.SerializerMethodField()
+
+    def get_still_open_by(self, grant: AccessGrant) -> list[UUID]:
+        """The holder's other grants for this person that are in force."""
+        return [each.id for each in grants.others_in_force(grant)]
+
+
 def _one(view: ApiView, grant_id: UUID) -> Any:
     return GrantSerializer(grants.access_grant(view.actor, grant_id)).data
+
+
+def _ended(view: ApiView, grant_id: UUID) -> Any:
+    return EndedGrantSerializer(grants.access_grant(view.actor, grant_id)).data
 
 
 _REPLAY = Replay(lambda data: data["id"], _one)
@@ -95,6 +107,11 @@ class Decline(ApiView):
 
 
 class End(ApiView):
-    @endpoint("End a grant of access", **_CHANGES)
+    @endpoint(
+        "End a grant of access",
+        needs=_ASK,
+        replies={200: EndedGrantSerializer},
+        replay=Replay(lambda data: data["id"], _ended),
+    )
     def post(self, call: Call, id: UUID) -> Response:
-        return Response(GrantSerializer(grants.end_grant(self.actor, id)).data)
+        return Response(EndedGrantSerializer(grants.end_grant(self.actor, id)).data)

@@ -112,6 +112,7 @@ def grant(request: StaffRequest, id: UUID) -> HttpResponse:
         "decidable": shown.is_waiting
         and actor.can(Permission.ACCESS_ASK)
         and not objection(actor, shown.staff),
+        "others": grants.others_in_force(shown),
         "page": page,
         "sentences": sentences(actor, page.rows),
     }
@@ -121,15 +122,22 @@ def grant(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.ACCESS_ASK, POST)
 def decide(request: StaffRequest, id: UUID, approve: bool) -> HttpResponse:
     decided = grants.decide_special(request.actor, id, approve=approve)
-    said = (
-        _("%s can now see special categories too.") if approve else _("%s will not see special categories.")
-    )
-    messages.success(request, said % decided.staff)
+    if approve:
+        messages.success(request, _("%s can now see special categories too.") % decided.staff)
+    elif any(each.includes_special for each in grants.others_in_force(decided)):
+        said = _("Declined. %s can still see special categories, under another grant.")
+        messages.warning(request, said % decided.staff)
+    else:
+        messages.success(request, _("%s will not see special categories.") % decided.staff)
     return redirect("console:grant", id)
 
 
 @staff_page(Permission.ACCESS_ASK, POST)
 def end(request: StaffRequest, id: UUID) -> HttpResponse:
-    grants.end_grant(request.actor, id)
-    messages.success(request, _("The access has ended."))
+    ended = grants.end_grant(request.actor, id)
+    if grants.others_in_force(ended):
+        said = _("This grant has ended, but %s still has access to this person under another.")
+        messages.warning(request, said % ended.staff)
+    else:
+        messages.success(request, _("The access has ended."))
     return redirect("console:grant", id)

@@ -133,8 +133,12 @@ def change(request: StaffRequest) -> HttpResponse:
     )
     if form.is_valid():
         with form.showing_refusals():
-            switches.set_safeguards(request.actor, **form.cleaned_data)
-            messages.success(request, _("Saved."))
+            saved = switches.set_safeguards(request.actor, **form.cleaned_data)
+            if saved.keys_need_approval and not form.cleaned_data["keys_need_approval"]:
+                waits = _("Keys still need a second approver, until someone else agrees to switch that off.")
+                messages.warning(request, waits)
+            else:
+                messages.success(request, _("Saved."))
             return redirect("console:safeguards")
     return render_form(request, "console/form.html", form, title=_("Safeguards"), verb=_("Save"))
 
@@ -142,8 +146,12 @@ def change(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.ACCESS_ASK, POST)
 @signed_in_recently
 def approve(request: StaffRequest, id: UUID) -> HttpResponse:
-    deciding.approve(request.actor, id)
-    messages.success(request, _("Approved. It is in effect now."))
+    if deciding.is_in_effect(deciding.approve(request.actor, id)):
+        messages.success(request, _("Approved. It is in effect now."))
+    else:
+        messages.warning(
+            request, _("Approved, but it has no effect: the key has ended, or its agent is off.")
+        )
     return redirect("console:safeguards")
 
 

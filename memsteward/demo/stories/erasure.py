@@ -1,4 +1,4 @@
-"""Four people leave: one is gone, one waits for a hold, one for approval, and one has left a runbook behind."""
+"""Four people leave: one is gone, and the others wait for a hold, an approval and a ruling on a runbook."""
 
 from datetime import timedelta
 from uuid import UUID

@@ -55,6 +55,7 @@ def test_they_are_kept_from_deletion_policy_and_expiry(acme, globex, clock):
 
 def test_an_erasure_ends_them_and_waits_to_remove_them_whoever_holds_them(acme, globex):
     memory_id, alice = acme.share("Tea is at four", scope="global"), id_of(acme)
+    assert globex.agent.recalled("tea") == ["Tea is at four"]
     ours, theirs = hold(acme), hold(globex, None, memories=[memory_id], matter="Globex v. Initech")
     request, console = erase(acme), acme.console("compliance")
     receipt = state(acme, request)["receipt"]
@@ -64,6 +65,7 @@ def test_an_erasure_ends_them_and_waits_to_remove_them_whoever_holds_them(acme, 
         ("memories", 1),
     ]
     assert receipt["erased"]["shared_memories"] == 0
+    assert "other organisations’ assistants" in receipt["beyond_reach"][0]
     page = words(console.get(f"/console/holds/{ours}/release"))
     assert "This does not finish erasure" in page
     assert "It still waits for 1 other hold" in page

@@ -93,9 +93,11 @@ def test_the_receipt_names_who_read_a_chat_and_claims_no_key_for_shared_memories
     acme.share("Support likes tea")
     session = ok(acme.agent.post("/sessions", {"subject": "alice"}))["id"]
     ok(acme.agent.get(f"/sessions/{session}/history"))
-    acme.planner.recall("tea", "bob")
+    acme.planner.recall("jazz", "bob")
+    ok(acme.planner.get(f"/memories/{acme.share('Refunds need a form', scope='tenant')}"))
     receipt = state(acme, erase(acme))["receipt"]
     assert receipt["beyond_reach"][0].endswith("passed to a model: Helper.")
+    assert receipt["beyond_reach"][1].endswith("had a hand in: Planner.")
     assert "is readable in those backups" in receipt["backups"]["sentence"]
     page = words(Client().get(receipt["url"]))
     assert ("all of it" in page, "under the keys of those who shared them" in page) == (False, True)

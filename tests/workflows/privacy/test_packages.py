@@ -72,11 +72,8 @@ def test_every_other_table_with_a_persons_content_is_exported_unasked(acme):
         ok(acme.agent.post(f"/sessions/{session}/turns", {"role": "user", "content": f"A turn by {person}"}))
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Owns a boat')}", block_relearning="true"))
     data, page = unpacked(acme.portal().post("/portal/data/download/access"))
-    assert data["recipients"] == []
-    ok(acme.agent.get(f"/sessions/{sessions['alice']}/turns"))
-    assert [
-        each["name"] for each in unpacked(acme.portal().post("/portal/data/download/access"))[0]["recipients"]
-    ] == ["Helper"]
+    assert [each["name"] for each in data["recipients"]] == ["Helper"]
+    assert unpacked(acme.portal("ada").post("/portal/data/download/access"))[0]["recipients"] == []
     for whole in str(data), page:
         assert "A turn by alice" in whole
         assert "Owns a boat" in whole

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from workflows.models.packages import Package
 from workflows.privacy import settings
-from workflows.privacy.packages import dealings, notice, remainder, remembered
+from workflows.privacy.packages import dealings, notice, remainder, remembered, state
 from workflows.privacy.packages.sections import Entry, Section, encoded, write_json
 
 _RENDERED_AT_ONCE = 100
@@ -23,12 +23,13 @@ def write(file: IO[bytes], package: Package) -> bool:
     sections = [each for each in _sections(package) if not each.only_if_any or any(islice(each.entries(), 1))]
     with ZipFile(file, "w") as archive:
         with _member(archive, "index.html") as page, timezone.override(settings.current().time_zone):
-            page.writelines(map(encoded, _page(heading, sections)))
+            page.writelines(map(encoded, _page(heading, [each for each in sections if each.on_page])))
         with _member(archive, "data.json") as data:
-            return write_json(data, heading, sections)
+            return write_json(data, heading, [each for each in sections if each.in_json])
 
 
 def _sections(package: Package) -> Iterator[Section]:
+    yield dealings.aliases_section(package.subject_id)
     yield from remembered.sections(package.subject_id)
     if package.request_id:
         yield remembered.mentions_section(package.request_id)
@@ -40,9 +41,10 @@ def _sections(package: Package) -> Iterator[Section]:
         free_text=["text"],
         only_if_any=True,
     )
-    yield from dealings.sections(package.subject_id)
+    yield from state.sections(package.subject_id)
+    yield from dealings.sections(package.subject)
     yield from remainder.sections(package.subject_id)
-    yield dealings.trail_section(package.subject_id)
+    yield dealings.trail_section(package.subject)
 
 
 def _member(archive: ZipFile, name: str) -> IO[bytes]:

@@ -1,36 +1,43 @@
 """The sections about what was done with a person's data, and by whom."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
-from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.conf import settings
+from django.db.models import QuerySet, TextChoices
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType
-from governance.models import Agent, ConsentRecord
+from governance.models import Agent, Alias, ConsentRecord, Subject
 from governance.models.grants import AccessPurpose
 from governance.reveals import Shown
 from governance.tenancy import current_tenant_id
-from governance.vocabulary import Basis, Category
+from governance.vocabulary import AliasType, Basis, Category
 from memories.models import Trace
+from workflows.erasure import recipients
 from workflows.models.privacy import PrivacyRequest, RequestStep
 from workflows.privacy.packages.sections import BATCH, Entry, Section
 
-_TO_A_MODEL = [Action.EXTRACTION_SENT, Action.CONFLICT_SENT, Action.SESSION_SENT]
-_TO_AN_AGENT = Q(action__in=[Action.MEMORY_USED, Action.CONTEXT_BUILT]) | Q(action__endswith=".read")
+
+class _Unasked(TextChoices):
+    """The purpose of the one look that takes no grant."""
+
+    APPROVAL = "approval", gettext_lazy("To approve or refuse what an assistant wanted to do")
 
 
-def sections(subject_id: UUID) -> list[Section]:
+def sections(subject: Subject) -> list[Section]:
+    subject_id = subject.id
     return [
         consents_section(subject_id),
         Section(
             "recipients",
             _("Who received it"),
-            _("The assistants and outside models that have been given data about you."),
-            partial(_recipients, subject_id),
+            _about_recipients(),
+            partial(_recipients, subject),
             "recipients",
         ),
         Section(
@@ -44,8 +51,8 @@ def sections(subject_id: UUID) -> list[Section]:
         Section(
             "staff_lookups",
             _("When our staff looked"),
-            _("Staff can read your data only with a reason on record."),
-            partial(_lookups, subject_id),
+            _("Each time that staff read your data, and why."),
+            partial(_lookups, subject),
             "lookups",
         ),
         Section(
@@ -64,13 +71,23 @@ def consents_section(subject_id: UUID) -> Section:
     return Section("consents", _("Your consents"), about, partial(_consents, subject_id), "consents")
 
 
-def trail_section(subject_id: UUID) -> Section:
+def aliases_section(subject_id: UUID) -> Section:
+    about = _("Other email addresses, phone numbers and ids that we know to be yours.")
+    return Section("aliases", _("Your other ids"), about, partial(_aliases, subject_id), "aliases")
+
+
+def trail_section(subject: Subject) -> Section:
     about = _("Our audit trail’s entries about you. They hold no words of yours.")
-    return Section("audit_trail", _("Everything that happened"), about, partial(_trail, subject_id), "trail")
+    return Section("audit_trail", _("Everything that happened"), about, partial(_trail, subject), "trail")
 
 
-def _events(subject_id: UUID) -> QuerySet[Event]:
-    return Event.objects.filter(tenant_id=current_tenant_id(), subject_id=subject_id)
+def _events(subject: Subject) -> QuerySet[Event]:
+    return Event.objects.filter(tenant_id=current_tenant_id(), subject_id__in=subject.all_ids)
+
+
+def _aliases(subject_id: UUID) -> Iterator[Entry]:
+    for alias in Alias.objects.filter(subject_id=subject_id):
+        yield {"type": AliasType(alias.type), "value": alias.value, "added_at": alias.created_at}
 
 
 def _consents(subject_id: UUID) -> Iterator[Entry]:
@@ -87,25 +104,17 @@ def _consents(subject_id: UUID) -> Iterator[Entry]:
         }
 
 
-def _recipients(subject_id: UUID) -> Iterator[Entry]:
-    agents = Agent.objects.select_related("application").in_bulk()
-    given_nothing = Q(details__has_key="memories", details__memories=[])
-    reads = _events(subject_id).filter(_TO_AN_AGENT, agent_id__in=agents)
-    for agent_id, span in _spans(reads.exclude(given_nothing), "agent_id"):
-        agent = agents[agent_id]
-        yield {"type": "agent", "name": agent.name, "application": agent.application.slug, **span}
-    for model, span in _spans(_events(subject_id).filter(action__in=_TO_A_MODEL), "model"):
-        yield {"type": "model", "name": model, "application": None, **span}
+def _about_recipients() -> str:
+    sentences = [_("The assistants and outside models that have had data about you.")]
+    if settings.EMBEDDING_URL:
+        sentences.append(_("We also send memories and questions to an outside service, to index them."))
+    if recipients.may_be_incomplete():
+        sentences.append(_("Our oldest records have been removed, so there may have been others before."))
+    return " ".join(sentences)
 
 
-def _spans(events: QuerySet[Event], column: str) -> Iterator[tuple[Any, Entry]]:
-    """Say how often, and from when to when, each value of the column occurs."""
-    rows = events.values(column).annotate(
-        times=Count("id"), first_at=Min("timestamp"), last_at=Max("timestamp")
-    )
-    for row in rows.order_by("first_at"):
-        span: Entry = dict(row)
-        yield span.pop(column), span
+def _recipients(subject: Subject) -> Iterator[Entry]:
+    return map(asdict, recipients.of_person(subject.all_ids))
 
 
 def _uses(subject_id: UUID) -> Iterator[Entry]:
@@ -126,13 +135,15 @@ def _uses(subject_id: UUID) -> Iterator[Entry]:
         }
 
 
-def _lookups(subject_id: UUID) -> Iterator[Entry]:
-    for event in _events(subject_id).filter(action=Action.STAFF_LOOKED).order_by("timestamp").iterator(BATCH):
+def _lookups(subject: Subject) -> Iterator[Entry]:
+    looks = _events(subject).filter(action__in=[Action.STAFF_LOOKED, Action.APPROVAL_SHOWN])
+    for event in looks.filter(actor_type=ActorType.STAFF).order_by("timestamp").iterator(BATCH):
+        is_approval = event.action == Action.APPROVAL_SHOWN
         yield {
             "at": event.timestamp,
             "role": event.actor_role,
-            "purpose": AccessPurpose(event.details["purpose"]),
-            "saw": Shown(event.details["shown"]),
+            "purpose": _Unasked.APPROVAL if is_approval else AccessPurpose(event.details["purpose"]),
+            "saw": Shown.RUNS if is_approval else Shown(event.details["shown"]),
         }
 
 
@@ -153,10 +164,10 @@ def _requests(subject_id: UUID) -> Iterator[Entry]:
         }
 
 
-def _trail(subject_id: UUID) -> Iterator[Entry]:
+def _trail(subject: Subject) -> Iterator[Entry]:
     agents = dict(Agent.objects.values_list("id", "name"))
     columns = "timestamp", "action", "actor_type", "agent_id", "resource_id"
-    rows = _events(subject_id).order_by("timestamp", "id").values_list(*columns)
+    rows = _events(subject).order_by("timestamp", "id").values_list(*columns)
     for at, action, actor_type, agent_id, resource_id in rows.iterator(BATCH):
         yield {
             "at": at,

@@ -26,7 +26,9 @@ def write(file: IO[bytes], package: Package) -> bool:
         "subject": subject.external_id,
     }
     memories = Section("memories", "", "", partial(_provided, subject))
-    return write_json(file, heading, [memories, dealings.consents_section(subject.id)])
+    return write_json(
+        file, heading, [memories, dealings.consents_section(subject.id), dealings.aliases_section(subject.id)]
+    )
 
 
 def _provided(subject: Subject) -> Iterator[Entry]:

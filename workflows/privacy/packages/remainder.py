@@ -16,11 +16,14 @@ from django.utils.translation import gettext_lazy
 from memories.models.memories import VectorField
 from workflows import inventory
 from workflows.inventory import Table
+from workflows.models.threads import ThreadPart
+from workflows.privacy.packages import checkpoints, state
 from workflows.privacy.packages.sections import Entry, Section, plain
 
 # These have sections of their own, or are the package itself.
 COVERED = frozenset(
     {
+        "governance.Alias",
         "governance.Subject",
         "memories.Version",
         "memories.Trace",
@@ -35,7 +38,6 @@ _TITLES = {
     "memories.Block": gettext_lazy("Never to be learned again"),
     "memories.Extraction": gettext_lazy("Conversations that we learned from"),
     "workflows.MentionSearch": gettext_lazy("Names that we searched for"),
-    "workflows.Turn": gettext_lazy("What was said in conversations"),
 }
 _BATCH = 50  # a row can be as large as a checkpoint
 _OURS_ALONE = {"tenant", "subject", "owner"}
@@ -57,8 +59,9 @@ def sections(subject_id: UUID) -> Iterator[Section]:
                 capfirst(name),
                 _("Further records about you, as they are stored."),
                 partial(_rows, model, table, content, subject_id),
-                free_text=content,
+                free_text=[*content, "decoded"] if issubclass(model, ThreadPart) else content,
                 only_if_any=True,
+                on_page=model not in state.SHOWN,
             )
 
 
@@ -66,6 +69,9 @@ def _rows(model: type[Model], table: Table, content: list[str], subject_id: UUID
     evidence = [field for field in model._meta.concrete_fields if field.name in table.evidence.split()]
     rows = model._base_manager.filter(**{table.person: subject_id}).order_by("created_at", "pk")
     for row in rows.iterator(_BATCH):
-        yield {name: plain(getattr(row, name)) for name in content} | {
+        entry = {name: plain(getattr(row, name)) for name in content} | {
             field.attname: getattr(row, field.attname) for field in evidence if field.name not in _OURS_ALONE
         }
+        if isinstance(row, ThreadPart):
+            entry["decoded"] = checkpoints.decode(row.data)
+        yield entry

@@ -26,6 +26,9 @@ class Section:
     layout: str = "fields"  # its template in packages/entries/
     free_text: Sequence[str] = ()  # the keys of what admission has not screened
     only_if_any: bool = False
+    # Some data is given twice: as stored rows for programs, and put together for a reader.
+    on_page: bool = True
+    in_json: bool = True
 
 
 class Encoder(DjangoJSONEncoder):

@@ -14,7 +14,7 @@ import governance.tenancy
 class Migration(migrations.Migration):
     dependencies = [
         ("governance", "0003_near_matches"),
-        ("workflows", "0002_near_matches"),
+        ("workflows", "0003_deadlines_again"),
     ]
 
     operations = [
