@@ -30,9 +30,14 @@ def events_about(actor: PersonActor, *actions: Action, also: Q | None = None) ->
     return theirs.filter(Q(action__in=actions) | (also or Q()))
 
 
+def with_time(events: QuerySet[Event]) -> QuerySet[Event]:
+    """Add `at`, the time by which to sort and page, unless `naming` has."""
+    return events if "at" in events.query.annotations else events.annotate(at=F("timestamp"))
+
+
 def naming(events: QuerySet[Event], memory_id: UUID) -> QuerySet[Event]:
-    # Equating the times lets Postgres read the newest or oldest few straight from the appearances' index.
-    return events.filter(appearances__memory_id=memory_id, appearances__timestamp=F("timestamp"))
+    """Sorted by the appearance's copy of the time, a page is read straight from its index, however old."""
+    return events.filter(appearances__memory_id=memory_id).annotate(at=F("appearances__timestamp"))
 
 
 def people_behind(subject_ids: Collection[UUID]) -> dict[UUID, Subject]:

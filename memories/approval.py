@@ -17,12 +17,13 @@ from governance.events import Happening, record_all
 from governance.models import Owner, Review
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope, Source
-from memories import lineage, proposals, versions
+from memories import authority, lineage, proposals, versions
 from memories.access import live
 from memories.admission import Case, judge
 from memories.inspection import inspect
 from memories.models import Memory, Version
 from memories.placement import Place
+from memories.provenance import Origin
 from memories.reasons import Reason
 from memories.vocabulary import State, Status
 
@@ -36,6 +37,13 @@ def proposal(review: Review) -> tuple[Memory, Version]:
     return memory, memory.pending
 
 
+def memories_of(rows: Iterable[Review]) -> dict[UUID, Memory]:
+    """Return the memory that each review is about as it stands now, by the review's id."""
+    targets = {review.id: review.target_id for review in rows if review.kind == proposals.KIND}
+    memories = live().in_bulk(targets.values())
+    return {review_id: memories[each] for review_id, each in targets.items() if each in memories}
+
+
 def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
     """Return the version that each review is about, by the review's id, unless its memory has ended."""
     review_ids = {review.item_id: review.id for review in rows}
@@ -45,13 +53,14 @@ def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
     return {review_ids[version.id]: version for version in shown.select_related("memory__head")}
 
 
-def notes_on(version: Version) -> list[Reason]:
+def notes_on(version: Version, origin: Origin | None = None) -> list[Reason]:
     """Return what admission has to tell the reviewer, beyond that it is shared."""
     rules, memory = policy.active().rules, version.memory
     purpose = all_purposes().get(memory.purpose) or next(iter(all_purposes().values()))
+    source = origin.source if origin and origin.source in authority.UNTRUSTED else version.source
     case = Case(
         inspection=inspect(version.content, rules),
-        source=Source(version.source),
+        source=Source(source),
         place=Place(Scope(memory.scope), purpose, version.worked_for_id, memory.owner_id),
         rules=rules,
         choices=Choices(),
@@ -68,6 +77,15 @@ def notes_on(version: Version) -> list[Reason]:
         ),
         "renewal": _("Still true? Approving it keeps it for longer; otherwise it expires."),
     }
+    if memory.is_quarantined:
+        held = _(
+            "It is quarantined in an incident. Even if approved, no agent gets it until that is decided."
+        )
+        notes.insert(0, Reason("quarantined", held))
+    elif memory.is_paused:
+        notes.insert(
+            0, Reason("paused", _("It is paused. Even if approved, no agent gets it until it is resumed."))
+        )
     return [
         *notes,
         *(

@@ -81,8 +81,8 @@ class Write:
         event = Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED
         happening = self._happening(event, memory, self.verdict.outcome)
         happening.details.update(version_before=before, version_after=self.candidate.number)
-        if self.base:
-            happening.details.update(based_on=self.base.number)
+        if before:
+            happening.details.update(based_on=self.base.number if self.base else None)
         decision = Decision.HOLD if self.verdict.awaits else Decision.ALLOW
         return replace(happening, decision=decision, approval_id=review_id)
 

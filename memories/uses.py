@@ -29,8 +29,11 @@ class Delivery:
     event: Event
     memory_id: UUID
     version: int  # the latest, where several were given together
-    trace: Trace | None  # of a recall, for as long as that is kept
-    recalled: Use | None
+    recalled: Use | None  # a recall's score, for as long as its trace is kept
+
+    @property
+    def trace(self) -> Trace | None:
+        return self.recalled.trace if self.recalled else None
 
     @property
     def is_recall(self) -> bool:
@@ -42,7 +45,7 @@ def in_this_tenant() -> QuerySet[Appearance]:
 
 
 def _in(tenant_id: UUID) -> QuerySet[Appearance]:
-    return Appearance.objects.filter(tenant_id=tenant_id).exclude(given=[])
+    return Appearance.objects.filter(tenant_id=tenant_id, given__len__gt=0)
 
 
 def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
@@ -56,18 +59,19 @@ def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
 
 
 def deliveries(actor: Actor, uses: Sequence[Appearance]) -> list[Delivery]:
-    recalls = [use.event.resource_id for use in uses if use.event.action == Action.MEMORY_USED]
-    kept = Use.objects.filter(
-        trace__in=visible_traces(actor).filter(id__in=recalls), memory_id__in={use.memory_id for use in uses}
-    )
-    details = {(each.trace_id, each.memory_id): each for each in kept.select_related("trace")}
+    traces = visible_traces(actor).filter(id__in=list(filter(None, map(_trace_id, uses))))
+    kept = Use.objects.filter(trace__in=traces, memory_id__in={use.memory_id for use in uses})
+    details: dict[object, Use] = {
+        (each.trace_id, each.memory_id): each for each in kept.select_related("trace")
+    }
+    return [
+        Delivery(use.event, use.memory_id, use.given[-1], details.get((_trace_id(use), use.memory_id)))
+        for use in uses
+    ]
 
-    def delivery(use: Appearance) -> Delivery:
-        trace_id = use.event.resource_id if use.event.action == Action.MEMORY_USED else None
-        recalled = details.get((trace_id, use.memory_id)) if trace_id else None
-        return Delivery(use.event, use.memory_id, use.given[-1], recalled and recalled.trace, recalled)
 
-    return [delivery(use) for use in uses]
+def _trace_id(use: Appearance) -> UUID | None:
+    return use.event.resource_id if use.event.action == Action.MEMORY_USED else None
 
 
 def counts(memory_ids: Collection[UUID], since: datetime | None = None) -> Counter[UUID]:

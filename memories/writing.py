@@ -33,6 +33,7 @@ from memories.recall import embedding
 from memories.vocabulary import Awaits, Restriction, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
+_UNTRUSTED = "untrusted_source"
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be older than any deletion
 
 
@@ -130,6 +131,10 @@ def _revise(
     if base.needed_agreement and not candidate.needed_agreement:
         # A rewording still rests on the person's agreement, and goes if they take that back.
         candidate.needed_agreement, candidate.worked_for_id = True, base.worked_for_id
+    if isinstance(actor, StaffActor) and not base.was_admitted and _UNTRUSTED in base.labels:
+        # Passing through a reviewer's hands does not make a document's words trustworthy.
+        candidate.labels = sorted({*candidate.labels, _UNTRUSTED})
+        candidate.held_for = sorted({*candidate.held_for, _UNTRUSTED})
     if "text" in changes and (forgotten := _forgotten(actor, place, candidate, case.learned_at)):
         return refuse(actor, place, forgotten, memory)
     keyed = _holder_of_key(actor, owner, place, draft.content.key)

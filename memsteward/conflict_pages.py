@@ -47,10 +47,13 @@ class ResolutionForm(Form):
             decided = resolving.resolve(
                 actor, self._conflict.id, resolution, seen=data["seen"], text=data["text"], since=since
             )
-            messages.success(
-                self._request,
-                _("Done. You can undo it here.")
-                if decided.resolution
-                else _("Thank you. Our staff will decide."),
-            )
+            messages.success(self._request, _what_happened(decided))
         return not self.errors
+
+
+def _what_happened(conflict: Conflict) -> str:
+    if not conflict.resolution:
+        return _("Thank you. Our staff will decide.")
+    if conflict.merge_waits:
+        return _("The older one is set aside. The merged wording is not in use until it has been approved.")
+    return _("Done. You can undo it here.")

@@ -18,6 +18,7 @@ from audit.vocabulary import Action
 from governance import jobs
 from governance.actors import SystemActor
 from governance.models import Job, Subject
+from governance.subjects import leaving_ids
 from governance.tenancy import current_tenant_id
 from governance.vocabulary import Scope
 from memories.access import live, with_status
@@ -90,10 +91,11 @@ def _count() -> Counts:
 
 
 def _holdings(soon: datetime) -> dict[str, int]:
-    return with_status(live(), Status.ACTIVE).aggregate(
+    # What a hold keeps of someone who is being erased is for no agent.
+    return with_status(live().exclude(owner_id__in=leaving_ids()), Status.ACTIVE).aggregate(
         active_memories=Count("id", filter=Q(restrictions=[])),
-        people=Count("owner", filter=Q(scope=Scope.USER), distinct=True),
-        teams=Count("owner", filter=Q(scope=Scope.TEAM), distinct=True),
+        people=Count("owner", filter=Q(scope=Scope.USER, restrictions=[]), distinct=True),
+        teams=Count("owner", filter=Q(scope=Scope.TEAM, restrictions=[]), distinct=True),
         expiring_in_30_days=Count("id", filter=Q(expires_at__lte=soon)),
     )
 

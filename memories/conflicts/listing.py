@@ -26,7 +26,7 @@ def undecided() -> Q:
 def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
     actor.require(Permission.MEMORIES_READ, Permission.REVIEWS_DECIDE)
     conflicts = Conflict.objects.filter(older__head__isnull=False, newer__head__isnull=False).select_related(
-        "older__head", "newer__head"
+        "older__head", "newer__head", "newer__pending"
     )
     ids = reachable(actor).values("id")
     if isinstance(actor, StaffActor):

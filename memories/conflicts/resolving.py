@@ -52,7 +52,7 @@ def resolve(
         _merge(actor, conflict, text)
     for memory in _changeable(conflict):
         if memory.id == conflict.loser_id:
-            _set_superseded(locked[memory.owner_id], memory, True)
+            set_superseded(locked[memory.owner_id], memory, True)
             if conflict.kind == Conflict.Kind.CONTRADICTION:
                 lineage.unsettle(actor, [memory.id])
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
@@ -74,7 +74,7 @@ def undo(actor: Actor, conflict_id: UUID) -> Conflict:
         _unmerge(actor, locked[conflict.newer.owner_id], conflict)
     for memory in _changeable(conflict):
         if memory.id == conflict.loser_id and memory.is_superseded:
-            _set_superseded(locked[memory.owner_id], memory, False)
+            set_superseded(locked[memory.owner_id], memory, False)
         elif conflict.resolution == Resolution.KEEP_BOTH and memory == conflict.older:
             memory.valid_until = None
             versions.save(locked[memory.owner_id], memory)
@@ -89,6 +89,10 @@ def ask_person(actor: Actor, conflict_id: UUID) -> Conflict:
     conflict, _locked = _lock(actor, conflict_id)
     if not conflict.is_private and not isinstance(actor, StaffActor):
         raise Forbidden(_("Only staff decide between shared memories."), code="shared")
+    if not open_conflicts(actor).filter(id=conflict_id).exists():
+        raise errors.Conflict(
+            _("This changed, or was decided, after you opened it."), code="conflict_changed"
+        )
     person = conflict.owner_id if conflict.is_private else whom_to_ask(conflict)
     if person is None:
         raise errors.Conflict(_("Neither came from a person who may see both."), code="no_one_to_ask")
@@ -147,10 +151,8 @@ def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
     if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
         raise Invalid("text", " ".join(reason.message for reason in admission.reasons))
     if admission.outcome != Outcome.DUPLICATE:
-        conflict.merged_from, conflict.merged_number = (
-            before,
-            Memory.objects.get(id=conflict.newer_id).last_number,
-        )
+        conflict.newer.refresh_from_db()
+        conflict.merged_from, conflict.merged_number = before, conflict.newer.last_number
 
 
 def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
@@ -165,7 +167,7 @@ def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
         lineage.unsettle(actor, [memory.id])
 
 
-def _set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:
+def set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:
     journal.write(_SUPERSEDED, [memory.id], superseded=superseded)
     _apply(owner, memory, superseded)
 

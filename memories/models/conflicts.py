@@ -65,6 +65,16 @@ class Conflict(TenantRow):
         return losers.get(self.Resolution(self.resolution)) if self.resolution else None
 
     @property
+    def merge_waits(self) -> bool:
+        """Whether the merged wording has yet to be approved, or agreed to."""
+        return self.newer.pending is not None and self.newer.pending.number == self.merged_number
+
+    @property
+    def merge_failed(self) -> bool:
+        """Whether the merged wording was turned down, which leaves the newer one as it was."""
+        return not self.merge_waits and self.newer.shown.number < (self.merged_number or 0)
+
+    @property
     def seen(self) -> str:
         """Names the two wordings, so that a decision can be bound to the ones that were read."""
         return f"{self.older.shown.number}-{self.newer.shown.number}"

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from governance.permissions import Permission
 from governance.subjects import find_subject
-from memories.conflicts import listing, resolving
+from memories.conflicts import listing, reinstating, resolving
 from memories.models import Conflict
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
@@ -33,6 +33,8 @@ class ConflictSerializer(serializers.Serializer[Conflict]):
     memories = serializers.SerializerMethodField(help_text="The older, then the newer")
     seen = serializers.CharField()
     resolution = serializers.ChoiceField(Conflict.Resolution.values, allow_blank=True)
+    merge_waits = serializers.BooleanField(help_text="The merged wording is not in use yet")
+    merge_failed = serializers.BooleanField(help_text="The merged wording was turned down")
     asked_id = serializers.UUIDField(allow_null=True)
     advice = serializers.ChoiceField(
         Conflict.Resolution.values, allow_blank=True, help_text="Of the person asked"
@@ -98,3 +100,13 @@ class Ask(ApiView):
         """It then counts among what waits for them in the portal."""
         resolving.ask_person(self.actor, id)
         return _one(self, id)
+
+
+class Reinstate(ApiView):
+    @endpoint(
+        "Bring back a shared memory", needs=[Permission.REVIEWS_DECIDE], replies={204: None}, replay=VERBATIM
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """For one that lost a conflict to a memory that is gone, which leaves no decision to undo."""
+        reinstating.reinstate(self.staff, id)
+        return Response(status=204)

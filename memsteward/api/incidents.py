@@ -6,14 +6,16 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from audit.models import Appearance
 from governance.permissions import Permission
 from governance.vocabulary import Source
-from memories.models import Use
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import NO_EFFECT, VERBATIM, Call, Replay, endpoint
+from memsteward.api.traces import DeliverySerializer
 from memsteward.downloads import csv_download
 from memsteward.strict import Choice, Id, List, Object, String, Time
 from workflows.incidents import closing, exposure, opening
+from workflows.incidents.suspects import Suspicion
 from workflows.models.incidents import Incident, IncidentItem
 
 _READ, _WRITE = [Permission.INCIDENTS_READ], [Permission.INCIDENTS_WRITE]
@@ -37,12 +39,26 @@ class ItemDecision(Object):
     items = List(Id(), required=False, help_text="By default, all that are undecided")
 
 
-class PreviewSerializer(serializers.Serializer[opening.Preview]):
+class Reinstatement(Object):
+    memories = List(Id(), required=False, help_text="By default, all that are on offer")
+
+
+class ReachSerializer(serializers.Serializer[Any]):
+    recalls = serializers.IntegerField()
+    reads = serializers.IntegerField(help_text="By any other route, such as a list, a key or an id")
+    people = serializers.IntegerField(help_text="Everyone whose agent was given the text, by any route")
+    unnamed_reads = serializers.IntegerField(
+        help_text="Reads that named no person, so `people` may be too low"
+    )
+    people_elsewhere = serializers.IntegerField(
+        help_text="Of `people`, those in other organisations, whom a global memory reached"
+    )
+
+
+class PreviewSerializer(ReachSerializer):
     memories = serializers.IntegerField()
     derived = serializers.IntegerField()
     shared = serializers.IntegerField()
-    recalls = serializers.IntegerField()
-    people = serializers.IntegerField()
 
 
 class IncidentSerializer(serializers.Serializer[Incident]):
@@ -58,28 +74,39 @@ class IncidentSerializer(serializers.Serializer[Incident]):
     closed_at = serializers.DateTimeField(allow_null=True)
 
 
-class ItemSerializer(serializers.Serializer[IncidentItem]):
+class ItemSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     memory_id = serializers.UUIDField()
     versions = serializers.ListField(child=serializers.IntegerField(), source="numbers")
     derived = serializers.BooleanField()
     outcome = serializers.ChoiceField(IncidentItem.Outcome.values, allow_blank=True)
+    quarantined = serializers.SerializerMethodField(help_text="At this moment, by this incident or another")
+
+    def get_quarantined(self, item: IncidentItem) -> bool:
+        memory = self.context["living"].get(item.memory_id)
+        return bool(memory and memory.is_quarantined)
 
 
-class ExposureSerializer(serializers.Serializer[Use]):
-    created_at = serializers.DateTimeField()
-    trace_id = serializers.UUIDField()
-    agent_id = serializers.UUIDField(source="trace.agent_id")
-    subject = serializers.CharField(source="trace.subject.external_id", allow_null=True)
+class ExposureSerializer(DeliverySerializer):
+    subject_id = serializers.UUIDField(
+        source="person_id", allow_null=True, help_text="Null if the agent did not say whom it worked for"
+    )
+    subject = serializers.CharField(
+        source="person.external_id", allow_null=True, help_text="Null also once they have been erased"
+    )
     answer_id = serializers.CharField(source="trace.answer_id", allow_null=True)
     memory_id = serializers.UUIDField()
-    version = serializers.IntegerField()
-    used = serializers.BooleanField(allow_null=True)
 
 
-class TalliedSerializer(serializers.Serializer[Any]):
+class TalliedSerializer(serializers.Serializer[closing.Tally]):
     decided = serializers.IntegerField()
+    outcomes = serializers.DictField(child=serializers.IntegerField(), help_text="How the decided ones ended")
     undecided = serializers.IntegerField(help_text="Those with no earlier version to roll back to")
+    still_quarantined = serializers.IntegerField(help_text="Decided here, and held by another incident")
+
+
+class SetAsideSerializer(serializers.Serializer[Any]):
+    memories = serializers.ListField(child=serializers.UUIDField())
 
 
 def _one(view: ApiView, incident_id: UUID) -> Any:
@@ -100,7 +127,7 @@ class Incidents(ApiView):
     )
     def post(self, call: Call) -> Response:
         """Quarantines all that matches, and all that derives from it, before it returns."""
-        incident = opening.open_incident(self.actor, call.body.pop("title"), opening.Suspicion(**call.body))
+        incident = opening.open_incident(self.actor, call.body.pop("title"), Suspicion(**call.body))
         return Response(_one(self, incident.id), 201)
 
 
@@ -113,7 +140,8 @@ class PreviewIncident(ApiView):
         replay=NO_EFFECT,
     )
     def post(self, call: Call) -> Response:
-        return Response(PreviewSerializer(opening.preview(self.actor, opening.Suspicion(**call.body))).data)
+        preview = opening.preview(self.actor, Suspicion(**call.body))
+        return Response(PreviewSerializer(vars(preview) | vars(preview.reach)).data)
 
 
 class OneIncident(ApiView):
@@ -125,13 +153,30 @@ class OneIncident(ApiView):
 class Items(ApiView):
     @endpoint("List an incident’s memories", needs=_READ, lists=ItemSerializer)
     def get(self, call: Call, id: UUID) -> Response:
-        return call.query.page(opening.access_incident(self.actor, id).items.all())
+        def present(items: list[IncidentItem]) -> Any:
+            living = opening.living([item.memory_id for item in items])
+            return ItemSerializer(items, many=True, context={"living": living}).data
+
+        return call.query.page(opening.access_incident(self.actor, id).items.all(), present)
 
 
 class Exposures(ApiView):
     @endpoint("List an incident’s exposures", needs=_READ, lists=ExposureSerializer)
     def get(self, call: Call, id: UUID) -> Response:
-        return call.query.page(exposure.exposures_of(opening.access_incident(self.actor, id)))
+        """Each time that one of this organisation's agents got a suspect version, by any route."""
+        incident = opening.access_incident(self.actor, id)
+
+        def present(rows: list[Appearance]) -> Any:
+            return ExposureSerializer(exposure.describe(self.actor, incident, rows), many=True).data
+
+        return call.query.page(exposure.uses_of(incident.items.all()), present, order="-timestamp")
+
+
+class Reach(ApiView):
+    @endpoint("Count an incident’s exposures", needs=_READ, replies={200: ReachSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        items = list(opening.access_incident(self.actor, id).items.all())
+        return Response(ReachSerializer(exposure.reach_of(items)).data)
 
 
 class ExportExposures(ApiView):
@@ -151,7 +196,28 @@ class DecideItems(ApiView):
         replay=VERBATIM,
     )
     def post(self, call: Call, id: UUID) -> Response:
-        results = closing.decide(
-            self.actor, id, closing.DECISIONS[call.body["decision"]], call.body.get("items")
+        outcome = closing.DECISIONS[call.body["decision"]]
+        return Response(
+            TalliedSerializer(closing.decide(self.actor, id, outcome, call.body.get("items"))).data
         )
-        return Response({"decided": results.total() - results[""], "undecided": results[""]})
+
+
+class SetAside(ApiView):
+    @endpoint("List what an incident can bring back", needs=_READ, replies={200: SetAsideSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        """The memories that lost a conflict to one that the incident has deleted or rolled back."""
+        offered = closing.set_aside(opening.access_incident(self.actor, id))
+        return Response({"memories": [memory.id for memory in offered]})
+
+
+class Reinstate(ApiView):
+    @endpoint(
+        "Bring back what was set aside",
+        needs=_WRITE,
+        body=Reinstatement,
+        replies={200: SetAsideSerializer},
+        replay=VERBATIM,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        back = closing.reinstate(self.actor, id, call.body.get("memories"))
+        return Response({"memories": [memory.id for memory in back]})

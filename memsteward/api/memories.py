@@ -57,9 +57,8 @@ def _redraw(view: ApiView, kept: dict[str, Any]) -> dict[str, Any]:
         subject = read_json(view.request._request).get("subject")
         with suppress(NotFound):
             person = find_subject(view.actor, subject) if subject is not None else None
-            if (
-                memory := reading.read_memory(view.actor, kept["memory"]["id"], person and person.id)
-            ).content:
+            memory = reading.read_memory(view.actor, kept["memory"]["id"], person.id if person else None)
+            if memory.content:
                 kept["memory"] = shapes.present([memory])[0]
     return kept
 

@@ -5,15 +5,17 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from audit.vocabulary import ActorType
 from governance import reviews
 from governance.actors import StaffActor
 from governance.errors import Refusal
 from governance.models import Review
 from governance.permissions import Permission
 from governance.reviews import MAX_AT_ONCE, MAX_REASON
-from memories import approval, writing
+from governance.vocabulary import Source
+from memories import approval, provenance, writing
 from memories.access import snapshot_for
-from memories.vocabulary import Status
+from memories.vocabulary import Restriction, Status
 from memsteward.api import memory_shapes as shapes
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, Replay, endpoint
@@ -35,6 +37,14 @@ class Resubmission(shapes.MemoryChange):
     subject = source = None  # type: ignore[assignment]
 
 
+class OriginSerializer(serializers.Serializer[provenance.Origin]):
+    version = serializers.IntegerField()
+    author_type = serializers.ChoiceField(ActorType.values)
+    author_id = serializers.UUIDField(allow_null=True)
+    source_type = serializers.ChoiceField(Source.values, source="source")
+    source_ref = serializers.CharField(allow_null=True)
+
+
 class ReviewSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     kind = serializers.CharField(help_text="memory, or action")
@@ -50,6 +60,9 @@ class ReviewSerializer(serializers.Serializer[Any]):
     reasons = serializers.SerializerMethodField(help_text="What admission wants the reviewer to know")
     own = serializers.SerializerMethodField(help_text="You had a hand in it, so you cannot approve it")
     memory = serializers.SerializerMethodField(help_text="As proposed")
+    origin = serializers.SerializerMethodField(
+        help_text="After an edit or a renewal: where the words came from"
+    )
     current = serializers.SerializerMethodField(help_text="The version that serves while this one waits")
     action = serializers.SerializerMethodField(help_text="What an agent asks to do")
 
@@ -62,7 +75,15 @@ class ReviewSerializer(serializers.Serializer[Any]):
     @extend_schema_field(shapes.ReasonSerializer(many=True))
     def get_reasons(self, review: Review) -> Any:
         item = self.context["items"].get(review.id) if review.status == Review.Status.OPEN else None
-        return shapes.ReasonSerializer(approval.notes_on(item) if item else [], many=True).data
+        return shapes.ReasonSerializer(
+            approval.notes_on(item, self.context["origins"].get(item.id)) if item else [], many=True
+        ).data
+
+    @extend_schema_field(OriginSerializer(allow_null=True))
+    def get_origin(self, review: Review) -> Any:
+        item = self.context["items"].get(review.id)
+        origin = item and self.context["origins"].get(item.id)
+        return OriginSerializer(origin).data if origin else None
 
     def get_own(self, review: Review) -> bool:
         return reviews.is_own(self.context["actor"], review)
@@ -88,10 +109,11 @@ def _present(actor: StaffActor, rows: list[Review]) -> Any:
         for key, item in items.items()
         if item.memory.status == Status.ACTIVE and item.memory.pending_id == item.id
     }
-    context = {
+    context: dict[str, Any] = {
         name: dict(zip(snapshots, shapes.present(list(snapshots.values())), strict=True))
         for name, snapshots in (("proposed", proposed), ("current", current))
     }
+    context["origins"] = provenance.origins(item for key, item in items.items() if proposed[key].content)
     context["actions"] = actions_behind(actor, rows)
     return ReviewSerializer(rows, many=True, context={"actor": actor, "items": items, **context}).data
 
@@ -165,6 +187,10 @@ class Decisions(Object):
 class DecidedSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     result = serializers.CharField(help_text="The review’s status, or the code of its refusal")
+    restrictions = serializers.ListField(
+        child=serializers.ChoiceField(Restriction.values),
+        help_text="What keeps its memory from agents even so",
+    )
 
 
 class DecidedManySerializer(serializers.Serializer[Any]):
@@ -181,8 +207,13 @@ class DecideMany(ApiView):
         decided = reviews.decide_many(
             self.staff, digests, approve=call.body["decision"] == "approve", reason=call.body["reason"]
         )
+        memories = approval.memories_of(each for each in decided.values() if isinstance(each, Review))
         results = [
-            {"id": key, "result": each.code if isinstance(each, Refusal) else each.status}
+            {
+                "id": key,
+                "result": each.code if isinstance(each, Refusal) else each.status,
+                "restrictions": memories[key].restrictions if key in memories else [],
+            }
             for key, each in decided.items()
         ]
         return Response(DecidedManySerializer({"results": results}).data)

@@ -47,7 +47,7 @@ class Waiting(ApiView):
                 for each in versions
             ]
             return WaitingSerializer(
-                reading.note_reading(agent, snapshots, subject and subject.id), many=True
+                reading.note_reading(agent, snapshots, subject.id if subject else None), many=True
             ).data
 
         theirs = waiting.waiting_for(subject.id) if subject else Version.objects.none()

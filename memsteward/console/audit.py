@@ -36,11 +36,12 @@ def events(request: StaffRequest) -> HttpResponse:
         return redirect(reverse("console:events", query=kept | {"subject_id": str(subject.id)}))
     if query:
         messages.error(request, _("No one has exactly that id."))
+    visible = trail.with_time(trail.visible_events(request.actor))
     listed = listing(
         request,
-        trail.visible_events(request.actor).none() if query else trail.visible_events(request.actor),
+        visible.none() if query else visible,
         EventFilter,
-        "-timestamp",
+        "-at",
         agent_id=Agent.objects.order_by("name").values_list("id", "name"),
         actor_id=[
             (post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")

@@ -1,5 +1,6 @@
 """Deciding several proposals at once. The queue shortens long texts, so they are shown in full first."""
 
+from collections import Counter
 from contextlib import suppress
 from uuid import UUID
 
@@ -14,10 +15,11 @@ from governance import reviews
 from governance.errors import Refusal
 from governance.models import Review
 from governance.permissions import Permission
-from memories import approval
+from memories import approval, availability, provenance
 from memsteward.console import review_kinds
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
+from memsteward.console.origins import origin_in_words
 from memsteward.pages import POST
 
 
@@ -33,12 +35,24 @@ def decide(request: StaffRequest) -> HttpResponse:
         return _confirmation(request, digests, needs_reason=verb == "reject")
 
     results = reviews.decide_many(request.actor, digests, approve=verb == "approve", reason=reason).values()
-    if decided := sum(isinstance(each, Review) for each in results):
+    settled = [each for each in results if isinstance(each, Review) and each.status != Review.Status.OPEN]
+    if decided := len(settled):
         approved = ngettext("You approved %d proposal.", "You approved %d proposals.", decided)
         rejected = ngettext("You rejected %d proposal.", "You rejected %d proposals.", decided)
         messages.success(request, (approved if verb == "approve" else rejected) % decided)
     if waiting := sum(isinstance(each, Review) and each.status == Review.Status.OPEN for each in results):
-        messages.warning(request, _("%d of them still wait for a second approver.") % waiting)
+        noted = ngettext(
+            "Your approval of %d proposal is noted. It still waits for a second approver.",
+            "Your approval of %d proposals is noted. They still wait for a second approver.",
+            waiting,
+        )
+        messages.warning(request, noted % waiting)
+    if verb == "approve":
+        obstacles = Counter(map(availability.obstacle, approval.memories_of(settled).values()))
+        for obstacle, count in obstacles.items():
+            if obstacle:
+                unused = _("%(count)d approved but not in use: %(why)s")
+                messages.warning(request, unused % {"count": count, "why": obstacle})
     refused = [each.message for each in results if isinstance(each, Refusal)]
     for message in dict.fromkeys(refused):
         messages.error(
@@ -59,13 +73,16 @@ def _ticked(request: StaffRequest) -> dict[UUID, str]:
 def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reason: bool) -> HttpResponse:
     chosen = reviews.visible_reviews(request.actor).filter(id__in=digests, status=Review.Status.OPEN)
     unchanged = [review for review in chosen.order_by("created_at") if review.digest == digests[review.id]]
-    items, names = approval.items_of(unchanged), Names(request.actor)
+    items = approval.items_of(unchanged)
+    origins = provenance.origins(items.values())
+    names = Names(request.actor, [each.worked_for_id for each in origins.values()])
     rows = [
         (
             review,
             item,
             names.owner(item.memory.scope, item.owner_id),
-            approval.notes_on(item),
+            item.id in origins and origin_in_words(origins[item.id], item, names),
+            approval.notes_on(item, origins.get(item.id)),
             reviews.is_own(request.actor, review),
         )
         for review in unchanged

@@ -53,7 +53,9 @@ def acknowledge(request: StaffRequest, number: int) -> HttpResponse:
     if request.method == "POST":
         restarts.acknowledge_loss(request.actor, number)
         verification.ask_for_verification(request.actor)
-        messages.success(request, _("Acknowledged. The log is being verified again."))
+        messages.success(
+            request, _("Acknowledged. A new verification is queued, and its result will show here.")
+        )
         return redirect("console:integrity")
     restarts.unexplained(request.actor, number)
     context = {

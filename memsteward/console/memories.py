@@ -7,20 +7,34 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
+from governance.errors import Conflict
 from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
 from governance.permissions import Permission, Role
 from governance.vocabulary import Scope, Source
-from memories import blocks, deletion, history, lineage, reading, restrictions, searching, uses, writing
+from memories import (
+    availability,
+    blocks,
+    deletion,
+    history,
+    lineage,
+    reading,
+    restrictions,
+    searching,
+    uses,
+    writing,
+)
 from memories.access import access_memory, may_read
+from memories.conflicts import reinstating
 from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.outcomes import Admission
 from memories.reach import reach_of
-from memories.vocabulary import Kind, Outcome
+from memories.vocabulary import Kind, Outcome, Status
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
@@ -90,6 +104,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "deletable": actor.can(Permission.SHARED_DELETE)
         and actor.tenant_id in {shown.tenant_id, shown.origin_tenant_id},
         "review": review,
+        "can_come_back": at_home and reinstating.has_outlived_its_winner(shown),
         "audience": names.audience(shown.scope, shown.owner_id),
         "purpose": names.purpose(shown.purpose),
         "reach": reach_of(shown),
@@ -165,14 +180,33 @@ def _proposed(request: StaffRequest, admission: Admission) -> HttpResponse:
             if admission.memory
             else redirect("console:memories")
         )
+    if admission.outcome == Outcome.PENDING_CONSENT:
+        messages.success(request, _("It goes to review once the person whom it came from has agreed."))
+        return redirect("console:memories")
     messages.success(request, _("Sent for review."))
     return redirect("console:memory", admission.memory_id)
 
 
 @staff_page(Permission.SHARED_DELETE, POST)
 def set_paused(request: StaffRequest, id: UUID, paused: bool) -> HttpResponse:
-    restrictions.set_paused(request.actor, id, paused)
-    messages.success(request, _("Paused. No agent gets it.") if paused else _("Agents can use it again."))
+    changed = restrictions.set_paused(request.actor, id, paused)
+    if paused:
+        messages.success(request, _("Paused. No agent gets it."))
+    elif obstacle := availability.obstacle(changed):
+        messages.warning(request, f"{_('Resumed.')} {obstacle}")
+    else:
+        messages.success(request, _("Agents can use it again."))
+    return redirect("console:memory", id)
+
+
+@staff_page(Permission.REVIEWS_DECIDE, POST)
+def reinstate(request: StaffRequest, id: UUID) -> HttpResponse:
+    try:
+        back = reinstating.reinstate(request.actor, id)
+    except Conflict as conflict:
+        messages.error(request, conflict.message)
+    else:
+        messages.success(request, f"{_('Brought back.')} {availability.describe(back)}")
     return redirect("console:memory", id)
 
 
@@ -182,13 +216,24 @@ def delete(request: StaffRequest, id: UUID) -> HttpResponse:
         deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
         receipt = _("Deleted. In the audit trail, its correlation id is %s.")
         messages.success(request, receipt % request.actor.correlation_id)
+        if beaten := [each for each in reinstating.beaten_by([id]) if each.is_shared]:
+            offer = ngettext(
+                "It had won a conflict against %d memory, which stays set aside unless you bring it back.",
+                "It had won conflicts against %d memories, which stay set aside unless you bring them back.",
+                len(beaten),
+            )
+            messages.warning(request, offer % len(beaten))
+            if len(beaten) == 1:
+                return redirect("console:memory", beaten[0].id)
+            return redirect(reverse("console:memories", query={"status": Status.SUPERSEDED}))
         return redirect("console:memories")
     content = reading.read_memory(request.actor, id).content
     context = {
         "title": _("Delete this memory?"),
         "quote": content.text if content else "",
         "consequence": _(
-            "Agents lose it at once, and all of its versions are removed. This cannot be undone."
+            "Agents lose it at once, and its versions are removed unless a hold keeps them. "
+            "This cannot be undone."
         ),
         "verb": _("Delete this memory"),
         "can_block": True,

@@ -17,8 +17,8 @@ from governance import reviews
 from governance.errors import Conflict, NotFound
 from governance.models import Agent, Review, Team, TeamMember, Tenant
 from governance.permissions import Permission
-from governance.vocabulary import Scope
-from memories import approval, uses, writing
+from governance.vocabulary import Scope, Source
+from memories import approval, authority, availability, provenance, uses, writing
 from memories.access import may_read, reachable
 from memories.conflicts import checking
 from memories.models import Version
@@ -28,6 +28,7 @@ from memsteward.console import review_kinds
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import Listing, listing
 from memsteward.console.names import Names
+from memsteward.console.origins import origin_in_words
 from memsteward.filters import ReviewFilter
 from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
@@ -69,9 +70,12 @@ def approve(request: StaffRequest, id: UUID) -> HttpResponse:
         return _back(request, "console:review", id)
     if review.status == Review.Status.OPEN:
         messages.success(request, _("Your approval is noted. It needs a second one before agents use it."))
+    elif kind := review_kinds.KINDS.get(review.kind):
+        messages.success(request, kind.approved)
     else:
-        kind = review_kinds.KINDS.get(review.kind)
-        messages.success(request, kind.approved if kind else _("Approved. Agents can use it from now on."))
+        memory = approval.memories_of([review])[review.id]
+        level = messages.SUCCESS if memory.is_serving else messages.WARNING
+        messages.add_message(request, level, f"{_('Approved.')} {availability.describe(memory)}")
     return _onward(request, review)
 
 
@@ -82,9 +86,15 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             review = reviews.reject_review(request.actor, id, **form.cleaned_data)
             kind = review_kinds.KINDS.get(review.kind)
-            messages.success(request, kind.rejected if kind else _("Rejected. No agent will use it."))
+            messages.success(request, kind.rejected if kind else _rejected(review))
             return _onward(request, review)
     return render_form(request, "console/reviews.html", form, verb=_("Reject"), **_context(request, id))
+
+
+def _rejected(review: Review) -> str:
+    if approval.memories_of([review])[review.id].status == Status.ACTIVE:
+        return _("Rejected. The current version stays as it is, until it expires.")
+    return _("Rejected. No agent will use it.")
 
 
 @staff_page(Permission.REVIEWS_DECIDE, FORM)
@@ -102,6 +112,11 @@ def resubmit(request: StaffRequest, id: UUID) -> HttpResponse:
             if admission.outcome == Outcome.DUPLICATE:
                 form.add_error("text", _("This is the same as the proposal. Change it, or cancel."))
             if form.accepts(admission):
+                if admission.outcome == Outcome.PENDING_CONSENT:
+                    messages.success(
+                        request, _("Resubmitted. It comes back here once its person has agreed.")
+                    )
+                    return _back(request, "console:reviews")
                 messages.success(request, _("Resubmitted. Someone else can now approve it."))
                 return _back(request, "console:review", id)
     return render_form(request, "console/reviews.html", form, verb=_("Resubmit"), **context)
@@ -126,12 +141,16 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
     items = approval.items_of([*rows, review] if review else rows)
     items = {key: item for key, item in items.items() if may_read(request.actor, item.memory, item)}
     item = items.get(review.id) if review else None
-    names = Names(request.actor, [item.worked_for_id] if item else [])
+    origins = provenance.origins(items.values())
+    origin = origins.get(item.id) if item else None
+    names = Names(request.actor, [each.worked_for_id for each in (item, origin) if each])
     context: dict[str, Any] = {
         "listing": found,
         "rows": [(row, items.get(row.id), _byline(names, items.get(row.id))) for row in rows],
         "flagged": {
-            key: approval.notes_on(each) for key, each in items.items() if each.state == State.PENDING
+            key: approval.notes_on(each, origins.get(each.id))
+            for key, each in items.items()
+            if each.state == State.PENDING
         },
         "headlines": review_kinds.headlines(request.actor, rows),
         "card": review and review_kinds.cards(request.actor, [review]).get(review.id),
@@ -139,7 +158,7 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
         "chosen": review_id is not None,
         "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
     }
-    return context | _proposal(request, review, item, names) if review and item else context
+    return context | _proposal(request, review, item, origin, names) if review and item else context
 
 
 def _byline(names: Names, item: Version | None) -> str:
@@ -150,7 +169,9 @@ def _byline(names: Names, item: Version | None) -> str:
     )
 
 
-def _proposal(request: StaffRequest, review: Review, item: Version, names: Names) -> dict[str, Any]:
+def _proposal(
+    request: StaffRequest, review: Review, item: Version, origin: provenance.Origin | None, names: Names
+) -> dict[str, Any]:
     memory = item.memory
     current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
     members = TeamMember.objects.filter(team_id=memory.owner_id, subject__in=[item.worked_for_id])
@@ -166,11 +187,14 @@ def _proposal(request: StaffRequest, review: Review, item: Version, names: Names
         "worked_for": names.person(item.worked_for_id)
         if item.worked_for_id not in {None, item.author_id} and memory.scope != Scope.GLOBAL
         else "",
+        "words_from": origin and origin_in_words(origin, item, names),
+        "untrusted": any(each.source in authority.UNTRUSTED for each in (item, origin) if each),
+        "guessed": not item.is_verified or (origin and origin.source == Source.MODEL_INFERENCE),
         "outsider": memory.scope == Scope.TEAM and item.worked_for_id and not members.exists(),
         "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
         "reach": reach_of(memory),
-        "notes": approval.notes_on(item) if review.status == Review.Status.OPEN else [],
+        "notes": approval.notes_on(item, origin) if review.status == Review.Status.OPEN else [],
         "clashes": [
             other
             for other, _judgement in checking.clashes(item)

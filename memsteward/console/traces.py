@@ -9,6 +9,7 @@ from governance.models import Agent
 from governance.permissions import Permission
 from memories.models import Use
 from memories.recall import answers, traces
+from memories.recall.selection import MAX_LEFT_OUT
 from memsteward import knowledge_pages
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
@@ -35,7 +36,8 @@ def trace_list(request: StaffRequest) -> HttpResponse:
         (each, names.agent(each.agent_id), names.person(each.subject_id), supplied.get(each.id, 0))
         for each in page
     ]
-    return render(request, "console/traces.html", {"listing": listed, "rows": described, "query": query})
+    context = {"listing": listed, "rows": described, "query": query, "most_left_out": MAX_LEFT_OUT}
+    return render(request, "console/traces.html", context)
 
 
 @staff_page(Permission.AUDIT_READ)

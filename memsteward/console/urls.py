@@ -55,6 +55,8 @@ urlpatterns = [
     path("incidents/new/", incidents.new, name="new_incident"),
     path("incidents/<uuid:id>", incidents.incident, name="incident"),
     path("incidents/<uuid:id>/exposures.csv", incidents.export, name="export_exposures"),
+    path("incidents/<uuid:id>/reinstate/<uuid:memory>", incidents.reinstate, name="reinstate_set_aside"),
+    path("memories/<uuid:id>/reinstate", memories.reinstate, name="reinstate"),
     path("incidents/<uuid:id>/all/<slug:decision>", incidents.decide, name="decide_items"),
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
     path("", include("memsteward.console.privacy")),

@@ -82,8 +82,7 @@ def test_shared_uses_name_their_person_and_outlast_erasure_and_traces(acme, glob
     globex.agent.results("/memories", scope="global", subject="alice")
     people = [id_of(acme, name) for name in ("bob", "carol", "alice", "alice")]
 
-    desk.file("erasure", "bob")
-    work()
+    assert desk.read(desk.run("erasure", "bob"))["status"] == "completed"
     clock.shift(timedelta(days=91))
     work()
     assert acme.compliance.results("/traces") == []

@@ -49,7 +49,10 @@ def test_an_incident_quarantines_at_once_lists_exposures_and_ends_item_by_item(a
         "derived": 1,
         "shared": 0,
         "recalls": 1,
+        "reads": 0,
         "people": 1,
+        "unnamed_reads": 0,
+        "people_elsewhere": 0,
     }
     assert len(acme.agent.recalled("pays", VICTIM)) == 4
 
@@ -66,7 +69,12 @@ def test_an_incident_quarantines_at_once_lists_exposures_and_ends_item_by_item(a
     assert [row["answer_id"] for row in rows if row["used"] == "True"] == ["answer-1"]
     assert "Pays" not in acme.console("admin").get(f"/console{incident}").text
 
-    assert decide(acme, incident, "roll_back") == {"decided": 1, "undecided": 2}
+    assert decide(acme, incident, "roll_back") == {
+        "decided": 1,
+        "outcomes": {"rolled_back": 1},
+        "undecided": 2,
+        "still_quarantined": 0,
+    }
     decide(acme, incident, "release", ids["derived"])
     assert ok(acme.admin.get(incident))["closed_at"] is None
     assert set(acme.agent.recalled("pays", VICTIM)) == {
@@ -86,7 +94,9 @@ def test_releasing_lifts_only_that_incidents_quarantine(acme, poisoned):
     by_agent = open_incident(acme, suspicion)
     by_source = open_incident(acme, {"since": suspicion["since"], "source_ref": "https://wiki.example/"})
 
-    decide(acme, by_agent, "release")
+    page = words(acme.console("admin").post(f"/console{by_agent}/all/release", follow=True))
+    assert "Released: 2. 1 memory is decided here, but stays in quarantine" in page
+    assert page.count("Another incident still holds it") == 1
     assert set(acme.agent.recalled("pays", VICTIM)) == {
         "Pays the plumber in cash",
         "Pays that supplier monthly",

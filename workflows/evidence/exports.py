@@ -21,6 +21,7 @@ from governance.permissions import Permission
 from governance.signing import signer
 from governance.spreadsheets import csv_chunks
 from governance.streaming import in_order
+from governance.trail import with_time
 from workflows.evidence import lines, sealing, searches
 from workflows.evidence.ocsf import as_ocsf
 
@@ -48,7 +49,7 @@ def export(
     """`events` are those that `filters` select."""
     about = searches.codes(filters)
     record(actor, Action.AUDIT_EXPORTED, format=form.value, filters=about)
-    rows = in_order(events.filter(timestamp__lte=timezone.now()), "timestamp")
+    rows = in_order(with_time(events.filter(timestamp__lte=timezone.now())), "at")
     if form == Format.CSV:
         return csv_chunks(records.RECORD_FIELDS, map(_cells, rows))
     if form == Format.OCSF:

@@ -11,6 +11,7 @@ from audit.tree import SealedTree, Tree, sealed_leaves
 from audit.verifier.lines import Entry, Line, Retention, Signed
 from audit.vocabulary import Action
 from governance.streaming import in_order
+from governance.trail import with_time
 
 BATCH = 1000
 
@@ -31,7 +32,7 @@ def stretch(tree: Tree, start: int, stop: int) -> Iterator[Line]:
 
 def proven(trees: Sequence[SealedTree], events: QuerySet[Event]) -> Iterator[Entry]:
     """Yield those of the events that are sealed, oldest first, each with its proof."""
-    for batch in batches(in_order(events, "timestamp")):
+    for batch in batches(in_order(with_time(events), "at")):
         by_id = {event.event_id: event for event in batch}
         leaves = list(sealed_leaves(trees).filter(event_id__in=by_id))
         entries = {}

@@ -83,11 +83,23 @@ def _answer(actor: Actor, trace_id: UUID) -> Selection:
 
 
 def _incident(actor: Actor, incident_id: UUID) -> Selection:
-    """What was done about it, the life of every memory in it, and each recall that one of them reached."""
+    """What was done about it, the life of every memory in it, and each use of a suspect version."""
     incident = opening.access_incident(actor, incident_id)
-    memory_ids = incident.items.values_list("memory_id", flat=True)
-    trace_ids = exposure.exposures_of(incident).values_list("trace_id", flat=True)
-    return trail.visible_events(actor).filter(resource_id__in={incident.id, *memory_ids, *trace_ids}), None
+    items = list(incident.items.all())
+    lives = Appearance.objects.filter(memory_id__in=[item.memory_id for item in items], given=[])
+    exposed = exposure.uses_of(items)
+    recalls = exposed.filter(event__action=Action.MEMORY_USED).values("event__resource_id")
+    events = trail.visible_events(actor)
+    chosen = (
+        events.filter(resource_id=incident.id)
+        .values("id")
+        .union(
+            events.filter(resource_id__in=recalls).values("id"),
+            lives.values("event_id"),
+            exposed.values("event_id"),
+        )
+    )
+    return events.filter(id__in=chosen), None
 
 
 @dataclass

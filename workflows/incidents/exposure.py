@@ -1,18 +1,27 @@
-"""Every recall, answer and person that a suspect version reached."""
+"""Every agent, person and answer that a suspect version reached, according to the audit events."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
+from audit.models import Appearance
 from audit.vocabulary import Action
+from governance import trail
 from governance.acting import action
 from governance.actors import Actor
 from governance.events import record
-from governance.models import Agent
+from governance.models import Agent, Subject
 from governance.permissions import Permission
 from governance.spreadsheets import csv_chunks
-from governance.streaming import in_order
-from memories.models import Use
+from governance.streaming import BATCH, in_order
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
+from memories import uses
+from memories.models import Memory, Trace
+from memories.uses import Delivery
 from workflows.models.incidents import Incident, IncidentItem
 
 _COLUMNS = (
@@ -26,39 +35,118 @@ _COLUMNS = (
     "memory_id",
     "version",
     "used",
+    "action",
+    "event_id",
 )
 
 
-def exposures(items: Iterable[IncidentItem]) -> list[Use]:
-    numbers = {item.memory_id: item.numbers for item in items}
-    uses = Use.objects.filter(memory_id__in=numbers).select_related("trace")
-    return [use for use in uses if use.version in numbers[use.memory_id]]
+@dataclass(frozen=True)
+class Reach:
+    """How far the words got. For a global memory, this covers every organisation."""
+
+    recalls: int
+    reads: int  # by any other route
+    people: int
+    unnamed_reads: int  # in which the agent did not say whom it worked for
+    people_elsewhere: int  # those of `people` who belong to other organisations
 
 
-def exposures_of(incident: Incident) -> QuerySet[Use]:
-    uses = Use.objects.filter(id__in=[use.id for use in exposures(incident.items.all())])
-    return uses.select_related("trace__subject")
+@dataclass(frozen=True)
+class Exposure(Delivery):
+    person: Subject | None  # None if the event names no one, or someone who has been erased
+
+    @property
+    def person_id(self) -> UUID | None:
+        return self.person.id if self.person else self.event.subject_id
+
+
+def reach_of(items: Sequence[IncidentItem]) -> Reach:
+    own, others = _count(items), []
+    with in_tenant(INSTALLATION_ID):
+        everywhere = Memory.objects.only("id").in_bulk([item.memory_id for item in items])
+    if everywhere:
+        for tenant_id in set(uses.reading_tenants()) - {current_tenant_id()}:
+            with in_tenant(tenant_id):
+                others.append(_count([item for item in items if item.memory_id in everywhere]))
+    return Reach(
+        recalls=sum(each.recalls for each in (own, *others)),
+        reads=sum(each.reads for each in (own, *others)),
+        people=sum(each.people for each in (own, *others)),
+        unnamed_reads=sum(each.unnamed_reads for each in (own, *others)),
+        people_elsewhere=sum(each.people for each in others),
+    )
+
+
+def _count(items: Sequence[IncidentItem]) -> Reach:
+    exposed, recall = uses_of(items), Q(event__action=Action.MEMORY_USED)
+    named = {each for each in exposed.values_list("event__subject_id", flat=True).distinct() if each}
+    today = trail.people_behind(named)
+    counted = exposed.aggregate(
+        recalls=Count("event", distinct=True, filter=recall),
+        reads=Count("event", distinct=True, filter=~recall),
+        unnamed_reads=Count("event", distinct=True, filter=Q(event__subject_id=None)),
+    )
+    people = {today[each].id if each in today else each for each in named}
+    return Reach(**counted, people=len(people), people_elsewhere=0)
+
+
+def uses_of(items: Iterable[IncidentItem]) -> QuerySet[Appearance]:
+    """Return the present tenant's uses of the suspect versions."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[tuple(item.numbers)].append(item.memory_id)
+    suspect = Q(pk__in=[])
+    for numbers, memory_ids in alike.items():
+        suspect |= Q(memory_id__in=memory_ids, given__overlap=list(numbers))
+    # The installation's log repeats what agents' writes did to global memories. Their own tenants count that.
+    return uses.in_this_tenant().filter(suspect).exclude(tenant_id=INSTALLATION_ID).select_related("event")
+
+
+def answers_exposed(items: Iterable[IncidentItem]) -> int:
+    """Only a trace knows its answer, so this covers the traces that are still kept."""
+    traces = Trace.objects.filter(id__in=uses_of(items).values("event__resource_id"))
+    return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()
+
+
+def describe(actor: Actor, incident: Incident, rows: Sequence[Appearance]) -> list[Exposure]:
+    items = incident.items.filter(memory_id__in={row.memory_id for row in rows})
+    numbers = dict(items.values_list("memory_id", "numbers"))
+    people = trail.people_behind({row.event.subject_id for row in rows if row.event.subject_id})
+    return [
+        Exposure(
+            row.event,
+            row.memory_id,
+            max(set(row.given) & set(numbers[row.memory_id])),
+            delivery.recalled,
+            people.get(row.event.subject_id) if row.event.subject_id else None,
+        )
+        for row, delivery in zip(rows, uses.deliveries(actor, rows), strict=True)
+    ]
 
 
 @action(Permission.INCIDENTS_READ)
 def export(actor: Actor, incident: Incident) -> Iterator[bytes]:
     record(actor, Action.INCIDENT_EXPORTED, incident)
-    return csv_chunks(_COLUMNS, _rows(incident))
+    return csv_chunks(_COLUMNS, _rows(actor, incident))
 
 
-def _rows(incident: Incident) -> Iterator[list[object]]:
+def _rows(actor: Actor, incident: Incident) -> Iterator[list[object]]:
     agents = dict(Agent.objects.values_list("id", "slug"))
-    for use in in_order(exposures_of(incident)):
-        trace = use.trace
-        yield [
-            use.created_at,
-            trace.subject.external_id if trace.subject else "",
-            trace.subject_id,
-            agents.get(trace.agent_id),
-            trace.id,
-            trace.correlation_id,
-            trace.answer_id,
-            use.memory_id,
-            use.version,
-            use.used,
-        ]
+    rest = in_order(uses_of(incident.items.all()), "timestamp")
+    while batch := list(islice(rest, BATCH)):
+        for each in describe(actor, incident, batch):
+            event = each.event
+            yield [
+                event.timestamp,
+                each.person.external_id if each.person else "",
+                each.person_id,
+                agents.get(event.agent_id) if event.agent_id else None,
+                event.resource_id if each.is_recall else None,
+                event.correlation_id,
+                each.trace and each.trace.answer_id,
+                each.memory_id,
+                each.version,
+                each.recalled and each.recalled.used,
+                event.action,
+                event.event_id,
+            ]

@@ -1,55 +1,29 @@
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
 from governance import owners
 from governance.acting import action
 from governance.actors import Actor
-from governance.errors import Invalid
 from governance.events import record
+from governance.models import Owner
 from governance.models.base import found
 from governance.naming import name_for
 from governance.permissions import Permission
-from memories import lineage, restrictions
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
+from memories import restrictions, versions
 from memories.access import live
-from memories.models import Memory, Version
-from memories.vocabulary import State
-from workflows.incidents.exposure import exposures
+from memories.models import Memory
+from workflows.incidents import exposure, suspects
+from workflows.incidents.suspects import Suspect, Suspicion
 from workflows.models.incidents import Incident, IncidentItem
 
-
-@dataclass(frozen=True, kw_only=True)
-class Suspicion:
-    """A version is suspect if it meets all that is given."""
-
-    since: datetime
-    until: datetime | None = None
-    agent_id: UUID | None = None
-    key_id: UUID | None = None
-    source: str = ""
-    source_ref: str | None = None  # the start of a reference, so that a whole site or folder can be named
-
-    def versions(self) -> list[Version]:
-        if not (self.agent_id or self.key_id or self.source or self.source_ref):
-            raise Invalid("agent_id", _("Name an agent, a key or a source."))
-        if self.since > (self.until or timezone.now()):
-            raise Invalid("since", _("The start has to lie before the end, and in the past."))
-        given = {"author_id": self.agent_id, "author_key_id": self.key_id, "source": self.source}
-        written = Version.objects.filter(
-            created_at__range=(self.since, self.until or timezone.now()),
-            **{name: value for name, value in given.items() if value},
-        ).defer("embedding", *([] if self.source_ref else ["content"]))
-        return [
-            each
-            for each in written
-            if not self.source_ref or (each.content.source_ref or "").startswith(self.source_ref)
-        ]
+Outcome = IncidentItem.Outcome
 
 
 @dataclass(frozen=True)
@@ -57,8 +31,7 @@ class Preview:
     memories: int
     derived: int
     shared: int
-    recalls: int
-    people: int
+    reach: exposure.Reach
 
 
 def visible_incidents(actor: Actor) -> QuerySet[Incident]:
@@ -70,19 +43,30 @@ def access_incident(actor: Actor, incident_id: UUID) -> Incident:
     return found(visible_incidents(actor).filter(id=incident_id).first())
 
 
+def living(memory_ids: Collection[UUID]) -> dict[UUID, Memory]:
+    """Return those of an incident's memories that have not ended, global ones included."""
+    ours = live().in_bulk(memory_ids)
+    with within(INSTALLATION_ID):
+        return ours | live().in_bulk(set(memory_ids) - ours.keys())
+
+
+def is_anothers(actor: Actor, memory: Memory) -> bool:
+    """Whether it is a global memory that another organisation proposed, and that this one has only edited."""
+    return actor.tenant_id not in {memory.tenant_id, memory.origin_tenant_id}
+
+
 @action(Permission.INCIDENTS_WRITE)
 def preview(actor: Actor, suspicion: Suspicion) -> Preview:
-    items = _items(suspicion)
-    held, uses = [item for item in items if not item.outcome], exposures(items)
+    touched = suspects.find(suspicion)
+    held = [each for each in touched if each.in_play]
     if suspicion.source_ref:
         # This compares private references with a guess, so it is not done unseen.
-        record(actor, Action.INCIDENT_PREVIEWED, matches=len(items))
+        record(actor, Action.INCIDENT_PREVIEWED, matches=len(touched))
     return Preview(
         memories=len(held),
-        derived=sum(item.derived for item in held),
-        shared=sum(item.memory.is_shared for item in held),
-        recalls=len({use.trace_id for use in uses}),
-        people=len({use.trace.subject_id for use in uses}),
+        derived=sum(each.derived for each in held),
+        shared=sum(found(each.in_play).is_shared for each in held),
+        reach=exposure.reach_of([_item(each) for each in touched]),
     )
 
 
@@ -90,52 +74,63 @@ def preview(actor: Actor, suspicion: Suspicion) -> Preview:
 def open_incident(actor: Actor, title: str, suspicion: Suspicion) -> Incident:
     """Quarantine whatever matches now: a bad source may have written on since the preview."""
     now = timezone.now()
-    locked = {
-        owner_id: owners.lock(owner_id)
-        for owner_id in sorted({item.memory.owner_id for item in _items(suspicion)})
-    }
+    lock_owners(each.memory for each in suspects.find(suspicion) if each.memory)
     incident = Incident.objects.create(
         **vars(suspicion) | {"until": min(suspicion.until or now, now)},
         title=name_for("incident", title),
         opened_by_id=actor.id,
     )
-    items, by_owner = _items(suspicion), defaultdict(list)
-    for item in items:
-        item.incident = incident
-        if not item.outcome:
-            by_owner[item.memory.owner_id].append(item.memory_id)
+    touched = suspects.find(suspicion)
+    locked = lock_owners(each.in_play for each in touched if each.in_play)
+    items, by_owner = [], defaultdict(list)
+    for suspect in touched:
+        items.append(item := _item(suspect, incident))
+        if memory := suspect.in_play:
+            if _withdraw_edit(actor, locked[memory.owner_id], memory, suspect):
+                item.outcome = Outcome.ROLLED_BACK
+            else:
+                by_owner[locked[memory.owner_id]].append(memory.id)
     IncidentItem.objects.bulk_create(items, batch_size=1000)
     record(actor, Action.INCIDENT_OPENED, incident, count=sum(map(len, by_owner.values())))
-    for owner_id, memory_ids in by_owner.items():
-        owner = locked.get(owner_id) or owners.lock(owner_id)
-        restrictions.set_quarantined(actor, owner, list(live().filter(id__in=memory_ids)), True)
+    for owner, memory_ids in by_owner.items():
+        with within(owner.tenant_id):
+            restrictions.set_quarantined(actor, owner, list(live().filter(id__in=memory_ids)), True)
     if not by_owner:
         incident.closed_at = now
         incident.save(update_fields=["closed_at"])
     return incident
 
 
-def _items(suspicion: Suspicion) -> list[IncidentItem]:
-    suspects: dict[UUID, list[Version]] = defaultdict(list)
-    for version in suspicion.versions():
-        suspects[version.memory_id].append(version)
-    items = []
-    for memory in Memory.objects.filter(id__in=suspects):
-        in_play = memory.head_id and any(
-            each.state in {State.CURRENT, State.PENDING} for each in suspects[memory.id]
-        )
-        numbers = [each.number for each in suspects[memory.id]]
-        items.append(
-            IncidentItem(
-                memory=memory, numbers=numbers, outcome="" if in_play else IncidentItem.Outcome.OVERTAKEN
-            )
-        )
-    derived = lineage.descendants(suspects.keys())
-    return [
-        *items,
-        *(IncidentItem(memory=each, numbers=_derived_numbers(each), derived=True) for each in derived),
-    ]
+def lock_owners(memories: Iterable[Memory]) -> dict[UUID, Owner]:
+    """Lock in one order, with the installation last, so that two incidents cannot wait for each other."""
+    locked = {}
+    homes = {memory.owner_id: memory.tenant_id for memory in memories}
+    for owner_id in sorted(homes, key=lambda each: (homes[each] != current_tenant_id(), each)):
+        with within(homes[owner_id]):
+            locked[owner_id] = owners.lock(owner_id)
+    return locked
 
 
-def _derived_numbers(memory: Memory) -> list[int]:
-    return list(memory.versions.exclude(derived_from=[]).values_list("number", flat=True))
+def _item(suspect: Suspect, incident: Incident | None = None) -> IncidentItem:
+    return IncidentItem(
+        incident_id=incident.id if incident else None,
+        memory_id=suspect.memory_id,
+        numbers=sorted(suspect.numbers),
+        derived=suspect.derived,
+        outcome="" if suspect.in_play else Outcome.OVERTAKEN,
+    )
+
+
+def _withdraw_edit(actor: Actor, owner: Owner, memory: Memory, suspect: Suspect) -> bool:
+    """Proposing an edit must not let one organisation take another's global memory out of use."""
+    edit = next((each for each in suspect.versions if each.id == memory.pending_id), None)
+    if (
+        edit is None
+        or not is_anothers(actor, memory)
+        or any(each.id == memory.head_id for each in suspect.versions)
+    ):
+        return False
+    with within(memory.tenant_id):
+        versions.discard(owner, edit)
+        record(actor, Action.MEMORY_ROLLED_BACK, memory, version=memory.shown.number, **memory.whereabouts)
+    return True

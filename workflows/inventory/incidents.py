@@ -4,7 +4,5 @@ TABLES = {
     "workflows.Incident": Table(
         ROW + "agent_id key_id source since until opened_by_id closed_at", records="title source_ref"
     ),
-    "workflows.IncidentItem": Table(
-        ROW + "incident memory numbers derived outcome", person="memory__owner_id"
-    ),
+    "workflows.IncidentItem": Table(ROW + "incident memory numbers derived outcome"),
 }

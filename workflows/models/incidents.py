@@ -35,7 +35,9 @@ class IncidentItem(TenantRow):
         OVERTAKEN = "overtaken", _("Replaced or gone already")
 
     incident = models.ForeignKey(Incident, models.CASCADE, "items", db_index=False)
-    memory = models.ForeignKey(Memory, models.CASCADE, "+")
+    # An erasure takes the memory's row, and the record of whom its words reached has to stay. So use
+    # `memory_id`, with `opening.living`, which also finds a global memory in the installation's tenant.
+    memory = models.ForeignKey(Memory, models.DO_NOTHING, "+", db_constraint=False)
     numbers = ArrayField(models.PositiveIntegerField())  # its suspect versions
     derived = models.BooleanField(default=False)
     outcome = models.CharField(choices=Outcome, blank=True)

@@ -7,12 +7,13 @@ from django.utils import timezone
 from governance import policy_versions
 from governance.models.base import found
 from governance.vocabulary import Source
-from memories import consent, deletion, enforcement, waiting
+from memories import consent, deletion, enforcement, reading, waiting
 from memories.extraction.requests import Turn, request_extraction
 from memories.recall.answers import report_answer
 from memsteward.demo.company import ADMIN, HELPDESK, INBOX, LUNCH, PERSON, PLANNER
 from memsteward.demo.stage import Stage, Story
-from workflows.incidents.opening import Suspicion, open_incident
+from workflows.incidents.opening import open_incident
+from workflows.incidents.suspects import Suspicion
 
 
 def choices_and_policy(stage: Stage) -> Story:
@@ -84,6 +85,7 @@ def keeping_it_true(stage: Stage) -> Story:
     for number, person in enumerate(["bruno.notreal", "hana.invented"]):
         trace_id = stage.ask(INBOX, person, "Where do we pay the paper supplier?")
         report_answer(stage.agent(INBOX), trace_id, f"reply-{7310 + number}", [found(moved)])
+    reading.read_memory(stage.agent(INBOX), found(moved))
     yield 3
     stage.tell(LUNCH, PERSON, "I hate spicy food")
     suspicion = Suspicion(since=timezone.now() - timedelta(days=7), source_ref="https://wiki.demo.example/")

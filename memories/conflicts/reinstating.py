@@ -1,0 +1,80 @@
+"""Bringing back a memory that lost a conflict to one that has since been removed.
+
+It takes a decision: a person who deletes the winner has not said that the loser is true.
+"""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance import errors
+from governance.acting import action
+from governance.actors import Actor, StaffActor
+from governance.events import record
+from governance.models import Owner
+from governance.permissions import Permission
+from memories.access import live, locked_memory
+from memories.conflicts.resolving import set_superseded
+from memories.models import Conflict, Memory, Version
+from memories.vocabulary import Restriction, Status
+
+
+def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> list[Memory]:
+    """Return the memories that these have set aside, and that no other living memory has."""
+    loser_ids = {
+        loser.id
+        for conflict, winner, loser in _defeats(winner_ids)
+        if winner.id in winner_ids and not (since and conflict.resolved_at and conflict.resolved_at < since)
+    }
+    loser_ids -= {
+        loser.id
+        for _conflict, winner, loser in _defeats(loser_ids)
+        if winner.head_id and winner.id not in winner_ids
+    }
+    losers = live().filter(id__in=loser_ids, status=Status.SUPERSEDED, expires_at__gt=timezone.now())
+    return list(losers.exclude(restrictions__contains=[Restriction.QUARANTINED]).order_by("created_at"))
+
+
+def has_outlived_its_winner(memory: Memory) -> bool:
+    if not memory.is_superseded:
+        return False
+    gone = {winner.id for _conflict, winner, _loser in _defeats([memory.id]) if winner.head_id is None}
+    return memory in beaten_by(gone)
+
+
+@action(Permission.REVIEWS_DECIDE)
+def reinstate(actor: StaffActor, memory_id: UUID) -> Memory:
+    """Bring back a shared memory. A private one is for its person, or for an incident."""
+    with locked_memory(actor, memory_id) as (owner, memory):
+        if not (memory.is_shared and memory.tenant_id == actor.tenant_id and has_outlived_its_winner(memory)):
+            message = _("Only a memory that was set aside for one that is gone can be brought back.")
+            raise errors.Conflict(message, code="not_set_aside")
+        bring_back(actor, owner, memory)
+        return memory
+
+
+def bring_back(actor: Actor, owner: Owner, memory: Memory) -> None:
+    """The caller holds the owner's lock."""
+    lost = [conflict.id for conflict, _winner, loser in _defeats([memory.id]) if loser == memory]
+    Conflict.objects.filter(id__in=lost).delete()
+    set_superseded(owner, memory, False)
+    # What was written while it was set aside has never been compared with it.
+    Version.objects.filter(id=memory.shown.id).update(compared=False)
+    record(actor, Action.MEMORY_REINSTATED, memory, subject_id=memory.subject_id, **memory.whereabouts)
+
+
+def _defeats(memory_ids: Collection[UUID]) -> list[tuple[Conflict, Memory, Memory]]:
+    """Return the decided conflicts that involve these memories, each with its winner and its loser."""
+    involving = Conflict.objects.filter(Q(older_id__in=memory_ids) | Q(newer_id__in=memory_ids))
+    return [
+        (conflict, winner, loser)
+        for conflict in involving.exclude(resolution="").select_related("older", "newer")
+        for loser, winner in (conflict.sides, conflict.sides[::-1])
+        # A shared memory that loses to a private one is left out for that person, and not set aside.
+        if loser.id == conflict.loser_id and not (loser.is_shared and conflict.is_private)
+    ]
