@@ -184,3 +184,8 @@ class PortalLink:
 class ErasureRequest:
     id: str
     status: Literal["received", "running", "waiting", "completed"]  # received: it waits for staff
+    awaits_match: bool  # staff have to say who is meant
+
+    @property
+    def has_started(self) -> bool:
+        return self.status != "received" and not self.awaits_match

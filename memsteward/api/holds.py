@@ -6,15 +6,15 @@ from django.urls import path
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from governance.models import Hold, Subject
+from governance.models import Hold
 from governance.permissions import Permission
-from governance.subjects import lookup_of
 from memories import held
 from memories.models import Memory
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.errors import PROBLEM_JSON, problem
 from memsteward.hold_filters import HoldFilter
-from memsteward.strict import Choice, Id, List, Object, String
+from memsteward.strict import Boolean, Choice, Id, List, Object, String
 from workflows.holds import placing, reading, releasing
 
 _READ, _WRITE = [Permission.REQUESTS_READ], [Permission.HOLDS_WRITE]
@@ -28,6 +28,7 @@ class HoldChange(Object):
 
 class NewHold(HoldChange):
     subject = String(required=False, help_text="May be left out if all of `memories` are shared")
+    create_subject = Boolean(required=False, help_text="If no one has that id, hold whatever comes under it")
     memories = List(Id(), required=False, help_text="By default, everything about the person is kept")
     reason = String()
     ground = Choice(Hold.Ground.values, required=False, help_text="By default, legal_claims")
@@ -104,16 +105,20 @@ class Holds(ApiView):
         query={"subject": forms.CharField(required=False)},
     )
     def get(self, call: Call) -> Response:
-        holds = placing.visible_holds(self.actor)
         if (subject := call.query.get("subject")) is not None:
-            named = Subject.objects.filter(lookup=lookup_of(self.actor, subject))
-            holds = holds.filter(subject_id__in=named.values("id"))
-        return call.query.page(holds)
+            return call.query.page(placing.holds_of(self.actor, subject))
+        return call.query.page(placing.visible_holds(self.actor))
 
     @endpoint("Place a hold", needs=_WRITE, body=NewHold, replies={201: HoldSerializer}, replay=_BY_ID)
     def post(self, call: Call) -> Response:
         """It beats expiry, deletion and erasure, even one that is under way."""
-        return Response(HoldSerializer(placing.place(self.actor, placing.Terms(**call.body))).data, 201)
+        try:
+            hold = placing.place(self.actor, placing.Terms(**call.body))
+        except placing.UnknownSubject as unknown:
+            similar = [{"subject_id": each.id, "subject": each.external_id} for each in unknown.similar]
+            refusal = problem(409, unknown.code, unknown.message, similar=similar)
+            return Response(refusal, 409, content_type=PROBLEM_JSON)
+        return Response(HoldSerializer(hold).data, 201)
 
 
 class OneHold(ApiView):

@@ -90,7 +90,10 @@ def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             if request.POST.get("previewed") != preview.for_request(request.actor, locked(id)).digest:
                 raise Conflict(_("What it would erase has changed since the preview. Look at it again."))
-            if approval.approve(request.actor, id).status == asked.Status.RECEIVED:
+            approved = approval.approve(request.actor, id)
+            if approved.awaits_match:
+                messages.warning(request, _("Nothing is erased yet: first say who is meant."))
+            elif not approved.has_started:
                 messages.success(request, _("You have approved it. It starts once a second officer has."))
             return redirect("console:request", id)
     if asked.status != asked.Status.RECEIVED:

@@ -63,7 +63,10 @@ class ReviewForm(Form):
 
 
 class HoldForm(ReviewForm):
-    subject = forms.CharField(label=gettext_lazy("The person’s exact id"), required=False, empty_value=None)
+    subject = forms.CharField(
+        label=gettext_lazy("The person’s id or alias"), required=False, empty_value=None
+    )
+    new_subject = forms.CharField(required=False)  # an id that the officer says is someone new
     covers = forms.ChoiceField(
         label=gettext_lazy("Keep"),
         widget=forms.RadioSelect,
@@ -107,19 +110,27 @@ def new(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
     if ticked:
         form.data = request.POST.copy()
         form.data["memories"] = " ".join([request.POST.get("memories", ""), *ticked])
+    unknown = None
     if form.is_valid():
         terms = dict(form.cleaned_data)
+        terms["create_subject"] = terms.pop("new_subject") == terms["subject"]
         if terms.pop("covers") == "everything" and terms.pop("memories"):
             form.add_error("covers", _("You have chosen memories. Keep only those, or clear the choice."))
         else:
             with form.showing_refusals():
-                placed = placing.place(request.actor, placing.Terms(subject_id=id, **terms))
-                messages.success(request, _("The hold is in force."))
-                return redirect("console:hold", placed.id)
+                try:
+                    placed = placing.place(request.actor, placing.Terms(subject_id=id, **terms))
+                except placing.UnknownSubject as refusal:
+                    unknown = refusal
+                    form.add_error("subject", refusal.message)
+                else:
+                    messages.success(request, _("The hold is in force."))
+                    return redirect("console:hold", placed.id)
     if ticked:
         form.data = request.POST
     offered = _offered(request, person.id) if person else []
-    return render_form(request, "console/holds/new.html", form, person=person, offered=offered, ticked=ticked)
+    context = {"person": person, "offered": offered, "ticked": ticked, "unknown": unknown}
+    return render_form(request, "console/holds/new.html", form, **context)
 
 
 def _offered(request: StaffRequest, subject_id: UUID) -> list[tuple[str, Any, str | None]]:
@@ -147,6 +158,7 @@ def hold(request: StaffRequest, id: UUID) -> HttpResponse:
         },
         "page": page,
         "kept": reading.read(request.actor, shown, page.rows),
+        "similar": placing.similar_but_not_held(shown),
         "count": reading.count(shown),
         "erasures": releasing.erasures_waiting_for(shown),
     }

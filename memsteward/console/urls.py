@@ -59,6 +59,7 @@ urlpatterns = [
     path("memories/<uuid:id>/reinstate", memories.reinstate, name="reinstate"),
     path("incidents/<uuid:id>/all/<slug:decision>", incidents.decide, name="decide_items"),
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
+    path("", include("memsteward.console.linking")),
     path("", include("memsteward.console.privacy")),
     path("", include("memsteward.console.audit")),
     path("", include("memsteward.console.evidence")),

@@ -31,7 +31,7 @@ class Person:
 
 def plant(company: Company, *people: Person) -> None:
     for person in people:
-        for lasting in (_memories, _session, _run, _thread, _requests):
+        for lasting in (_memories, _alias, _session, _run, _thread, _requests):
             lasting(company, person)
     # The next job would clear these, so the backup catches them as it would in a busy hour.
     for person in people:
@@ -67,6 +67,11 @@ def _memories(company: Company, person: Person) -> None:
     )
     rating = {"memory_id": person.memory_id, "feedback": "POSITIVE", "feedback_reason": marker}
     agent.post("http://127.0.0.1/compat/mem0/v1/feedback/", **rating)
+
+
+def _alias(company: Company, person: Person) -> None:
+    address = f"{person.marker}@example.com"
+    company.officer.post("/subjects/aliases", subject=person.marker, alias=address, type="email")
 
 
 def _session(company: Company, person: Person) -> None:

@@ -20,6 +20,7 @@ from memsteward.pages import FORM, POST
 from memsteward.portal.entry import COOKIE, PersonRequest, person_page
 from memsteward.receipts import receipt_download
 from workflows.erasure import links, preview, progress
+from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import answers, intake, settings
 
@@ -34,7 +35,7 @@ def erase(request: PersonRequest) -> HttpResponse:
     asked = PrivacyRequest.objects.filter(lookup=person.lookup, type=_ERASURE).order_by("-created_at")
     if pending := asked.filter(PrivacyRequest.OPEN, id__in=person.restricted_by).first():
         return redirect(links.path_of(pending.id))
-    earlier = asked.exclude(subject_id=person.id).filter(status__in=["running", "waiting", "completed"])
+    earlier = asked.exclude(subject_id=person.id).filter(id__in=Erasure.objects.values("id"))
     context = {
         "preview": preview.of_person(person.id),
         "desk": settings.current(),

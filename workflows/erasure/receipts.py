@@ -21,7 +21,7 @@ from workflows.erasure import keeping, links, recipients, shared, signed, tally
 from workflows.erasure.steps import BARE
 from workflows.evidence.sealing import prove_now
 from workflows.models.erasure import Erasure, Ruling
-from workflows.privacy import settings
+from workflows.privacy import findings, settings
 
 
 def summary_of(request_id: UUID) -> dict[str, Any] | None:
@@ -44,6 +44,8 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "begun_at": _time(erasure.created_at),
         "issued_at": _time(timezone.now()),
         "key_destroyed_at": erasure.key_destroyed_at and _time(erasure.key_destroyed_at),
+        "person_found": erasure.subject_id is not None,
+        "searched": _searched(erasure),
         "erased": _erased(erasure),
         "retained": [*_held(erasure), *_undecided(erasure), *_kept_shared(erasure)],
         "shared_rule": shared_rule(),
@@ -99,6 +101,13 @@ def beyond_reach(subject_ids: Collection[UUID], shared_ids: Collection[UUID]) ->
         _("Copies that were downloaded or exported earlier."),
         _("What other people have said about the person, in memories that are theirs."),
     ]
+
+
+def _searched(erasure: Erasure) -> list[str]:
+    """A request whose id led straight to someone's data needed no search."""
+    if erasure.subject_id is None:
+        return [findings.no_one(), *findings.what_was_searched(erasure.request)]
+    return list(findings.what_was_searched(erasure.request)) if erasure.request.searched else []
 
 
 def _erased(erasure: Erasure) -> dict[str, int]:
@@ -191,10 +200,7 @@ def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
 
 def _backups(erasure: Erasure) -> dict[str, Any]:
     if erasure.subject_id is None:
-        return {
-            "expire_by": None,
-            "sentence": _("We knew nothing of this person, so no backup has to expire."),
-        }
+        return {"expire_by": None, "sentence": _("Nothing was erased here, so no backup has to expire.")}
     if erasure.key_destroyed_at is None:
         sentence = _(
             "Backups stay readable while a hold needs the person’s key. The final receipt says when they "

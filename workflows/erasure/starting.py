@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import jobs, journal, owners
+from governance import jobs, journal, owners, subjects
 from governance.actors import Actor, SystemActor
 from governance.events import record
-from governance.models import ApiKey, Departure, PortalLink, Subject, TeamMember
+from governance.models import Alias, ApiKey, Departure, PortalLink, Subject, TeamMember
 from governance.vault.models import JournalEntry
 from workflows.erasure import running, undecided
 from workflows.models.erasure import Erasure, Ruling
@@ -25,7 +25,7 @@ def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> 
     """The desk calls this for a request that it has locked and set running."""
     at = at or timezone.now()
     rulings = Ruling.objects.filter(request=request).values_list("memory_id", "choice", "ground")
-    undecided_ids = undecided.at_start(actor, request, at)
+    undecided_ids, other_lookups = undecided.at_start(actor, request, at), _other_lookups(request)
     journal.write(
         _BEGUN,
         [request.id],
@@ -35,11 +35,21 @@ def begin(actor: Actor, request: PrivacyRequest, at: datetime | None = None) -> 
         leaves_no_one=all(each.id == request.subject_id for each in _present(request)),
         rulings=[[str(memory_id), choice, ground] for memory_id, choice, ground in rulings],
         undecided=[str(memory_id) for memory_id in undecided_ids],
+        other_lookups=[each.hex() for each in other_lookups],
     )
-    _begin(actor, request, at, undecided_ids)
+    _begin(actor, request, at, undecided_ids, other_lookups)
 
 
-def _begin(actor: Actor, request: PrivacyRequest, at: datetime, undecided_ids: list[UUID]) -> None:
+def _other_lookups(request: PrivacyRequest) -> list[bytes]:
+    """Return the digests of the person's further ids, under which older data is to be refused too."""
+    held = subjects.lookups_held(request.subject_id) if request.subject_id else []
+    lookups = {bytes(each) for each in (*held, request.given_lookup) if each} - {bytes(request.lookup)}
+    return sorted(lookups)
+
+
+def _begin(
+    actor: Actor, request: PrivacyRequest, at: datetime, undecided_ids: list[UUID], other_lookups: list[bytes]
+) -> None:
     erasure, is_new = Erasure.objects.get_or_create(
         id=request.id, defaults={"request": request, "subject_id": request.subject_id, "created_at": at}
     )
@@ -48,6 +58,9 @@ def _begin(actor: Actor, request: PrivacyRequest, at: datetime, undecided_ids: l
     if request.subject_id:
         _shut_out(request.subject_id, at)
     Departure.objects.create(lookup=request.lookup, created_at=at)
+    Departure.objects.bulk_create(
+        Departure(lookup=each, own_lookup=request.lookup, created_at=at) for each in other_lookups
+    )
     record(actor, Action.ERASURE_BEGUN, request, subject_id=request.subject_id)
     undecided.set_aside(actor, erasure, undecided_ids)
     jobs.enqueue(actor, running.erase, erasure.id)
@@ -55,6 +68,7 @@ def _begin(actor: Actor, request: PrivacyRequest, at: datetime, undecided_ids: l
 
 def _shut_out(subject_id: UUID, at: datetime) -> None:
     if Subject.objects.filter(id=subject_id, erased_at=None).update(erased_at=at):
+        Alias.objects.filter(subject_id=subject_id).update(ended=True)
         ApiKey.objects.filter(subject_id=subject_id).update(ends_at=at)
         PortalLink.objects.filter(subject_id=subject_id).delete()
         TeamMember.objects.filter(subject_id=subject_id).delete()
@@ -75,7 +89,9 @@ def _begin_again(entry: JournalEntry) -> None:
         Ruling.objects.update_or_create(
             request=request, memory_id=memory_id, defaults={"choice": choice, "ground": ground}
         )
-    _begin(system, request, at, [UUID(each) for each in entry.facts.get("undecided", [])])
+    undecided_ids = [UUID(each) for each in entry.facts.get("undecided", [])]
+    other_lookups = [bytes.fromhex(each) for each in entry.facts.get("other_lookups", [])]
+    _begin(system, request, at, undecided_ids, other_lookups)
     if entry.facts["leaves_no_one"]:
         _erase_earlier_self(system, request, at)
 

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import holds, owners
+from governance import holds, owners, subjects
 from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.changes import assign
@@ -20,11 +20,11 @@ from governance.events import record
 from governance.models import Hold, Staff, Subject
 from governance.models.base import found
 from governance.permissions import Permission, Role
-from governance.subjects import ensure_subject, lookup_of
 from governance.tenancy import INSTALLATION_ID, within
 from memories import held
 from memories.models import Memory, Version
 from workflows.holds import journalling
+from workflows.people import index
 from workflows.privacy.wording import clean
 
 MAX_MEMORIES = 1000
@@ -37,11 +37,22 @@ class Terms:
     reason: str
     subject: str | None = None
     subject_id: UUID | None = None  # in place of `subject`
+    create_subject: bool = False  # if no one has that id, hold whatever comes under it
     memories: Sequence[UUID] | None = None  # None for all that is kept about the person
     matter: str = ""
     ground: str = Hold.Ground.LEGAL_CLAIMS
     owner_id: UUID | None = None
     review_on: date | None = None
+
+
+class UnknownSubject(Conflict):
+    code = "unknown_subject"
+
+    def __init__(self, similar: Sequence[Subject]) -> None:
+        super().__init__(
+            _("No one has that id or alias, so no hold was placed. Check it, or confirm that they are new.")
+        )
+        self.similar = similar
 
 
 def visible_holds(actor: Actor) -> QuerySet[Hold]:
@@ -51,6 +62,19 @@ def visible_holds(actor: Actor) -> QuerySet[Hold]:
 
 def access_hold(actor: Actor, hold_id: UUID) -> Hold:
     return found(visible_holds(actor).filter(id=hold_id).first())
+
+
+def holds_of(actor: Actor, external_id: str) -> QuerySet[Hold]:
+    named = subjects.bearers(subjects.lookups_of(actor, external_id))
+    return visible_holds(actor).filter(subject_id__in=[each for person in named for each in person.all_ids])
+
+
+def similar_but_not_held(hold: Hold) -> list[Subject]:
+    """Return those who may be the held person under another spelling, and whom no hold covers."""
+    person = Subject.objects.filter(id=hold.subject_id).first() if hold.is_on_a_person else None
+    if person is None or hold.released_at:
+        return []
+    return [each for each in index.people_like(person.external_id) if not holds.is_held(each.id)]
 
 
 def officers() -> QuerySet[Staff]:
@@ -126,21 +150,22 @@ def _record(actor: Actor, event: Action, hold: Hold, **details: Any) -> None:
 def _lock_people(actor: Actor, terms: Terms) -> list[UUID]:
     """Return who is named, the present one first. Their id also finds someone who is being erased."""
     if terms.subject is not None:
-        lookup = lookup_of(actor, terms.subject)
+        lookups = subjects.lookups_of(actor, terms.subject)
     elif terms.subject_id:
-        lookup = bytes(found(Subject.objects.filter(id=terms.subject_id).first()).lookup)
+        lookups = [bytes(found(Subject.objects.filter(id=terms.subject_id).first()).lookup)]
     elif terms.memories is None:
         raise Invalid("subject", _("Name the person, or the memories to keep."))
     else:
         return []
-    named = Subject.objects.filter(lookup=lookup).order_by(F("erased_at").desc(nulls_first=True))
-    subject_ids = list(named.values_list("id", flat=True))
+    subject_ids = list(subjects.bearers(lookups).values_list("id", flat=True))
     locked = owners.lock_all(subject_ids)
     if still_there := [each for each in subject_ids if each in locked]:
         return still_there
     if subject_ids or terms.subject is None:
         raise Conflict(_("This person’s erasure has just finished."), code="person_erased")
-    return [owners.lock(ensure_subject(actor, terms.subject).id).id]
+    if not terms.create_subject:
+        raise UnknownSubject(list(index.people_like(terms.subject)))
+    return [owners.lock(subjects.ensure_subject(actor, terms.subject).id).id]
 
 
 def _lock_chosen(actor: Actor, memory_ids: Sequence[UUID], people: list[UUID]) -> UUID | None:

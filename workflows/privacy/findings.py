@@ -14,11 +14,15 @@ def for_no_one(request: PrivacyRequest) -> Iterator[str]:
     if request.subject_id and not request.searched:
         yield _("Your data had been erased by the time we came to this request.")
         return
-    yield _("No one was found under the id that this request gave.")
+    yield no_one()
     yield " ".join(what_was_searched(request))
     if request.type == PrivacyRequest.Type.ACCESS:
         yield from (f"{each.connection}: {each.sentence}" for each in errands.outcomes(request))
     yield _("If we may know you by another address or a customer number, tell us, and we will look again.")
+
+
+def no_one() -> str:
+    return _("No one was found under the id that this request gave.")
 
 
 def what_was_searched(request: PrivacyRequest) -> Iterator[str]:

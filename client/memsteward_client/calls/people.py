@@ -18,5 +18,5 @@ def consent(
 
 
 def erase(subject: str) -> Plan[ErasureRequest]:
-    """File the person's erasure. Unless its `status` is "received", they are out of reach from now on."""
+    """File the person's erasure. If the answer `has_started`, they are out of reach from now on."""
     return ask(ErasureRequest, Request("POST", "privacy-requests", {"subject": subject, "type": "erasure"}))

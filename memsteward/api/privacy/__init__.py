@@ -1,6 +1,5 @@
 from django.urls import path
 
-from memsteward.api import linking
 from memsteward.api.privacy import contents, requests, settings, steps
 
 _ONE = "privacy-requests/<uuid:id>"
@@ -15,7 +14,6 @@ urlpatterns = [
         for route, view in steps.ROUTES.items()
     ),
     path(f"{_ONE}/candidates/<uuid:candidate>", requests.OneCandidate.as_view(), name="decide_candidate"),
-    *linking.urlpatterns,
     path(f"{_ONE}/package", contents.Package.as_view(), name="request_package"),
     path(f"{_ONE}/mentions", contents.Mentions.as_view(), name="mentions"),
     path(f"{_ONE}/mentions/leave-out", contents.LeaveOutRest.as_view(), name="leave_out_mentions"),

@@ -22,7 +22,7 @@ from memsteward.compat.mem0 import events, filters, finding, paging, shapes
 from memsteward.compat.mem0.base import Mem0View
 from memsteward.errors import problem
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import approval
+from workflows.privacy import approval, findings
 from workflows.privacy.intake import Filing
 
 MAX_FILTERS = 2000  # characters
@@ -110,11 +110,15 @@ class OneEntity(Mem0View):
             message = _("Only a user can be deleted. For the others, call delete_all with a user_id too.")
             raise Invalid("type", message, code="unsupported")
         filed = approval.file(agent, Filing(type=PrivacyRequest.Type.ERASURE, subject=name))
-        if filed.status == PrivacyRequest.Status.RECEIVED:
-            # Mem0's client would report any success as "deleted".
+        # Mem0's client would report any success as "deleted".
+        if filed.awaits_match:
+            detail = _("Nothing is deleted yet: staff have to say who is meant. It is filed as request %s.")
+            return Response(problem(409, "awaits_match", detail % filed.id), 409)
+        if not filed.has_started:
             detail = _("Nothing is deleted yet: here an erasure waits for staff. It is filed as request %s.")
             return Response(problem(409, "awaits_approval", detail % filed.id), 409)
-        message = _("The person is out of reach from now on, and is being erased.")
+        erasing = _("The person is out of reach from now on, and is being erased.")
+        message = erasing if filed.subject_id else findings.no_one()
         return Response({"message": message, "request_id": filed.id})
 
     def get(self, request: Request, type: str, name: str) -> Response:

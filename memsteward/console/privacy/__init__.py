@@ -1,6 +1,5 @@
 from django.urls import path
 
-from memsteward.console import linking
 from memsteward.console.privacy import candidates, contents, queue, settings, single, steps
 
 _ONE = "requests/<uuid:id>"
@@ -14,7 +13,6 @@ urlpatterns = [
     path(f"{_ONE}/candidates/dismiss", candidates.dismiss_rest, name="dismiss_candidates"),
     path(f"{_ONE}/candidates/<uuid:candidate>/pick", candidates.pick, name="pick_candidate"),
     path(f"{_ONE}/candidates/<uuid:candidate>/dismiss", candidates.dismiss, name="dismiss_candidate"),
-    *linking.urlpatterns,
     path(f"{_ONE}/release", contents.release, name="request_release"),
     path(f"{_ONE}/package", contents.package, name="request_package"),
     path(f"{_ONE}/mentions", contents.mentions_found, name="mentions"),

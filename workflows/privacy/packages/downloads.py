@@ -17,7 +17,7 @@ from governance.events import record
 from governance.models.grants import AccessPurpose
 from governance.permissions import Permission
 from workflows.models.packages import Package
-from workflows.privacy import lifecycle
+from workflows.privacy import identity, lifecycle
 from workflows.privacy.access import locked_request
 from workflows.privacy.packages import storage
 
@@ -53,6 +53,7 @@ def of_request(actor: Actor, request_id: UUID) -> Download:
     if isinstance(actor, AgentActor):
         raise Forbidden(_("A package holds more than any agent may read."), code="private")
     request = locked_request(actor, request_id)
+    identity.require_no_doubt(request)
     package = storage.live().filter(request=request).first()
     if package is None:
         raise Conflict(_("There is no package: it is not ready yet, or it has expired."), code="no_package")
