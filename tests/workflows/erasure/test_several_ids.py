@@ -13,9 +13,8 @@ from workflows.replay import replay
 
 
 def older_word(world, subject):
-    return world.agent.write(
-        "Likes tea", subject, observed_at=(timezone.now() - timedelta(days=1)).isoformat()
-    )
+    yesterday = timezone.now() - timedelta(days=1)
+    return world.agent.write("Likes tea", subject, observed_at=yesterday.isoformat())
 
 
 def test_an_erasure_covers_every_id_and_key_also_after_a_restore(acme):
@@ -75,10 +74,8 @@ def test_a_hold_makes_no_one_unasked(acme):
         assert "enter their id: carol" in page
     assert (acme.compliance.results("/holds"), acme.compliance.results("/subjects")) == ([], people)
     page = words(console.post("/console/holds/new", form | {"new_subject": "Carol"}, follow=True))
-    assert (
-        "The hold is in force" in page
-        and "are not held. If one is the same person, merge the two: carol" in page
-    )
+    assert "The hold is in force" in page
+    assert "are not held. If one is the same person, merge the two: carol" in page
 
 
 def test_mem0s_client_is_not_told_that_someone_is_erased_while_staff_decide_who_is_meant(acme):
