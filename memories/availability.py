@@ -2,7 +2,9 @@
 
 from django.utils.translation import gettext as _
 
+from governance.vocabulary import Scope
 from memories.models import Memory
+from memories.reach import readers_of
 from memories.vocabulary import Status
 
 
@@ -19,7 +21,11 @@ def obstacle(memory: Memory) -> str:
         (memory.is_superseded, _("It was set aside in a conflict, so no agent gets it.")),
         (memory.status != Status.ACTIVE, _("It has not been approved, so no agent gets it.")),
     ]
-    return next((reason for applies, reason in reasons if applies), "")
+    if reason := next((reason for applies, reason in reasons if applies), ""):
+        return reason
+    if memory.scope != Scope.GLOBAL and not readers_of(memory).exists():
+        return _("No agent that is switched on may read it, given its purpose and its sensitivity.")
+    return ""
 
 
 def describe(memory: Memory) -> str:

@@ -11,11 +11,12 @@ from django.utils.translation import gettext_lazy as _
 from audit.log import Detail
 from audit.vocabulary import Action
 from governance import jobs, owners
-from governance.actors import SystemActor
+from governance.actors import StaffActor, SystemActor
 from governance.changes import assign
 from governance.events import record
 from governance.models import Agent, Job, Owner, TeamMember
 from governance.vocabulary import Scope
+from memories.access import reachable
 from memories.conflicts.detection import Judgement, analyse, compare
 from memories.conflicts.opinions import SecondOpinion
 from memories.models import Conflict, Version
@@ -31,6 +32,11 @@ _BATCH = 20
 
 def uncompared() -> QuerySet[Version]:
     return Version.objects.filter(compared=False, state=State.CURRENT, memory__head__isnull=False)
+
+
+def uncompared_in_reach(actor: StaffActor) -> int:
+    """Count the shared memories whose conflicts, if they have any, are not known yet."""
+    return uncompared().filter(memory__in=reachable(actor).values("id")).count()
 
 
 @jobs.job_kind("memories.compare", _("Look for conflicts"))

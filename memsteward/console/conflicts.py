@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance.permissions import Permission
-from memories.conflicts import resolving
+from memories.conflicts import checking, resolving
 from memories.conflicts.listing import access_conflict, open_conflicts, visible_conflicts
 from memsteward.conflict_pages import ResolutionForm
 from memsteward.console.frame import StaffRequest, staff_page
@@ -19,11 +19,11 @@ from memsteward.pages import FORM, POST
 
 @staff_page(Permission.REVIEWS_DECIDE)
 def conflicts(request: StaffRequest) -> HttpResponse:
-    return render(
-        request,
-        "console/conflicts.html",
-        {"listing": listing(request, visible_conflicts(request.actor), ConflictFilter)},
-    )
+    context = {
+        "listing": listing(request, visible_conflicts(request.actor), ConflictFilter),
+        "uncompared": checking.uncompared_in_reach(request.actor),
+    }
+    return render(request, "console/conflicts.html", context)
 
 
 @staff_page(Permission.REVIEWS_DECIDE, FORM)

@@ -74,7 +74,7 @@ def approve(request: StaffRequest, id: UUID) -> HttpResponse:
         messages.success(request, kind.approved)
     else:
         memory = approval.memories_of([review])[review.id]
-        level = messages.SUCCESS if memory.is_serving else messages.WARNING
+        level = messages.WARNING if availability.obstacle(memory) else messages.SUCCESS
         messages.add_message(request, level, f"{_('Approved.')} {availability.describe(memory)}")
     return _onward(request, review)
 
@@ -193,7 +193,7 @@ def _proposal(
         "outsider": memory.scope == Scope.TEAM and item.worked_for_id and not members.exists(),
         "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
-        "reach": reach_of(memory),
+        "reach": reach_of(memory, item),
         "notes": approval.notes_on(item, origin) if review.status == Review.Status.OPEN else [],
         "clashes": [
             other

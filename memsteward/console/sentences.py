@@ -114,6 +114,7 @@ def _note(event: Event) -> str:
         return _("nothing was kept")
     if before and after and event.policy_decision != Decision.DENY:
         return _("version %(before)d to %(after)d") % {"before": before, "after": after}
-    if event.agent_id and event.action not in _RECALLS_AND_READS and (given := event.details.get("memories")):
+    given = event.details.get("memories")  # in a merge of two people, this is a count
+    if event.agent_id and event.action not in _RECALLS_AND_READS and given and isinstance(given, list):
         return _("was given the text of %s") % _count(len(given))
     return ""

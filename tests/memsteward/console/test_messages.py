@@ -1,6 +1,6 @@
 """A message says what happened, which is not always what was asked for."""
 
-from tests.world import ok, words
+from tests.world import ok, words, work
 
 
 def test_adding_to_a_team_says_whom_it_found(acme):
@@ -23,3 +23,23 @@ def test_a_change_that_waits_for_a_second_approver_says_so(acme):
     page = words(acme.console("admin").post("/console/agents/planner/edit", change, follow=True))
     assert "waits for a second approver" in page
     assert "follow at once" not in page
+
+
+def test_an_approval_says_when_no_agent_may_read_the_memory(acme):
+    memory_id = acme.agent.remember("Escalations go to dana@example.com", scope="team", team="support")
+    for agent in ("helper", "planner"):
+        ok(acme.admin.patch(f"/agents/{agent}", {"ceiling": "normal"}))
+    console, review = acme.console("admin"), acme.admin.review_of(memory_id)
+    page = f"/console/reviews/{review['id']}"
+    assert "through 0 agents" in words(console.get(page))
+    approved = words(console.post(f"{page}/approve", {"digest": review["digest"]}, follow=True))
+    assert "Approved. No agent that is switched on may read it" in approved
+
+
+def test_the_conflicts_page_says_what_has_not_been_compared(acme):
+    acme.share("Stand-up is at 9:00")
+    acme.agent.remember("Likes tea")
+    console = acme.console("reviewer")
+    assert "1 shared memory has not been compared yet" in words(console.get("/console/conflicts"))
+    work()
+    assert "not been compared" not in words(console.get("/console/conflicts"))
