@@ -30,6 +30,13 @@ def events_about(actor: PersonActor, *actions: Action, also: Q | None = None) ->
     return theirs.filter(Q(action__in=actions) | (also or Q()))
 
 
+def people_in_request(actor: Actor) -> set[UUID] | None:
+    """Return whom the events of the actor's present request concern, or None if it has recorded none."""
+    events = Event.objects.filter(tenant_id=actor.tenant_id, correlation_id=actor.correlation_id)
+    named = set(events.values_list("subject_id", flat=True).distinct())
+    return {each for each in named if each} if named else None
+
+
 def with_time(events: QuerySet[Event]) -> QuerySet[Event]:
     """Add `at`, the time by which to sort and page, unless `naming` has."""
     return events if "at" in events.query.annotations else events.annotate(at=F("timestamp"))

@@ -25,12 +25,21 @@ def problem(status: int, code: str, detail: str, **more: Any) -> dict[str, Any]:
     return {"type": "about:blank", "title": title, "status": status, "code": code, "detail": detail, **more}
 
 
+def is_for_programs(request: HttpRequest) -> bool:
+    return request.path.startswith(("/api/", "/compat/", "/mcp"))
+
+
 def respond(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
-    if request.path.startswith(("/api/", "/compat/", "/mcp")):
+    if is_for_programs(request):
         return JsonResponse(problem(status, code, detail), status=status, content_type=PROBLEM_JSON)
     titles = {403: _("You cannot do this"), 404: _("Page not found"), 503: _("Memsteward is unavailable")}
     home = "portal:memories" if request.path.startswith("/portal") else "console:overview"
-    context = {"title": titles.get(status, _("That did not work")), "detail": detail, "home": reverse(home)}
+    title = titles.get(status, _("That did not work"))
+    if code == "sent_already":
+        title = _("You have sent this already")
+    elif code in {"page_outdated", "csrf"}:
+        title = _("This page is out of date")
+    context = {"title": title, "detail": detail, "home": reverse(home)}
     # Without the request, rendering needs neither the session nor the database.
     return HttpResponse(render_to_string("error.html", context), status=status)
 
@@ -56,7 +65,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    detail = _("The form is out of date, or cookies are blocked. Go back, reload the page and try again.")
+    detail = _(
+        "Nothing was done. Someone has signed in with this browser since you opened the page, or cookies are "
+        "blocked. Go back, reload the page and try again."
+    )
     return respond(request, 403, "csrf", detail)
 
 

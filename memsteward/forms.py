@@ -58,10 +58,5 @@ class MemoryText(forms.CharField):
         return super().to_python(value.replace("\r\n", "\n") if value else value)
 
 
-def posted_search(request: HttpRequest) -> str:
-    """Return the words of a search. They are posted, as they are content and a URL ends up in histories."""
-    return request.POST.get("query", "").replace("\0", "").strip()[:MAX_TEXT]
-
-
 def render_form(request: HttpRequest, template: str, form: forms.BaseForm, **context: Any) -> HttpResponse:
     return render(request, template, {"form": form, **context}, status=400 if form.errors else 200)

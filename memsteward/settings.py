@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memsteward.middleware.RequestLog",
     "csp.middleware.CSPMiddleware",
+    "memsteward.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -153,6 +154,7 @@ if SITE_URL.startswith("https://"):  # TLS ends at a proxy, which has to say how
     ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("MEMSTEWARD_PROXIES", 1)
 SESSION_COOKIE_NAME = "memsteward_session"
 SESSION_COOKIE_AGE = 12 * 60 * 60
+PORTAL_COOKIE_NAME = "memsteward_portal"
 CSRF_COOKIE_NAME = "memsteward_csrf"
 CSRF_FAILURE_VIEW = "memsteward.errors.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"

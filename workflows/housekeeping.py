@@ -31,6 +31,7 @@ JOB_RETENTION = timedelta(days=90)
 
 def tidy() -> None:
     AccountLink.objects.filter(expires_at__lte=timezone.now()).delete()
+    idempotency.forget_old_submissions()
     for tenant_id in Tenant.objects.values_list("id", flat=True):
         with in_tenant(tenant_id):
             if holds.are_current():

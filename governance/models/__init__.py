@@ -10,6 +10,7 @@ from governance.models.purposes import ConsentRecord, Notice, Purpose
 from governance.models.reviews import Review
 from governance.models.safeguards import SecondApproval
 from governance.models.staff import AccountLink, Invitation, Staff, User
+from governance.models.submissions import FormSubmission
 
 __all__ = [
     "AccessGrant",
@@ -21,6 +22,7 @@ __all__ = [
     "AppliedEntry",
     "ConsentRecord",
     "Departure",
+    "FormSubmission",
     "Hold",
     "IdempotencyRecord",
     "Invitation",

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
+
+from memsteward.way_back import sender
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,8 +36,6 @@ def signed_in_recently(view: View) -> View:
     def page(request: HttpRequest, **path: Any) -> HttpResponseBase:
         if is_fresh(request):
             return view(request, **path)
-        sender = urlsplit(request.headers.get("Referer", "") if request.method == "POST" else "")
-        back = sender._replace(scheme="", netloc="").geturl() or request.get_full_path()
-        return redirect_to_login(back, "account_reauthenticate")
+        return redirect_to_login(sender(request), "account_reauthenticate")
 
     return page

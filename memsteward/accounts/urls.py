@@ -7,6 +7,7 @@ from django.views.generic import RedirectView
 
 from memsteward.accounts import again, oidc, views
 from memsteward.accounts.credentials import guarded, may_set_password, may_set_second_factor
+from memsteward.accounts.recovery_codes import showing_codes
 
 _links = [
     path("link/<slug:token>", views.sign_in_link, name="link"),
@@ -15,10 +16,10 @@ _links = [
 ]
 
 _second_factor = [
-    ("on/", totp.activate_totp, "mfa_activate_totp"),
+    ("on/", showing_codes(totp.activate_totp), "mfa_activate_totp"),
     ("off/", totp.deactivate_totp, "mfa_deactivate_totp"),
     ("codes/", codes.view_recovery_codes, "mfa_view_recovery_codes"),
-    ("codes/new/", codes.generate_recovery_codes, "mfa_generate_recovery_codes"),
+    ("codes/new/", showing_codes(codes.generate_recovery_codes), "mfa_generate_recovery_codes"),
 ]
 
 # Of django-allauth's pages, only these: no one signs themselves up, and nothing relies on a mail server.

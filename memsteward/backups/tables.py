@@ -20,6 +20,7 @@ Migration = tuple[str, str]
 # Ways in that last hours or days. A restore must not reopen one that was used up, withdrawn or signed out of.
 SHORT_LIVED = {
     "django_session",
+    "governance_formsubmission",
     "governance_accountlink",
     "governance_invitation",
     "governance_portallink",

@@ -20,8 +20,8 @@ from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
 from memsteward.filters import EventFilter
-from memsteward.forms import posted_search
 from memsteward.pages import FORM
+from memsteward.searches import PARAMETER, words
 from workflows.evidence import proving, searches
 from workflows.evidence.exports import Format
 from workflows.evidence.status import status_of
@@ -29,10 +29,12 @@ from workflows.evidence.status import status_of
 
 @staff_page(Permission.AUDIT_READ, FORM)
 def events(request: StaffRequest) -> HttpResponse:
-    query = posted_search(request)
+    query = words(request)
     if subject := people.find(request, query):
         # The host's id of a person is content, so the URL gets ours.
-        kept = {name: value for name, value in request.GET.dict().items() if name != "cursor"}
+        kept = {
+            name: value for name, value in request.GET.dict().items() if name not in {"cursor", PARAMETER}
+        }
         return redirect(reverse("console:events", query=kept | {"subject_id": str(subject.id)}))
     if query:
         messages.error(request, _("No one has exactly that id."))
@@ -44,7 +46,8 @@ def events(request: StaffRequest) -> HttpResponse:
         "-at",
         agent_id=Agent.objects.order_by("name").values_list("id", "name"),
         actor_id=[
-            (post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")
+            (post.id, str(post))
+            for post in Staff.objects.select_related("user").order_by("user__name", "user__email")
         ],
     )
     status = status_of(request.actor)

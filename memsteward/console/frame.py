@@ -6,7 +6,7 @@ from functools import cached_property, wraps
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext_lazy as _
@@ -18,8 +18,10 @@ from governance.actors import StaffActor
 from governance.models import Review, Staff
 from governance.permissions import Permission
 from memories.conflicts import listing
+from memsteward import submissions
 from memsteward.accounts import gate
-from memsteward.pages import GET, serve
+from memsteward.pages import GET, reloading, serve
+from memsteward.way_back import sender
 from workflows.holds import placing
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy.access import visible_requests
@@ -176,13 +178,15 @@ class StaffRequest(HttpRequest):
 
 def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[View], View]:
     def decorate(view: View) -> View:
-        @login_required
         @require_http_methods(methods)
         @wraps(view)
         def page(request: StaffRequest, **path: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return redirect_to_login(sender(request))
             entry = gate.enter(request)
             if isinstance(entry, HttpResponseBase):
-                return entry
+                submissions.note_turned_away(request)
+                return reloading(request, entry)
             request.actor = entry.actor
             request.frame = Frame(entry.actor, entry.post, entry.posts, request.path)
 

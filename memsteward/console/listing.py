@@ -1,4 +1,4 @@
-"""A filtered, paged list, with all of its state in the URL."""
+"""A filtered, paged list, with all of its state in the URL. A search is there too, encrypted."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

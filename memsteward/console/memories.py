@@ -35,12 +35,13 @@ from memories.drafts import Address, Draft
 from memories.outcomes import Admission
 from memories.reach import reach_of
 from memories.vocabulary import Kind, Outcome, Status
+from memsteward import searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
 from memsteward.filters import MemoryFilter
-from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
 
 
@@ -62,7 +63,7 @@ def memories(request: StaffRequest) -> HttpResponse:
     scope = request.GET.get("scope") if request.GET.get("scope") in Scope.values[1:] else None
     teams = list(Team.objects.order_by("name").values_list("slug", "name"))
     purposes = list(Purpose.objects.values_list("slug", "name"))
-    query = posted_search(request)
+    query = searches.words(request)
     with reading.listing(request.actor, None, scope) as shared:
         if query:
             shared = shared.filter(id__in=[memory.id for memory in searching.search(shared, query)])

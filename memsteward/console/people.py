@@ -13,10 +13,10 @@ from governance.errors import Invalid
 from governance.models import Subject, Team
 from governance.permissions import Permission
 from memories import counts
+from memsteward import searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.sentences import sentences
-from memsteward.forms import posted_search
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 from workflows.people import index
@@ -35,7 +35,7 @@ def find(request: StaffRequest, external_id: str) -> Subject | None:
 
 @staff_page(Permission.SUBJECTS_LIST, FORM)
 def people(request: StaffRequest) -> HttpResponse:
-    query = posted_search(request)
+    query = searches.words(request)
     if subject := find(request, query):
         return redirect("console:person", subject.id)
     everyone = subjects.visible_subjects(request.actor).prefetch_related("memberships__team")

@@ -10,18 +10,17 @@ from governance.permissions import Permission
 from memories.models import Use
 from memories.recall import answers, traces
 from memories.recall.selection import MAX_LEFT_OUT
-from memsteward import knowledge_pages
+from memsteward import knowledge_pages, searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.filters import TraceFilter
-from memsteward.forms import posted_search
 from memsteward.pages import FORM
 
 
 @staff_page(Permission.AUDIT_READ, FORM)
 def trace_list(request: StaffRequest) -> HttpResponse:
-    query, rows = posted_search(request), traces.visible_traces(request.actor)
+    query, rows = searches.words(request), traces.visible_traces(request.actor)
     agents = Agent.objects.order_by("name").values_list("id", "name")
     listed = listing(
         request,

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_http_methods
 
 from governance import portal_links
 from governance.actors import PersonActor
-from governance.models import Tenant
-from memsteward.pages import FORM, GET, POST, serve
+from governance.models import Subject, Tenant
+from memsteward import submissions
+from memsteward.pages import FORM, GET, POST, reloading, serve
 
-COOKIE = "memsteward_portal"
+COOKIE = settings.PORTAL_COOKIE_NAME
 
 View = Callable[..., HttpResponseBase]
 
@@ -23,6 +24,7 @@ View = Callable[..., HttpResponseBase]
 class PersonRequest(HttpRequest):
     actor: PersonActor
     tenant: Tenant
+    person: Subject
 
 
 def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
@@ -32,9 +34,14 @@ def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
         def page(request: PersonRequest, **path: Any) -> HttpResponseBase:
             visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
             if visit is None:
-                return render(request, "portal/closed.html", status=403)
+                return reloading(request, render(request, "portal/closed.html", status=403))
             request.actor, request.tenant = portal_links.person_actor(visit), visit.tenant
-            return serve(request, request.actor, view.__name__, lambda: view(request, **path))
+
+            def run() -> HttpResponseBase:
+                request.person = visit.subject
+                return view(request, **path)
+
+            return serve(request, request.actor, view.__name__, run)
 
         return page
 
@@ -65,6 +72,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
 @person_page(POST)
 def leave(request: PersonRequest) -> HttpResponse:
     portal_links.end_visit(request.COOKIES[COOKIE])
+    submissions.note_effect(request)
     response = render(request, "portal/closed.html", {"left": True})
     response.delete_cookie(COOKIE, path=reverse("portal:memories"))
     return response

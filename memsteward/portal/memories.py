@@ -16,7 +16,8 @@ from memories.access import reachable, versions_of
 from memories.conflicts import listing
 from memories.models import Memory
 from memories.vocabulary import Outcome, Status
-from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward import searches
+from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.portal.cards import agents, cards, origin_of
@@ -43,7 +44,7 @@ def load(request: PersonRequest, memory_id: UUID) -> Memory:
 
 @person_page(FORM)
 def memories(request: PersonRequest) -> HttpResponse:
-    kept, query = _kept(request), posted_search(request)
+    kept, query = _kept(request), searches.words(request)
     page = (
         Page(searching.search(kept, query), None)
         if query

@@ -10,12 +10,15 @@ from typing import Any
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.template.defaulttags import CsrfTokenNode
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
+
+from memsteward.pages import ACTOR_FIELD
 
 register = template.Library()
 
@@ -24,6 +27,15 @@ _BLANKS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]"
 )
 _WORDS = re.compile(r"\w+|\s+|.")
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Django's tag, and with it whom the page is for. No form works without it, so none can omit that."""
+    token = CsrfTokenNode().render(context)
+    if actor := getattr(context.get("request"), "actor", None):
+        return format_html('{}<input type="hidden" name="{}" value="{}">', token, ACTOR_FIELD, actor.id)
+    return token
 
 
 @register.filter

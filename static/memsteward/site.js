@@ -22,6 +22,11 @@ document.addEventListener("click", async (event) => {
 
 document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());
 
+// On a fast network, the second half of a double tap would land on the button that replaced the first.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
 // A key clicks the element that names it, unless someone is typing.
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input:not([type=checkbox]), textarea, select");
@@ -68,12 +73,21 @@ document.addEventListener("htmx:load", () => {
   if (box) box.checked = localStorage.getItem("shortcuts") !== "off";
 });
 
-document.addEventListener("htmx:afterRequest", (event) => {
-  document.getElementById("failure").hidden = event.detail.successful || event.detail.xhr.readyState === 0;
+function showFailure(words) {
+  const failure = document.getElementById("failure");
+  // A poll that keeps failing is announced once.
+  if (failure.textContent !== words) failure.textContent = words;
+  failure.hidden = !words;
+}
+
+// Only a request that got no answer is blamed on the connection. An answer gives its own reason.
+document.addEventListener("htmx:sendError", () => showFailure(document.getElementById("failure").dataset.offline));
+document.addEventListener("htmx:responseError", (event) => {
+  const page = new DOMParser().parseFromString(event.detail.xhr.responseText, "text/html");
+  const reason = page.querySelector("main [role=alert]")?.textContent;
+  showFailure(reason || document.getElementById("failure").dataset.refused);
 });
-document.addEventListener("htmx:sendError", () => {
-  document.getElementById("failure").hidden = false;
-});
+document.addEventListener("htmx:afterRequest", (event) => event.detail.successful && showFailure(""));
 
 // A session that has ended answers with the sign-in page, which belongs in the window, not in a fragment.
 document.addEventListener("htmx:beforeSwap", (event) => {

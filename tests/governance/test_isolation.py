@@ -32,6 +32,7 @@ WITHOUT_A_TENANT = {
     "django_content_type",
     "django_migrations",
     "django_session",
+    "governance_formsubmission",
     "mfa_authenticator",
     "socialaccount_socialaccount",
     "socialaccount_socialapp",

@@ -18,6 +18,7 @@ TABLES = {
     "governance.ConsentRecord": Table(
         ROW + "subject_id notice act memory_id relayed_by_id", records="categories"
     ),
+    "governance.FormSubmission": Table("id created_at is_finished targets", credentials="reply"),
     "governance.IdempotencyRecord": Table(ROW, credentials="request_digest reply"),
     "governance.Invitation": Table(
         ROW + "roles team_ids subject invited_by_id expires_at", setup="email", credentials="digest"

@@ -19,12 +19,13 @@ from memories import deletion, history, lineage, restrictions, searching, staff_
 from memories.access import may_read, reachable
 from memories.models import Memory
 from memories.vocabulary import Outcome
+from memsteward import searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
 from memsteward.filters import MemoryFilter
-from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
 
 
@@ -41,7 +42,7 @@ def memories(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = reveals.reveal_if_granted(request.actor, id, Shown.MEMORIES)
     if not actor.sees(id):
         return render(request, "console/access/memories.html", {"person": person})
-    query, theirs = posted_search(request), reachable(actor).filter(owner_id=id)
+    query, theirs = searches.words(request), reachable(actor).filter(owner_id=id)
     if query:
         theirs = theirs.filter(id__in=[each.id for each in searching.search(theirs, query)])
     listed = listing(request, theirs, MemoryFilter, purpose=Purpose.objects.values_list("slug", "name"))

@@ -16,10 +16,11 @@ from governance.permissions import Permission
 from memories import held
 from memories.models import Memory
 from memories.vocabulary import Outcome
+from memsteward import searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
 from memsteward.console.privacy.fields import Lines
-from memsteward.forms import Form, MemoryText, posted_search, render_form
+from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.privacy_requests import package_download
@@ -122,7 +123,7 @@ def package(request: StaffRequest, id: UUID) -> StreamingHttpResponse:
 
 @staff_page(Permission.REQUESTS_WRITE, FORM)
 def memories(request: StaffRequest, id: UUID) -> HttpResponse:
-    shown, query = access_request(request.actor, id), posted_search(request)
+    shown, query = access_request(request.actor, id), searches.words(request)
     page: Page[Memory] | None = None
     if shown.subject_id and grants.live_grant(request.actor, shown.subject_id):
         theirs = corrections.correctable(request.actor, shown)

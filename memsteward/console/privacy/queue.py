@@ -12,11 +12,12 @@ from governance.errors import Invalid
 from governance.permissions import Permission
 from governance.purposes import all_purposes
 from governance.subjects import MAX_EXTERNAL_ID, access_subject
+from memsteward import searches
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
 from memsteward.console.privacy.fields import PastDay, Words
 from memsteward.downloads import csv_download
-from memsteward.forms import Checkboxes, Form, posted_search, render_form
+from memsteward.forms import Checkboxes, Form, render_form
 from memsteward.pages import FORM
 from memsteward.privacy_requests import RequestFilter
 from workflows.models.privacy import PrivacyRequest
@@ -65,7 +66,7 @@ class RequestForm(ParticularsForm):
 @staff_page(Permission.REQUESTS_READ, FORM)
 def requests(request: StaffRequest) -> HttpResponse:
     """With nothing chosen this is the queue: what is open, soonest first. Otherwise it is the register."""
-    query = posted_search(request)
+    query = searches.words(request)
     is_queue = not query and request.GET.keys() <= {"cursor"}
     rows = _matching(request, query)
     if is_queue:
@@ -101,7 +102,7 @@ def new(request: StaffRequest) -> HttpResponse:
 
 @staff_page(Permission.REQUESTS_READ, FORM)
 def export(request: StaffRequest) -> StreamingHttpResponse:
-    chosen = RequestFilter(request.GET, _matching(request, posted_search(request)))
+    chosen = RequestFilter(request.GET, _matching(request, searches.words(request)))
     if not chosen.is_valid():
         raise Invalid("filters", _("One of the filters cannot be read. Go back and mend it."))
     return csv_download("privacy-requests", register.export(request.actor, chosen.qs))
