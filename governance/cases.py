@@ -18,11 +18,12 @@ if TYPE_CHECKING:  # a grant asks here whether its case is open
 @dataclass(frozen=True)
 class Case:
     id: UUID
+    subject_id: UUID
     purpose: "AccessPurpose"
     label: str
 
 
-Finder = Callable[[UUID], Iterable[Case]]
+Finder = Callable[[set[UUID]], Iterable[Case]]  # takes people's ids
 
 _FINDERS: list[Finder] = []
 
@@ -34,8 +35,9 @@ def finds_cases(finder: Finder) -> Finder:
 
 def cases_known_to(actor: "Actor", subject_id: UUID) -> dict[UUID, Case]:
     """That there is a hold or a request is itself only for those who handle them."""
-    return open_cases(subject_id) if actor.can(Permission.REQUESTS_READ) else {}
+    cases = open_cases({subject_id}) if actor.can(Permission.REQUESTS_READ) else []
+    return {case.id: case for case in cases}
 
 
-def open_cases(subject_id: UUID) -> dict[UUID, Case]:
-    return {case.id: case for finder in _FINDERS for case in finder(subject_id)}
+def open_cases(subject_ids: set[UUID]) -> list[Case]:
+    return [case for finder in _FINDERS for case in finder(subject_ids)] if subject_ids else []

@@ -21,7 +21,7 @@ from governance.changes import assign
 from governance.errors import Conflict, Invalid
 from governance.events import Happening, record_all
 from governance.models.base import found
-from governance.models.grants import PATIENCE, AccessGrant, AccessPurpose
+from governance.models.grants import PATIENCE, AccessGrant, AccessPurpose, with_cases_checked
 from governance.permissions import Permission
 from governance.second_person import require_someone_else
 from governance.subjects import access_subject
@@ -53,15 +53,14 @@ def access_grant(actor: Actor, grant_id: UUID) -> AccessGrant:
 
 
 def live(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
-    """Few grants are within their time at once, so each is asked about its case."""
-    return grants.filter(id__in=[each.id for each in _in_time(grants) if each.is_live])
+    return grants.filter(id__in=[each.id for each in with_cases_checked(_in_time(grants)) if each.is_live])
 
 
 def waiting(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
     recent = grants.filter(
         special=AccessGrant.Special.WAITING, ended_at=None, created_at__gt=timezone.now() - PATIENCE
     )
-    return grants.filter(id__in=[each.id for each in recent if each.is_waiting])
+    return grants.filter(id__in=[each.id for each in with_cases_checked(recent) if each.is_waiting])
 
 
 def others_in_force(grant: AccessGrant) -> list[AccessGrant]:
@@ -75,7 +74,7 @@ def _in_time(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
 
 def _in_force(staff_id: UUID, subject_id: UUID) -> list[AccessGrant]:
     theirs = _in_time(AccessGrant.objects.filter(staff_id=staff_id, subject_id=subject_id))
-    return [each for each in theirs.order_by("created_at") if each.is_live]
+    return [each for each in with_cases_checked(theirs.order_by("created_at")) if each.is_live]
 
 
 def live_grant(actor: Actor, subject_id: UUID) -> AccessGrant | None:

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property
 
@@ -59,9 +60,7 @@ class AccessGrant(TenantRow):
     @cached_property
     def has_lapsed(self) -> bool:
         """Return whether its case has closed or its person is gone, so that it opens nothing."""
-        if self.case_id:
-            return self.case_id not in open_cases(self.subject_id)
-        return not Subject.objects.filter(id=self.subject_id).exists()
+        return with_cases_checked([self])[0].has_lapsed
 
     @property
     def has_expired(self) -> bool:
@@ -91,3 +90,17 @@ class AccessGrant(TenantRow):
     @property
     def includes_special(self) -> bool:
         return self.special == self.Special.APPROVED
+
+
+def with_cases_checked(grants: Iterable[AccessGrant]) -> list[AccessGrant]:
+    """Work out `has_lapsed` for many grants at once."""
+    grants = list(grants)
+    cases = open_cases({each.subject_id for each in grants if each.case_id})
+    people = Subject.objects.filter(id__in=[each.subject_id for each in grants if not each.case_id])
+    grounds = {
+        *((case.subject_id, case.id) for case in cases),
+        *((each.id, None) for each in people.only("id")),
+    }
+    for each in grants:
+        each.has_lapsed = (each.subject_id, each.case_id) not in grounds
+    return grants

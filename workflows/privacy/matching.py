@@ -110,8 +110,9 @@ def _same_address(subject: Subject) -> set[UUID]:
 
 
 @cases.finds_cases
-def _requests_that_may_be_theirs(subject_id: UUID) -> Iterator[cases.Case]:
-    proposing = Candidate.objects.filter(subject_id=subject_id, decision="").values("request_id")
-    for request in PrivacyRequest.objects.filter(PrivacyRequest.OPEN, id__in=proposing):
-        label = _("Finding out whether request %s is theirs") % request.number
-        yield cases.Case(request.id, AccessPurpose.PRIVACY_REQUEST, label)
+def _requests_that_may_be_theirs(subject_ids: set[UUID]) -> Iterator[cases.Case]:
+    still_open = PrivacyRequest.objects.filter(PrivacyRequest.OPEN)
+    proposed = Candidate.objects.filter(subject_id__in=subject_ids, decision="", request__in=still_open)
+    for each in proposed.select_related("request"):
+        label = _("Finding out whether request %s is theirs") % each.request.number
+        yield cases.Case(each.request_id, each.subject_id, AccessPurpose.PRIVACY_REQUEST, label)

@@ -172,8 +172,9 @@ def _record(actor: Actor, request: PrivacyRequest, decision: str, mention_ids: l
 
 
 @cases.finds_cases
-def _requests_that_they_mention(subject_id: UUID) -> Iterator[cases.Case]:
-    mentioning = Mention.objects.filter(owner_id=subject_id).values("request_id")
-    for request in PrivacyRequest.objects.filter(PrivacyRequest.OPEN, id__in=mentioning):
-        label = _("Access request %s, by someone whom they mention") % request.number
-        yield cases.Case(request.id, AccessPurpose.PRIVACY_REQUEST, label)
+def _requests_that_they_mention(subject_ids: set[UUID]) -> Iterator[cases.Case]:
+    still_open = PrivacyRequest.objects.filter(PrivacyRequest.OPEN)
+    mentions = Mention.objects.filter(owner_id__in=subject_ids, request__in=still_open)
+    for each in mentions.select_related("request").order_by().distinct("request_id", "owner_id"):
+        label = _("Access request %s, by someone whom they mention") % each.request.number
+        yield cases.Case(each.request_id, each.owner_id, AccessPurpose.PRIVACY_REQUEST, label)

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from governance import grants
 from governance.errors import Invalid
 from governance.models.base import found
-from governance.models.grants import AccessGrant, AccessPurpose
+from governance.models.grants import AccessGrant, AccessPurpose, with_cases_checked
 from governance.permissions import Permission
 from governance.subjects import find_subject
 from memsteward.api.base import ApiView
@@ -68,7 +68,10 @@ _CHANGES: dict[str, Any] = {"needs": _ASK, "replies": {200: GrantSerializer}, "r
 class Grants(ApiView):
     @endpoint("List staff access", needs=_READ, filters=GrantFilter, lists=GrantSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(grants.visible_grants(self.actor))
+        return call.query.page(
+            grants.visible_grants(self.actor),
+            lambda rows: GrantSerializer(with_cases_checked(rows), many=True).data,
+        )
 
     @endpoint(
         "Ask for access to a person",

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from governance import grants, subjects, trail
 from governance.cases import cases_known_to
 from governance.models import Staff
-from governance.models.grants import AccessPurpose
+from governance.models.grants import AccessPurpose, with_cases_checked
 from governance.permissions import Permission
 from governance.second_person import objection
 from memsteward.console.frame import StaffRequest, staff_page
@@ -88,11 +88,11 @@ def grant_list(request: StaffRequest) -> HttpResponse:
     everything = grants.visible_grants(request.actor)
     posts = [(post.id, str(post)) for post in Staff.objects.select_related("user").order_by("user__name")]
     listed = listing(request, everything, GrantFilter, staff_id=posts)
-    waiting = list(grants.waiting(everything).order_by("created_at")[:20])
+    waiting = with_cases_checked(grants.waiting(everything).order_by("created_at")[:20])
     names = Names(request.actor, [each.subject_id for each in [*listed.page.rows, *waiting]])
     context = {
         "listing": listed,
-        "rows": [(each, names.person(each.subject_id)) for each in listed.page.rows],
+        "rows": [(each, names.person(each.subject_id)) for each in with_cases_checked(listed.page.rows)],
         "waiting": [(each, names.person(each.subject_id)) for each in waiting],
     }
     return render(request, "console/access/grants.html", context)

@@ -65,9 +65,9 @@ def of_request(actor: Actor, request_id: UUID) -> Download:
 
 
 @cases.finds_cases
-def _packages_to_hand_over(subject_id: UUID) -> Iterator[cases.Case]:
+def _packages_to_hand_over(subject_ids: set[UUID]) -> Iterator[cases.Case]:
     """A request is completed before its package can be fetched, so it stays a reason for that long."""
-    for package in storage.live().filter(subject_id=subject_id).select_related("request"):
+    for package in storage.live().filter(subject_id__in=subject_ids).select_related("request"):
         if request := package.request:
             label = _("Handing over the package of request %s") % request.number
-            yield cases.Case(request.id, AccessPurpose.PRIVACY_REQUEST, label)
+            yield cases.Case(request.id, package.subject_id, AccessPurpose.PRIVACY_REQUEST, label)
