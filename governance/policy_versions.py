@@ -42,7 +42,6 @@ def can_activate(version: PolicyVersion) -> bool:
 
 @action(Permission.SETUP_WRITE)
 def draft_policy(actor: Actor, changes: Mapping[str, Any]) -> PolicyVersion:
-    """A draft with no changes has a use too: activating it applies the purposes' present retention."""
     lock_setup()
     current = policy.active()
     rules = current.rules.changed(changes)
@@ -70,3 +69,8 @@ def activate_version(actor: Actor, number: int) -> PolicyVersion:
     changed = [each.name for each in differences(version)]
     record(actor, Action.POLICY_ACTIVATED, version, number=number, changed=changed)
     return version
+
+
+def reissue(actor: Actor) -> PolicyVersion:
+    """Activate the same rules under a new number, so that every memory is checked again."""
+    return activate_version(actor, draft_policy(actor, {}).number)

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import journalled_rules
+from governance import journalled_rules, policy_versions
 from governance.acting import action
 from governance.actors import Actor, AgentActor
 from governance.changes import assign
@@ -101,9 +101,11 @@ def create_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
 
 @action(Permission.SETUP_WRITE)
 def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
+    """A shorter retention applies to the memories that exist, too."""
     lock_setup()
     _check(spec)
     purpose = access_purpose(spec.slug)
+    is_cut = spec.retention_days < purpose.retention_days
     if spec.is_default:
         Purpose.objects.exclude(id=purpose.id).update(is_default=False)
     changed = assign(
@@ -127,6 +129,8 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
             basis=spec.basis,
             retention_days=spec.retention_days,
         )
+    if is_cut:
+        policy_versions.reissue(actor)
     return purpose
 
 

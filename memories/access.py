@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from governance import owners
+from governance import owners, policy
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
 from governance.choices import choices_of
 from governance.models import Owner, TeamMember
@@ -17,6 +17,7 @@ from governance.purposes import all_purposes
 from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from governance.vocabulary import Scope
+from memories import unenforced
 from memories.models import Memory, Version
 from memories.snapshots import Snapshot
 from memories.vocabulary import Awaits, Status
@@ -105,6 +106,7 @@ def _agent_may_read(actor: AgentActor, memory: Memory, version: Version) -> bool
         memory.restrictions
         or not actor.can(Permission.MEMORIES_READ)
         or version.sensitivity not in actor.sensitivities
+        or _is_against_new_policy(memory, version)
     ):
         return False
     if not memory.is_shared:
@@ -117,6 +119,13 @@ def _agent_may_read(actor: AgentActor, memory: Memory, version: Version) -> bool
         return memory.status == Status.ACTIVE
     own = version.author_id == actor.id and actor.subject_id in {None, version.worked_for_id}
     return own and Awaits.AGREEMENT not in version.awaits
+
+
+def _is_against_new_policy(memory: Memory, version: Version) -> bool:
+    if memory.scope == Scope.GLOBAL or version.checked_under >= policy.active().version:
+        return False
+    facts, purpose = Snapshot.of(memory, version, readable=False), all_purposes()[memory.purpose]
+    return unenforced.objection(policy.active(), purpose, facts, timezone.now()) is not None
 
 
 def snapshot_for(actor: Actor, memory: Memory, version: Version | None = None) -> Snapshot:

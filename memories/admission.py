@@ -29,6 +29,7 @@ class Case:
     source: Source
     place: Place
     rules: Rules
+    policy_version: int = 0  # of the rules; a case that is only tried out needs none
     choices: Choices  # of the person whom it is about, or whom the agent works for
     claimable: frozenset[str] | None = None  # an agent's sources; None for anyone else
     nameless: bool = False  # a change to a shared memory that does not say whom the agent works for

@@ -15,17 +15,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.inserting import insert
-from governance import owners
+from governance import owners, policy
 from governance.acting import action
 from governance.actors import Actor
-from governance.choices import choices_of
 from governance.errors import Invalid, Refusal
 from governance.events import record_all
 from governance.models import Owner
 from governance.permissions import Permission
 from governance.subjects import register_all
-from memories import candidates, familiar, versions, writing
+from memories import familiar, versions, writing
 from memories.admission import Case, Verdict, judge
+from memories.content import Content
 from memories.drafts import Address, Draft
 from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, outdated_reason, refuse
@@ -52,6 +52,7 @@ class Entry:
 @dataclass(repr=False)
 class _Allowed:
     entry: Entry
+    sent: Content  # before redaction
     case: Case
     verdict: Verdict
     embedded: embedding.Embedded | None = None
@@ -65,9 +66,8 @@ def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
     writes = []
     for each in allowed:
         place = each.case.place
-        # The person may have chosen otherwise while this waited for the lock.
-        if (choices := choices_of(place.subject_id)) != each.case.choices:
-            each.verdict = judge(replace(each.case, choices=choices))
+        each.case = writing.as_things_stand(each.case, each.sent)
+        each.entry.verdict = each.verdict = judge(each.case)
         if each.verdict.refuses:
             each.entry.admission = refuse(actor, place, each.verdict)
         else:
@@ -75,7 +75,7 @@ def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
     fresh, others = _sorted_out(writes)
     _insert(actor, fresh)
     for entry, write in others:
-        entry.admission = writing.settle(write, entry.learned_at)
+        entry.admission = writing.settle(write, entry.draft, entry.learned_at)
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -95,7 +95,7 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
     ]
     for entry, write in _sorted_out(writes)[1]:
         with transaction.atomic():
-            entry.admission = writing.settle(write, entry.learned_at)
+            entry.admission = writing.settle(write, entry.draft, entry.learned_at)
             transaction.set_rollback(True)  # it ends an expired memory that has the key
 
 
@@ -125,16 +125,17 @@ class _Unwritten(Write):
 def _judged(actor: Actor, entries: Sequence[Entry], *, audited: bool) -> list[_Allowed]:
     place_at, allowed = cache(locate), []
     for entry in entries:
+        sent = entry.draft.content
         try:
             place = place_at(actor, entry.address)
-            entry.draft, case = writing.examine(actor, place, entry.draft)
+            entry.draft, case = writing.examine(actor, place, entry.draft, policy.active())
         except Refusal as refusal:
             entry.admission = rejection_for(refusal)
             continue
         entry.subject_id, entry.learned_at = place.subject_id, case.learned_at
         entry.verdict = verdict = judge(case)
         if not verdict.refuses:
-            allowed.append(_Allowed(entry, case, verdict))
+            allowed.append(_Allowed(entry, sent, case, verdict))
         elif audited:
             entry.admission = refuse(actor, place, verdict)
         else:
@@ -171,7 +172,7 @@ def _register(actor: Actor, allowed: Sequence[_Allowed]) -> None:
 
 
 def _write(kind: type[Write], actor: Actor, owner: Owner, each: _Allowed) -> Write:
-    candidate = candidates.build(actor, each.case.place, each.entry.draft, each.verdict, each.embedded)
+    candidate = writing.candidate_for(actor, each.case, each.entry.draft, each.verdict, each.embedded)
     return kind(actor, each.case.place, owner, each.verdict, candidate)
 
 

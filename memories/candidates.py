@@ -8,7 +8,6 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import policy
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
 from governance.errors import Invalid
 from governance.policy import Treatment
@@ -16,7 +15,7 @@ from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 from governance.vocabulary import Scope, Source
 from memories import authority, retention, screening
-from memories.admission import Verdict, sensitivity_of
+from memories.admission import Case, Verdict, sensitivity_of
 from memories.content import Content
 from memories.drafts import Draft
 from memories.models import Version
@@ -26,9 +25,8 @@ from memories.recall.embedding import Embedded
 from memories.vocabulary import Awaits, Kind
 
 
-def build(actor: Actor, place: Place, draft: Draft, verdict: Verdict, embedded: Embedded | None) -> Version:
-    now, active, kind = timezone.now(), policy.active(), kind_of(draft)
-    rules = active.rules
+def build(actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: Embedded | None) -> Version:
+    now, place, rules, kind = timezone.now(), case.place, case.rules, kind_of(draft)
     latest = now + retention.life(rules, place.purpose, kind, unverified=is_guess(place, draft))
     kept_until = min(draft.expires_at or latest, latest)
     wait = retention.patience(rules, verdict.awaits, shared=place.is_shared)
@@ -60,8 +58,9 @@ def build(actor: Actor, place: Place, draft: Draft, verdict: Verdict, embedded: 
         categories=list(verdict.categories) or None,
         sensitivity=sensitivity_of(verdict.labels),
         indexed=not draft.content.match_keys(),
-        policy_version=active.version,
-        checked_under=active.version,
+        policy_version=case.policy_version,
+        # The installation numbers its policies itself, and each that its operators activate is to apply.
+        checked_under=1 if place.scope == Scope.GLOBAL else case.policy_version,
         author_type=actor.type,
         author_id=actor.id,
         author_key_id=actor.key_id,
@@ -150,6 +149,20 @@ def source_for(actor: Actor, claimed: Source) -> Source:
         case StaffActor():
             return Source.STAFF
     return claimed
+
+
+def keep_dates(candidate: Version, base: Version, changes: Mapping[str, Any]) -> None:
+    """A change that leaves the statement as it was makes it neither newer nor longer lived."""
+    vouches = authority.rank(candidate.source) > authority.rank(base.source)
+    if vouches or candidate.content.gist()[1:] != base.content.gist()[1:]:
+        return
+    candidate.confirmed_at = base.confirmed_at
+    if "observed_at" not in changes:
+        candidate.observed_at, candidate.reaffirmed_at = base.observed_at, base.reaffirmed_at
+    if "expires_at" not in changes and candidate.kind == base.kind:
+        candidate.kept_from, candidate.kept_until = base.kept_from, base.kept_until
+        candidate.expires_at = min(candidate.expires_at, base.kept_until)
+        candidate.checked_under = min(candidate.checked_under, base.checked_under)
 
 
 def says_the_same(candidate: Version, base: Version) -> bool:

@@ -39,6 +39,12 @@ class Content:
         """What two memories have in common when one is a duplicate of the other."""
         return self.key or "", self.plain_text(), json.dumps(self.value, sort_keys=True)
 
+    def extends(self, earlier: "Content") -> bool:
+        """Whether it says all that the earlier one does, and has further tags or metadata."""
+        keeps = set(earlier.tags) <= set(self.tags) and self.metadata == self.metadata | earlier.metadata
+        is_more = len(self.tags) + len(self.metadata) > len(earlier.tags) + len(earlier.metadata)
+        return keeps and is_more and self.gist() == earlier.gist()
+
     def match_keys(self) -> set[str]:
         """Of the addresses and numbers anywhere in it."""
         data = [part for part in (self.key, self.value, self.tags, self.metadata, self.source_ref) if part]

@@ -4,8 +4,9 @@ A policy only ever takes away. A looser one does not revive, release or prolong 
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
@@ -16,9 +17,9 @@ from governance import jobs, owners, policy, policy_versions
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.events import Happening, record_all
-from governance.models import Job, Owner, PolicyVersion
+from governance.models import Job, Owner, PolicyVersion, Purpose
 from governance.permissions import Permission
-from governance.policy import Rules, Treatment
+from governance.policy import Policy, Rules, Treatment
 from governance.purposes import all_purposes
 from governance.vocabulary import Scope, Source
 from memories import candidates, deletion, held, proposals, retention, versions
@@ -26,53 +27,60 @@ from memories.admission import sensitivity_of
 from memories.inspection import inspect
 from memories.models import Version
 from memories.recall import embedding
-from memories.vocabulary import Awaits, Kind, State
+from memories.unenforced import treatments
+from memories.vocabulary import Awaits, Kind, State, Status
 
 _BATCH = 100
 
 
 @dataclass(frozen=True)
 class Impact:
-    """Counts of memories. One can be counted under several of the last four."""
+    """Counts of memories and of changes that wait. One can be counted under several of the last four."""
 
-    deleted: int
-    held: int
-    redacted: int
-    shortened: int
-    expired: int  # of the shortened ones, those whose new life is over already
-
-
-def treatments(rules: Rules, labels: Collection[str], held_for: Collection[str]) -> set[str]:
-    """Return what the rules would newly do. Nothing is held twice for the same thing."""
-    found = {
-        getattr(rules, label)
-        for label in labels
-        if label not in held_for or getattr(rules, label) != Treatment.HOLD
-    }
-    return {Treatment.REFUSE} if Treatment.REFUSE in found else found
+    deleted: int = 0
+    held: int = 0
+    redacted: int = 0
+    shortened: int = 0
+    expired: int = 0  # of the shortened ones, those whose new life is over already
 
 
 def preview(actor: Actor, rules: Rules) -> Impact:
     actor.require(Permission.SETUP_READ)
-    now = timezone.now()
-    heads = Version.objects.filter(memory__head=F("id"), expires_at__gt=now)
     counts: Counter[str] = Counter()
-    for labels, held_for, count in (
-        heads.exclude(labels=[]).values_list("labels", "held_for").annotate(Count("id"))
-    ):
-        counts.update(dict.fromkeys(treatments(rules, labels, held_for), count))
+    labelled = _in_use_or_waiting().exclude(labels=[])
+    for labels, held_for, status, count in labelled.values_list(
+        "labels", "held_for", "memory__status"
+    ).annotate(Count("id")):
+        due = treatments(rules, labels, held_for)
+        counts.update(dict.fromkeys(due - {Treatment.HOLD} if status == Status.SUPERSEDED else due, count))
+    lives = _shortening(rules, all_purposes().values())
+    return Impact(counts[Treatment.REFUSE], counts[Treatment.HOLD], counts[Treatment.REDACT], **lives)
 
+
+def preview_retention(actor: Actor, purpose: Purpose, days: int) -> Impact:
+    """Return what it would do to keep the purpose's memories for that many days."""
+    actor.require(Permission.SETUP_READ)
+    if days >= purpose.retention_days:
+        return Impact()
+    return Impact(**_shortening(policy.active().rules, [Purpose(slug=purpose.slug, retention_days=days)]))
+
+
+def _in_use_or_waiting() -> QuerySet[Version]:
+    wordings = Version.objects.filter(state__in=[State.CURRENT, State.PENDING], expires_at__gt=timezone.now())
+    return wordings.filter(memory__head__isnull=False)
+
+
+def _shortening(rules: Rules, purposes: Iterable[Purpose]) -> dict[str, int]:
+    now = timezone.now()
     shortened = expired = Q(pk__in=[])
     guesses = Q(source=Source.MODEL_INFERENCE, confirmed_at=None, memory__scope=Scope.USER)
-    for purpose in all_purposes().values():
-        for kind in Kind:
-            for unverified in (False, True):
-                life = retention.life(rules, purpose, kind, unverified=unverified)
-                group = Q(memory__purpose=purpose.slug, kind=kind) & (guesses if unverified else ~guesses)
-                shortened |= group & Q(kept_until__gt=F("kept_from") + life)
-                expired |= group & Q(kept_from__lte=now - life)
-    lives = heads.aggregate(shortened=Count("id", filter=shortened), expired=Count("id", filter=expired))
-    return Impact(counts[Treatment.REFUSE], counts[Treatment.HOLD], counts[Treatment.REDACT], **lives)
+    for purpose, kind, unverified in product(purposes, Kind, (False, True)):
+        life = retention.life(rules, purpose, kind, unverified=unverified)
+        group = Q(memory__purpose=purpose.slug, kind=kind) & (guesses if unverified else ~guesses)
+        shortened |= group & Q(kept_until__gt=F("kept_from") + life)
+        expired |= group & Q(kept_from__lte=now - life)
+    counted = {"shortened": Count("id", filter=shortened), "expired": Count("id", filter=expired)}
+    return _in_use_or_waiting().aggregate(**counted)
 
 
 @action(Permission.SETUP_WRITE)
@@ -92,23 +100,27 @@ def apply_policy(actor: SystemActor, job: Job) -> jobs.Progress:
     if owner_id is None:
         return jobs.Progress("checking")
     owner = owners.lock(owner_id)
+    active = policy.active()  # once, so that a newer one is not taken for applied
     version_ids = list(unchecked().filter(owner=owner).values_list("id", flat=True)[:_BATCH])
     for version_id in version_ids:
         # Loaded one by one, since what happens to one version can change its memory's others.
         if version := unchecked().select_related("memory__head").filter(id=version_id).first():
-            _apply(actor, owner, version, policy.active().rules)
-    Version.objects.filter(id__in=version_ids).update(checked_under=policy.active().version)
+            _apply(actor, owner, version, active)
+    Version.objects.filter(id__in=version_ids).update(checked_under=active.version)
     return jobs.Progress("checking", len(version_ids), unchecked().count())
 
 
-def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> None:
+def _apply(actor: SystemActor, owner: Owner, version: Version, active: Policy) -> None:
+    rules = active.rules
     memory, needed = version.memory, treatments(rules, version.labels, version.held_for)
     if Treatment.REFUSE in needed:
         deletion.remove_versions(actor, owner, [version.id])
         return
     is_live = version.state in {State.CURRENT, State.PENDING} and version.expires_at > timezone.now()
     changes = {
-        "redacted": Treatment.REDACT in needed and _keep_original(actor, version) and _redact(version, rules),
+        "redacted": Treatment.REDACT in needed
+        and _keep_original(actor, version, active)
+        and _redact(version, rules),
         "shortened": _shorten(version, rules),
         "held": Treatment.HOLD in needed and is_live and not memory.is_superseded,
     }
@@ -129,7 +141,7 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, rules: Rules) -> 
     )
 
 
-def _keep_original(actor: SystemActor, version: Version) -> bool:
+def _keep_original(actor: SystemActor, version: Version, active: Policy) -> bool:
     """Under a hold, set the words aside in a version that nobody is shown. Return whether to go on."""
     if not held.is_held(version.memory_id):
         return True
@@ -138,7 +150,7 @@ def _keep_original(actor: SystemActor, version: Version) -> bool:
     original, memory = versions.copy_of(version, actor), version.memory
     memory.last_number += 1
     original.number, original.state, original.expires_at = memory.last_number, State.REPLACED, timezone.now()
-    original.checked_under = policy.active().version
+    original.checked_under = active.version
     original.save()
     return True
 

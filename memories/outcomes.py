@@ -14,7 +14,7 @@ from governance.actors import Actor, AgentActor
 from governance.events import Happening, record_all
 from governance.models import Owner
 from governance.vocabulary import Source
-from memories import authority, lineage, proposals, versions
+from memories import authority, lineage, proposals, repeats, versions
 from memories.access import may_read, reachable
 from memories.admission import Verdict
 from memories.models import Memory, Version
@@ -90,13 +90,15 @@ class Write:
         return refuse(self.actor, self.place, verdict)
 
     def repeat(self, twin: Version) -> Admission:
+        """The same words again. Tags and metadata that come with them are kept, or the reply says why not."""
         memory, source = twin.memory, self.candidate.source
+        content = repeats.combined(twin.content, self.candidate.content)
         # An import may be a copy of the very same memory, so it is no better witness.
         vouches = source != Source.IMPORT and authority.rank(source) > authority.rank(twin.source)
         if vouches and not memory.is_shared:
-            admission = self.store(memory)
-            was_known = twin.state == State.CURRENT and admission.outcome == Outcome.STORED
-            return replace(admission, outcome=Outcome.DUPLICATE) if was_known else admission
+            if content and twin.state == State.CURRENT:
+                repeats.take_details(self.candidate, twin, content)
+            return self._store_again(twin)
         renews = not memory.is_shared and twin.state == State.CURRENT and source in authority.PERSON
         if authority.rank(source) == authority.rank(twin.source):
             twin.reaffirmed_at = max(twin.reaffirmed_at or twin.observed_at, self.candidate.observed_at)
@@ -108,10 +110,28 @@ class Write:
         twin.save(
             update_fields=["reaffirmed_at", "kept_from", "kept_until", "expires_at", "expiry_requested"]
         )
+        if content and content != twin.content and self._may_add_to(twin):
+            version = versions.copy_of(twin, self.actor)
+            repeats.take_details(version, self.candidate, content)
+            return replace(self, candidate=version, base=twin, sent_text=False)._store_again(twin)
         event = Action.MEMORY_RENEWED if renews else Action.MEMORY_UNCHANGED
-        reply = self._reply(Outcome.DUPLICATE, memory, (), shown=twin.state == State.CURRENT)
+        reasons = () if content == twin.content else (_details_not_kept(),)
+        reply = self._reply(Outcome.DUPLICATE, memory, reasons, shown=twin.state == State.CURRENT)
         self._record(self._happening(event, memory, Outcome.DUPLICATE), reply)
         return reply
+
+    def _may_add_to(self, twin: Version) -> bool:
+        """Details must not get past a review or a question on the back of words that have passed it."""
+        memory = twin.memory
+        if memory.is_shared or memory.is_superseded or memory.is_withheld:
+            return False
+        same_wait = self.verdict.awaits == twin.awaits and set(self.candidate.held_for) <= set(twin.held_for)
+        return same_wait and memory.pending_id in {None, twin.id}
+
+    def _store_again(self, twin: Version) -> Admission:
+        admission = self.store(twin.memory)
+        was_known = twin.state == State.CURRENT and admission.outcome == Outcome.STORED
+        return replace(admission, outcome=Outcome.DUPLICATE) if was_known else admission
 
     def outdated(self, memory: Memory) -> Admission:
         reply = self._reply(Outcome.OUTDATED, memory, (outdated_reason(),))
@@ -142,6 +162,11 @@ class Write:
 
 def outdated_reason() -> Reason:
     return Reason("outdated", _("What is remembered is newer, or comes from a more trusted source."))
+
+
+def _details_not_kept() -> Reason:
+    message = _("The words are known, and the tags or metadata were not added. Send them as a correction.")
+    return Reason("details_not_kept", message)
 
 
 def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None = None) -> Admission:

@@ -36,13 +36,16 @@ class Snapshot:
     verified: bool
     sensitivity: str
     labels: tuple[str, ...]
+    held_for: tuple[str, ...]
     categories: tuple[str, ...]
     policy_version: int
+    checked_under: int
     derived_from: tuple[UUID, ...]
     observed_at: datetime
     recorded_at: datetime
     created_at: datetime
     updated_at: datetime
+    kept_from: datetime
     expires_at: datetime
     valid_until: datetime | None
 
@@ -76,13 +79,16 @@ class Snapshot:
             verified=version.is_verified,
             sensitivity=version.sensitivity,
             labels=tuple(version.labels),
+            held_for=tuple(version.held_for),
             categories=tuple(version.categories or ()) if readable else (),
             policy_version=version.policy_version,
+            checked_under=version.checked_under,
             derived_from=tuple(version.derived_from),
             observed_at=version.observed_at,
             recorded_at=version.created_at,
             created_at=memory.created_at,
             updated_at=memory.updated_at,
+            kept_from=version.kept_from,
             expires_at=version.expires_at,
             valid_until=memory.valid_until,
         )

@@ -50,17 +50,21 @@ def serve(memory: Memory, version: Version) -> None:
 
 
 def _retire_current(memory: Memory, successor: Version, now: datetime) -> None:
-    if memory.head_id and memory.versions.filter(state=State.CURRENT).update(
-        state=State.REPLACED, served_until=now
-    ):
+    serving = memory.versions.filter(state=State.CURRENT)
+    if not memory.head_id or not serving.update(state=State.REPLACED, served_until=now):
+        return
+    # A restore that loses a mere addition brings back nothing that was wrong.
+    if not successor.content.extends(memory.shown.content):
         journal.write(_CORRECTED, [memory.id], version=str(successor.id))
 
 
 def _make_current(memory: Memory, version: Version, now: datetime) -> None:
     version.expires_at = version.kept_until
     version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
+    if memory.valid_until and version.observed_at != memory.shown.observed_at:
+        memory.valid_until = None  # it has been said anew
     lead_with(memory, version, Status.ACTIVE)
-    memory.pending = memory.asked_at = memory.valid_until = None
+    memory.pending = memory.asked_at = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
 
 

@@ -63,6 +63,7 @@ class Omission(TextChoices):
     WITHHELD = "withheld", _("It was withheld")
     QUARANTINED = "quarantined", _("It was quarantined")
     UNDECIDED = "undecided", _("It was waiting for a decision in an erasure")
+    POLICY = "policy", _("A new policy did not allow it as it stood")
     ABOVE_CEILING = "above_ceiling", _("It was too sensitive for this agent")
 
 

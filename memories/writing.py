@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import owners, policy, reviews
@@ -16,11 +17,13 @@ from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Owner
 from governance.permissions import Permission
+from governance.policy import Policy
 from governance.prepared import Now, prepared
+from governance.purposes import all_purposes
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope, Source
-from memories import approval, authority, blocks, candidates, expiry, versions
+from memories import approval, authority, blocks, candidates, expiry, repeats, versions
 from memories.access import access_memory, live, locked_memory, may_read, reachable
 from memories.admission import Case, Verdict, judge
 from memories.content import MAX_TEXT, Content
@@ -30,7 +33,7 @@ from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, refuse
 from memories.placement import Place, locate, place_of
 from memories.recall import embedding
-from memories.vocabulary import Awaits, Restriction, State, Status
+from memories.vocabulary import Awaits, Kind, Restriction, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 _UNTRUSTED = "untrusted_source"
@@ -44,7 +47,8 @@ def remember(actor: Actor, address: Address, draft: Draft, *, shows: bool = True
     sent = draft.content.text
     early = embedding.begin(sent) if embedding.is_local() and len(sent) <= MAX_TEXT else None
     place = locate(actor, address)
-    draft, case = examine(actor, place, draft.changed(source=candidates.source_for(actor, draft.source)))
+    given = draft.changed(source=candidates.source_for(actor, draft.source))
+    draft, case = examine(actor, place, given, policy.active())
     if (verdict := judge(case)).refuses:
         return refuse(actor, place, verdict)
     embedded = early.result() if early and draft.content.text == sent else embedding.embed(draft.content.text)
@@ -53,19 +57,46 @@ def remember(actor: Actor, address: Address, draft: Draft, *, shows: bool = True
     home = INSTALLATION_ID if place.scope == Scope.GLOBAL else actor.tenant_id
     with within(home):
         owner = owners.lock(place.owner_id)
-    # The person may have chosen otherwise while this waited for the lock.
-    if (verdict := judge(replace(case, choices=choices_of(place.subject_id)))).refuses:
+    case = as_things_stand(replace(case, place=place), given.content)
+    if (verdict := judge(case)).refuses:
         return refuse(actor, place, verdict)
     write = Write(
-        actor, place, owner, verdict, candidates.build(actor, place, draft, verdict, embedded), shows
+        actor, case.place, owner, verdict, candidate_for(actor, case, draft, verdict, embedded), shows
     )
     if draft.derived_from:
         _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
     with within(home):
-        return settle(write, case.learned_at)
+        return settle(write, draft, case.learned_at)
 
 
-def settle(write: Write, learned_at: datetime | None) -> Admission:
+def as_things_stand(case: Case, sent: Content) -> Case:
+    """The policy, the purpose and the person's choices may have changed while a write waited for its lock.
+
+    A change that comes later still has a higher version than the write's, so its job finds the write. A cut
+    in a purpose's retention comes with a new version, which is why the policy is read before the purpose.
+    """
+    active = policy.active()
+    return replace(
+        case,
+        rules=active.rules,
+        policy_version=active.version,
+        place=replace(case.place, purpose=all_purposes()[case.place.purpose.slug]),
+        inspection=case.inspection if active.rules == case.rules else inspect(sent, active.rules),
+        choices=choices_of(case.place.subject_id),
+    )
+
+
+def candidate_for(
+    actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: embedding.Embedded | None
+) -> Version:
+    """`embedded` is of the draft's text, which a newer policy may have redacted otherwise."""
+    content = case.inspection.content
+    if content.text != draft.content.text:
+        embedded = embedding.embed(content.text)
+    return candidates.build(actor, case, replace(draft, content=content), verdict, embedded)
+
+
+def settle(write: Write, draft: Draft, learned_at: datetime | None) -> Admission:
     """Weigh a candidate against what its owner has, and has forgotten. The caller holds the owner's lock.
 
     `batches` skips this for a candidate that meets nothing, so `familiar` has to cover each look-up here.
@@ -73,7 +104,8 @@ def settle(write: Write, learned_at: datetime | None) -> Admission:
     actor, place, candidate = write.actor, write.place, write.candidate
     if forgotten := _forgotten(actor, place, candidate, learned_at):
         return write.refuse(forgotten)
-    if twin := _twin(candidate):
+    twin = _twin(candidate, _is_dated_episode(draft, candidate))
+    if twin and not repeats.needs_review(twin, candidate.content):
         return write.repeat(twin)
     if keyed := _holder_of_key(actor, write.owner, place, candidate.content.key):
         _require_reach(actor, keyed)
@@ -115,19 +147,19 @@ def _revise(
     shows: bool = True,
 ) -> Admission:
     with in_tenant(actor.tenant_id):
-        place = place_of(actor, memory, base, subject)
+        active, place = policy.active(), place_of(actor, memory, base, subject)
         draft = (
             candidates.redraft(actor, base, changes)
             if _sees(actor, memory, base)
             else candidates.start_over(base, changes)
         )
-        draft, case = examine(actor, place, draft, inherited=base.derived_from)
+        draft, case = examine(actor, place, draft, active, inherited=base.derived_from)
         unagreed = case.from_private or Awaits.AGREEMENT in base.awaits
         if (
             verdict := judge(replace(case, from_private=unagreed, nameless=place.subject_id is None))
         ).refuses:
             return refuse(actor, place, verdict, memory)
-        candidate = candidates.build(actor, place, draft, verdict, embedding.embed(draft.content.text))
+        candidate = candidates.build(actor, case, draft, verdict, embedding.embed(draft.content.text))
     if base.needed_agreement and not candidate.needed_agreement:
         # A rewording still rests on the person's agreement, and goes if they take that back.
         candidate.needed_agreement, candidate.worked_for_id = True, base.worked_for_id
@@ -142,7 +174,10 @@ def _revise(
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
     write = Write(actor, place, owner, verdict, candidate, shows, base, sent_text="text" in changes)
     out_of_use = base.state == State.REJECTED or memory.is_withheld or memory.is_superseded
-    if candidates.says_the_same(candidate, base) and not out_of_use:
+    same = candidates.says_the_same(candidate, base)
+    if not out_of_use and not (same and "text" in changes):
+        candidates.keep_dates(candidate, base, changes)
+    if same and not out_of_use:
         return write.repeat(base)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
     # Staff who hold a grant have seen what they replace, and answer for it.
@@ -156,18 +191,20 @@ def _sees(actor: Actor, memory: Memory, base: Version) -> bool:
     return may_read(replace(actor, permissions=actor.permissions | {Permission.MEMORIES_READ}), memory, base)
 
 
-def examine(actor: Actor, place: Place, draft: Draft, inherited: Collection[UUID] = ()) -> tuple[Draft, Case]:
+def examine(
+    actor: Actor, place: Place, draft: Draft, active: Policy, inherited: Collection[UUID] = ()
+) -> tuple[Draft, Case]:
     """Screen the draft. Return it as it would be kept, and the case for admission to judge."""
     draft.check()
-    rules = policy.active().rules
-    inspection = inspect(draft.content, rules)
+    inspection = inspect(draft.content, active.rules)
     new_parents = [parent for parent in draft.derived_from if parent not in inherited]
     undated = draft.source == Source.IMPORT and draft.observed_at is None
     case = Case(
         inspection=inspection,
         source=draft.source,
         place=place,
-        rules=rules,
+        rules=active.rules,
+        policy_version=active.version,
         choices=choices_of(place.subject_id),
         claimable=actor.sources if isinstance(actor, AgentActor) else None,
         from_private=_derives_from_private(actor, place, new_parents)
@@ -184,9 +221,21 @@ def _forgotten(actor: Actor, place: Place, candidate: Version, learned_at: datet
     return Verdict((reason,)) if reason else None
 
 
-def _twin(candidate: Version) -> Version | None:
+def _is_dated_episode(draft: Draft, candidate: Version) -> bool:
+    """An episode that its writer calls one happened now, unless it is imported from no one knows when."""
+    happened_now = draft.kind == Kind.EPISODE and draft.source != Source.IMPORT
+    return candidate.kind == Kind.EPISODE and (draft.observed_at is not None or happened_now)
+
+
+def _twin(candidate: Version, same_day: bool) -> Version | None:
+    """With `same_day`, the same words about another day are about another event."""
     twins = _standing_with_digest(candidate.owner_id, candidate.digest)
-    return next((each for each in twins if not (_may_revive(candidate) and each.memory.is_superseded)), None)
+    day = timezone.localdate(candidate.observed_at)
+    for each in twins:
+        revived = _may_revive(candidate) and each.memory.is_superseded
+        if not revived and (not same_day or timezone.localdate(each.observed_at) == day):
+            return each
+    return None
 
 
 @prepared
@@ -238,9 +287,11 @@ def _outranks(memory: Memory, candidate: Version) -> bool:
         return not _may_revive(candidate) or candidate.observed_at < memory.updated_at
     if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
         return False
-    current = memory.shown
-    standing = authority.precedence(current.source, current.reaffirmed_at or current.observed_at)
-    return standing > authority.precedence(candidate.source, candidate.observed_at)
+    standing, sent = (
+        authority.precedence(each.source, each.reaffirmed_at or each.observed_at)
+        for each in (memory.shown, candidate)
+    )
+    return standing > sent
 
 
 def _derives_from_private(actor: Actor, place: Place, parent_ids: Iterable[UUID]) -> bool:

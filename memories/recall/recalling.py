@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from governance import policy
 from governance.acting import action
 from governance.actors import AgentActor
 from governance.choices import choices_of, choices_on
@@ -54,7 +55,7 @@ def recall(
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, direction))
     choices = choices_on(known) if known else choices_of(subject_id)
-    allowance = Allowance(purpose, choices, actor.sensitivities, timezone.now())
+    allowance = Allowance(policy.active(), purpose, choices, actor.sensitivities, timezone.now())
     supply = select(Ranking(parts, allowance.now), question, allowance, [owner.id for owner in owners])
     supply = narrow(supply) if narrow else supply
 

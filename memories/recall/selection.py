@@ -8,8 +8,9 @@ from uuid import UUID
 
 from governance.choices import Choices
 from governance.models import Purpose
+from governance.policy import Policy
 from governance.vocabulary import Scope
-from memories import authority
+from memories import authority, unenforced
 from memories.conflicts.listing import touching
 from memories.recall import filtering
 from memories.recall.ranking import Hit, Ranking
@@ -54,6 +55,7 @@ class Question:
 class Allowance:
     """What may be supplied now. It is checked on every recall, whatever the cache holds."""
 
+    policy: Policy
     purpose: Purpose
     choices: Choices
     sensitivities: frozenset[str]
@@ -66,6 +68,8 @@ class Allowance:
         private = memory.scope == Scope.USER
         if memory.expires_at <= self.now:
             return Omission.EXPIRED
+        if objection := unenforced.objection(self.policy, self.purpose, memory, self.now):
+            return objection
         if memory.sensitivity not in self.sensitivities:
             return Omission.ABOVE_CEILING
         if memory.restrictions:

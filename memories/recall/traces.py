@@ -124,7 +124,7 @@ def explain(actor: Actor, trace_id: UUID, *, only_current: bool = False) -> Expl
         omitted = {
             key: each
             for key, each in omitted.items()
-            if each["reason"] not in {Omission.SUPPRESSED, Omission.ABOVE_CEILING}
+            if each["reason"] not in {Omission.SUPPRESSED, Omission.ABOVE_CEILING, Omission.POLICY}
         }
     numbers = {use.memory_id: use.version for use in uses} | {
         key: each["version"] for key, each in omitted.items()

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from django import forms
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -8,9 +9,11 @@ from governance.models import Purpose
 from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
 from governance.purposes import PurposeSpec
 from governance.vocabulary import Basis
+from memories import enforcement
 from memsteward.api.base import ApiView
 from memsteward.api.consents import NoticeSerializer
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.policy import ImpactSerializer
 from memsteward.strict import Boolean, Choice, Integer, Object, String
 
 
@@ -51,8 +54,21 @@ class Purposes(ApiView):
 class OnePurpose(ApiView):
     @endpoint("Change a purpose", needs=WRITE_SETUP, body=PurposeChange, replies={200: PurposeSerializer})
     def patch(self, call: Call, slug: str) -> Response:
+        """A shorter `retention_days` applies to existing memories too, by a new policy version."""
         spec = replace(PurposeSpec.of(purposes.access_purpose(slug)), **call.body)
         return Response(PurposeSerializer(purposes.update_purpose(self.actor, spec)).data)
+
+
+class RetentionImpact(ApiView):
+    @endpoint(
+        "Preview a shorter retention",
+        needs=READ_SETUP,
+        query={"retention_days": forms.IntegerField(min_value=1, max_value=purposes.MAX_RETENTION_DAYS)},
+        replies={200: ImpactSerializer},
+    )
+    def get(self, call: Call, slug: str) -> Response:
+        purpose, days = purposes.access_purpose(slug), call.query.get("retention_days")
+        return Response(ImpactSerializer(enforcement.preview_retention(self.actor, purpose, days)).data)
 
 
 class Notices(ApiView):

@@ -116,6 +116,7 @@ urlpatterns = [
     path("invitations/<uuid:id>", staff.OneInvitation.as_view(), name="invitation"),
     path("purposes", purposes.Purposes.as_view(), name="purposes"),
     path("purposes/<slug:slug>", purposes.OnePurpose.as_view(), name="purpose"),
+    path("purposes/<slug:slug>/impact", purposes.RetentionImpact.as_view(), name="retention_impact"),
     path("purposes/<slug:slug>/notices", purposes.Notices.as_view(), name="notices"),
     path("policy", policy.ActivePolicy.as_view(), name="policy"),
     path("policy/versions", policy.PolicyVersions.as_view(), name="policy_versions"),

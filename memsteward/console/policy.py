@@ -13,6 +13,7 @@ from governance.naming import MAX_NAME, slug_from
 from governance.permissions import Permission
 from governance.purposes import PurposeSpec
 from governance.vocabulary import Basis
+from memories import enforcement
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.policy_versions import in_words
 from memsteward.forms import Form, render_form
@@ -73,21 +74,18 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
     form = PurposeForm(
         request, initial=asdict(PurposeSpec.of(existing) if existing else PurposeSpec(slug=""))
     )
-    if form.is_valid():
+    impact = None
+    if form.is_valid() and not (impact := _unconfirmed_cut(request, existing, form)):
         with form.showing_refusals():
             save = purposes.update_purpose if existing else purposes.create_purpose
             save(
                 request.actor,
                 PurposeSpec(slug=slug or slug_from(form.cleaned_data["name"]), **form.cleaned_data),
             )
-            if existing and form.cleaned_data["retention_days"] < existing.retention_days:
-                messages.success(
-                    request, _("Saved for new memories. Activate this draft to shorten existing ones.")
-                )
-                return redirect(
-                    "console:policy_version", policy_versions.draft_policy(request.actor, {}).number
-                )
-            messages.success(request, _("Saved."))
+            is_cut = existing and form.cleaned_data["retention_days"] < existing.retention_days
+            messages.success(
+                request, _("Saved. It applies to existing memories too.") if is_cut else _("Saved.")
+            )
             return redirect("console:policy")
     title = _("Change %s") % existing.name if existing else _("Add a purpose")
     return render_form(
@@ -95,9 +93,19 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
         "console/purpose.html",
         form,
         title=title,
-        verb=_("Save"),
+        verb=_("Save, and shorten them") if impact else _("Save"),
+        impact=impact,
         notices=existing and existing.notices.order_by("-number"),
     )
+
+
+def _unconfirmed_cut(request: StaffRequest, purpose: Purpose | None, form: Form) -> enforcement.Impact | None:
+    """Return what a shorter retention would do, unless the form has shown that for this number of days."""
+    days = form.cleaned_data["retention_days"]
+    if purpose is None or request.POST.get("shown_for") == str(days):
+        return None
+    impact = enforcement.preview_retention(request.actor, purpose, days)
+    return impact if impact.shortened else None
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)

@@ -154,11 +154,3 @@ def test_the_form_leads_through_a_preview_to_activation(acme):
     assert "Email addresses Allow and label → Refuse" in preview
     assert "Deleted 1" in preview
     assert "Apply the policy" in words(pages.post("/console/policy/versions/2/activate", follow=True))
-
-
-def test_shortening_a_purpose_offers_to_apply_that_to_existing_memories(acme):
-    acme.agent.remember("Likes tea")
-    form = {"name": "Help", "basis": "contract", "retention_days": 5}
-    assert "Kept for less long 1" in words(
-        acme.console("admin").post("/console/policy/purposes/personalization", form, follow=True)
-    )

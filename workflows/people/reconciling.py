@@ -12,7 +12,7 @@ from governance.models import ConsentRecord, Owner, Subject
 from memories import authority, consent, versions
 from memories.access import live
 from memories.models import Block, Conflict, Memory, Version
-from memories.vocabulary import Restriction, Status
+from memories.vocabulary import Kind, Restriction, Status
 
 Act = ConsentRecord.Act
 
@@ -116,7 +116,8 @@ def _unwanted(memories: list[Memory], other: Subject, others: list[Memory]) -> l
 def _clashes(theirs: list[Memory], ours: list[Memory]) -> Iterator[Clash]:
     def name(memory: Memory) -> tuple[str, ...]:
         content = memory.shown.content
-        return (memory.purpose, content.key) if content.key else (memory.purpose, *content.gist())
+        day = str(memory.shown.observed_at.date()) if memory.shown.kind == Kind.EPISODE else ""
+        return (memory.purpose, content.key) if content.key else (memory.purpose, day, *content.gist())
 
     named = defaultdict(list)
     for memory in ours:

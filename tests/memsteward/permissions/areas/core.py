@@ -127,6 +127,7 @@ API = {
         DECIDERS, body={"decision": "approve", "reviews": [{"id": "0" * 32, "digest": "x"}]}
     ),
     "PATCH me": Row(STAFF, 204, body={"wants_notices": False}),
+    "GET retention_impact": Row(READERS, target="purpose", query="retention_days=30"),
     "GET notices": Row(AGENTS | READERS, target="purpose", shown=BOBS_KEY),
     "GET policy": Row(READERS),
     "GET policy_versions": Row(READERS),
