@@ -1,7 +1,7 @@
 """What the API, the console and the portal share about privacy requests."""
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.translation import gettext_lazy as _
 
@@ -13,7 +13,9 @@ from workflows.privacy.packages.downloads import Download
 
 class RequestFilter(filters.FilterSet):
     status = filters.ChoiceFilter(
-        label=_("Status"), method="by_status", choices=[("open", _("Open")), *PrivacyRequest.Status.choices]
+        label=_("Status"),
+        method="by_status",
+        choices=[("open", _("Open")), ("unmatched", _("Who is meant?")), *PrivacyRequest.Status.choices],
     )
     type = filters.ChoiceFilter(label=_("Type"), choices=PrivacyRequest.Type.choices)
     regime = filters.ChoiceFilter(label=_("Law"), choices=Regime.choices)
@@ -24,7 +26,8 @@ class RequestFilter(filters.FilterSet):
     def by_status(
         self, requests: QuerySet[PrivacyRequest], name: str, status: str
     ) -> QuerySet[PrivacyRequest]:
-        return requests.filter(PrivacyRequest.OPEN) if status == "open" else requests.filter(status=status)
+        groups = {"open": PrivacyRequest.OPEN, "unmatched": PrivacyRequest.OPEN & Q(awaits_match=True)}
+        return requests.filter(groups.get(status, Q(status=status)))
 
 
 def package_download(ready: Download) -> StreamingHttpResponse:

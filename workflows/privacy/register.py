@@ -27,6 +27,7 @@ from workflows.privacy.standing import SOON, standing
 @dataclass(frozen=True)
 class Figures:
     open: int
+    unmatched: int  # of the open ones, those that wait to learn who is meant
     due_soon: int
     overdue: int
     answered: int  # in the last year
@@ -45,7 +46,10 @@ def figures(actor: Actor) -> Figures:
             answered=Count("id"), in_time=Count("id", filter=Q(closed_at__date__lte=F("due_on")))
         )
     overdue = sum(each.is_overdue for each in urgent)
-    return Figures(requests.filter(PrivacyRequest.OPEN).count(), len(urgent) - overdue, overdue, **counts)
+    counts |= requests.filter(PrivacyRequest.OPEN).aggregate(
+        open=Count("id"), unmatched=Count("id", filter=Q(awaits_match=True))
+    )
+    return Figures(due_soon=len(urgent) - overdue, overdue=overdue, **counts)
 
 
 def names(requests: Iterable[PrivacyRequest]) -> dict[UUID, str | None]:

@@ -45,6 +45,9 @@ def test_an_erasure_under_a_near_id_waits_until_an_officer_has_picked(acme, desk
     waiting = desk.read(request)
     assert (waiting["status"], waiting["receipt"], "begun" in waiting["reply"]) == ("waiting", None, False)
     assert acme.agent.recalled("tea", "mara.quill@example.com") == ["Likes tea"]
+    desk.file("access", "cust_8841")
+    assert [each["id"] for each in desk.api.results("/privacy-requests", status="unmatched")] == [request]
+    assert "1 request waits to learn who is meant" in words(acme.console("compliance").get("/console/"))
 
     assert decide(desk, request, "mara.quill@example.com", "picked")["status"] == "waiting"
     assert decide(desk, request, "cust_8841", "dismissed")["status"] == "running"
