@@ -45,7 +45,7 @@ class Event(models.Model):
             models.Index(fields=["tenant_id", "action", "timestamp"], name="event_by_action"),
             models.Index(fields=["subject_id", "timestamp"], name="event_by_subject"),
             models.Index(fields=["actor_id", "timestamp"], name="event_by_actor"),
-            models.Index(fields=["resource_id"], name="event_by_resource"),
+            models.Index(fields=["resource_id", "action"], name="event_by_resource_action"),
             models.Index(fields=["correlation_id"], name="event_by_correlation"),
         ]
 
@@ -63,19 +63,26 @@ class Appearance(models.Model):
     """An event names a memory. Triggers keep these rows in step with the events, and nothing else may.
 
     Under row security Postgres cannot use an index on an event's `details`, so this table stands in for one.
+    It repeats the event's time, action and person, so that uses are counted without reading their events.
     """
 
     id = models.BigAutoField(primary_key=True)
     tenant_id = models.UUIDField()
     memory_id = models.UUIDField()
     timestamp = models.DateTimeField()
+    action = models.CharField()
+    subject_id = models.UUIDField(null=True)
     event = models.ForeignKey(Event, models.DO_NOTHING, "appearances", db_constraint=False, db_index=False)
     given = ArrayField(models.PositiveIntegerField())  # the versions whose text an agent got, lowest first
 
     class Meta:
         constraints = [
             TenantIsolation(name="appearance_isolation"),
-            models.UniqueConstraint(fields=["memory_id", "timestamp", "event"], name="appearance_once"),
+            models.UniqueConstraint(
+                fields=["memory_id", "timestamp", "event"],
+                include=["tenant_id", "action", "subject_id", "given"],
+                name="appearance_once",
+            ),
         ]
 
     def __str__(self) -> str:

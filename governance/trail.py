@@ -1,16 +1,19 @@
 """Who may read the audit trail, and how to find a person or a memory in it."""
 
 from collections.abc import Collection
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType
+from governance import owners
 from governance.actors import Actor, PersonActor
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.tenancy import current_tenant_id
 
 # The events in which an agent got the text of a memory, by whichever route.
 GAVE_TEXT = Q(actor_type=ActorType.AGENT, details__memories__0__has_key="version")
@@ -47,14 +50,47 @@ def naming(events: QuerySet[Event], memory_id: UUID) -> QuerySet[Event]:
     return events.filter(appearances__memory_id=memory_id).annotate(at=F("appearances__timestamp"))
 
 
-def people_behind(subject_ids: Collection[UUID]) -> dict[UUID, Subject]:
-    """Return who each id in an event is today. A merged id gives whom it went into; an erased one, no one."""
-    merged = Subject.objects.exclude(merged_ids=[]).filter(merged_ids__overlap=list(subject_ids))
-    people = Subject.objects.in_bulk(subject_ids)
-    return people | {each: person for person in merged for each in person.merged_ids if each in subject_ids}
+def has_gaps_since(moment: datetime) -> bool:
+    """Return whether retention has dropped, or a restore has lost, events that may lie after this moment."""
+    dropped = Q(action=Action.BODIES_DROPPED, details__claims__before__gte=moment.date().isoformat())
+    lost = Q(action=Action.LOG_RESTARTED, details__lost__gt=0)
+    return Event.objects.filter(dropped | lost, tenant_id=current_tenant_id(), timestamp__gt=moment).exists()
 
 
 def all_ids_of(subject_id: UUID) -> list[UUID]:
-    """Return every id by which events name this person."""
-    person = people_behind([subject_id]).get(subject_id)
-    return person.all_ids if person else [subject_id]
+    """Return every id by which events name this person, the present one first."""
+    merges = _merges_around({subject_id})
+    return [_last_in(merges, subject_id), *merges]
+
+
+def present_ids(subject_ids: Collection[UUID]) -> dict[UUID, UUID]:
+    """Return, for each id in an event, the id that its person has today, or had when they were erased."""
+    merges = _merges_around(set(subject_ids))
+    return {each: _last_in(merges, each) for each in subject_ids}
+
+
+def _last_in(merges: dict[UUID, UUID], subject_id: UUID) -> UUID:
+    while subject_id in merges:
+        subject_id = merges[subject_id]
+    return subject_id
+
+
+def _merges_around(subject_ids: set[UUID]) -> dict[UUID, UUID]:
+    """Return whom each earlier id of these people went into. After an erasure, only the events know."""
+    people = dict(Subject.objects.filter(id__in=subject_ids).values_list("id", "merged_ids"))
+    if others := subject_ids - people.keys():
+        people.update(owners.merged_into(others).values_list("id", "merged_ids"))
+    merges = {former: person for person, merged_ids in people.items() for former in merged_ids}
+    seen, erased = set(subject_ids), others - merges.keys()
+    while erased:
+        events = Event.objects.filter(
+            Q(subject_id__in=erased) | Q(details__merged_id__in=list(map(str, erased))),
+            tenant_id=current_tenant_id(),
+            action=Action.SUBJECT_MERGED,
+        )
+        pairs = events.values_list("details__merged_id", "resource_id")
+        recorded = {UUID(former): person for former, person in pairs if person}
+        merges |= recorded
+        erased = {*recorded, *recorded.values()} - seen
+        seen |= erased
+    return merges

@@ -54,7 +54,7 @@ def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
     uses = _in(actor.tenant_id).filter(memory_id=memory.id).select_related("event")
     if actor.subject_id:
         with within(actor.tenant_id):
-            uses = uses.filter(event__subject_id__in=trail.all_ids_of(actor.subject_id))
+            uses = uses.filter(subject_id__in=trail.all_ids_of(actor.subject_id))
     return uses.filter(event__agent_id=actor.id) if isinstance(actor, AgentActor) else uses
 
 
@@ -82,7 +82,7 @@ def counts(memory_ids: Collection[UUID], since: datetime | None = None) -> Count
         with within(reader_id):
             uses = in_this_tenant().filter(memory_id__in=memory_ids)
             recent = uses.filter(timestamp__gt=since) if since else uses
-            counted.update(dict(recent.values_list("memory_id").annotate(Count("id"))))
+            counted.update(dict(recent.values_list("memory_id").annotate(times=Count("*"))))
     return counted
 
 

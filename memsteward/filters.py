@@ -17,7 +17,7 @@ from governance.models import Agent, Job, Review, Team
 from governance.vocabulary import Scope, Sensitivity
 from memories import access
 from memories.conflicts.listing import undecided
-from memories.models import Conflict, Memory, Version
+from memories.models import Conflict, Memory, Trace, Version
 from memories.vocabulary import Kind, Status
 from workflows.models.runs import Approval
 
@@ -73,10 +73,13 @@ class EventFilter(filters.FilterSet):
 
 class TraceFilter(filters.FilterSet):
     agent_id = filters.UUIDFilter(label=_("Agent"))
-    subject_id = filters.UUIDFilter(help_text="Our id of a person")
+    subject_id = filters.UUIDFilter(method="by_person", help_text="Our id of a person")
     since = MomentFilter("created_at", "gte", label=_("From"))
     until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True)
     correlation_id = filters.CharFilter(label=_("Correlation id"))
+
+    def by_person(self, traces: QuerySet[Trace], name: str, subject_id: UUID) -> QuerySet[Trace]:
+        return traces.filter(subject_id__in=trail.all_ids_of(subject_id))
 
 
 class ConflictFilter(filters.FilterSet):

@@ -9,6 +9,11 @@ class Migration(migrations.Migration):
     dependencies = [("audit", "0002_functions")]
 
     operations = [
+        migrations.RunSQL("SET LOCAL statement_timeout = 0", migrations.RunSQL.noop),
+        migrations.AddIndex(
+            "event", models.Index(fields=["resource_id", "action"], name="event_by_resource_action")
+        ),
+        migrations.RemoveIndex("event", "event_by_resource"),
         migrations.CreateModel(
             name="Appearance",
             fields=[
@@ -16,6 +21,8 @@ class Migration(migrations.Migration):
                 ("tenant_id", models.UUIDField()),
                 ("memory_id", models.UUIDField()),
                 ("timestamp", models.DateTimeField()),
+                ("action", models.CharField()),
+                ("subject_id", models.UUIDField(null=True)),
                 (
                     "event",
                     models.ForeignKey(
@@ -35,7 +42,9 @@ class Migration(migrations.Migration):
                 "constraints": [
                     audit.isolation.TenantIsolation(name="appearance_isolation"),
                     models.UniqueConstraint(
-                        fields=("memory_id", "timestamp", "event"), name="appearance_once"
+                        fields=("memory_id", "timestamp", "event"),
+                        include=("tenant_id", "action", "subject_id", "given"),
+                        name="appearance_once",
                     ),
                 ],
             },

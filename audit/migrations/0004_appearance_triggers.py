@@ -28,8 +28,9 @@ $$;
 
 # A dump that is loaded with the triggers in place has brought its appearances along, hence the last line.
 ADD = """
-    INSERT INTO public.audit_appearance (tenant_id, memory_id, timestamp, event_id, given)
-    SELECT event.tenant_id, named.memory_id, event.timestamp, event.id, named.given
+    INSERT INTO public.audit_appearance (tenant_id, memory_id, timestamp, action, subject_id, event_id, given)
+    SELECT event.tenant_id, named.memory_id, event.timestamp, event.action, event.subject_id, event.id,
+        named.given
     FROM {events} AS event,
         public.audit_memories_in(event.actor_type, event.resource_type, event.resource_id, event.details) AS named
     ON CONFLICT DO NOTHING;

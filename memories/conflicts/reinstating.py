@@ -25,7 +25,7 @@ from memories.vocabulary import Restriction, Status
 
 
 def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> list[Memory]:
-    """Return the memories that these have set aside, and that no other living memory has."""
+    """Return the memories that these have set aside or dated, and that no other living memory has."""
     loser_ids = {
         loser.id
         for conflict, winner, loser in _defeats(winner_ids)
@@ -36,12 +36,13 @@ def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> li
         for _conflict, winner, loser in _defeats(loser_ids)
         if winner.head_id and winner.id not in winner_ids
     }
-    losers = live().filter(id__in=loser_ids, status=Status.SUPERSEDED, expires_at__gt=timezone.now())
+    beaten = Q(status=Status.SUPERSEDED) | Q(valid_until__isnull=False)
+    losers = live().filter(beaten, id__in=loser_ids, expires_at__gt=timezone.now())
     return list(losers.exclude(restrictions__contains=[Restriction.QUARANTINED]).order_by("created_at"))
 
 
 def has_outlived_its_winner(memory: Memory) -> bool:
-    if not memory.is_superseded:
+    if not (memory.is_superseded or memory.valid_until):
         return False
     gone = {winner.id for _conflict, winner, _loser in _defeats([memory.id]) if winner.head_id is None}
     return memory in beaten_by(gone)
@@ -62,6 +63,7 @@ def bring_back(actor: Actor, owner: Owner, memory: Memory) -> None:
     """The caller holds the owner's lock."""
     lost = [conflict.id for conflict, _winner, loser in _defeats([memory.id]) if loser == memory]
     Conflict.objects.filter(id__in=lost).delete()
+    memory.valid_until = None
     set_superseded(owner, memory, False)
     # What was written while it was set aside has never been compared with it.
     Version.objects.filter(id=memory.shown.id).update(compared=False)
@@ -76,5 +78,12 @@ def _defeats(memory_ids: Collection[UUID]) -> list[tuple[Conflict, Memory, Memor
         for conflict in involving.exclude(resolution="").select_related("older", "newer")
         for loser, winner in (conflict.sides, conflict.sides[::-1])
         # A shared memory that loses to a private one is left out for that person, and not set aside.
-        if loser.id == conflict.loser_id and not (loser.is_shared and conflict.is_private)
+        if _has_lost(loser, conflict) and not (loser.is_shared and conflict.is_private)
     ]
+
+
+def _has_lost(memory: Memory, conflict: Conflict) -> bool:
+    """Keeping both with dates makes the older one a thing of the past, which is a defeat too."""
+    if conflict.resolution == Conflict.Resolution.KEEP_BOTH:
+        return memory.id == conflict.older_id and memory.valid_until is not None
+    return memory.id == conflict.loser_id

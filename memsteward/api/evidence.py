@@ -67,6 +67,7 @@ class LogStatusSerializer(serializers.Serializer[Status]):
     sealed_at = serializers.DateTimeField(allow_null=True)
     unsealed = serializers.IntegerField()
     is_stalled = serializers.BooleanField(help_text="An event has waited for over a minute")
+    is_interrupted = serializers.BooleanField(help_text="A verification began, and its job failed. Ask again")
     verified = VerificationSerializer(allow_null=True)
     logs = serializers.SerializerMethodField()
 

@@ -53,6 +53,9 @@ class ReachSerializer(serializers.Serializer[Any]):
     people_elsewhere = serializers.IntegerField(
         help_text="Of `people`, those in other organisations, whom a global memory reached"
     )
+    trail_has_gaps = serializers.BooleanField(
+        help_text="Retention or a restore has taken events of this period, so each figure may be too low"
+    )
 
 
 class PreviewSerializer(ReachSerializer):
@@ -175,8 +178,8 @@ class Exposures(ApiView):
 class Reach(ApiView):
     @endpoint("Count an incident’s exposures", needs=_READ, replies={200: ReachSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        items = list(opening.access_incident(self.actor, id).items.all())
-        return Response(ReachSerializer(exposure.reach_of(items)).data)
+        incident = opening.access_incident(self.actor, id)
+        return Response(ReachSerializer(exposure.reach_of(list(incident.items.all()), incident.since)).data)
 
 
 class ExportExposures(ApiView):

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from audit.models import Event
 from audit.notes import Unverified
-from governance import trail
+from governance import reviews, trail
 from governance.errors import Conflict
 from governance.models import Agent, Staff
 from governance.permissions import Permission
@@ -85,6 +85,8 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
         "policy": shown.policy_version and names.policy(shown.policy_version),
         "trace": trace,
+        "has_review": actor.can(Permission.REVIEWS_DECIDE)
+        and reviews.visible_reviews(actor).filter(id__in=[shown.approval_id]).exists(),
         "record": shown.as_record().items(),
         **_proof(shown),
     }

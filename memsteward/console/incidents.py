@@ -103,7 +103,7 @@ class Shown:
 def incident(request: StaffRequest, id: UUID) -> HttpResponse:
     actor, shown = request.actor, opening.access_incident(request.actor, id)
     items = list(shown.items.all())
-    reach = exposure.reach_of(items)
+    reach = exposure.reach_of(items, shown.since)
     page = page_of(shown.items.all(), request.GET.get("cursor"), 30, "created_at")
     living, set_aside = opening.living([each.memory_id for each in page.rows]), closing.set_aside(shown)
     latest = exposure.describe(actor, shown, list(exposure.uses_of(items).order_by("-timestamp")[:20]))
@@ -139,7 +139,7 @@ def incident(request: StaffRequest, id: UUID) -> HttpResponse:
 
 
 def _people(reach: exposure.Reach) -> str:
-    if not reach.unnamed_reads:
+    if not (reach.unnamed_reads or reach.trail_has_gaps):
         return intcomma(reach.people)
     return _("At least %s") % intcomma(reach.people) if reach.people else _("Unknown")
 

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from governance import trail
 from governance.errors import Conflict
 from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
@@ -110,6 +111,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "purpose": names.purpose(shown.purpose),
         "reach": reach_of(shown),
         "uses": uses.counts([id])[id],
+        "trail_has_gaps": trail.has_gaps_since(shown.created_at),
         "moments": moments,
         "graph": graph,
         "worded": worded,
@@ -245,5 +247,5 @@ def delete(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.SHARED_DELETE, POST)
 def unblock(request: StaffRequest, id: UUID) -> HttpResponse:
     blocks.unblock(request.actor, id)
-    messages.success(request, _("Agents may propose it again."))
+    messages.success(request, _("It is off the list. A new proposal of it is judged like any other."))
     return redirect("console:memories")

@@ -125,7 +125,13 @@ def send_test(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.SETUP_WRITE, POST)
 def resend(request: StaffRequest, id: UUID, delivery: UUID | None = None) -> HttpResponse:
     count = setup.send_again(request.actor, id, delivery)
-    messages.success(request, ngettext("%d message is queued.", "%d messages are queued.", count) % count)
+    queued = ngettext("%d message is queued.", "%d messages are queued.", count) % count
+    if not count:
+        messages.info(request, _("No message had been given up, so nothing was queued."))
+    elif setup.access_webhook(request.actor, id).enabled:
+        messages.success(request, queued)
+    else:
+        messages.warning(request, f"{queued} {_('Nothing is sent until the webhook is switched on.')}")
     return redirect("console:webhook", id)
 
 

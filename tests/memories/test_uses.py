@@ -1,6 +1,8 @@
 """A memory's uses are found in the events, whichever route gave out its text."""
 
+import io
 import json
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -8,12 +10,13 @@ from django.db import ProgrammingError, connection, transaction
 from django.utils import timezone
 
 from audit.models import Appearance
-from governance.models import Subject
 from memsteward.backups import tables
 from memsteward.schema import grant_app_privileges
 from tests.audit.scenes import as_owner
 from tests.memsteward.compat.test_mcp import call
 from tests.memsteward.compat.test_mem0 import ALICE, send
+from tests.workflows.people.linking import merge
+from tests.workflows.test_reports import report
 from tests.world import ok, words, work
 
 TEA, REFUNDS = "Likes green tea", "Refunds take five days"
@@ -117,10 +120,57 @@ def test_the_index_is_the_owners_and_follows_the_events(acme):
         assert [each.given for each in Appearance.objects.filter(memory_id=memory_id)] == [[]]
 
 
-def test_a_merged_persons_older_events_are_theirs(acme):
-    acme.agent.remember(TEA, "ally")
-    alice, ally = id_of(acme, "alice"), id_of(acme, "ally")
-    with acme.entered():
-        Subject.objects.filter(id=alice).update(merged_ids=[ally])
-    for chosen in ({"subject": "alice"}, {"subject_id": alice}, {"subject_id": ally}):
-        assert {event["subject_id"] for event in acme.events(**chosen)} == {alice, ally}
+def people_in(lines):
+    return {line["event"]["subject_id"] for line in map(json.loads, lines) if line.get("event")} - {None}
+
+
+def pack_of(world, **matter):
+    archive = zipfile.ZipFile(io.BytesIO(world.compliance.get("/audit/pack", **matter).getvalue()))
+    return archive.read("events.jsonl").splitlines()
+
+
+def test_a_merged_persons_older_events_are_theirs_even_after_an_erasure(acme, desk):
+    names, grants = ("al", "ally", "alice"), []
+    for name in names:
+        memory_id = acme.agent.remember(f"Goes by {name}", name)
+        acme.agent.recall("goes by", name)
+        grants.append(
+            ok(
+                acme.admin.post(
+                    "/access-grants", {"subject": name, "purpose": "support", "reason": "A ticket"}
+                )
+            )
+        )
+        ok(acme.admin.get(f"/memories/{memory_id}"))
+    acme.agent.remember(TEA, "bob")
+    ids = [id_of(acme, name) for name in names]
+    ok(merge(acme.agent, "al", "ally"))
+    ok(merge(acme.agent, "ally", "alice"))
+
+    def people_found(**person):
+        found = {event["subject_id"] for event in acme.events(**person)}
+        assert found == people_in(acme.compliance.get("/audit/export", **person).getvalue().splitlines())
+        assert found == people_in(pack_of(acme, **person))
+        return found
+
+    assert people_found(subject="alice") == people_found(subject="al") == set(ids)
+    assert len(acme.compliance.results("/traces", subject_id=ids[0])) == 3
+    looks, pages = words(acme.portal().get("/portal/looks")), acme.console("compliance")
+    assert (looks.count("Helper asked"), looks.count("Our staff looked")) == (3, 3)
+    assert "looked at" in words(pages.get(f"/console/access/{grants[0]['id']}"))
+    assert pages.get("/console/audit", {"subject_id": ids[0]}).status_code == 200
+
+    for erased in (False, True):
+        if erased:
+            assert desk.read(desk.run("erasure"))["status"] == "completed"
+        assert [people_found(subject_id=each) for each in ids] == [set(ids)] * 3
+        assert [(row["people"], row["looks"]) for row in report(acme, "lookups")["staff"]] == [(1, 3)]
+
+
+def test_an_answers_pack_has_each_write_and_no_one_elses_use(acme):
+    memory_id = acme.agent.remember(TEA)
+    ok(acme.agent.patch(f"/memories/{memory_id}", {"tags": ["drinks"]}))
+    ok(acme.agent.get(f"/memories/{memory_id}"))
+    lines = map(json.loads, pack_of(acme, trace_id=acme.agent.recall("tea")["trace_id"]))
+    actions = [line["event"]["action"] for line in lines if line.get("event")]
+    assert actions == ["memory.created", "memory.updated", "memory.used"]

@@ -53,6 +53,7 @@ def test_an_incident_quarantines_at_once_lists_exposures_and_ends_item_by_item(a
         "people": 1,
         "unnamed_reads": 0,
         "people_elsewhere": 0,
+        "trail_has_gaps": False,
     }
     assert len(acme.agent.recalled("pays", VICTIM)) == 4
 

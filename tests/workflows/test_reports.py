@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from tests.local.running import closed_url
 from tests.workflows.runs.tasks import Task
+from tests.workflows.test_webhooks import deliver
 from tests.world import ok, refusal, words, work
 from workflows.evidence import sealing
 
@@ -29,8 +30,7 @@ def set_rules(world, **rules):
     ok(world.admin.post(f"/policy/versions/{draft['version']}/activate"))
 
 
-def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, settings):
-    settings.ALLOW_PRIVATE_ADDRESSES = True
+def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, settings, receiver):
     seen = [checklist(acme)]
 
     second = acme.hire("second", roles=["admin"])
@@ -38,11 +38,13 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
         ok(acme.admin.patch(f"/purposes/{purpose}", {"notice": "Why we keep it"}))
     desk.configure(contact="privacy@acme.example")
     ok(acme.admin.request("PUT", "/tool-rules", {"tool": "wipe", "effect": "deny"}))
-    hook = {"name": "Archive", "url": f"{closed_url()}/", "topics": ["checkpoints"]}
+    hook = {"name": "Archive", "url": receiver.url, "topics": ["checkpoints"]}
     sealing.seal(acme.id)
     ok(acme.compliance.post("/audit/verifications"))
     work()
     hook = ok(acme.admin.post("/webhooks", hook))
+    assert not checklist(acme)["Checkpoints are sent to a place outside"]
+    deliver(acme)
     ok(acme.admin.patch("/safeguards", {"needs_second_factor": True, "keys_need_approval": True}))
     seen.append(checklist(acme))
     assert all(seen[-1].values())
@@ -120,6 +122,9 @@ def test_requests_are_counted_by_timeliness_within_the_period(acme, desk):
     desk.file("access", "carol", received_on=ago(50))
     desk.file("access", "dan")
     access = report(acme, "requests")["totals"][0]
+    for since, warns in ((ago(30), False), ("2001-01-01", True)):
+        page = words(acme.console("auditor").get("/console/reports/requests", {"since": since}))
+        assert ("is then not counted here" in page) == warns
     assert [access[name] for name in ("received", "in_time", "late", "overdue", "open")] == [4, 1, 1, 1, 1]
     assert [row["days"] for row in report(acme, "requests", since=ago(45), until=ago(3))["requests"]] == [
         3,

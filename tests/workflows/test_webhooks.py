@@ -1,6 +1,4 @@
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 
 import pytest
@@ -14,29 +12,6 @@ from workflows import replay
 from workflows.evidence import sealing
 from workflows.models.webhooks import Topic
 from workflows.webhooks import sending
-
-
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.received.append(
-            (self.rfile.read(int(self.headers["Content-Length"])), dict(self.headers))
-        )
-        self.send_response(self.server.status)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def receiver(settings):
-    settings.ALLOW_PRIVATE_ADDRESSES = True
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.received, server.status, server.url = [], 204, f"http://127.0.0.1:{server.server_port}/hook"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def subscribe(world, receiver, *topics):
@@ -128,6 +103,23 @@ def test_a_failing_receiver_is_retried_then_given_up_and_can_be_sent_to_again(ac
     clock.shift(sending.KEPT_FOR)
     deliver(acme)
     assert acme.auditor.results(f"{path}/deliveries") == []
+
+
+def test_a_message_that_waits_while_the_webhook_is_off_is_not_given_up(acme, receiver, clock):
+    path, _secret = subscribe(acme, receiver, "deletions")
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
+    deliver(acme)
+    ok(acme.admin.patch(path, {"enabled": False}))
+    (delivery,), pages = acme.admin.results(f"{path}/deliveries"), acme.console("admin")
+    assert "nothing was queued" in words(pages.post(f"/console{path}/resend", follow=True))
+    again = words(pages.post(f"/console{path}/resend/{delivery['id']}", follow=True))
+    assert "1 message is queued. Nothing is sent until the webhook is switched on" in again
+    clock.shift(sending.GIVE_UP_AFTER * 2)
+    deliver(acme)
+    ok(acme.admin.patch(path, {"enabled": True}))
+    deliver(acme)
+    assert [each["status"] for each in acme.admin.results(f"{path}/deliveries")] == ["delivered"]
+    assert len(receiver.received) == 2
 
 
 def test_checkpoints_are_pushed_hourly_and_a_new_secret_overlaps_the_old(acme, receiver, clock):

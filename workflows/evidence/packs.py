@@ -5,7 +5,7 @@ Like the events, it holds no content, and names a person only by our id.
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -28,6 +28,7 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.signing import signer
 from governance.tenants import tenant_of
+from memories import provenance
 from memories.models import Trace
 from workflows.evidence import exports
 from workflows.incidents import exposure, opening
@@ -56,7 +57,7 @@ Selection = tuple[QuerySet[Event], UUID | None]
 def _person(actor: Actor, subject_id: UUID) -> Selection:
     events, ids = trail.visible_events(actor), trail.all_ids_of(subject_id)
     found(events.filter(subject_id__in=ids).exists() or None)
-    return events.filter(Q(subject_id__in=ids) | Q(actor_id__in=ids)), subject_id
+    return events.filter(Q(subject_id__in=ids) | Q(actor_id__in=ids)), ids[0]
 
 
 def _answer(actor: Actor, trace_id: UUID) -> Selection:
@@ -75,9 +76,7 @@ def _answer(actor: Actor, trace_id: UUID) -> Selection:
         Q(subject_id__in=person_ids) if person_ids else Q(subject_id=None)
     )
     # Whom else a shared memory was given to is no part of this answer.
-    lives = Appearance.objects.filter(memory_id__in=memory_ids, given=[]).exclude(
-        event__action=Action.TRACE_ANSWERED
-    )
+    lives = _lives(memory_ids).exclude(action=Action.TRACE_ANSWERED)
     chosen = turns | Q(resource_id__in=trace_ids) | Q(id__in=list(lives.values_list("event_id", flat=True)))
     return events.filter(chosen), first.subject_id
 
@@ -86,9 +85,9 @@ def _incident(actor: Actor, incident_id: UUID) -> Selection:
     """What was done about it, the life of every memory in it, and each use of a suspect version."""
     incident = opening.access_incident(actor, incident_id)
     items = list(incident.items.all())
-    lives = Appearance.objects.filter(memory_id__in=[item.memory_id for item in items], given=[])
+    lives = _lives([item.memory_id for item in items])
     exposed = exposure.uses_of(items)
-    recalls = exposed.filter(event__action=Action.MEMORY_USED).values("event__resource_id")
+    recalls = exposed.filter(action=Action.MEMORY_USED).values("event__resource_id")
     events = trail.visible_events(actor)
     chosen = (
         events.filter(resource_id=incident.id)
@@ -100,6 +99,11 @@ def _incident(actor: Actor, incident_id: UUID) -> Selection:
         )
     )
     return events.filter(id__in=chosen), None
+
+
+def _lives(memory_ids: Collection[UUID]) -> QuerySet[Appearance]:
+    """Leave out their uses, except for a write whose reply was one."""
+    return Appearance.objects.filter(Q(given=[]) | Q(action__in=provenance.WRITES), memory_id__in=memory_ids)
 
 
 @dataclass
@@ -126,8 +130,14 @@ class _Page:
             "index": index,
             "what": _LABELS.get(event["action"], event["action"]),
             "who": self.names.get(event["actor_id"]) or _LABELS.get(event["actor_type"]),
+            "given": _given(event),
             "decision": _LABELS.get(event["policy_decision"]),
         }
+
+
+def _given(event: dict[str, Any]) -> list[dict[str, Any]]:
+    named = event["details"].get("memories")
+    return [each for each in named if isinstance(each, dict)] if isinstance(named, list) else []
 
 
 _LABELS = dict([*Action.choices, *ActorType.choices, *Decision.choices])

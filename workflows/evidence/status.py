@@ -9,6 +9,7 @@ from audit.models import Event, PendingEvent
 from audit.tree import SealedTree, sealed_trees
 from audit.verifier.restarts import Restart
 from governance.actors import Actor
+from governance.models import Job
 from workflows.evidence import restarts, verification
 from workflows.models.evidence import Verification
 
@@ -22,6 +23,7 @@ class Status:
     waiting_since: datetime | None
     verified: Verification | None
     running: Verification | None
+    is_interrupted: bool  # a verification has begun, and its job has failed
 
     @property
     def sealed(self) -> int:
@@ -52,4 +54,6 @@ def status_of(actor: Actor) -> Status:
         oldest.timestamp if oldest else None,
         verification.last_finished(),
         running,
+        running is not None
+        and not Job.objects.filter(Job.UNFINISHED, kind=verification.verify.name).exists(),
     )

@@ -81,8 +81,9 @@ def decide(
 
 
 def in_quarantine(incident: Incident) -> int:
-    """An undecided memory may have been deleted, or its person erased, in the meantime."""
-    return len(living(list(incident.items.filter(outcome="").values_list("memory_id", flat=True))))
+    """Count what is held at this moment, by any incident. An undecided memory may have been deleted since."""
+    memories = living(list(incident.items.values_list("memory_id", flat=True)))
+    return sum(memory.is_quarantined for memory in memories.values())
 
 
 def last_good_version(memory: Memory) -> Version | None:

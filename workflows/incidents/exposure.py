@@ -1,8 +1,9 @@
 """Every agent, person and answer that a suspect version reached, according to the audit events."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from governance.spreadsheets import csv_chunks
 from governance.streaming import BATCH, in_order
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from memories import uses
-from memories.models import Memory, Trace
+from memories.models import Memory, Trace, Use
 from memories.uses import Delivery
 from workflows.models.incidents import Incident, IncidentItem
 
@@ -49,76 +50,89 @@ class Reach:
     people: int
     unnamed_reads: int  # in which the agent did not say whom it worked for
     people_elsewhere: int  # those of `people` who belong to other organisations
+    trail_has_gaps: bool  # events of the period have been dropped or lost, so each figure may be too low
 
 
 @dataclass(frozen=True)
 class Exposure(Delivery):
-    person: Subject | None  # None if the event names no one, or someone who has been erased
-
-    @property
-    def person_id(self) -> UUID | None:
-        return self.person.id if self.person else self.event.subject_id
+    person_id: UUID | None  # their present id, or None if the event names no one
+    person: Subject | None  # None also once they have been erased
 
 
-def reach_of(items: Sequence[IncidentItem]) -> Reach:
-    own, others = _count(items), []
+def reach_of(items: Sequence[IncidentItem], since: datetime) -> Reach:
+    own, others = _count(items, since), []
     with in_tenant(INSTALLATION_ID):
         everywhere = Memory.objects.only("id").in_bulk([item.memory_id for item in items])
     if everywhere:
         for tenant_id in set(uses.reading_tenants()) - {current_tenant_id()}:
             with in_tenant(tenant_id):
-                others.append(_count([item for item in items if item.memory_id in everywhere]))
+                others.append(_count([item for item in items if item.memory_id in everywhere], since))
     return Reach(
         recalls=sum(each.recalls for each in (own, *others)),
         reads=sum(each.reads for each in (own, *others)),
         people=sum(each.people for each in (own, *others)),
         unnamed_reads=sum(each.unnamed_reads for each in (own, *others)),
         people_elsewhere=sum(each.people for each in others),
+        trail_has_gaps=any(each.trail_has_gaps for each in (own, *others)),
     )
 
 
-def _count(items: Sequence[IncidentItem]) -> Reach:
-    exposed, recall = uses_of(items), Q(event__action=Action.MEMORY_USED)
-    named = {each for each in exposed.values_list("event__subject_id", flat=True).distinct() if each}
-    today = trail.people_behind(named)
-    counted = exposed.aggregate(
-        recalls=Count("event", distinct=True, filter=recall),
-        reads=Count("event", distinct=True, filter=~recall),
-        unnamed_reads=Count("event", distinct=True, filter=Q(event__subject_id=None)),
+def _count(items: Sequence[IncidentItem], since: datetime) -> Reach:
+    counts = uses_of(items).values_list("subject_id", "action").annotate(Count("event", distinct=True))
+    people, by_action, unnamed = set(), Counter[str](), 0
+    for subject_id, kind, count in counts:
+        by_action[kind] += count
+        if subject_id:
+            people.add(subject_id)
+        else:
+            unnamed += count
+    return Reach(
+        recalls=by_action[Action.MEMORY_USED],
+        reads=by_action.total() - by_action[Action.MEMORY_USED],
+        people=len(set(trail.present_ids(people).values())),
+        unnamed_reads=unnamed,
+        people_elsewhere=0,
+        trail_has_gaps=trail.has_gaps_since(since),
     )
-    people = {today[each].id if each in today else each for each in named}
-    return Reach(**counted, people=len(people), people_elsewhere=0)
 
 
 def uses_of(items: Iterable[IncidentItem]) -> QuerySet[Appearance]:
     """Return the present tenant's uses of the suspect versions."""
+    suspect = uses.in_this_tenant().filter(_any_of(items, "given__overlap"))
+    # The installation's log repeats what agents' writes did to global memories. Their own tenants count that.
+    return suspect.exclude(tenant_id=INSTALLATION_ID).select_related("event")
+
+
+def answers_exposed(items: Iterable[IncidentItem]) -> int:
+    """Only a trace knows its answer, so this covers the traces that are still kept."""
+    traces = Trace.objects.filter(id__in=Use.objects.filter(_any_of(items, "version__in")).values("trace_id"))
+    return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()
+
+
+def _any_of(items: Iterable[IncidentItem], version_lookup: str) -> Q:
+    """Memories with the same suspect versions share one condition, which keeps the query short."""
     alike = defaultdict(list)
     for item in items:
         alike[tuple(item.numbers)].append(item.memory_id)
     suspect = Q(pk__in=[])
     for numbers, memory_ids in alike.items():
-        suspect |= Q(memory_id__in=memory_ids, given__overlap=list(numbers))
-    # The installation's log repeats what agents' writes did to global memories. Their own tenants count that.
-    return uses.in_this_tenant().filter(suspect).exclude(tenant_id=INSTALLATION_ID).select_related("event")
-
-
-def answers_exposed(items: Iterable[IncidentItem]) -> int:
-    """Only a trace knows its answer, so this covers the traces that are still kept."""
-    traces = Trace.objects.filter(id__in=uses_of(items).values("event__resource_id"))
-    return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()
+        suspect |= Q((version_lookup, list(numbers)), memory_id__in=memory_ids)
+    return suspect
 
 
 def describe(actor: Actor, incident: Incident, rows: Sequence[Appearance]) -> list[Exposure]:
     items = incident.items.filter(memory_id__in={row.memory_id for row in rows})
     numbers = dict(items.values_list("memory_id", "numbers"))
-    people = trail.people_behind({row.event.subject_id for row in rows if row.event.subject_id})
+    present = trail.present_ids({row.subject_id for row in rows if row.subject_id})
+    people = Subject.objects.in_bulk(set(present.values()))
     return [
         Exposure(
             row.event,
             row.memory_id,
             max(set(row.given) & set(numbers[row.memory_id])),
             delivery.recalled,
-            people.get(row.event.subject_id) if row.event.subject_id else None,
+            present[row.subject_id] if row.subject_id else None,
+            people.get(present[row.subject_id]) if row.subject_id else None,
         )
         for row, delivery in zip(rows, uses.deliveries(actor, rows), strict=True)
     ]

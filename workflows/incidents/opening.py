@@ -66,7 +66,7 @@ def preview(actor: Actor, suspicion: Suspicion) -> Preview:
         memories=len(held),
         derived=sum(each.derived for each in held),
         shared=sum(found(each.in_play).is_shared for each in held),
-        reach=exposure.reach_of([_item(each) for each in touched]),
+        reach=exposure.reach_of([_item(each) for each in touched], suspicion.since),
     )
 
 

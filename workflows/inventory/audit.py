@@ -1,7 +1,7 @@
 from workflows.inventory.table import Table
 
 TABLES = {
-    "audit.Appearance": Table("id tenant_id memory_id timestamp event given"),
+    "audit.Appearance": Table("id tenant_id memory_id timestamp action subject_id event given"),
     "audit.Event": Table(
         "id schema_version event_id timestamp correlation_id tenant_id actor_type actor_id actor_role "
         "agent_id subject_id action resource_type resource_id tool_name model input_reference "

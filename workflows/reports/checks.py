@@ -20,11 +20,12 @@ from workflows.evidence.status import status_of
 from workflows.models.connections import Connection
 from workflows.models.incidents import Incident
 from workflows.models.runs import Run, ToolCall, ToolRule
-from workflows.models.webhooks import Topic, Webhook
+from workflows.models.webhooks import Delivery, Topic, Webhook
 from workflows.privacy import register, settings
 from workflows.reports import retention
 from workflows.reports.parts import Link
 from workflows.runs import attention
+from workflows.webhooks import topics
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,10 @@ def audit(actor: Actor) -> list[Check]:
     log, tenant = status_of(actor), Tenant.objects.get(id=actor.tenant_id)
     to_log, safeguards = Link(_("Integrity"), "integrity"), Link(_("Safeguards"), "safeguards")
     verified = log.verified and not log.verified.finding and log.verified.created_at > _ago(2)
-    pushes = Webhook.objects.filter(enabled=True, failures=0, topics__contains=[Topic.CHECKPOINTS])
+    working = Webhook.objects.filter(enabled=True, failures=0, topics__contains=[Topic.CHECKPOINTS])
+    pushes = Delivery.objects.filter(
+        webhook__in=working, status=Delivery.Status.DELIVERED, message__type=topics.CHECKPOINT
+    )
     unused = ApiKey.objects.filter(api_keys.live(), Q(last_used_at=None) | Q(last_used_at__lt=_ago(90)))
     return [
         Check(
@@ -177,7 +181,10 @@ def audit(actor: Actor) -> list[Check]:
         ),
         Check(
             _("Checkpoints are sent to a place outside"),
-            _if(not pushes.exists(), _("No working webhook takes them, so a rewrite would not show.")),
+            _if(
+                not pushes.exists(),
+                _("No working webhook has taken one in the last 30 days, so a rewrite would not show."),
+            ),
             Link(_("Webhooks"), "webhooks"),
             "NIST MEASURE 2.7 · ISO A.6.2.8",
         ),
@@ -205,6 +212,7 @@ def audit(actor: Actor) -> list[Check]:
 def context() -> list[Check]:
     rules = policy.active().rules
     by_keyword = not embedding.model_name() or backfill.unembedded().exists()
+    contradictions = Conflict.objects.filter(undecided(), kind=Conflict.Kind.CONTRADICTION)
     return [
         Check(
             _("An answer can be explained for at least 30 days"),
@@ -214,9 +222,7 @@ def context() -> list[Check]:
         ),
         Check(
             _("Contradictions are settled within 30 days"),
-            _counted(
-                _("Open longer: %d."), Conflict.objects.filter(undecided(), created_at__lt=_ago(30)).count()
-            ),
+            _counted(_("Open longer: %d."), contradictions.filter(created_at__lt=_ago(30)).count()),
             Link(_("Conflicts"), "conflicts"),
             "GDPR 5(1)(d) · ISO A.7.4 · OWASP LLM09",
         ),

@@ -1,5 +1,6 @@
 """What staff have seen of people's private content."""
 
+from collections import Counter
 from uuid import UUID
 
 from django.db.models import Count, Max
@@ -16,13 +17,18 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     events = trail.visible_events(actor).filter(timestamp__range=period.moments).order_by()
     looks = events.filter(action__in=[Action.STAFF_LOOKED, Action.APPROVAL_SHOWN], subject_id__isnull=False)
     staff: dict[UUID | None, str] = {each.id: str(each.user) for each in Staff.objects.select_related("user")}
-    by_staff = looks.values("actor_id").annotate(
-        looks=Count("id"), people=Count("subject_id", distinct=True), last=Max("timestamp")
+    seen = list(looks.values_list("actor_id", "subject_id").distinct())
+    present = trail.present_ids({subject_id for _actor_id, subject_id in seen if subject_id})
+    people_seen = Counter(
+        actor_id for actor_id, _person in {(by, present[whom]) for by, whom in seen if whom}
     )
+    by_staff = looks.values("actor_id").annotate(looks=Count("id"), last=Max("timestamp"))
     totals: list[dict[str, Cell]] = [
         {
             "staff": staff.get(each["actor_id"], _("Former staff")),
-            **{name: each[name] for name in ("people", "looks", "last")},
+            "people": people_seen[each["actor_id"]],
+            "looks": each["looks"],
+            "last": each["last"],
         }
         for each in by_staff.order_by("-looks")
     ]
@@ -55,6 +61,8 @@ def sections(actor: Actor, period: Period) -> list[Section]:
         "looks": _("Looks"),
     }
     note = _("Reading an agent’s action in order to approve it counts as a look, and needs no grant.")
+    if trail.has_gaps_since(period.moments[0]):
+        note += " " + _("Some audit events have been dropped or lost, so these figures may be too low.")
     return [
         Section("staff", _("By member of staff"), columns, totals, note),
         Section("grants", _("Each grant of access"), detail, lines, cut_short(grants.count())),

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from statistics import median_high
 
+from dateutil.relativedelta import relativedelta
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
@@ -55,10 +57,20 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     }
     return [
         Section(
-            "totals", _("By type"), {"type": _("Type"), **counted, "median_days": _("Median days")}, totals
+            "totals",
+            _("By type"),
+            {"type": _("Type"), **counted, "median_days": _("Median days")},
+            totals,
+            _removed(period),
         ),
         Section("requests", _("Each request"), columns, lines, cut_short(received.count())),
     ]
+
+
+def _removed(period: Period) -> str:
+    months = settings.current().record_months
+    note = _("A request’s record is removed %d months after it closes, and is then not counted here.")
+    return note % months if period.since <= timezone.localdate() - relativedelta(months=months) else ""
 
 
 def _outcome(request: PrivacyRequest) -> tuple[str, Mark]:

@@ -33,7 +33,9 @@ def prepare(tenant_id: UUID) -> bool:
         return False
     messages.queue_new(tenant_id)
     now = timezone.now()
-    stale = Delivery.objects.filter(status=Status.PENDING, queued_at__lte=now - GIVE_UP_AFTER)
+    stale = Delivery.objects.filter(
+        status=Status.PENDING, queued_at__lte=now - GIVE_UP_AFTER, webhook__enabled=True
+    )
     stale.update(status=Status.FAILED)
     Delivery.objects.filter(
         status__in=[Status.DELIVERED, Status.FAILED], queued_at__lte=now - KEPT_FOR

@@ -72,6 +72,9 @@ def update_webhook(actor: Actor, /, webhook_id: UUID, **changes: Any) -> Webhook
         outbound.checked_address(changes["url"])
     if "url" in changes or changes.get("enabled") is False:
         journal.write(_OUTDATED, [webhook.id])
+    if changes.get("enabled"):
+        # The time in which it was off does not count towards giving up.
+        webhook.deliveries.filter(status=Delivery.Status.PENDING).update(queued_at=timezone.now())
     if changes:
         _save(webhook, **changes, rests_until=timezone.now())
         state: dict[str, Any] = {"topics": webhook.topics, "enabled": webhook.enabled}

@@ -27,7 +27,12 @@ _ACTIONS = {
         Action.ERASURE_BEGUN,
         Action.SUBJECT_ERASED,
     ],
-    Topic.CORRECTIONS: [Action.MEMORY_ROLLED_BACK, Action.CONFLICT_RESOLVED, Action.CONFLICT_REOPENED],
+    Topic.CORRECTIONS: [
+        Action.MEMORY_ROLLED_BACK,
+        Action.MEMORY_REINSTATED,
+        Action.CONFLICT_RESOLVED,
+        Action.CONFLICT_REOPENED,
+    ],
     Topic.RESTRICTIONS: [
         Action.MEMORY_SUPPRESSED,
         Action.MEMORY_RESUMED,

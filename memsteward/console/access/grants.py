@@ -101,7 +101,9 @@ def grant_list(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.AUDIT_READ)
 def grant(request: StaffRequest, id: UUID) -> HttpResponse:
     actor, shown = request.actor, grants.access_grant(request.actor, id)
-    events = trail.visible_events(actor).filter(subject_id=shown.subject_id, approval_id=id)
+    events = trail.visible_events(actor).filter(
+        subject_id__in=trail.all_ids_of(shown.subject_id), approval_id=id
+    )
     page = page_of(events, request.GET.get("cursor"), 30, "-timestamp")
     names = Names(actor, [shown.subject_id])
     context = {

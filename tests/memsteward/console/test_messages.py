@@ -1,5 +1,6 @@
 """A message says what happened, which is not always what was asked for."""
 
+from governance.models import Job
 from tests.world import ok, words, work
 
 
@@ -43,3 +44,17 @@ def test_the_conflicts_page_says_what_has_not_been_compared(acme):
     assert "1 shared memory has not been compared yet" in words(console.get("/console/conflicts"))
     work()
     assert "not been compared" not in words(console.get("/console/conflicts"))
+
+
+def test_a_verification_whose_job_has_failed_is_not_shown_as_running(acme):
+    console = acme.console("auditor")
+    assert "Running" in words(console.post("/console/audit/integrity/verify", follow=True))
+    with acme.entered():
+        Job.objects.filter(kind="audit.verify").update(status=Job.Status.FAILED)
+    page = words(console.get("/console/audit/integrity"))
+    assert "Running" not in page
+    assert "did not finish" in page
+    assert ok(acme.auditor.get("/audit/status"))["is_interrupted"]
+    console.post("/console/audit/integrity/verify")
+    work()
+    assert "Intact" in words(console.get("/console/audit/integrity"))
