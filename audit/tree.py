@@ -81,11 +81,22 @@ class Tree:
         wanted = set(subtrees)
         small = {each for each in wanted if each.level < LOWEST_LEVEL}
         indexes = {index for each in small for index in each.leaves}
-        leaves = dict(self.leaves.filter(index__in=indexes).values_list("index", "hash"))
+        leaves = dict(self.leaves.filter(_in_runs(indexes)).values_list("index", "hash"))
         known = self.stored(wanted - small)
-        if len(leaves) + len(known) < len(indexes) + len(wanted - small):
+        if indexes - leaves.keys() or len(known) < len(wanted - small):
             raise Damaged
         return known | {each: merkle.root_of(bytes(leaves[index]) for index in each.leaves) for each in small}
+
+
+def _in_runs(indexes: Iterable[int]) -> Q:
+    """Ask for ranges. Given a list of thousands of indexes, Postgres would rather read every leaf."""
+    runs: list[list[int]] = []
+    for index in sorted(indexes):
+        if runs and index - runs[-1][1] <= 2**LOWEST_LEVEL:
+            runs[-1][1] = index
+        else:
+            runs.append([index, index])
+    return Q(Q(index__in=[]), *(Q(index__range=run) for run in runs), _connector=Q.OR)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Sealing, proving, exporting and verifying one tenant's log, in a scratch installation."""
+"""Sealing, proving, searching, exporting and verifying one tenant's log, in a scratch installation."""
 
 import os
 import resource
@@ -19,7 +19,8 @@ Results = dict[str, Any]
 
 EVENTS = int(os.environ.get("MEMSTEWARD_BENCHMARK_EVENTS", 1_000_000))
 PROOFS = 200
-# Each is a recall that supplied two memories, the commonest event.
+POPULAR = UUID(int=1)
+# Each is a recall that supplied two memories, the commonest event. One in ten supplied the popular one.
 _FILL = """
     INSERT INTO audit_event (
         schema_version, event_id, timestamp, correlation_id, tenant_id, actor_type, actor_id, actor_role,
@@ -30,7 +31,9 @@ _FILL = """
         %(tenant)s, md5((n %% 1000)::text)::uuid, 'memory.used', 'trace', gen_random_uuid(), '', '', 'allow',
         1, 'ok', jsonb_build_object('purpose', 'personalization', 'memories', jsonb_build_array(
             jsonb_build_object('id', gen_random_uuid(), 'version', 1),
-            jsonb_build_object('id', gen_random_uuid(), 'version', 2)
+            jsonb_build_object(
+                'id', CASE WHEN n %% 10 = 0 THEN %(popular)s ELSE gen_random_uuid() END, 'version', 2
+            )
         ))
     FROM generate_series(1, %(count)s) AS n
 """
@@ -50,8 +53,8 @@ def _measure(path: Path) -> Results:
 
     tenant_id = tenants.create_tenant("benchmark").id
     with connections["owner"].cursor() as cursor:
-        cursor.execute(_FILL, {"tenant": tenant_id, "count": EVENTS})
-        cursor.execute("ANALYZE")
+        cursor.execute(_FILL, {"tenant": tenant_id, "count": EVENTS, "popular": POPULAR})
+        cursor.execute("VACUUM ANALYZE")
 
     def export() -> None:
         lines = exports.json_lines(line.as_json() for line in exports.verifiable(tenant_id, None, {}))
@@ -63,6 +66,7 @@ def _measure(path: Path) -> Results:
         "events": EVENTS,
         "sealed_per_second": EVENTS / _seconds(lambda: sealing.seal(tenant_id)),
     }
+    results |= _memory_ms(tenant_id)
     results["proof_ms"], before = _proof_ms(tenant_id), _peak_mb()
     results["exported_per_second"] = EVENTS / _seconds(export)
     results["export_mb"], results["export_added_memory_mb"] = path.stat().st_size / 1e6, _peak_mb() - before
@@ -70,6 +74,22 @@ def _measure(path: Path) -> Results:
         lambda: subprocess.run([sys.executable, "-m", *command], check=True, capture_output=True)
     )
     return results
+
+
+def _memory_ms(tenant_id: UUID) -> Results:
+    from audit.models import Event
+    from governance import trail
+    from governance.tenancy import in_tenant
+    from memories import uses
+
+    def oldest_page() -> list[Event]:
+        return list(trail.naming(Event.objects.all(), POPULAR).order_by("at", "id")[:50])
+
+    with in_tenant(tenant_id):
+        return {
+            "memory_events_page_ms": 1000 * median(_seconds(oldest_page) for _ in range(20)),
+            "memory_use_count_ms": 1000 * median(_seconds(uses.counts, [POPULAR]) for _ in range(20)),
+        }
 
 
 def _proof_ms(tenant_id: UUID) -> float:

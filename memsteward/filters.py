@@ -68,7 +68,12 @@ class EventFilter(filters.FilterSet):
         return events.filter(Q(actor_id=agent_id) | Q(resource_id=agent_id))
 
     def by_memory(self, events: QuerySet[Event], name: str, memory_id: UUID) -> QuerySet[Event]:
-        return trail.naming(events, memory_id)
+        # The period is repeated on `at`, where it bounds the scan of the memory's index.
+        period = {
+            "at__gte": self.form.cleaned_data.get("since"),
+            "at__lt": self.form.cleaned_data.get("until"),
+        }
+        return trail.naming(events, memory_id).filter(**{name: at for name, at in period.items() if at})
 
 
 class TraceFilter(filters.FilterSet):

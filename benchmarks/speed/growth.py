@@ -15,7 +15,7 @@ from django.db import connections, models, transaction
 from django.test import Client
 from django.urls import reverse
 
-from audit.models import Event
+from audit.models import Appearance, Event
 from benchmarks.speed import filling, texts
 from benchmarks.speed.site import Caller, served
 from benchmarks.speed.timing import Figures, interleaved, say
@@ -130,7 +130,7 @@ def _copied(column: str) -> str:
 def _bytes_by_row() -> dict[str, int]:
     sizes = {}
     with connections["owner"].cursor() as cursor:
-        for table in [*(model._meta.db_table for model in _COPIED), Use._meta.db_table]:
+        for table in (model._meta.db_table for model in (*_COPIED, Use, Appearance)):
             cursor.execute(f"SELECT pg_total_relation_size('{table}') / count(*) FROM {table}")
             sizes[table] = int(cursor.fetchone()[0])
     return sizes

@@ -93,6 +93,8 @@ def test_shared_uses_name_their_person_and_outlast_erasure_and_traces(acme, glob
     lines = acme.compliance.get("/audit/export", memory_id=memory_id).getvalue().splitlines()
     exported = [line["event"] for line in map(json.loads, lines) if line.get("event")]
     assert exported == acme.events(memory_id=memory_id)
+    period = {"since": exported[2]["timestamp"], "until": exported[4]["timestamp"]}
+    assert acme.events(memory_id=memory_id, **period) == exported[2:4]
     assert "Used 5 times" in words(acme.console("admin").get(f"/console/memories/{memory_id}"))
     assert given(globex, everywhere) == [("memory.read", id_of(globex, "alice"), [1])]
     assert given(acme, everywhere) == []

@@ -18,9 +18,11 @@ from django.core.management import call_command
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from audit.models import Event
 from governance import signing
 from governance.fields import EncryptedField
 from governance.tenancy import in_tenant
+from memories.models import Memory
 from memsteward import environment
 from memsteward.drill import planting
 from memsteward.drill.company import Caller, Company
@@ -73,6 +75,7 @@ def check(name):
     assert facts["values"].items() <= plain_values().items()
     agent, officer = Caller(facts["agent"]), Caller(facts["officer"])
     with time_machine.travel(datetime.fromisoformat(facts["at"])):
+        _check_trail(officer)
         assert [each["id"] for each in agent.post("/recall", **QUESTION)["results"]] == [facts["home"]]
         again = agent.post("/memories", subject="alice", text="Lives in Lisbon", key="home")
         assert again["outcome"] == "duplicate"
@@ -84,6 +87,22 @@ def check(name):
         Company.work(None)
         assert officer.get(f"/audit/verifications/{verification['id']}")["status"] == "verified"
     print("It opens whole.")
+
+
+def _check_trail(officer):
+    """A memory's id finds every stored event that holds it, uses included."""
+    ours = Event.objects.using("owner").filter(
+        tenant_id__in=Memory._base_manager.using("owner").values("tenant_id")
+    )
+    stored = {str(event.event_id): json.dumps(event.as_record()) for event in ours}
+    actions = set()
+    for memory_id in map(str, Memory._base_manager.using("owner").values_list("id", flat=True)):
+        found = officer.get(f"/audit/events?memory_id={memory_id}&limit=500")["results"]
+        assert {each["event_id"] for each in found} == {
+            key for key, text in stored.items() if memory_id in text
+        }
+        actions |= {each["action"] for each in found}
+    assert {"memory.created", "memory.used"} <= actions
 
 
 def _check_receipt(facts):
