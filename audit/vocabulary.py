@@ -26,6 +26,7 @@ class Action(TextChoices):
     MEMORY_READ = "memory.read", _("Memories read")
     MEMORY_SUPPRESSED = "memory.suppressed", _("Memory paused")
     MEMORY_RESUMED = "memory.resumed", _("Memory resumed")
+    MEMORY_STANDING_SET = "memory.standing_set", _("Memory made standing, or not")
     MEMORY_DELETED = "memory.deleted", _("Memory deleted")
     MEMORY_EXPIRED = "memory.expired", _("Memory expired")
     MEMORY_PURGED = "memory.purged", _("Text removed for good")

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from governance.choices import Choices
+from governance.choices import LEARNING, Choices
 from governance.policy import Rules, Treatment
 from governance.vocabulary import Category, Scope, Sensitivity, Source
 from memories import authority, policy_talk
@@ -211,6 +211,12 @@ def _persons_choices(case: Case) -> Iterator[Reason]:
         yield Reason("learning_paused", _("The person has paused learning."), Effect.REFUSE)
     elif case.choices.restricted and case.source not in authority.FIRST_HAND:
         yield Reason("restricted", _("The person’s data is restricted at their request."), Effect.REFUSE)
+    elif case.learned_at and (gap := case.choices.gap_at(case.learned_at, purpose.slug)):
+        if gap.what == LEARNING:
+            yield Reason("learning_paused", _("The person had paused learning at that time."), Effect.REFUSE)
+        else:
+            message = _("At that time, the person had said no to this purpose.")
+            yield Reason("consent_required", message, Effect.REFUSE)
     elif not case.place.is_shared and case.choices.lacks_consent(purpose):
         message = _("This purpose needs consent. It is removed after %d days, unless the person gives it.")
         yield Reason("consent_required", message % case.rules.consent_days, Effect.CONSENT)

@@ -85,7 +85,7 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
     for each in allowed:
         each.entry.admission = Admission(each.verdict.outcome, each.verdict.reasons)
     known = Owner.objects.in_bulk({each.entry.subject_id for each in allowed})
-    blocking = familiar.with_blocks(known)
+    blocking = familiar.with_decisions(known)
     comparable = [each for each in allowed if each.entry.subject_id in blocking]
     _give(comparable, embedding.embed_all(_texts(comparable)))
     writes = [
@@ -184,7 +184,7 @@ def _sorted_out(writes: Writes) -> tuple[Writes, Writes]:
     owner_ids = list({write.owner.id for _entry, write in writes})
     marks = [_marks(write) for _entry, write in writes]
     met = familiar.known_among(owner_ids, [mark for own in marks for mark in own])
-    blocking = familiar.with_blocks(owner_ids)
+    blocking = familiar.with_decisions(owner_ids)
     fresh: Writes = []
     others: Writes = []
     for (entry, write), own in zip(writes, marks, strict=True):

@@ -1,7 +1,7 @@
-"""Forgetting that holds: a list of things not to learn again, and a guard against writes in flight."""
+"""The list of things not to learn again: what was forgotten for good, and what the person declined."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -10,52 +10,91 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance import holds, journal, journalled_people, journalled_rows, owners
 from governance.acting import action
-from governance.actors import Actor, AgentActor, StaffActor
+from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.models import Owner
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import prepared
+from governance.tenancy import in_tenant
 from governance.vault.models import JournalEntry
-from governance.vocabulary import Scope, Source
-from memories.conflicts.detection import Relation, compare
+from governance.vocabulary import Scope
+from memories import likeness
 from memories.content import Content
-from memories.models import Block, Memory, Tombstone, Version
+from memories.likeness import Wording
+from memories.models import Block, Memory, Version
 from memories.reasons import Effect, Reason
-from memories.recall import embedding
-from memories.recall.index import unit
-from memories.vocabulary import Awaits
+from memories.recall.embedding import Embedded
+from memories.vocabulary import Awaits, Status
 
-_CLOSE = 0.8  # cosine; one that contradicts the blocked text passes however close it is
+Cause = Block.Cause
+
 _ADDED, _REMOVED = "block.added", "block.removed"
 
 
 def visible_blocks(actor: Actor) -> QuerySet[Block]:
     actor.require(Permission.CONSENTS_WRITE, Permission.SHARED_DELETE)
+    listed = Block.objects.filter(part_of=None)
     if isinstance(actor, StaffActor):
-        return Block.objects.exclude(owner__scope=Scope.USER)
-    private = Block.objects.filter(owner__scope=Scope.USER)
+        return listed.exclude(owner__scope=Scope.USER)
+    private = listed.filter(owner__scope=Scope.USER)
     return private.filter(owner_id=actor.subject_id) if actor.subject_id else private
 
 
+def with_earlier_wordings(blocks: Iterable[Block]) -> list[tuple[Block, list[str]]]:
+    blocks, earlier = list(blocks), defaultdict(list)
+    for part in Block.objects.filter(part_of__in=[each.id for each in blocks]).order_by("created_at"):
+        earlier[part.part_of].append(part.content.text)
+    return [(each, earlier[each.id]) for each in blocks]
+
+
 def block(actor: Actor, memory: Memory) -> None:
-    version, content = memory.shown, memory.shown.content
-    if Awaits.AGREEMENT in version.awaits:
-        # Admins read the shared list, and these words are still the person's.
+    """Put every wording that the memory has had on the list, as one item."""
+    # Admins read the shared list, and words that wait for agreement are still the person's.
+    if Awaits.AGREEMENT in memory.shown.awaits:
         raise Invalid(
             "block_relearning", _("A proposal that the person has not agreed to cannot be blocked.")
         )
-    kept = Block.objects.create(
-        owner_id=memory.owner_id,
-        content=Content(content.text, key=content.key, source_ref=content.source_ref),
-        embedding=version.embedding,
-        embedding_model=version.embedding_model,
+    others = memory.versions.exclude(awaits__contains=[Awaits.AGREEMENT]).order_by("-number")
+    wordings: dict[tuple[str, str | None], Version] = {}
+    for version in (memory.shown, *others):
+        wordings.setdefault((version.content.plain_text(), version.content.key), version)
+    rows = [
+        Block(
+            owner_id=memory.owner_id,
+            content=Content(each.content.text, key=each.content.key),
+            embedding=each.embedding,
+            embedding_model=each.embedding_model,
+        )
+        for each in wordings.values()
+    ]
+    for row in rows[1:]:
+        row.part_of = rows[0].id
+    _add(rows, memory.subject_id)
+    record(actor, Action.BLOCK_ADDED, rows[0], subject_id=memory.subject_id, **memory.whereabouts)
+
+
+def note_declined(subject_id: UUID, version: Version) -> None:
+    """They asked us not to keep it, so its words are not kept. The caller holds the person's lock."""
+    memory, wording = version.memory, Wording.of_version(version)
+    if memory.status == Status.ACTIVE and likeness.says_again(memory.shown, version):
+        wording = Wording.of_whole(version.content)  # what they kept must not count as declined
+    row = Block(
+        owner_id=subject_id,
+        cause=Cause.NOT_SHARED if memory.is_shared else Cause.DECLINED,
+        content=Content(""),
+        fingerprint=wording.fingerprint(subject_id),
     )
-    if memory.subject_id:
-        journalled_people.keep(memory.subject_id)
-    journalled_rows.write(_ADDED, kept, kept.owner_id)
-    record(actor, Action.BLOCK_ADDED, kept, subject_id=memory.subject_id, **memory.whereabouts)
+    _add([row], subject_id)
+
+
+def _add(rows: list[Block], subject_id: UUID | None) -> None:
+    Block.objects.bulk_create(rows, batch_size=1000)
+    if subject_id:
+        journalled_people.keep(subject_id)
+    for row in rows:
+        journalled_rows.write(_ADDED, row, row.owner_id)
 
 
 @action(Permission.CONSENTS_WRITE, Permission.SHARED_DELETE)
@@ -74,8 +113,14 @@ def unblock(actor: Actor, block_id: UUID) -> None:
         owner_id=None if private else owner.id,
     )
     journal.write(_REMOVED, [kept.id])
-    journalled_rows.forget(_ADDED, kept.id)
-    kept.delete()
+    _remove(kept.id)
+
+
+def _remove(block_id: UUID) -> None:
+    rows = Block.objects.filter(Q(id=block_id) | Q(part_of=block_id))
+    for row_id in {block_id, *rows.values_list("id", flat=True)}:
+        journalled_rows.forget(_ADDED, row_id)
+    rows.delete()
 
 
 @journal.replays(_ADDED)
@@ -87,43 +132,22 @@ def _block_again(entry: JournalEntry) -> None:
 
 @journal.replays(_REMOVED)
 def _unblock_again(entry: JournalEntry) -> None:
-    journalled_rows.forget(_ADDED, entry.target_id)
-    Block.objects.filter(id=entry.target_id).delete()
+    _remove(entry.target_id)
 
 
-def mark_deleted(memories: Sequence[Memory]) -> None:
-    digests = (
-        Version.objects.filter(memory__in=memories)
-        .values_list("owner_id", "text_digest", "memory__key_digest")
-        .distinct()
-    )
-    rows = [Tombstone(owner_id=owner_id, text_digest=text, key_digest=key) for owner_id, text, key in digests]
-    Tombstone.objects.bulk_create(rows, batch_size=1000)
-
-
-def objection(actor: Actor, candidate: Version, key_digest: bytes | None, set_out: datetime) -> Reason | None:
-    """Return why this must not be learned, if so. The caller holds the owner's lock."""
-    if not isinstance(actor, AgentActor) and candidate.source != Source.IMPORT:
-        return None  # whoever types it in knows what they are doing
-    if _deleted_since(candidate.owner_id, candidate.text_digest, key_digest, set_out):
-        return Reason(
-            "forgotten", _("This was deleted after you learned it, so it is not kept."), Effect.REFUSE
-        )
-    if any(_covers(each, candidate) for each in _blocks_of([candidate.owner_id, candidate.worked_for_id])):
-        return Reason(
-            "forgotten",
-            _("This, its key or its source is on the list of things not to learn again."),
-            Effect.REFUSE,
-        )
-    return None
-
-
-@prepared
-def _deleted_since(
-    owner_id: UUID, text_digest: bytes | memoryview, key_digest: bytes | None, since: datetime
-) -> QuerySet[Tombstone]:
-    same = Q(text_digest=text_digest) | Q(key_digest=key_digest)
-    return Tombstone.objects.filter(same, owner_id=owner_id, created_at__gt=since)[:1]
+def objection(actor: Actor, candidate: Version) -> Reason | None:
+    """Return why the list forbids this, if it does. The caller holds the owner's lock."""
+    kept = _blocks_of([candidate.owner_id, candidate.worked_for_id])
+    if candidate.tenant_id != actor.tenant_id:
+        with in_tenant(actor.tenant_id):  # a global memory is in another tenant than its person
+            kept += _blocks_of([candidate.worked_for_id])
+    covering = first_covering(kept, candidate)
+    if covering is None:
+        return None
+    if covering.cause == Cause.FORGOTTEN:
+        message = _("This, or its key, is on the list of things not to learn again.")
+        return Reason("forgotten", message, Effect.REFUSE)
+    return Reason("declined", _("The person was asked about this, and said no."), Effect.REFUSE)
 
 
 @prepared
@@ -131,20 +155,27 @@ def _blocks_of(owner_ids: list[UUID | None]) -> QuerySet[Block]:
     return Block.objects.filter(owner_id__any=owner_ids)
 
 
-def _covers(kept: Block, candidate: Version) -> bool:
-    blocked, new = kept.content, candidate.content
-    if (new.key and new.key == blocked.key) or (new.source_ref and new.source_ref == blocked.source_ref):
-        return True
-    if new.plain_text() == blocked.plain_text():
-        return True
-    similarity = None
-    if (
-        kept.embedding is not None
-        and candidate.embedding is not None
-        and kept.embedding_model == candidate.embedding_model
-    ):
-        similarity = (
-            float(unit(kept.embedding) @ unit(candidate.embedding)) if embedding.reads(new.text) else None
+def first_covering(blocks: list[Block], version: Version) -> Block | None:
+    if not blocks:
+        return None
+    content, is_private = version.content, version.owner_id == version.worked_for_id
+    wording, whole = Wording.of_version(version), Wording.of_whole(content)
+
+    def covers(kept: Block) -> bool:
+        if kept.cause == Cause.NOT_SHARED and is_private:
+            return False
+        blocked = _wording_of(kept)
+        return (
+            bool(content.key and content.key == kept.content.key)
+            or whole.checksum == blocked.checksum
+            or wording.repeats(blocked, loosely=bool(version.categories))
         )
-    judgement = compare(blocked.text, new.text, similarity)
-    return judgement.relation is Relation.PARAPHRASE if judgement else (similarity or 0) >= _CLOSE
+
+    return next(filter(covers, blocks), None)
+
+
+def _wording_of(kept: Block) -> Wording:
+    if kept.fingerprint:
+        return Wording.from_fingerprint(kept.fingerprint)
+    vector = kept.embedding
+    return Wording.of(kept.content.text, None if vector is None else Embedded(kept.embedding_model, vector))

@@ -4,30 +4,33 @@ Recall checks the choices itself, so a withdrawal holds from its commit whatever
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from audit.models import Event
 from audit.vocabulary import Action
-from governance import consents, journal, owners
+from governance import consents, journal, owners, trail
 from governance.acting import action
 from governance.actors import Actor, SystemActor
-from governance.choices import Choices, choices_of
+from governance.choices import LEARNING, Choices, choices_of
 from governance.consents import Act
 from governance.errors import Invalid
 from governance.events import record
 from governance.models import ConsentRecord, Owner, Purpose, Subject
 from governance.permissions import Permission
 from governance.purposes import all_purposes, purpose_for
-from governance.subjects import ensure_subject, lock_person
+from governance.subjects import ensure_subject, find_subject, lock_person
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Category
-from memories import deletion, progress
-from memories.models import Version
-from memories.vocabulary import Awaits, State
+from memories import blocks, deletion, progress
+from memories.access import reachable
+from memories.models import Block, Memory, Version
+from memories.vocabulary import Awaits, State, Status
 
 
 @action(Permission.CONSENTS_WRITE)
@@ -45,9 +48,14 @@ def choose_locked(
 ) -> ConsentRecord:
     ending = Act.WITHDRAWN if categories or purpose.needs_consent else Act.OBJECTED
     kept = consents.keep_record(actor, person.id, purpose, Act.GRANTED if granted else ending, categories)
-    consents.save_choices(person.id, choices_of(person.id).after(purpose, granted, categories), kept)
+    before = choices_of(person.id)
+    after = before.after(purpose, granted, categories)
+    if before.has_ended(purpose.slug) != after.has_ended(purpose.slug):
+        after = _timed(person.id, after, purpose.slug, stops=after.has_ended(purpose.slug))
+    consents.save_choices(person.id, after, kept)
     if granted:
-        _release(actor, person, purpose)
+        kept.released_ids = _release(actor, person, purpose)
+        kept.save(update_fields=["released_ids"])
     else:
         remove(actor, affected_by_withdrawal(person.id, purpose.slug, categories))
     return kept
@@ -64,6 +72,8 @@ def set_pauses(
         learning_paused=before.learning_paused if learning is None else learning,
         recall_paused=before.recall_paused if recall is None else recall,
     )
+    if after.learning_paused != before.learning_paused:
+        after = _timed(person.id, after, LEARNING, stops=after.learning_paused)
     if after != before:
         consents.save_choices(person.id, after)
     for what, was, now in (
@@ -74,6 +84,61 @@ def set_pauses(
             event = Action.SUBJECT_PAUSED if now else Action.SUBJECT_RESUMED
             record(actor, event, Subject(id=person.id), subject_id=person.id, **{what: True})
     return choices_of(person.id)
+
+
+def released_by(actor: Actor, kept: ConsentRecord) -> list[Memory]:
+    return list(
+        reachable(actor)
+        .filter(id__in=kept.released_ids, status=Status.ACTIVE, expires_at__gt=timezone.now())
+        .order_by("created_at")
+    )
+
+
+def _timed(subject_id: UUID, choices: Choices, what: str, *, stops: bool) -> Choices:
+    """Note when learning stops and starts, so that what is said in between is not learned afterwards."""
+    now = timezone.now()
+    if stops:
+        return choices.stopping(what, now)
+    return choices.resuming(what, choices.stopped_at.get(what) or _stopped_at(subject_id, what) or now, now)
+
+
+def _stopped_at(subject_id: UUID, what: str) -> datetime | None:
+    """Choices that were stored without their times have them in the trail."""
+    stops = (
+        Q(action=Action.SUBJECT_PAUSED, details__learning=True)
+        if what == LEARNING
+        else Q(action=Action.CONSENT_WITHDRAWN, details__purpose=what, details__categories=0)
+    )
+    theirs = Event.objects.filter(stops, subject_id__in=trail.all_ids_of(subject_id))
+    return theirs.order_by("-timestamp").values_list("timestamp", flat=True).first()
+
+
+@dataclass(frozen=True, repr=False)
+class Loss:
+    """What a withdrawal would delete."""
+
+    memories: list[Version]  # each goes whole; the shared ones rested on their agreement
+    wordings: int  # earlier or waiting ones, of memories that stay
+
+    @property
+    def memory_ids(self) -> list[UUID]:
+        return [each.memory_id for each in self.memories]
+
+
+@action(Permission.CONSENTS_WRITE)
+def foresee_withdrawal(
+    actor: Actor, subject: str | None, purpose: str | None, categories: Collection[str] = ()
+) -> Loss:
+    slug = purpose_for(actor, purpose).slug
+    if subject is None and actor.subject_id is None:
+        raise Invalid("subject", _("Name the person whose choice this is."))
+    person = find_subject(actor, subject) if subject is not None else None
+    subject_id = person.id if person else actor.subject_id
+    affected = affected_by_withdrawal(subject_id, slug, categories) if subject_id else []
+    heads = Version.objects.filter(id__in=[each.id for each in affected if each.memory.head_id == each.id])
+    memories = list(heads.select_related("memory").defer("embedding").order_by("-created_at"))
+    going = {each.memory_id for each in memories}
+    return Loss(memories, sum(each.memory_id not in going for each in affected))
 
 
 def affected_by_withdrawal(subject_id: UUID, purpose: str, categories: Collection[str]) -> list[Version]:
@@ -103,18 +168,31 @@ def release_covered(actor: Actor, person: Owner) -> None:
         _release(actor, person, purpose)
 
 
-def _release(actor: Actor, person: Owner, purpose: Purpose) -> None:
+def _release(actor: Actor, person: Owner, purpose: Purpose) -> list[UUID]:
+    """Return the memories that wait for nothing any more."""
+    covered = waiting_on(person.id, purpose, choices_of(person.id))
+    for version in covered:
+        progress.clear(actor, person, version, Awaits.CONSENT)
+    return [each.memory_id for each in covered if not each.awaits]
+
+
+def waiting_on(subject_id: UUID, purpose: Purpose, choices: Choices) -> list[Version]:
+    """Return what waits for a consent that these choices give. A repeat of something declined waits on."""
     waiting = Version.objects.filter(
-        owner=person,
+        owner_id=subject_id,
         state=State.PENDING,
         awaits__contains=[Awaits.CONSENT],
         expires_at__gt=timezone.now(),
         memory__purpose=purpose.slug,
         memory__head__isnull=False,
     )
-    for version in waiting.select_related("memory__head"):
-        if choices_of(person.id).cover(purpose, version.categories or ()):
-            progress.clear(actor, person, version, Awaits.CONSENT)
+    refused = list(Block.objects.filter(owner_id=subject_id))
+    return [
+        each
+        for each in waiting.select_related("memory__head").order_by("created_at")
+        if choices.cover(purpose, each.categories or ())
+        and not blocks.first_covering([one for one in refused if one.created_at > each.created_at], each)
+    ]
 
 
 def remove(actor: Actor, affected: Iterable[Version]) -> None:

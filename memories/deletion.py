@@ -21,7 +21,7 @@ from governance.models import Job, Owner
 from governance.permissions import Permission
 from governance.subjects import find_subject
 from governance.vault.models import JournalEntry
-from memories import blocks, lineage, purging, versions
+from memories import blocks, copies, lineage, purging, retractions, versions
 from memories.access import locked_memory, reachable
 from memories.models import Memory, Version
 from memories.vocabulary import Status
@@ -41,7 +41,7 @@ def delete_memory(actor: Actor, memory_id: UUID, *, block_relearning: bool = Fal
             raise Forbidden(message, code="shared", resource=resource)
         if block_relearning:
             blocks.block(actor, memory)
-        delete_locked(actor, owner, [memory])
+        forget_locked(actor, owner, [memory])
 
 
 @action(Permission.MEMORIES_DELETE)
@@ -53,8 +53,15 @@ def delete_memories_of(actor: Actor, external_id: str) -> int:
     owner = owners.lock(subject.id)
     memories = list(reachable(actor).filter(owner=owner).select_related(None))
     if memories:
-        delete_locked(actor, owner, memories)
+        forget_locked(actor, owner, memories)
     return len(memories)
+
+
+def forget_locked(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
+    """Delete the memories, and the copies of them that their person agreed, or was asked, to share."""
+    for copy in sorted(copies.shared_copies(memories), key=lambda each: each.owner_id):
+        remove_versions(actor, owners.lock(copy.owner_id), copies.resting_on(copy, owner.id))
+    delete_locked(actor, owner, memories)
 
 
 def delete_locked(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
@@ -84,7 +91,7 @@ def remove_versions(actor: Actor, owner: Owner, version_ids: Sequence[UUID]) -> 
 
 def _end(actor: Actor, owner: Owner, memories: Sequence[Memory]) -> None:
     memory_ids = [memory.id for memory in memories]
-    blocks.mark_deleted(memories)
+    retractions.mark_deleted(memories)
     versions.end(owner, memory_ids, deleted_at=timezone.now())
     lineage.unsettle(actor, memory_ids)
     jobs.enqueue(actor, purge_deleted, owner.id)

@@ -8,7 +8,11 @@ from django.db.models import Q, QuerySet
 
 from governance.models import Subject
 from governance.prepared import prepared
+from governance.vocabulary import Source
+from memories import retractions
+from memories.access import live
 from memories.models import Block, Memory, Tombstone, Version
+from memories.vocabulary import Restriction
 
 
 def known_among(owner_ids: list[UUID], marks: list[bytes]) -> set[bytes]:
@@ -40,8 +44,18 @@ def _tombstones_among(owner_ids: list[UUID], marks: list[bytes]) -> QuerySet[Tom
     )
 
 
-def with_blocks(owner_ids: Iterable[UUID]) -> set[UUID]:
-    """Merged people count too: the tombstones that they brought have digests of another key."""
+def with_decisions(owner_ids: Iterable[UUID]) -> set[UUID]:
+    """Return the owners who have something that a candidate can meet without sharing a digest with it.
+
+    Merged people are among them: the tombstones that they brought have digests of another key.
+    """
     owner_ids = list(owner_ids)
+    kinds: list[QuerySet[Any]] = [
+        Block.objects.all(),
+        Tombstone.objects.filter(fingerprint__isnull=False),
+        live().filter(restrictions__contains=[Restriction.SUPPRESSED]),
+        retractions.replaced().exclude(memory__head__source=Source.IMPORT),
+    ]
     merged = Subject.objects.filter(id__in=owner_ids).exclude(merged_ids=[]).values_list("id", flat=True)
-    return set(Block.objects.filter(owner_id__in=owner_ids).values_list("owner_id", flat=True).union(merged))
+    theirs = (each.filter(owner_id__in=owner_ids).values_list("owner_id", flat=True) for each in kinds)
+    return set(merged.union(*theirs))

@@ -49,7 +49,7 @@ def delete_keyed(actor: AgentActor, lookup: Lookup) -> int:
         return 0
     owner = owners.lock(subject_id)
     if matches := _matching(actor, subject_id, lookup):
-        deletion.delete_locked(actor, owner, matches)
+        deletion.forget_locked(actor, owner, matches)
     return len(matches)
 
 

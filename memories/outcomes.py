@@ -1,6 +1,5 @@
 """What becomes of a write, with its event and the caller's reply."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -46,13 +45,12 @@ class Write:
     base: Version | None = None  # the version that a correction was made from
     sent_text: bool = True  # False for a correction that only changes other fields
 
-    def new_memory(self, restrictions: Sequence[str] = ()) -> Memory:
+    def new_memory(self) -> Memory:
         return Memory(
             owner=self.owner,
             scope=self.place.scope,
             purpose=self.place.purpose.slug,
             origin_tenant_id=self.actor.tenant_id,
-            restrictions=list(restrictions),
         )
 
     def store(self, memory: Memory) -> Admission:

@@ -48,6 +48,7 @@ def share(actor: Actor, memory_id: UUID, team: str) -> Admission:
     draft = Draft(
         Content(version.content.text), source, Kind(version.kind), standing=False, derived_from=(memory.id,)
     )
+    owners.lock(memory.owner_id)  # a person is always locked before what they share
     admission = writing.remember(actor, address, draft)
     offers = waiting.waiting_for(memory.owner_id).filter(memory__in=[admission.memory_id])
     if isinstance(actor, PersonActor) and (offer := offers.first()):

@@ -34,6 +34,8 @@ def attach(memory: Memory, version: Version, now: datetime) -> None:
     """The part of `append` that saves nothing, and all that a new memory needs before it is saved."""
     memory.last_number += 1
     version.memory, version.number = memory, memory.last_number
+    if memory.standing_choice is not None:
+        version.standing = memory.standing_choice
     if not version.awaits:
         _make_current(memory, version, now)
         return

@@ -1,5 +1,8 @@
 """What waits for a person's word, and carrying that word out."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -8,21 +11,30 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
-from governance import consents, owners
+from governance import consents, journal, owners
 from governance.acting import action
 from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict
 from governance.events import Happening, record_all
-from governance.models import Owner
+from governance.models import ConsentRecord, Owner
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.prepared import Now, prepared
 from governance.purposes import all_purposes
-from memories import ageing, consent, deletion, progress, versions
+from governance.vault.models import JournalEntry
+from memories import ageing, blocks, consent, deletion, progress, restrictions, versions
 from memories.conflicts import listing
-from memories.models import Version
+from memories.models import Memory, Version
 from memories.vocabulary import Awaits, Restriction, State, Status
+
+_DECLINED = "memory.declined"
+
+
+@dataclass(frozen=True)
+class Accepted:
+    memory: Memory
+    consent: ConsentRecord | None = None  # if the yes gave one, with what else that released
 
 
 def waiting_for(subject_id: UUID) -> QuerySet[Version]:
@@ -51,7 +63,7 @@ def _undecided() -> QuerySet[Version]:
 
 
 @action(Permission.CONSENTS_WRITE)
-def accept(actor: Actor, memory_id: UUID, number: int) -> Version:
+def accept(actor: Actor, memory_id: UUID, number: int) -> Accepted:
     """Say yes to one waiting version, with whatever consent it needs."""
     owner, version = _lock(actor, memory_id, number)
     memory, person = version.memory, found(version.worked_for_id)
@@ -60,17 +72,39 @@ def accept(actor: Actor, memory_id: UUID, number: int) -> Version:
     if memory.is_shared:
         consents.keep_record(actor, person, purpose, consents.Act.SHARED, categories, memory.id)
         progress.clear(actor, owner, version, Awaits.AGREEMENT)
-        return version
+        restrictions.follow_sources(actor, person)
+        memory.refresh_from_db()
+        return Accepted(memory)
     needs_consent = not choices_of(person).cover(purpose, categories)
     version.confirmed_at = timezone.now() if Awaits.REVIEW in version.awaits else None
     progress.clear(actor, owner, version, Awaits.CONSENT, Awaits.REVIEW)
-    if needs_consent:
-        consent.choose_locked(actor, owner, purpose, True, categories)
-    return version
+    given = consent.choose_locked(actor, owner, purpose, True, categories) if needs_consent else None
+    return Accepted(memory, given)
+
+
+def released_with(waiting: Sequence[Version]) -> dict[UUID, list[Version]]:
+    """Return, by memory id, what else a yes to each of one person's waiting versions would put into use."""
+
+    @cache
+    def covered(subject_id: UUID, slug: str, categories: tuple[str, ...]) -> list[Version]:
+        purpose, choices = all_purposes()[slug], choices_of(subject_id)
+        if choices.cover(purpose, categories):
+            return []
+        found = consent.waiting_on(subject_id, purpose, choices.after(purpose, True, categories))
+        return [each for each in found if each.awaits == [Awaits.CONSENT]]
+
+    def others(version: Version) -> list[Version]:
+        if version.memory.is_shared:
+            return []
+        together = covered(version.owner_id, version.memory.purpose, tuple(version.categories or ()))
+        return [each for each in together if each != version]
+
+    return {each.memory_id: others(each) for each in waiting}
 
 
 @action(Permission.CONSENTS_WRITE)
-def decline(actor: Actor, memory_id: UUID, number: int) -> None:
+def decline(actor: Actor, memory_id: UUID, number: int) -> Memory:
+    """The no stands: an agent that sends the same again is refused, whatever consent has come since."""
     owner, version = _lock(actor, memory_id, number)
     memory = version.memory
     details = memory.whereabouts | {"version": number}
@@ -78,10 +112,25 @@ def decline(actor: Actor, memory_id: UUID, number: int) -> None:
         Action.MEMORY_DECLINED, memory, version.worked_for_id, Decision.DENY, details=details
     )
     record_all(actor, [happening])
+    blocks.note_declined(found(version.worked_for_id), version)
     if memory.status == Status.ACTIVE:
+        journal.write(_DECLINED, [memory.id], version=str(version.id))
         versions.discard(owner, version)
     else:
         deletion.delete_locked(actor, owner, [memory])
+    return memory
+
+
+@journal.replays(_DECLINED)
+def _decline_again(entry: JournalEntry) -> None:
+    if target := versions.lock_if_live(entry.target_id):
+        owner, memory = target
+        if (
+            memory.pending
+            and memory.pending != memory.head
+            and str(memory.pending.id) == entry.facts["version"]
+        ):
+            versions.discard(owner, memory.pending)
 
 
 def _lock(actor: Actor, memory_id: UUID, number: int) -> tuple[Owner, Version]:
@@ -92,7 +141,10 @@ def _lock(actor: Actor, memory_id: UUID, number: int) -> tuple[Owner, Version]:
             theirs = theirs.filter(memory__purpose__in=actor.purposes)
         return found(theirs.filter(id=version.id).first())
 
-    owner = owners.lock(load().owner_id)
+    seen = load()
+    owner = owners.lock(found(seen.worked_for_id))  # a person is always locked before what they share
+    if seen.memory.is_shared:
+        owner = owners.lock(seen.owner_id)
     version = load()
     if version.number != number:
         raise Conflict(_("This changed after you opened it. Read it again."), code="version_changed")

@@ -10,9 +10,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from audit.vocabulary import ActorType
 from governance import owners, policy, reviews
 from governance.acting import action
-from governance.actors import Actor, AgentActor, StaffActor
+from governance.actors import Actor, AgentActor, PersonActor, StaffActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Owner
@@ -23,7 +24,17 @@ from governance.purposes import all_purposes
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope, Source
-from memories import approval, authority, blocks, candidates, expiry, repeats, versions
+from memories import (
+    approval,
+    authority,
+    blocks,
+    candidates,
+    expiry,
+    repeats,
+    restrictions,
+    retractions,
+    versions,
+)
 from memories.access import access_memory, live, locked_memory, may_read, reachable
 from memories.admission import Case, Verdict, judge
 from memories.content import MAX_TEXT, Content
@@ -33,7 +44,7 @@ from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, refuse
 from memories.placement import Place, locate, place_of
 from memories.recall import embedding
-from memories.vocabulary import Awaits, Kind, Restriction, State, Status
+from memories.vocabulary import Awaits, Kind, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 _UNTRUSTED = "untrusted_source"
@@ -109,8 +120,12 @@ def settle(write: Write, draft: Draft, learned_at: datetime | None) -> Admission
         return write.repeat(twin)
     if keyed := _holder_of_key(actor, write.owner, place, candidate.content.key):
         _require_reach(actor, keyed)
-        return write.outdated(keyed) if _outranks(keyed, candidate) else write.store(keyed)
-    return write.store(write.new_memory(_inherited_pause(candidate)))
+        if _outranks(keyed, candidate):
+            return write.outdated(keyed)
+        return write.store(restrictions.follow_pauses(keyed, candidate))
+    if corrected := _corrected_since(actor, candidate, learned_at):
+        return write.outdated(corrected)
+    return write.store(restrictions.follow_pauses(write.new_memory(), candidate))
 
 
 @action(*WRITE)
@@ -183,7 +198,7 @@ def _revise(
     # Staff who hold a grant have seen what they replace, and answer for it.
     if not memory.is_shared and not actor.sees(memory.owner_id) and _outranks(memory, candidate):
         return write.outdated(memory)
-    return write.store(memory)
+    return write.store(restrictions.follow_pauses(memory, candidate))
 
 
 def _sees(actor: Actor, memory: Memory, base: Version) -> bool:
@@ -198,7 +213,6 @@ def examine(
     draft.check()
     inspection = inspect(draft.content, active.rules)
     new_parents = [parent for parent in draft.derived_from if parent not in inherited]
-    undated = draft.source == Source.IMPORT and draft.observed_at is None
     case = Case(
         inspection=inspection,
         source=draft.source,
@@ -210,15 +224,37 @@ def examine(
         from_private=_derives_from_private(actor, place, new_parents)
         # For staff, the answer would confirm a guess at what is private.
         or (not isinstance(actor, StaffActor) and _repeats_private(place, inspection.content)),
-        learned_at=None if undated else min(actor.started_at, draft.observed_at or actor.started_at),
+        learned_at=_learned_at(actor, draft),
     )
     return replace(draft, content=inspection.content), case
 
 
+def _learned_at(actor: Actor, draft: Draft) -> datetime | None:
+    if isinstance(actor, PersonActor):
+        return actor.started_at  # however old the list that they paste, they are saying it now
+    if draft.observed_at is None:
+        return None if draft.source == Source.IMPORT else actor.started_at
+    return min(actor.started_at, draft.observed_at)
+
+
 def _forgotten(actor: Actor, place: Place, candidate: Version, learned_at: datetime | None) -> Verdict | None:
-    key_digest = versions.key_digest(place.owner_id, place.purpose.slug, candidate.content.key)
-    reason = blocks.objection(actor, candidate, key_digest, learned_at or _LONG_AGO)
+    if not _is_relayed(actor, candidate):
+        return None
+    reason = retractions.deleted_after(learned_at or _LONG_AGO, candidate, place.purpose.slug)
+    reason = reason or blocks.objection(actor, candidate)
     return Verdict((reason,)) if reason else None
+
+
+def _corrected_since(actor: Actor, candidate: Version, learned_at: datetime | None) -> Memory | None:
+    if learned_at == actor.started_at or candidate.owner_id != candidate.worked_for_id:
+        return None
+    return retractions.corrected_after(learned_at or _LONG_AGO, candidate)
+
+
+def _is_relayed(actor: Actor, candidate: Version) -> bool:
+    """Whoever types or pastes something in themselves knows what they are doing."""
+    imported = candidate.source == Source.IMPORT and not isinstance(actor, PersonActor)
+    return imported or isinstance(actor, AgentActor)
 
 
 def _is_dated_episode(draft: Draft, candidate: Version) -> bool:
@@ -266,20 +302,9 @@ def _require_reach(actor: Actor, keyed: Memory) -> None:
         raise Conflict(_("Someone else’s memory has that key. Use another."), code="key_taken")
 
 
-def _inherited_pause(candidate: Version) -> list[str]:
-    """Words that were paused stay paused when they come again under another key or purpose."""
-    return [Restriction.SUPPRESSED] if _paused_with_text(candidate.owner_id, candidate.text_digest) else []
-
-
-@prepared
-def _paused_with_text(owner_id: UUID, text_digest: bytes | memoryview) -> QuerySet[Memory, UUID]:
-    paused = live().filter(restrictions__contains=[Restriction.SUPPRESSED])
-    return paused.filter(head__owner_id=owner_id, head__text_digest=text_digest).values_list("id", flat=True)
-
-
 def _may_revive(candidate: Version) -> bool:
     """What was set aside by a decision comes back only on a person's word."""
-    return candidate.source in {*authority.PERSON, Source.STAFF}
+    return candidate.source in {*authority.PERSON, Source.STAFF} or candidate.author_type == ActorType.PERSON
 
 
 def _outranks(memory: Memory, candidate: Version) -> bool:
@@ -318,4 +343,5 @@ def _repeats_private(place: Place, content: Content) -> bool:
     if not place.is_shared or place.subject_id is None:
         return False
     private = Version.objects.filter(owner_id=place.subject_id, memory__head__isnull=False)
-    return private.filter(text_digest=candidates.text_digest_of(place.subject_id, content)).exists()
+    same = private.filter(text_digest=candidates.text_digest_of(place.subject_id, content))
+    return same.exists() or restrictions.repeats_paused(place.subject_id, content.text)

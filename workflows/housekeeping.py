@@ -69,6 +69,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
     settling.drop_spent_copies()
     feedback.remove_orphans()
+    session_retention.remove_leftovers()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     grants.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()

@@ -10,6 +10,7 @@ from governance.actors import Actor, AgentActor
 from governance.choices import choices_of
 from governance.errors import Conflict, Invalid
 from governance.permissions import Permission
+from governance.purposes import purpose_for
 
 
 def person_if_any(actor: Actor, subject: str | None) -> UUID | None:
@@ -31,6 +32,28 @@ def lock_for_writing(subject_id: UUID) -> None:
     if choices_of(subject_id).restricted:
         message = _("This person’s data is restricted to storage, so nothing more can be kept about them.")
         raise Conflict(message, code="person_restricted")
+
+
+def chosen_purpose(actor: AgentActor, named: str | None) -> str:
+    """For a new run or thread."""
+    return purpose_for(actor, named).slug if named else purpose_of(actor, None)
+
+
+def purpose_of(actor: Actor, named: str | None) -> str:
+    """Return the purpose of a run or thread: the one named, or else its agent's usual one, if it has any."""
+    if named or not isinstance(actor, AgentActor):
+        return named or ""
+    return purpose_for(actor, None).slug if actor.purposes else ""
+
+
+def has_ended(subject_id: UUID | None, purpose: str) -> bool:
+    return choices_of(subject_id).has_ended(purpose)
+
+
+def require_purpose(subject_id: UUID | None, purpose: str) -> None:
+    if has_ended(subject_id, purpose):
+        message = _("This person has said no to the purpose %s, so nothing is kept or supplied for it.")
+        raise Conflict(message % purpose, code="purpose_ended")
 
 
 def suspended() -> Q:

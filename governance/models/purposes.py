@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -64,6 +65,7 @@ class ConsentRecord(TenantRow):
     # That someone agreed to, say, "sexuality" is itself a fact about them.
     categories: EncryptedField[list[str]] = EncryptedField(key=records_key)
     memory_id = models.UUIDField(null=True)
+    released_ids = ArrayField(models.UUIDField(), default=list)  # the memories that had waited for it
     relayed_by_id = models.UUIDField(null=True)  # the host's agent; None in the portal
 
     class Meta:

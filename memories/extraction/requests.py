@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -43,6 +43,7 @@ _SHORT_ANSWER = 6  # words
 class Turn:
     role: str
     content: str
+    said_at: datetime | None = None  # None for just now
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -64,7 +65,14 @@ def request_extraction(
     lock_person(subject_id)
     choices = choices_of(subject_id)
     wanted = not (choices.stops_learning or choices.has_ended(slug))
-    kept = cleaned([turn for turn in turns if turn.role in _SPEAKERS]) if wanted else []
+    spoken = [turn for turn in turns if turn.role in _SPEAKERS] if wanted else []
+    usual = (template and template.observed_at) or actor.started_at
+    times = [min(turn.said_at or usual, actor.started_at) for turn in spoken]
+    kept = [
+        turn | {"said_at": said_at.isoformat()}
+        for turn, said_at in zip(cleaned(spoken), times, strict=True)
+        if choices.may_learn_from(said_at, slug)
+    ]
     extraction = Extraction.objects.create(
         subject_id=subject_id,
         key_id=found(actor.key_id),

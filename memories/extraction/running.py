@@ -1,14 +1,15 @@
 """The extraction job: find candidates in a conversation, then offer each to admission as its agent."""
 
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from datetime import datetime
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs, model_endpoints, policy
+from governance import jobs, model_endpoints, owners, policy
 from governance.actors import AgentActor, SystemActor
 from governance.authentication import agent_actor
 from governance.choices import choices_of
@@ -19,7 +20,7 @@ from governance.permissions import Permission
 from governance.policy import Treatment
 from governance.purposes import all_purposes
 from governance.vocabulary import Source
-from memories import writing
+from memories import retractions, writing
 from memories.content import MAX_TEXT, Content
 from memories.drafts import Address, Draft
 from memories.extraction import asking, templates
@@ -27,11 +28,17 @@ from memories.extraction.echoes import Echoes
 from memories.extraction.statements import retracts, statements
 from memories.inspection import IDENTIFIERS
 from memories.models import Extraction
+from memories.recall import keywords
 from memories.vocabulary import Outcome
 
 MAX_CANDIDATES = 200
 MODEL_RETRIES = 2
 _BATCH = 10
+
+
+class Said(NamedTuple):
+    text: str
+    said_at: datetime
 
 
 @jobs.job_kind("memories.extract", _("Learn from a conversation"))
@@ -47,16 +54,16 @@ def extract(system: SystemActor, job: Job) -> jobs.Progress:
         progress = jobs.Progress("no longer allowed")
     elif extraction.candidates is None:
         found = _find(agent, extraction, give_up=job.retries >= MODEL_RETRIES)
-        extraction.turns, extraction.candidates = None, list(dict.fromkeys(found))[:MAX_CANDIDATES]
+        latest = {each.text: each.said_at.isoformat() for each in sorted(found, key=attrgetter("said_at"))}
+        extraction.turns, extraction.candidates = None, list(latest.items())[:MAX_CANDIDATES]
         progress = jobs.Progress("reading", 0, len(extraction.candidates))
     else:
         batch, extraction.candidates = extraction.candidates[:_BATCH], extraction.candidates[_BATCH:]
-        echoes = Echoes(extraction.subject_id, extraction.created_at)
-        extraction.results += [_offer(agent, extraction, text, echoes) for text in batch]
+        extraction.results += _offer_all(agent, extraction, [_unpacked(extraction, each) for each in batch])
         progress = jobs.Progress("admitting", len(batch), len(extraction.candidates))
     if not progress.remaining:
         extraction.finished_at, extraction.template = timezone.now(), None
-    extraction.save()
+    extraction.save(force_update=True)  # the person may have cleared its chat meanwhile
     return progress
 
 
@@ -73,9 +80,21 @@ def _agent(extraction: Extraction, job: Job) -> AgentActor | None:
     return actor if actor.can(Permission.MEMORIES_WRITE) and extraction.purpose in actor.purposes else None
 
 
-def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[str]:
+def _unpacked(extraction: Extraction, stored: str | list[str]) -> Said:
+    """What was queued without its time counts from when it was handed in."""
+    if isinstance(stored, str):
+        return Said(stored, extraction.created_at)
+    return Said(stored[0], datetime.fromisoformat(stored[1]))
+
+
+def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[Said]:
     turns, endpoint = extraction.turns or [], model_endpoints.configured()
-    said = [turn["content"] for turn in turns if turn["role"] == "user"]
+    handed_in = extraction.created_at.isoformat()
+    said = [
+        Said(turn["content"], datetime.fromisoformat(turn.get("said_at", handed_in)))
+        for turn in turns
+        if turn["role"] == "user"
+    ]
     # Sending a conversation out is processing too, so it waits for the consent that the purpose needs.
     consented = not choices_of(extraction.subject_id).lacks_consent(all_purposes()[extraction.purpose])
     if endpoint and said and consented:
@@ -83,35 +102,72 @@ def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[s
         record_whatever_follows(agent, sent)
         try:
             extraction.method = Extraction.Method.MODEL
-            return asking.ask(endpoint, turns)
+            listed = asking.ask(
+                endpoint, [{"role": each["role"], "content": each["content"]} for each in turns]
+            )
+            return _dated(listed[:MAX_CANDIDATES], said)
         except Unreachable:
             if not give_up:
                 raise
     extraction.method = Extraction.Method.RULES
-    meant = (turn for turn, following in pairwise([*said, ""]) if not retracts(following))
-    return [statement for turn in meant for statement in statements(turn)]
+    following = [*(each.text for each in said[1:]), ""]
+    meant = (turn for turn, after in zip(said, following, strict=False) if not retracts(after))
+    return [Said(statement, turn.said_at) for turn in meant for statement in statements(turn.text)]
 
 
-def _offer(agent: AgentActor, extraction: Extraction, text: str, echoes: Echoes) -> dict[str, Any]:
+def _dated(texts: list[str], said: list[Said]) -> list[Said]:
+    """Date a model's findings by the turns that have most of their words. In doubt, the earlier counts."""
+    turns = [
+        (set(keywords.terms(each.text)), each.said_at) for each in sorted(said, key=attrgetter("said_at"))
+    ]
+
+    def when(terms: set[str]) -> datetime:
+        complete = [said_at for theirs, said_at in turns if terms and terms <= theirs]
+        return complete[-1] if complete else max(turns, key=lambda turn: len(terms & turn[0]))[1]
+
+    return [Said(text, when(set(keywords.terms(text)))) for text in texts]
+
+
+def _offer_all(agent: AgentActor, extraction: Extraction, batch: list[Said]) -> list[dict[str, Any]]:
+    owners.lock(extraction.subject_id)
+    echoes, choices = Echoes(extraction.subject_id, extraction.created_at), choices_of(extraction.subject_id)
+    earliest = min((each.said_at for each in batch), default=extraction.created_at)
+    taken_back, results = retractions.since(extraction.subject_id, earliest), []
+    for each in batch:
+        if not choices.may_learn_from(each.said_at, extraction.purpose):
+            results.append(_not_kept(Outcome.REJECTED, "consent_required"))
+        elif retraction := retractions.overtaking(taken_back, *each):
+            results.append(
+                _not_kept(Outcome.OUTDATED, "outdated")
+                if retraction.successor
+                else _not_kept(Outcome.REJECTED, "forgotten")
+            )
+        else:
+            results.append(_offer(agent, extraction, each, echoes))
+    return results
+
+
+def _not_kept(outcome: str, *reasons: str) -> dict[str, Any]:
+    return {"outcome": outcome, "reasons": list(reasons), "memory_id": None}
+
+
+def _offer(agent: AgentActor, extraction: Extraction, said: Said, echoes: Echoes) -> dict[str, Any]:
+    text = said.text
     refused = [name for name in IDENTIFIERS if getattr(policy.active().rules, name) == Treatment.REFUSE]
     marks = {"secret": "secret", **dict.fromkeys(refused, "personal_identifier")}
     if codes := sorted({code for mark, code in marks.items() if f"[{mark}]" in text}):
-        return {"outcome": Outcome.REJECTED, "reasons": codes, "memory_id": None}
+        return _not_kept(Outcome.REJECTED, *codes)
     if len(text) > MAX_TEXT or echoes.includes(text):
-        return {
-            "outcome": "skipped",
-            "reasons": ["too_long" if len(text) > MAX_TEXT else "just_recalled"],
-            "memory_id": None,
-        }
+        return _not_kept("skipped", "too_long" if len(text) > MAX_TEXT else "just_recalled")
     # Only the rules keep the person's own words. A model's rewording is its inference.
     verbatim = extraction.method == Extraction.Method.RULES and Source.USER_STATEMENT in agent.sources
     draft = Draft(
         Content(text),
         Source.USER_STATEMENT if verbatim else Source.MODEL_INFERENCE,
-        observed_at=extraction.created_at,
+        observed_at=said.said_at,
     ).changed(**templates.changes(extraction.template))
     if draft.expires_at and draft.expires_at <= timezone.now():
-        return {"outcome": "skipped", "reasons": ["expired"], "memory_id": None}
+        return _not_kept("skipped", "expired")
     admission = writing.remember(
         agent, Address(subject=extraction.subject.external_id, purpose=extraction.purpose), draft, shows=False
     )

@@ -18,7 +18,7 @@ class Extraction(TenantRow):
     key = models.ForeignKey(ApiKey, models.CASCADE, "+")  # whose permissions it acts with
     purpose = models.SlugField(db_index=False)
     turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
-    candidates: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
+    candidates: EncryptedField[list[Any] | None] = EncryptedField(key=subjects_key, null=True)
     template: EncryptedField[dict[str, Any] | None] = EncryptedField(key=subjects_key, null=True)
     method = models.CharField(choices=Method, blank=True)
     results = models.JSONField(default=list)  # outcomes, reason codes and ids

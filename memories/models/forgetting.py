@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from governance.fields import owners_key
 from governance.models import Owner, TenantRow
@@ -8,12 +9,24 @@ from memories.models.memories import VectorField
 
 
 class Block(TenantRow):
-    """Something not to learn again. To recognise it we have to keep it, so it is content like any other."""
+    """Something not to learn again.
+
+    What was forgotten stays on the list in its own words, which are content like any other. Of what the
+    person declined, only a fingerprint is kept.
+    """
+
+    class Cause(models.TextChoices):
+        FORGOTTEN = "forgotten", _("Forgotten")
+        DECLINED = "declined", _("Declined")
+        NOT_SHARED = "not_shared", _("Not to be shared")
 
     owner = models.ForeignKey(Owner, models.CASCADE, "+")
-    content = ContentField(key=owners_key)  # its text, key and source reference
+    cause = models.CharField(choices=Cause, default=Cause.FORGOTTEN)
+    content = ContentField(key=owners_key)  # its text and key
     embedding = VectorField(key=owners_key, null=True)
     embedding_model = models.CharField(blank=True)
+    fingerprint = models.BinaryField(null=True)  # see `likeness`
+    part_of = models.UUIDField(null=True)  # the block whose memory had this as an earlier wording
 
     class Meta:
         constraints = [isolation()]
@@ -28,7 +41,15 @@ class Tombstone(TenantRow):
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
     text_digest = models.BinaryField()
     key_digest = models.BinaryField(null=True)
+    fingerprint = models.BinaryField(null=True)  # for a while; see `retractions`
 
     class Meta:
         constraints = [isolation()]
-        indexes = [models.Index(fields=["owner", "created_at"], name="tombstone_by_owner")]
+        indexes = [
+            models.Index(fields=["owner", "created_at"], name="tombstone_by_owner"),
+            models.Index(
+                fields=["tenant", "created_at"],
+                condition=models.Q(fingerprint__isnull=False),
+                name="tombstone_fingerprinted",
+            ),
+        ]

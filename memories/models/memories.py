@@ -43,6 +43,8 @@ class Memory(TenantRow):
     key_digest = models.BinaryField(null=True)
     status = models.CharField(choices=Status)
     restrictions = ArrayField(models.CharField(choices=Restriction), default=list)
+    paused_with = models.UUIDField(null=True)  # the paused memory that this one repeats, or is a copy of
+    standing_choice = models.BooleanField(null=True)  # its person's, which every later version follows
     # The version that stands for the memory: the current one or, until there is one, the latest.
     head = models.OneToOneField("Version", models.DO_NOTHING, related_name="+", null=True)
     pending = models.OneToOneField("Version", models.DO_NOTHING, related_name="+", null=True)

@@ -12,6 +12,8 @@ class Trace(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
     purpose = models.SlugField(db_index=False)
     query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
+    # The query of a chat that has been cleared, out of every reader's reach until a hold ends.
+    held_query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
     correlation_id = models.CharField()
     policy_version = models.PositiveIntegerField()
@@ -24,6 +26,7 @@ class Trace(TenantRow):
         indexes = [
             models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
             models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
+            models.Index(fields=["tenant"], condition=models.Q(held_query__isnull=False), name="trace_held"),
             models.Index(
                 fields=["answer_digest"],
                 condition=models.Q(answer_digest__isnull=False),

@@ -20,6 +20,7 @@ class BlockSerializer(serializers.Serializer[Block]):
     text = serializers.CharField(
         source="content.text", allow_null=True, help_text="Null for agents: it was forgotten"
     )
+    cause = serializers.ChoiceField(Block.Cause.values)
     created_at = serializers.DateTimeField()
 
 
@@ -38,7 +39,9 @@ class Blocks(ApiView):
         subject = find_subject(self.actor, call.query.get("subject") or "")
         return call.query.page(
             found.filter(owner__in=[subject.id] if subject else []),
-            lambda rows: [{"id": row.id, "text": None, "created_at": row.created_at} for row in rows],
+            lambda rows: [
+                {"id": row.id, "text": None, "cause": row.cause, "created_at": row.created_at} for row in rows
+            ],
         )
 
 

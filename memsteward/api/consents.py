@@ -16,7 +16,7 @@ from governance.subjects import find_subject
 from governance.vocabulary import Basis, Category
 from memories import consent
 from memsteward.api.base import ApiView
-from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.endpoint import NO_EFFECT, Call, Replay, endpoint
 from memsteward.api.memory_shapes import optional
 from memsteward.strict import Boolean, Choice, List, Object, String
 
@@ -30,6 +30,17 @@ class ConsentRequest(Object):
     purpose = String(**optional())
     granted = Boolean(help_text="False with no categories ends the whole purpose")
     categories = List(Choice(Category.values), **optional())
+
+
+class WithdrawalRequest(Object):
+    subject = String(**optional(help_text="Needed unless the key is bound to one"))
+    purpose = String(**optional())
+    categories = List(Choice(Category.values), **optional(help_text="With none, the whole purpose"))
+
+
+class LossSerializer(serializers.Serializer[Any]):
+    memories = serializers.ListField(source="memory_ids", child=serializers.UUIDField())
+    wordings = serializers.IntegerField(help_text="Earlier or waiting versions of memories that stay")
 
 
 class PauseRequest(Object):
@@ -58,8 +69,14 @@ class ConsentSerializer(serializers.Serializer[Any]):
         help_text="Null for staff: they are facts about the person"
     )
     memory_id = serializers.UUIDField(allow_null=True)
+    released = serializers.SerializerMethodField(
+        help_text="The memories that had waited for it; null for staff"
+    )
     relayed_by_id = serializers.UUIDField(allow_null=True, help_text="The host’s agent; null for the portal")
     created_at = serializers.DateTimeField()
+
+    def get_released(self, record: ConsentRecord) -> list[UUID] | None:
+        return record.released_ids if self.context["actor"].can(Permission.CONSENTS_WRITE) else None
 
     def get_categories(self, record: ConsentRecord) -> list[str] | None:
         return record.categories if self.context["actor"].can(Permission.CONSENTS_WRITE) else None
@@ -116,6 +133,22 @@ class Consents(ApiView):
             body.get("categories") or (),
         )
         return Response(_record(self, record.id), 201)
+
+
+class WithdrawalPreview(ApiView):
+    @endpoint(
+        "Say what a withdrawal or an objection would delete",
+        needs=_RELAY,
+        body=WithdrawalRequest,
+        replies={200: LossSerializer},
+        replay=NO_EFFECT,
+    )
+    def post(self, call: Call) -> Response:
+        body = call.body
+        loss = consent.foresee_withdrawal(
+            self.actor, body.get("subject"), body.get("purpose"), body.get("categories") or ()
+        )
+        return Response(LossSerializer(loss).data)
 
 
 class OneConsent(ApiView):

@@ -11,7 +11,7 @@ from memories.vocabulary import Outcome
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.memory_shapes import optional
-from memsteward.strict import Choice, List, Object, String
+from memsteward.strict import Choice, List, Object, String, Time
 
 _NEEDS = [Permission.MEMORIES_WRITE]
 
@@ -19,6 +19,7 @@ _NEEDS = [Permission.MEMORIES_WRITE]
 class TurnRequest(Object):
     role = Choice(["user", "assistant", "system", "developer", "tool"])
     content = String(allow_blank=True, allow_null=True)
+    said_at = Time(**optional(help_text="By default, now. What the person has decided since then stands"))
 
 
 class ExtractionRequest(Object):
@@ -57,7 +58,9 @@ class Extractions(ApiView):
     def post(self, call: Call) -> Response:
         """A job finds what the person said about themselves, and offers each statement to admission."""
         self.correlate(call.body.get("correlation_id"))
-        turns = [Turn(turn["role"], turn["content"] or "") for turn in call.body["turns"]]
+        turns = [
+            Turn(turn["role"], turn["content"] or "", turn.get("said_at")) for turn in call.body["turns"]
+        ]
         extraction = request_extraction(self.agent, call.body.get("subject"), turns, call.body.get("purpose"))
         return Response(ExtractionSerializer(extraction).data, 202)
 

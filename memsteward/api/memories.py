@@ -146,13 +146,13 @@ class OneMemory(ApiView):
             "block_relearning": forms.ChoiceField(
                 required=False,
                 choices=[("true", ""), ("false", "")],
-                help_text="Also refuse its key, its source reference and close paraphrases from now on",
+                help_text="Also refuse its keys, its wordings and rewordings of them from now on",
             )
         },
         replies={204: None},
     )
     def delete(self, call: Call, id: UUID) -> Response:
-        """No one can read it from now on. A job then removes its versions."""
+        """No one can read it, or a copy that its person shared, from now on. A job removes its versions."""
         deletion.delete_memory(self.actor, id, block_relearning=call.query.get("block_relearning") == "true")
         return Response(status=204)
 

@@ -57,6 +57,7 @@ class ThreadPosition(Object):
 
 
 class CheckpointToSave(ThreadPosition):
+    purpose = String(**optional(help_text="Of the thread that this starts. By default, as for a memory"))
     parent = String(**optional(help_text="Only a checkpoint without one can start a thread"))  # type: ignore[assignment]
     data = Base64()  # type: ignore[assignment]
 
@@ -139,7 +140,10 @@ class Checkpoints(ApiView):
     )
     def put(self, call: Call) -> Response:
         """Up to 12 MB, which are encrypted and not screened."""
-        saving.save_checkpoint(self.agent, _position(call.body), call.body.get("parent"), call.body["data"])
+        body = call.body
+        saving.save_checkpoint(
+            self.agent, _position(body), body.get("parent"), body["data"], body.get("purpose")
+        )
         return Response(status=204)
 
 

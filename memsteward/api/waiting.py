@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from governance.permissions import Permission
 from governance.subjects import find_subject
-from memories import reading, sharing, waiting
+from memories import preferring, reading, sharing, waiting
 from memories.models import Version
 from memories.snapshots import Snapshot
 from memories.vocabulary import Awaits
@@ -17,7 +17,7 @@ from memsteward.api.consents import SUBJECT
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.memories import ADMISSION_REPLAY, ADMISSION_REPLIES, admission_reply
 from memsteward.api.memory_shapes import UnownedMemorySerializer
-from memsteward.strict import Integer, Object, String
+from memsteward.strict import Boolean, Integer, Object, String
 
 _RELAY = [Permission.CONSENTS_WRITE]
 
@@ -30,8 +30,21 @@ class ShareRequest(Object):
     team = String()
 
 
+class StandingRequest(Object):
+    standing = Boolean(help_text="Whether it is supplied whatever the query")
+
+
+class ReleasedSerializer(serializers.Serializer[Any]):
+    consent_id = serializers.UUIDField(source="id")
+    released = serializers.ListField(source="released_ids", child=serializers.UUIDField())
+
+
 class WaitingSerializer(UnownedMemorySerializer):
     awaits = serializers.ListField(child=serializers.ChoiceField(Awaits.values))
+    also_releases = serializers.SerializerMethodField(help_text="The other memories that a yes puts into use")
+
+    def get_also_releases(self, snapshot: Snapshot) -> list[UUID]:
+        return [each.memory_id for each in self.context["released"][snapshot.id]]
 
 
 class Waiting(ApiView):
@@ -47,7 +60,9 @@ class Waiting(ApiView):
                 for each in versions
             ]
             return WaitingSerializer(
-                reading.note_reading(agent, snapshots, subject.id if subject else None), many=True
+                reading.note_reading(agent, snapshots, subject.id if subject else None),
+                many=True,
+                context={"released": waiting.released_with(versions)},
             ).data
 
         theirs = waiting.waiting_for(subject.id) if subject else Version.objects.none()
@@ -57,17 +72,40 @@ class Waiting(ApiView):
 
 
 class Accept(ApiView):
-    @endpoint("Pass on a person’s yes", needs=_RELAY, body=Answer, replies={204: None}, replay=VERBATIM)
+    @endpoint(
+        "Pass on a person’s yes",
+        needs=_RELAY,
+        body=Answer,
+        replies={200: ReleasedSerializer, 204: None},
+        replay=VERBATIM,
+    )
     def post(self, call: Call, id: UUID) -> Response:
-        """This also gives whatever consent the memory needs."""
-        waiting.accept(self.actor, id, call.body["version"])
+        """This also gives whatever consent the memory needs. 200 if that put other memories into use."""
+        consent = waiting.accept(self.actor, id, call.body["version"]).consent
+        if consent and consent.released_ids:
+            return Response(ReleasedSerializer(consent).data)
         return Response(status=204)
 
 
 class Decline(ApiView):
     @endpoint("Pass on a person’s no", needs=_RELAY, body=Answer, replies={204: None}, replay=VERBATIM)
     def post(self, call: Call, id: UUID) -> Response:
+        """The same, in any words, is refused from now on, until its item is removed from `/blocks`."""
         waiting.decline(self.actor, id, call.body["version"])
+        return Response(status=204)
+
+
+class Standing(ApiView):
+    @endpoint(
+        "Pass on when a person wants a memory used",
+        needs=_RELAY,
+        body=StandingRequest,
+        replies={204: None},
+        replay=VERBATIM,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """It keeps its source, and later versions follow this choice."""
+        preferring.set_standing(self.actor, id, call.body["standing"])
         return Response(status=204)
 
 

@@ -22,6 +22,8 @@ SENTENCES: dict[str, StrOrPromise] = {
     f"{Action.MEMORY_SUPPRESSED}:person": _("{actor} paused one of their memories"),
     Action.MEMORY_RESUMED: _("{actor} resumed {memory}"),
     f"{Action.MEMORY_RESUMED}:person": _("{actor} resumed one of their memories"),
+    Action.MEMORY_STANDING_SET: _("{actor} passed on when {person} wants {memory} used"),
+    f"{Action.MEMORY_STANDING_SET}:person": _("{actor} chose when one of their memories is used"),
     Action.MEMORY_DELETED: _("{actor} deleted {memory}"),
     f"{Action.MEMORY_DELETED}:person": _("{actor} deleted one of their memories"),
     Action.MEMORY_EXPIRED: _("{actor} retired {memory} at the end of its retention"),
@@ -270,6 +272,7 @@ REFUSED: dict[str, StrOrPromise] = {
     "untrusted_source": _("something from a source that is not allowed"),
     "consent_required": _("something without consent"),
     "forgotten": _("something that was forgotten"),
+    "declined": _("something that the person had declined"),
     "restricted": _("something, during a restriction,"),
     "learning_paused": _("something, while learning was paused,"),
 }

@@ -17,40 +17,37 @@ from governance.purposes import access_purpose, purposes_of
 from governance.vocabulary import Category
 from memories import blocks, consent
 from memsteward.forms import Form
-from memsteward.pages import POST
+from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
+
+MAX_SHOWN = 100
 
 
 class ChoiceForm(Form):
     granted = forms.TypedChoiceField(choices=[("yes", ""), ("no", "")], coerce=lambda answer: answer == "yes")
     category = forms.ChoiceField(choices=Category, required=False)
+    seen = forms.IntegerField(required=False)  # how many memories the page said would go
 
 
 @dataclass(frozen=True)
 class Section:
-    """One purpose, with what saying no to it or to each category would delete."""
-
     purpose: Purpose
     stance: Stance
     in_force: bool
-    count: int
-    allowed: list[tuple[Category, int]]
+    allowed: list[tuple[Category, int]]  # each with how many memories rest on it
     others: list[Category]
 
 
 def _section(subject_id: UUID, choices: Choices, purpose: Purpose) -> Section:
     stance = choices.on(purpose.slug)
-    heads = [
-        each
-        for each in consent.affected_by_withdrawal(subject_id, purpose.slug, ())
-        if each.memory.head_id == each.id
-    ]
+    sensitive = consent.affected_by_withdrawal(subject_id, purpose.slug, Category.values)
+    heads = [each for each in sensitive if each.memory.head_id == each.id]
     counts = Counter(name for version in heads for name in version.categories or ())
     allowed = [(each, counts[each]) for each in Category if each in stance.categories]
     others = [each for each in Category if each not in stance.categories]
-    return Section(purpose, stance, choices.cover(purpose, ()), len(heads), allowed, others)
+    return Section(purpose, stance, choices.cover(purpose, ()), allowed, others)
 
 
 @person_page()
@@ -58,13 +55,28 @@ def choices(request: PersonRequest) -> HttpResponse:
     chosen = choices_of(request.actor.subject_id)
     context = {
         "choices": chosen,
-        "blocks": blocks.visible_blocks(request.actor).defer("embedding").order_by("-created_at"),
+        "blocks": blocks.with_earlier_wordings(
+            blocks.visible_blocks(request.actor).defer("embedding").order_by("-created_at")
+        ),
         "sections": [
             _section(request.actor.subject_id, chosen, purpose) for purpose in purposes_of(request.actor)
         ],
         "page": page_of(consents.visible_records(request.actor), request.GET.get("cursor"), 10),
     }
     return render(request, "portal/choices.html", context)
+
+
+@person_page(FORM)
+def withdraw(request: PersonRequest, slug: str) -> HttpResponse:
+    """Show what a no would delete, and ask. A category is posted, because it says something about them."""
+    category = request.POST.get("category", "")
+    return _ask(request, access_purpose(slug), Category(category) if category in Category.values else None)
+
+
+def _ask(request: PersonRequest, purpose: Purpose, category: Category | None) -> HttpResponse:
+    loss = consent.foresee_withdrawal(request.actor, None, purpose.slug, [category] if category else [])
+    context = {"purpose": purpose, "category": category, "loss": loss, "shown": loss.memories[:MAX_SHOWN]}
+    return render(request, "portal/withdraw.html", context)
 
 
 @person_page(POST)
@@ -74,9 +86,17 @@ def choose(request: PersonRequest, slug: str) -> HttpResponse:
         raise Invalid("granted", _("The form was incomplete. Go back and try again."))
     granted, category = form.cleaned_data["granted"], form.cleaned_data["category"]
     categories = [category] if category else []
-    affected = consent.affected_by_withdrawal(request.actor.subject_id, purpose.slug, categories)
+    loss, seen = (
+        consent.foresee_withdrawal(request.actor, None, purpose.slug, categories),
+        form.cleaned_data["seen"],
+    )
+    if not granted and seen is not None and len(loss.memories) > seen:
+        messages.warning(
+            request, _("More has been remembered since you opened that page. Nothing is deleted yet.")
+        )
+        return _ask(request, purpose, Category(category) if category else None)
     record = consent.choose(request.actor, None, purpose.slug, granted, categories)
-    if granted or not affected:
+    if granted or not (loss.memories or loss.wordings):
         messages.success(request, _("Saved."))
     else:
         done = _("Done. Assistants have stopped using those memories, and we are deleting them.")
@@ -101,7 +121,12 @@ def receipt(request: PersonRequest, id: UUID) -> HttpResponse:
     return render(
         request,
         "portal/receipt.html",
-        {"record": record, "readers": readers.order_by("name"), "relay": relay},
+        {
+            "record": record,
+            "readers": readers.order_by("name"),
+            "relay": relay,
+            "released": consent.released_by(request.actor, record),
+        },
     )
 
 

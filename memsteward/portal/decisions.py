@@ -7,13 +7,15 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from governance.errors import Conflict
-from memories import sharing, waiting, writing
+from governance.vocabulary import Source
+from memories import preferring, sharing, waiting, writing
 from memories.vocabulary import Outcome
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM, POST
+from memsteward.portal import outcomes
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
 from memsteward.portal.memories import load
@@ -26,29 +28,54 @@ class ShareForm(Form):
 @person_page(POST)
 def answer(request: PersonRequest, id: UUID, number: int, accepted: bool) -> HttpResponse:
     try:
-        if not accepted:
-            waiting.decline(request.actor, id, number)
-            report_deletion(request, _("Not kept. We are deleting it."), id)
-        elif waiting.accept(request.actor, id, number).memory.is_shared:
-            messages.success(request, _("Thank you. It is shared once our staff have approved it."))
+        if accepted:
+            return _after_yes(request, waiting.accept(request.actor, id, number))
+        if waiting.decline(request.actor, id, number).is_shared:
+            report_deletion(
+                request, _("Not shared. We are deleting the proposal, and will not ask again."), id
+            )
         else:
-            messages.success(request, _("Remembered. You can change your mind at any time."))
+            report_deletion(request, _("Not kept. We are deleting it, and will not learn it again."), id)
     except Conflict as conflict:
         messages.error(request, conflict.message)
     return redirect("portal:memories")
 
 
+def _after_yes(request: PersonRequest, accepted: waiting.Accepted) -> HttpResponse:
+    memory, consent = accepted.memory, accepted.consent
+    if memory.is_shared:
+        messages.success(request, _("Thank you. It is shared once our staff have approved it."))
+        if memory.is_paused:
+            messages.warning(request, _("It is paused, so no assistant uses it until it is resumed."))
+        return redirect("portal:memories")
+    outcomes.report(request, memory, _("Remembered."), _("You can change your mind at any time."))
+    if consent and (count := len(consent.released_ids)):
+        also = ngettext(
+            "Your yes also released %d other memory that was waiting.",
+            "Your yes also released %d other memories that were waiting.",
+            count,
+        )
+        messages.warning(request, also % count)
+        return redirect("portal:receipt", consent.id)
+    return redirect("portal:memories")
+
+
 @person_page(POST)
 def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
-    if load(request, id).shown.number != number:
+    memory = load(request, id)
+    again = {"text": memory.shown.content.text}
+    if memory.shown.number != number:
         messages.error(request, _("This changed after you opened it. Read it again."))
-    elif (admission := writing.correct(request.actor, id, {})).outcome == Outcome.REJECTED:
+    elif memory.shown.source == Source.TRUSTED_SYSTEM and not memory.is_superseded:
+        kept = preferring.keep_longer(request.actor, id)
+        outcomes.report(request, kept, _("Confirmed. It still follows our records."))
+    elif (admission := writing.correct(request.actor, id, again)).outcome == Outcome.REJECTED:
         messages.error(request, " ".join(reason.message for reason in admission.reasons))
     elif admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
         messages.warning(request, _("One more step: it counts as your own word once you agree to it below."))
         return redirect("portal:memories")
     else:
-        messages.success(request, _("Confirmed. It now counts as your own word."))
+        outcomes.report(request, load(request, id), _("Confirmed. It now counts as your own word."))
     return redirect("portal:memory", id)
 
 
@@ -80,9 +107,7 @@ def unshare(request: PersonRequest, id: UUID) -> HttpResponse:
 
 @person_page(POST)
 def set_standing(request: PersonRequest, id: UUID) -> HttpResponse:
-    admission = writing.correct(
-        request.actor, load(request, id).id, {"standing": request.POST.get("standing") == "yes"}
-    )
-    if admission.outcome == Outcome.REJECTED:
-        messages.error(request, " ".join(reason.message for reason in admission.reasons))
+    standing = request.POST.get("standing") == "yes"
+    memory = preferring.set_standing(request.actor, load(request, id).id, standing)
+    outcomes.report(request, memory, _("Saved."))
     return redirect("portal:memory", id)

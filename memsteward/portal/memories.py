@@ -6,12 +6,23 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
-from memories import ageing, deletion, history, lineage, restrictions, searching, sharing, uses, writing
+from memories import (
+    ageing,
+    copies,
+    deletion,
+    history,
+    lineage,
+    restrictions,
+    searching,
+    sharing,
+    uses,
+    writing,
+)
 from memories.access import reachable, versions_of
 from memories.conflicts import listing
 from memories.models import Memory
@@ -20,6 +31,7 @@ from memsteward import searches
 from memsteward.forms import Form, MemoryText, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
+from memsteward.portal import outcomes
 from memsteward.portal.cards import agents, cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
@@ -101,30 +113,65 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
                 if admission.outcome == Outcome.DUPLICATE:
                     messages.success(request, _("Saved. It says the same as before."))
                 else:
-                    messages.success(request, _("Corrected. The old wording is no longer used."))
+                    outcomes.report(
+                        request, load(request, id), _("Corrected. The old wording is no longer used.")
+                    )
                 return redirect("portal:memory", id)
     return render_form(request, "portal/correct.html", form, memory=shown)
 
 
 @person_page(POST)
 def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
-    changed = restrictions.set_paused(request.actor, load(request, id).id, paused)
-    if request.headers.get("HX-Request"):
+    before = set(restrictions.paused_along(load(request, id)))
+    changed = restrictions.set_paused(request.actor, id, paused)
+    others = len(before ^ set(restrictions.paused_along(changed)))
+    if request.headers.get("HX-Request") and not others and (paused or not outcomes.obstacle(changed)):
         return render(request, "portal/_card.html", {"card": cards([changed])[0]})
-    messages.success(
-        request, _("Paused. No assistant uses it.") if paused else _("Assistants can use it again.")
-    )
+    if paused:
+        messages.success(request, _("Paused. No assistant uses it."))
+    else:
+        outcomes.report(request, changed, _("Resumed."), _("Assistants can use it again."))
+    if others:
+        also = ngettext(
+            "That goes for %d other memory or shared copy too, which says the same.",
+            "That goes for %d other memories or shared copies too, which say the same.",
+            others,
+        )
+        messages.success(request, also % others)
+    if request.headers.get("HX-Request"):
+        return HttpResponse(headers={"HX-Refresh": "true"})  # more has changed than one card shows
     return redirect("portal:memory", id)
 
 
 @person_page(FORM)
 def forget(request: PersonRequest, id: UUID) -> HttpResponse:
     shown = load(request, id)
+    shared = copies.shared_copies([shown])
+    based = [each for each in copies.based_on(shown) if each not in shared]
+    repeats = [each for each in copies.repeats_of(shown) if each.is_serving]
     if request.method != "POST":
+        context = {"memory": shown, "versions": versions_of(shown).count()}
         return render(
-            request, "portal/forget.html", {"memory": shown, "versions": versions_of(shown).count()}
+            request, "portal/forget.html", context | {"shared": shared, "based": based, "repeats": repeats}
         )
     deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
     receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")
     report_deletion(request, receipt % request.actor.correlation_id, id)
+    for copy in shared:
+        report_deletion(request, _("Its shared copy is withdrawn, and we are deleting it."), copy.id)
+    if based:
+        messages.warning(
+            request,
+            _(
+                "What was shared on its basis is out of use until our staff have reviewed it. "
+                "You can stop sharing it below."
+            ),
+        )
+    if repeats:
+        still = ngettext(
+            "%d other memory says much the same, and is still kept.",
+            "%d other memories say much the same, and are still kept.",
+            len(repeats),
+        )
+        messages.warning(request, still % len(repeats))
     return redirect("portal:memories")

@@ -24,6 +24,7 @@ class Question:
     purpose: Purpose
     replaces: str | None
     reasons: list[str]
+    releases: list[Version]
 
     @property
     def days(self) -> int:
@@ -35,6 +36,8 @@ def questions(subject_id: UUID) -> list[Question]:
         waiting.waiting_for(subject_id).select_related("memory__head").order_by("created_at"),
         agents(),
     )
+    shown = list(versions[:MAX_SHOWN])
+    released = waiting.released_with(shown)
     return [
         Question(
             each,
@@ -42,8 +45,9 @@ def questions(subject_id: UUID) -> list[Question]:
             all_purposes()[each.memory.purpose],
             _replaces(each),
             _reasons(subject_id, each),
+            released[each.memory_id],
         )
-        for each in versions[:MAX_SHOWN]
+        for each in shown
     ]
 
 
@@ -73,7 +77,8 @@ def _reasons(subject_id: UUID, version: Version) -> list[str]:
         reasons.append(
             _(
                 "This is about your %s, so no assistant uses it unless you agree. "
-                "Your yes also covers other memories of that kind, for the same purpose."
+                "Your yes also covers other memories of that kind, for the same purpose, "
+                "except any that you have declined."
             )
             % topics
         )

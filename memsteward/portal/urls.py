@@ -24,6 +24,7 @@ urlpatterns = [
     path("choices/learning", choices.set_pause, {"what": "learning"}, name="pause_learning"),
     path("choices/recall", choices.set_pause, {"what": "recall"}, name="pause_recall"),
     path("choices/purposes/<slug:slug>", choices.choose, name="choose"),
+    path("choices/purposes/<slug:slug>/withdraw", choices.withdraw, name="withdraw"),
     path("choices/receipts/<uuid:id>", choices.receipt, name="receipt"),
     path("memories/<uuid:id>/standing", decisions.set_standing, name="standing"),
     path("memories/conflicts/<uuid:id>", conflicts.conflict, name="conflict"),

@@ -16,6 +16,7 @@ class Why(StrEnum):
     OUTSIDE_WINDOW = "outside_window"
     OVERRULED = "overruled"  # by a session value that has the memory's key as its name
     CLEAN_SESSION = "clean_session"
+    PURPOSE_ENDED = "purpose_ended"  # the person has said no to it
     NOT_PERMITTED = "not_permitted"
 
 

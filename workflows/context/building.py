@@ -18,6 +18,7 @@ from governance.subjects import find_subject
 from memories.models import Trace
 from memories.recall.recalling import recall
 from memories.recall.selection import Question, count_tokens
+from workflows import state_custody
 from workflows.context import layout, pieces
 from workflows.context.assembly import Assembly, Dropped, Why
 from workflows.context.layout import Piece, Section
@@ -27,7 +28,7 @@ from workflows.models.runs import Run
 from workflows.models.sessions import Session, Turn
 from workflows.runs import access as runs
 from workflows.sessions import access as sessions
-from workflows.sessions import reading
+from workflows.sessions import hindsight, reading
 from workflows.sessions.reading import Strategy
 from workflows.state_content import screened
 
@@ -110,9 +111,13 @@ def _gather(actor: AgentActor, wish: Wish, session: Session | None, run: Run | N
     assembly, said = Assembly(wish.max_tokens), screened("query", wish.query, MAX_TEXT_BYTES)
     if wish.include_query:
         assembly.offered[Section.NOW] = [pieces.of_message(said)]
-    if session:
+    if session and state_custody.has_ended(session.subject_id, session.purpose):
+        assembly.dropped.append(Dropped(Section.HISTORY, Why.PURPOSE_ENDED))
+    elif session:
         _offer_session(actor, assembly, wish, session, said)
-    if run:
+    if run and state_custody.has_ended(run.subject_id, state_custody.purpose_of(actor, run.purpose)):
+        assembly.dropped.append(Dropped(Section.RUN, Why.PURPOSE_ENDED))
+    elif run:
         assembly.offered[Section.RUN] = [pieces.of_run(runs.with_parts(run))]
     assembly.offered[Section.PASSAGES] = pieces.of_passages(
         [
@@ -137,7 +142,10 @@ def _offer_session(actor: AgentActor, assembly: Assembly, wish: Wish, session: S
     turns = history.turns[::-1]
     if turns and turns[0].role == Turn.Role.USER and turns[0].content.strip() == said.strip():
         del turns[0]  # the caller appended the current message before asking
-    assembly.offered[Section.HISTORY] = [pieces.of_turn(turn) for turn in turns]
+    taken_back = hindsight.retractions_in(session, turns)
+    assembly.offered[Section.HISTORY] = [
+        pieces.of_turn(turn) for turn in hindsight.applied(taken_back, turns)
+    ]
     assembly.offered[Section.SUMMARY] = pieces.of_summary(history.summary) if history.summary else []
     values = sessions.values_of(session).order_by("-updated_at")
     assembly.offered[Section.VALUES] = [pieces.of_value(row) for row in values]

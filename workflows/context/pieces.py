@@ -78,6 +78,7 @@ def of_run(run: Run) -> Piece:
 def of_memory(hit: Hit, *, is_disputed: bool) -> Piece:
     memory = hit.memory
     extras = {
+        "valid_until": memory.valid_until and memory.valid_until.date().isoformat(),
         "scope": memory.scope != Scope.USER and memory.scope,
         "unverified": not memory.verified,
         "disputed": is_disputed,

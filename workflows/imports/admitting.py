@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from governance.acting import action
-from governance.actors import Actor
+from governance.actors import Actor, PersonActor
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import Source
@@ -31,7 +31,7 @@ def admit(actor: Actor, rows: Sequence[Row], since: datetime | None = None) -> l
     for row, entry in pairs:
         admission = found(entry.admission)
         if row.paused and admission.outcome in KEPT:
-            restrictions.set_paused(actor, found(admission.memory_id), True)
+            restrictions.set_paused(actor, found(admission.memory_id), True, alone=True)
     ledger.note(
         actor,
         (
@@ -48,7 +48,10 @@ def through(
 ) -> list[Entry]:
     """Answer for the rows that are faulty or came before, and hand the rest to `batch`."""
     entries = [_entry(row) for row in rows]
-    known = ledger.came_before(actor, rows, since or actor.started_at)
+    if isinstance(actor, PersonActor):
+        known = [False] * len(rows)  # that they bring it again themselves is a new decision
+    else:
+        known = ledger.came_before(actor, rows, since or actor.started_at)
     for row, entry, is_known in zip(rows, entries, known, strict=True):
         if row.fault:
             entry.admission = batches.rejection(*row.fault)

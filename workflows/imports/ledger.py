@@ -17,7 +17,7 @@ from governance.errors import Invalid
 from governance.models import Subject
 from governance.prepared import prepared
 from governance.purposes import purpose_for
-from governance.subjects import lookup_of
+from governance.subjects import clean_id, find_all
 from governance.vault import keys
 from memories.content import Content
 from workflows.imports.rows import Row
@@ -26,13 +26,17 @@ from workflows.models.imports import ImportedRow
 
 def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool]:
     people = _people(actor, {row.subject for row in rows})
-    digests = [_digest(actor, people[row.subject], row) if row.subject in people else None for row in rows]
-    noted = _noted(list(people.values()), [digest for digest in digests if digest])
+    # What came with someone who has been merged in was noted under their key.
+    digests = [
+        [_digest(actor, each, row) for each in people[row.subject].all_ids] if row.subject in people else []
+        for row in rows
+    ]
+    noted = _noted([each.id for each in people.values()], [each for own in digests for each in own])
     when = {bytes(each.digest): each.created_at for each in noted}
     # Within one import, a key may change and then change back.
     return [
-        digest in when and (not row.key or when[digest] < since)
-        for row, digest in zip(rows, digests, strict=True)
+        any(digest in when and (not row.key or when[digest] < since) for digest in own)
+        for row, own in zip(rows, digests, strict=True)
     ]
 
 
@@ -49,16 +53,13 @@ def _noted(owner_ids: list[UUID], digests: list[bytes]) -> QuerySet[ImportedRow]
     return ImportedRow.objects.filter(owner_id__any=owner_ids, digest__any=digests)
 
 
-def _people(actor: Actor, names: set[str]) -> dict[str, UUID]:
-    lookups = {}
+def _people(actor: Actor, names: set[str]) -> dict[str, Subject]:
+    valid = []
     for name in names:
         with suppress(Invalid):  # admission says what is wrong with it
-            lookups[name] = lookup_of(actor, name)
-    known = Subject.objects.filter(lookup__any=list(lookups.values()), erased_at=None).values_list(
-        "lookup", "id"
-    )
-    ids = {bytes(lookup): subject_id for lookup, subject_id in known}
-    return {name: ids[lookup] for name, lookup in lookups.items() if lookup in ids}
+            clean_id(name)
+            valid.append(name)
+    return find_all(actor, valid)
 
 
 def _digest(actor: Actor, subject_id: UUID, row: Row) -> bytes:

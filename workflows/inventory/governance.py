@@ -16,7 +16,7 @@ TABLES = {
     "governance.Application": Table(ROW, setup="slug"),
     "governance.AppliedEntry": Table("position entry_id"),
     "governance.ConsentRecord": Table(
-        ROW + "subject_id notice act memory_id relayed_by_id", records="categories"
+        ROW + "subject_id notice act memory_id released_ids relayed_by_id", records="categories"
     ),
     "governance.FormSubmission": Table("id created_at is_finished targets", credentials="reply"),
     "governance.IdempotencyRecord": Table(ROW, credentials="request_digest reply"),

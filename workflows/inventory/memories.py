@@ -1,7 +1,12 @@
 from workflows.inventory.table import ROW, Table
 
 TABLES = {
-    "memories.Block": Table(ROW + "owner embedding_model", content="content embedding", person="owner_id"),
+    "memories.Block": Table(
+        ROW + "owner cause embedding_model part_of",
+        content="content embedding",
+        digests="fingerprint",
+        person="owner_id",
+    ),
     "memories.Conflict": Table(
         ROW + "owner older newer kind rule resolution resolved_at merged_number merged_from asked_id advice",
         person="owner_id",
@@ -14,17 +19,19 @@ TABLES = {
     ),
     "memories.Memory": Table(
         ROW + "owner scope purpose origin_tenant_id status restrictions head pending last_number expires_at "
-        "generation updated_at valid_until asked_at deleted_at purged_at",
+        "generation updated_at valid_until asked_at deleted_at purged_at paused_with standing_choice",
         digests="key_digest",
         person="owner_id",
     ),
     "memories.Stage": Table(
         ROW + "memory owner generation version status restrictions sensitivity expires_at", person="owner_id"
     ),
-    "memories.Tombstone": Table(ROW + "owner", digests="text_digest key_digest", person="owner_id"),
+    "memories.Tombstone": Table(
+        ROW + "owner", digests="text_digest key_digest fingerprint", person="owner_id"
+    ),
     "memories.Trace": Table(
         ROW + "agent_id subject purpose embedding_model correlation_id policy_version left_out",
-        content="query answer_id",
+        content="query held_query answer_id",
         digests="answer_digest",
         person="subject_id",
     ),

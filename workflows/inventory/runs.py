@@ -9,7 +9,8 @@ TABLES = {
         person="subject_id",
     ),
     "workflows.Run": Table(
-        _TASK + "agent_id workflow correlation_id status version awaits_approval current_step retries "
+        _TASK
+        + "agent_id workflow purpose correlation_id status version awaits_approval current_step retries "
         "max_retries redacted updated_at timeout_at timed_out finished_at",
         content="actor resource external_id checkpoint result last_error",
         digests="external_digest",

@@ -3,7 +3,7 @@ from workflows.inventory.table import ROW, Table
 TABLES = {
     "workflows.Session": Table(
         ROW + "subject agent_id purpose is_clean last_position turn_count size active_at kept_until ended_at "
-        "extraction_id summary_through summary_model",
+        "extraction_id summary_through summarised_at summary_model",
         content="name summary",
         digests="name_digest",
         person="subject_id",

@@ -4,7 +4,7 @@ _PART = ROW + "subject thread checkpoint size "
 
 TABLES = {
     "workflows.Thread": Table(
-        ROW + "subject agent_id key_id active_at kept_until",
+        ROW + "subject agent_id purpose key_id active_at kept_until",
         content="name",
         digests="lookup",
         person="subject_id",

@@ -33,6 +33,7 @@ class Run(TaskRow):
 
     agent_id = models.UUIDField()
     workflow = models.CharField()
+    purpose = models.SlugField(db_index=False, blank=True)  # if blank, its agent's usual one
     correlation_id = models.CharField()
     status = models.CharField(choices=Status, default=Status.PENDING)
     version = models.PositiveIntegerField(default=1)

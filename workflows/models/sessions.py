@@ -34,6 +34,7 @@ class Session(TenantRow):
     extraction_id = models.UUIDField(null=True)
     summary: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     summary_through = models.PositiveIntegerField(default=0)  # the last position that it covers
+    summarised_at = models.DateTimeField(null=True)
     summary_model = models.CharField(blank=True)  # blank when it quotes the turns
 
     class Meta:

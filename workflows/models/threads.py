@@ -18,6 +18,7 @@ class Thread(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     agent_id = models.UUIDField()
+    purpose = models.SlugField(db_index=False, blank=True)  # if blank, its agent's usual one
     name: EncryptedField[str] = EncryptedField(key=subjects_key)
     # Under the tenant's key, since a caller may know the name and not the person. None once it has ended.
     lookup = models.BinaryField(null=True)

@@ -17,7 +17,7 @@ from governance.permissions import Permission
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
-from memories import consent
+from memories import consent, restrictions
 from memories.access import live
 from memories.models import Block, Version
 from workflows.models.privacy import PrivacyRequest
@@ -125,6 +125,7 @@ def _merge(actor: Actor, former: Subject, person: Subject, planned: reconciling.
     consent.remove(actor, refused.only("owner_id"))
     moving.renew_digests(person.id, since)
     consent.release_covered(actor, owner)
+    restrictions.follow_sources(actor, person.id)
 
 
 def _effect(actor: Actor, former: Subject, person: Subject, planned: reconciling.Plan) -> Effect:
@@ -135,7 +136,7 @@ def _effect(actor: Actor, former: Subject, person: Subject, planned: reconciling
         runs=Run.objects.filter(theirs).count(),
         aliases=Alias.objects.filter(theirs).count(),
         teams=TeamMember.objects.filter(theirs).count(),
-        blocks=Block.objects.filter(owner_id=former.id).count(),
+        blocks=Block.objects.filter(owner_id=former.id, part_of=None).count(),
         keys=ApiKey.objects.filter(theirs, ends_at=None).count(),
         deleted=len(planned.deleted_ids),
         set_aside=sum(each.sets_aside for each in planned.clashes),

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from uuid import UUID
 
 from django.utils import timezone
 
 from governance.choices import Choices, Stance, choices_on
 from governance.models import ConsentRecord, Owner, Subject
-from memories import authority, consent, versions
+from memories import authority, blocks, consent, likeness, versions
 from memories.access import live
 from memories.models import Block, Conflict, Memory, Version
 from memories.vocabulary import Kind, Restriction, Status
@@ -77,6 +78,10 @@ def _stricter(former: Subject, person: Subject) -> Choices:
         learning_paused=first.learning_paused or second.learning_paused,
         recall_paused=first.recall_paused or second.recall_paused,
         restricted=first.restricted or second.restricted,
+        gaps=(*first.gaps, *second.gaps),
+        stopped_at=dict(
+            sorted([*first.stopped_at.items(), *second.stopped_at.items()], key=itemgetter(1), reverse=True)
+        ),
     )
 
 
@@ -101,16 +106,25 @@ def _refused(subject: Subject, merged: Choices) -> Iterator[Version]:
 
 
 def _memories(subject: Subject, leaving: set[UUID]) -> list[Memory]:
-    memories = live().filter(owner_id=subject.id).defer("head__embedding").order_by("created_at", "id")
+    memories = live().filter(owner_id=subject.id).order_by("created_at", "id")
     return [each for each in memories if each.id not in leaving]
 
 
 def _unwanted(memories: list[Memory], other: Subject, others: list[Memory]) -> list[Memory]:
     """Return those whose words the other has paused, or has asked never to be learned again."""
-    contents = [each.shown.content for each in others if each.is_paused]
-    contents += [each.content for each in Block.objects.filter(owner_id=other.id)]
-    words = {each.plain_text() for each in contents}
-    return [each for each in memories if not each.is_paused and each.shown.content.plain_text() in words]
+    paused, kept = (
+        [each.shown for each in others if each.is_paused],
+        list(Block.objects.filter(owner=other.id)),
+    )
+    return [
+        each
+        for each in memories
+        if not each.is_paused
+        and (
+            any(likeness.says_again(each.shown, one) for one in paused)
+            or blocks.first_covering(kept, each.shown)
+        )
+    ]
 
 
 def _clashes(theirs: list[Memory], ours: list[Memory]) -> Iterator[Clash]:

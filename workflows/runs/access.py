@@ -67,6 +67,12 @@ def access_run(actor: Actor, run_id: UUID) -> Run:
     return as_it_stands(found(visible_runs(actor).filter(id=run_id).first()))
 
 
+def require_purpose(actor: Actor, run: Run) -> None:
+    """After a no to its purpose, its agent can only wind it up."""
+    if isinstance(actor, AgentActor) and run.subject_id:
+        state_custody.require_purpose(run.subject_id, state_custody.purpose_of(actor, run.purpose))
+
+
 def as_it_stands(run: Run) -> Run:
     """Show a run that is past its timeout as failed, whether or not that has been saved."""
     if run.finished_at is None and run.timeout_at <= timezone.now():
@@ -87,6 +93,7 @@ def lock(row: TaskRow) -> None:
 def read_run(actor: Actor, run_id: UUID) -> Run:
     """Show its content only through `veil_for`, which is what records a look by staff."""
     run = access_run(actor, run_id)
+    require_purpose(actor, run)
     if isinstance(actor, AgentActor):
         note(actor, Action.RUN_READ, run)
     return run

@@ -62,6 +62,7 @@ def request_approval(
     """Return the approval, and whether it is new. Asking again for one that is live gives that one."""
     _check(act)
     run = transitions.locked_run(actor, run_id)
+    access.require_purpose(actor, run)
     transitions.require_unfinished(run)
     actor, verdict = access.within(actor, run), tool_rules.verdict_on(actor.id, act.tool)
     if verdict.effect == tool_rules.Effect.DENY:

@@ -36,6 +36,7 @@ _CANCELLED = "run.cancelled"
 class NewRun:
     workflow: str
     subject: str | None = None
+    purpose: str | None = None
     actor: str | None = None
     resource: str | None = None
     external_id: str | None = None
@@ -51,6 +52,7 @@ def start_run(actor: AgentActor, new: NewRun) -> tuple[Run, bool]:
         agent_id=actor.id,
         correlation_id=actor.correlation_id,
         workflow=code("workflow", new.workflow),
+        purpose=state_custody.chosen_purpose(actor, new.purpose),
         actor=exact("actor", new.actor or new.subject, MAX_NAME_BYTES),
         resource=screened("resource", new.resource, MAX_NAME_BYTES),
         external_id=exact("external_id", new.external_id, MAX_NAME_BYTES),
@@ -63,8 +65,10 @@ def start_run(actor: AgentActor, new: NewRun) -> tuple[Run, bool]:
     if new.external_id:
         run.external_digest = access.external_digest(actor, new.external_id)
         if earlier := _with_same_external_id(actor, run):
+            access.require_purpose(actor, earlier)
             access.note(actor, Action.RUN_READ, earlier)
             return earlier, False
+    access.require_purpose(actor, run)
     run.save()
     access.note(actor, Action.RUN_STARTED, run, workflow=run.workflow)
     return run, True
@@ -74,6 +78,8 @@ def start_run(actor: AgentActor, new: NewRun) -> tuple[Run, bool]:
 def change_run(actor: AgentActor, run_id: UUID, version: int, changes: Mapping[str, Any]) -> Run:
     """`changes` may hold status, checkpoint, result, error and timeout_seconds."""
     run = transitions.locked_run(actor, run_id, version)
+    if changes != {"status": Run.Status.CANCELLED}:
+        access.require_purpose(actor, run)
     transitions.keep_for_hold(run, run, "checkpoint", "result", "last_error")
     if "timeout_seconds" in changes:
         run.timeout_at = timezone.now() + timedelta(seconds=changes["timeout_seconds"])

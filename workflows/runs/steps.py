@@ -37,6 +37,7 @@ def report_step(actor: AgentActor, run_id: UUID, version: int, report: StepRepor
     """The step and its checkpoint commit together, so whoever resumes finds both or neither."""
     name = code("name", report.name)
     run = transitions.locked_run(actor, run_id, version)
+    access.require_purpose(actor, run)
     transitions.require_unfinished(run)
     if run.status != Run.Status.RUNNING:
         transitions.move(actor, run, Run.Status.RUNNING)

@@ -136,6 +136,8 @@ def _locked_run(actor: AgentActor, new: NewCall) -> Run | None:
     if not run_id:
         return None
     run = transitions.locked_run(actor, run_id)
+    if new.outcome is None and not new.undoes:
+        access.require_purpose(actor, run)
     if new.subject is not None:
         person = find_subject(actor, new.subject)
         if person is None or person.id != run.subject_id:

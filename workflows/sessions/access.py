@@ -36,6 +36,14 @@ def access_session(actor: Actor, session_id: UUID) -> Session:
     return found(visible_sessions(actor).filter(id=session_id).first())
 
 
+def readable_session(actor: Actor, session_id: UUID) -> Session:
+    """After a no to its purpose, its agent can only end or clear it. The person still sees it."""
+    session = access_session(actor, session_id)
+    if isinstance(actor, AgentActor):
+        state_custody.require_purpose(session.subject_id, session.purpose)
+    return session
+
+
 def locked_session(actor: Actor, session_id: UUID) -> Session:
     """Return the session as it stands once other writers of its person have finished."""
     owners.lock(access_session(actor, session_id).subject_id)
@@ -43,6 +51,12 @@ def locked_session(actor: Actor, session_id: UUID) -> Session:
 
 
 def writable_session(actor: Actor, session_id: UUID) -> Session:
+    session = unended_session(actor, session_id)
+    state_custody.require_purpose(session.subject_id, session.purpose)
+    return session
+
+
+def unended_session(actor: Actor, session_id: UUID) -> Session:
     state_custody.lock_for_writing(access_session(actor, session_id).subject_id)
     session = access_session(actor, session_id)
     if session.ended_at:

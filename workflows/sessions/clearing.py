@@ -4,6 +4,7 @@ Each deletion is journalled, so no restore undoes it. It first hides the row, an
 hold the row stays, and retention removes it after the release.
 """
 
+from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
@@ -15,11 +16,13 @@ from governance.actors import Actor, PersonActor
 from governance.events import record
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
+from memories.models import Extraction
 from workflows import state_custody
 from workflows.models.sessions import Session, SessionValue, Turn
-from workflows.sessions import access
+from workflows.sessions import access, queries
 
 _CLEARED, _PART_REMOVED = "session.cleared", "session.part_removed"
+_ALL_CLEARED = "session.all_cleared"
 
 
 @action(Permission.STATE_WRITE)
@@ -33,6 +36,9 @@ def clear_own_sessions(actor: PersonActor) -> int:
     sessions = list(access.visible_sessions(actor))
     for session in sessions:
         _clear(actor, session)
+    now = timezone.now()
+    journal.write(_ALL_CLEARED, [actor.subject_id], at=now.isoformat())
+    queries.clear_all(actor.subject_id, now)
     return len(sessions)
 
 
@@ -54,12 +60,16 @@ def remove_part(part: Turn | SessionValue) -> None:
 
 
 def _clear(actor: Actor, session: Session) -> None:
-    journal.write(_CLEARED, [session.id])
+    by_person = isinstance(actor, PersonActor)
+    journal.write(_CLEARED, [session.id], by_person=by_person)
     record(actor, Action.SESSION_CLEARED, session, subject_id=session.subject_id, turns=session.turn_count)
-    _drop(session)
+    _drop(session, by_person)
 
 
-def _drop(session: Session) -> None:
+def _drop(session: Session, by_person: bool) -> None:
+    queries.clear_for(session)
+    if by_person:  # a host that clears a chat which it has just ended still wants it learned from
+        Extraction.objects.filter(id__in=[session.extraction_id], finished_at=None).delete()
     row = Session.objects.filter(id=session.id)
     row.update(kept_until=session.created_at, name_digest=None)
     row.exclude(state_custody.held()).delete()
@@ -80,7 +90,12 @@ def _drop_part(part: Turn | SessionValue) -> None:
 def _clear_again(entry: JournalEntry) -> None:
     if session := Session.objects.filter(id=entry.target_id).first():
         owners.lock(session.subject_id)
-        _drop(session)
+        _drop(session, entry.facts.get("by_person", False))
+
+
+@journal.replays(_ALL_CLEARED)
+def _clear_all_again(entry: JournalEntry) -> None:
+    queries.clear_all(entry.target_id, datetime.fromisoformat(entry.facts["at"]))
 
 
 @journal.replays(_PART_REMOVED)

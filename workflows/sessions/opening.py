@@ -47,9 +47,11 @@ def open_session(actor: Actor, opening: Opening) -> tuple[Session, bool]:
         named = access.visible_sessions(actor).filter(subject_id=subject_id, name_digest=digest)
         if session := named.filter(ended_at=None).first():
             _check_same(session, opening)
+            state_custody.require_purpose(subject_id, session.purpose)
             return session, False
         Session.objects.filter(subject_id=subject_id, name_digest=digest).update(name_digest=None)
 
+    state_custody.require_purpose(subject_id, purpose)
     session = Session(
         subject_id=subject_id,
         agent_id=agent_id,
@@ -85,7 +87,7 @@ def find_sessions(actor: Actor, subject: str | None, name: str | None) -> QueryS
 @action(Permission.STATE_WRITE)
 def end_session(actor: AgentActor, session_id: UUID, *, extract: bool = False) -> Session:
     """It takes no more turns, and can be read until it expires."""
-    session = access.writable_session(actor, session_id)
+    session = access.unended_session(actor, session_id)
     if extract and session.is_clean:
         raise Conflict(_("Nothing is learned from a clean session."), code="session_clean")
     if extract and (turns := _latest_words(session)):
@@ -122,5 +124,5 @@ def _latest_words(session: Session) -> list[requests.Turn]:
         room -= len(turn.content)
         if room < 0:
             break
-        turns.append(requests.Turn(turn.role, turn.content))
+        turns.append(requests.Turn(turn.role, turn.content, turn.said_at))
     return turns[::-1]

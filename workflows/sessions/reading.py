@@ -81,7 +81,7 @@ def history_of(actor: Actor, session: Session, strategy: Strategy, last: int) ->
 
 
 def _read(actor: Actor, session_id: UUID, part: str) -> Session:
-    session = access.access_session(actor, session_id)
+    session = access.readable_session(actor, session_id)
     if not isinstance(actor, PersonActor | StaffActor):  # `veil_for` records a look by staff
         record(actor, Action.SESSION_READ, session, subject_id=session.subject_id, part=part)
     return session

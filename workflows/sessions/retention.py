@@ -1,6 +1,7 @@
 """Removes the sessions that have expired. Readers compare the clock themselves, and do not wait for this."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
@@ -8,9 +9,11 @@ from governance import jobs, owners
 from governance.actors import SystemActor
 from governance.events import Happening, record_all
 from governance.models import Job
+from memories import retractions
+from memories.models import Tombstone
 from workflows import state_custody
 from workflows.models.sessions import Session, SessionValue, Turn
-from workflows.sessions import access
+from workflows.sessions import access, queries
 
 _BATCH = 20
 
@@ -33,6 +36,16 @@ def remove_expired(actor: SystemActor, job: Job) -> jobs.Progress:
     for parts in _removed_parts():
         parts.filter(subject_id=subject_id).delete()
     return jobs.Progress("removing", len(sessions), sum(r.count() for r in (_expired(), *_removed_parts())))
+
+
+def remove_leftovers() -> None:
+    """Remove what was kept only for the sake of a chat: fingerprints of deletions, and held queries."""
+    earlier = Session.objects.filter(subject_id=OuterRef("owner_id"), created_at__lt=OuterRef("created_at"))
+    old = Tombstone.objects.filter(
+        fingerprint__isnull=False, created_at__lte=timezone.now() - retractions.FINGERPRINT_LIFE
+    )
+    old.exclude(Exists(earlier.exclude(access.expired()))).update(fingerprint=None)
+    queries.remove_released()
 
 
 def _expired() -> QuerySet[Session]:

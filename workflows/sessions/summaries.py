@@ -17,7 +17,7 @@ from governance.purposes import all_purposes
 from memories import screening
 from memories.extraction import requests
 from workflows.models.sessions import Session, Turn
-from workflows.sessions import access, extracts
+from workflows.sessions import access, extracts, hindsight
 
 _LONGEST = 4000
 _MOST_SENT = 60_000  # characters
@@ -59,12 +59,16 @@ def summarise(actor: Actor, session: Session, turns: Sequence[Turn], keep: int) 
     uncovered = [turn for turn in older if turn.position > session.summary_through]
     # Asking a model on every turn would double the cost of a conversation, so its summary may lag.
     usable = session.summary is not None and session.summary_through <= older[-1].position
+    taken_back = hindsight.retractions_in(session, older)
+    usable = usable and all(each.at < (session.summarised_at or session.created_at) for each in taken_back)
     if not usable or len(uncovered) > (keep if endpoint else 0):
         earlier = session.summary if usable else None
-        text = endpoint and _ask(actor, session, endpoint, earlier, uncovered if usable else older)
+        older = hindsight.applied(taken_back, older)
+        unread = older[len(older) - len(uncovered) :] if usable else older
+        text = endpoint and _ask(actor, session, endpoint, earlier, unread)
         session.summary = text or extracts.extract(older, earlier or "")
         session.summary_model = endpoint.model if endpoint and text else ""
-        session.summary_through = older[-1].position
+        session.summary_through, session.summarised_at = older[-1].position, actor.started_at
         _keep(actor, session)
     covered = [turn for turn in older if turn.position <= session.summary_through]
     return Summary(
@@ -104,7 +108,7 @@ def _keep(actor: Actor, session: Session) -> None:
     """The lock is taken only now, so that a slow model holds up no writer."""
     current = access.locked_session(actor, session.id)
     if access.turns_of(current).filter(position=session.summary_through).exists():
-        session.save(update_fields=["summary", "summary_through", "summary_model"])
+        session.save(update_fields=["summary", "summary_through", "summarised_at", "summary_model"])
     made = Happening(
         Action.SESSION_SUMMARISED,
         session,

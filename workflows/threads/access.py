@@ -49,7 +49,14 @@ def visible_threads(actor: AgentActor, subject: str | None) -> QuerySet[Thread]:
 
 
 def find_thread(actor: AgentActor, named: ThreadName) -> Thread | None:
-    return only_one(visible_threads(actor, named.subject).filter(lookup=lookup(actor, named.name)))
+    thread = only_one(visible_threads(actor, named.subject).filter(lookup=lookup(actor, named.name)))
+    return thread and still_wanted(actor, thread)
+
+
+def still_wanted(actor: AgentActor, thread: Thread) -> Thread:
+    """After a no to its purpose, its agent can only delete it."""
+    state_custody.require_purpose(thread.subject_id, state_custody.purpose_of(actor, thread.purpose))
+    return thread
 
 
 def only_one(threads: QuerySet[Thread]) -> Thread | None:

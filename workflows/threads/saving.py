@@ -41,10 +41,13 @@ class Write:
 
 
 @action(Permission.STATE_WRITE)
-def save_checkpoint(actor: AgentActor, position: Position, parent: str | None, data: bytes) -> None:
+def save_checkpoint(
+    actor: AgentActor, position: Position, parent: str | None, data: bytes, purpose: str | None = None
+) -> None:
+    """`purpose` counts when this starts the thread."""
     _check(position, len(data))
     _check_id("parent", parent or position.checkpoint)
-    thread = _locked(actor, position.thread) or (None if parent else _start(actor, position.thread))
+    thread = _locked(actor, position.thread) or (None if parent else _start(actor, position.thread, purpose))
     if thread is None:
         raise _gone()
     checkpoint = ThreadCheckpoint(
@@ -94,19 +97,23 @@ def _locked(actor: AgentActor, named: ThreadName) -> Thread | None:
     threads = access.own_threads(actor, named.subject).filter(lookup=access.lookup(actor, named.name))
     if seen := access.only_one(threads):
         state_custody.lock_for_writing(seen.subject_id)
-        return threads.filter(id=seen.id).first()
+        thread = threads.filter(id=seen.id).first()
+        return thread and access.still_wanted(actor, thread)
     return None
 
 
-def _start(actor: AgentActor, named: ThreadName) -> Thread:
+def _start(actor: AgentActor, named: ThreadName, purpose: str | None) -> Thread:
     subject_id, lookup = state_custody.person_named(actor, named.subject), access.lookup(actor, named.name)
     state_custody.lock_for_writing(subject_id)
+    purpose = state_custody.chosen_purpose(actor, purpose)
+    state_custody.require_purpose(subject_id, purpose)
     namesakes = Thread.objects.filter(subject_id=subject_id, lookup=lookup)
     namesakes.filter(access.expired()).update(lookup=None)
     now = timezone.now()
     return namesakes.first() or Thread.objects.create(
         subject_id=subject_id,
         agent_id=actor.id,
+        purpose=purpose,
         name=named.name,
         lookup=lookup,
         active_at=now,

@@ -8,6 +8,7 @@ from memsteward_client.state_types import ListedRun, Run, RunStatus
 
 class RunDetails(TypedDict, total=False):
     subject: str | None  # the person whom it is for, and with whom it is erased
+    purpose: str | None  # the person's no to it stops the run; by default, as for a memory
     actor: str | None  # who asked; by default, the subject
     resource: str | None
     external_id: str | None  # your engine's id, such as Temporal's workflow id

@@ -21,7 +21,7 @@ class MemstewardSaver(BothClients, BaseCheckpointSaver[int]):
     """Keeps a graph's checkpoints, encrypted, as a person's own: they are exported and erased with them.
 
     The person is `subject`, if given; else `subject` or `user_id` in the run's `configurable`; else the
-    person whom the key is bound to.
+    person whom the key is bound to. Their no to `purpose`, by default the agent's usual one, stops a thread.
     """
 
     def __init__(
@@ -30,17 +30,18 @@ class MemstewardSaver(BothClients, BaseCheckpointSaver[int]):
         key: str,
         subject: str | None = None,
         *,
+        purpose: str | None = None,
         serde: SerializerProtocol | None = None,
         **options: Unpack[Options],
     ) -> None:
         BothClients.__init__(self, url, key, **options)
         BaseCheckpointSaver.__init__(self, serde=serde)
-        self._subject = subject
+        self._subject, self._purpose = subject, purpose
 
     @property
     def _threads(self) -> Threads:
         # LangGraph copies a saver to give it a stricter serializer.
-        return Threads(self.serde, self._subject)
+        return Threads(self.serde, self._subject, self._purpose)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._blocking.perform(self._threads.get(config))

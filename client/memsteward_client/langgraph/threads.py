@@ -44,6 +44,7 @@ class _Cursor:
 class Threads:
     serde: SerializerProtocol
     subject: str | None
+    purpose: str | None = None
 
     def get(self, config: RunnableConfig) -> Plan[CheckpointTuple | None]:
         query = {"namespace": _namespace(config), "checkpoint": get_checkpoint_id(config) or None, "limit": 1}
@@ -56,6 +57,7 @@ class Threads:
         thread, namespace = self._thread(config), _namespace(config)
         data = self._pack(checkpoint, self._pack(get_serializable_checkpoint_metadata(config, metadata)))
         body = given(thread=thread.name, subject=thread.subject, parent=get_checkpoint_id(config) or None)
+        body |= given(purpose=self.purpose)
         yield Request(
             "PUT",
             "threads/checkpoints",

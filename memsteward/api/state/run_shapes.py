@@ -21,6 +21,7 @@ def _timeout(help_text: str, **more: Any) -> Integer:
 class RunToStart(Object):
     workflow = String(help_text=f"The kind of task. {_TOKEN}")
     subject = String(**optional(help_text="The person whom it is for, and with whom it is erased"))
+    purpose = String(**optional(help_text="The person’s no to it stops the run. By default, as for a memory"))
     actor = String(
         **optional(help_text="Who asked, by your id of them or a staff email; by default `subject`")
     )

@@ -33,7 +33,7 @@ def _one(view: ApiView, session_id: UUID) -> Any:
 
 
 def _turns_at(view: ApiView, positions: list[int]) -> Any:
-    rows = access.turns_of(access.access_session(view.actor, view.kwargs["id"]))
+    rows = access.turns_of(access.readable_session(view.actor, view.kwargs["id"]))
     return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}, context=UNVEILED).data
 
 

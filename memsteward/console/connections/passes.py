@@ -38,6 +38,7 @@ _REASONS: dict[str, StrOrPromise] = {
     Concern.NO_PERSON: gettext_lazy("Names no person"),
     "no_text": gettext_lazy("No text"),
     "out_of_use": gettext_lazy("Expired or deleted there"),
+    "declined": gettext_lazy("Declined by its person"),
     "forgotten": gettext_lazy("Deleted or erased here"),
 }
 

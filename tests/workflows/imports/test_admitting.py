@@ -9,6 +9,7 @@ from django.utils import timezone
 from memories.models import Memory, Stage, Version
 from memories.recall import embedding
 from memories.recall.index import unit
+from tests.workflows.people.linking import merge
 from tests.world import SECRET, at_once, ok, work
 from workflows.imports.admitting import admit
 from workflows.imports.rows import Row
@@ -128,3 +129,12 @@ def test_texts_that_are_embedded_together_each_get_their_own_vector(settings, mo
         together, alone = embedding.embed_all(said), map(embedding.embed, said)
         cosines = [unit(a.vector) @ unit(b.vector) for a, b in zip(together, alone, strict=True)]
         assert np.min(cosines) > 0.97
+
+
+def test_what_was_imported_for_someone_is_known_after_they_are_merged(acme, clock):
+    admit(acme.system, rows("Likes jazz", subject="visitor"))
+    acme.agent.remember("Plays chess")
+    clock.shift(400 * 86_400)
+    work()
+    ok(merge(acme.compliance, "visitor", "alice"))
+    assert outcomes(acme, rows("Likes jazz") + rows("Likes jazz", subject="visitor")) == ["duplicate"] * 2

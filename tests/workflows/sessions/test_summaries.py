@@ -75,7 +75,9 @@ def test_the_admins_model_writes_it_now_and_then_and_its_failure_stops_nothing(a
     assert words(acme.portal().get("/portal/looks")).count("had the model tiny-1 read a conversation") == 2
 
     clean = opened(acme.agent, "One", "Two", "Three", clean=True)
-    ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": False}))
-    objected = opened(acme.agent, "One", "Two", "Three", purpose="billing")
-    assert {summarised(acme.agent, each)["summary"]["method"] for each in (clean, objected)} == {"extractive"}
+    ok(acme.admin.patch("/purposes/billing", {"basis": "consent"}))
+    unconsented = opened(acme.agent, "One", "Two", "Three", purpose="billing")
+    assert {summarised(acme.agent, each)["summary"]["method"] for each in (clean, unconsented)} == {
+        "extractive"
+    }
     assert len(model.requests) == 2

@@ -1,0 +1,40 @@
+"""Tells the person whether assistants get a memory, from the state that it and their choices are in."""
+
+from django.contrib import messages
+from django.utils.translation import gettext as _
+
+from governance.choices import choices_of
+from governance.purposes import all_purposes
+from memories.models import Memory
+from memories.vocabulary import Status
+from memsteward.portal.entry import PersonRequest
+
+
+def obstacle(memory: Memory) -> str:
+    """Return why no assistant gets this private memory, or nothing if they do."""
+    choices, purpose = choices_of(memory.owner_id), all_purposes()[memory.purpose]
+    reasons = [
+        (memory.has_expired, _("It has expired, so no assistant uses it.")),
+        (memory.is_quarantined, _("We are checking where it came from, and no assistant uses it meanwhile.")),
+        (memory.is_paused, _("It is paused, so no assistant uses it until you resume it.")),
+        (
+            memory.is_withheld,
+            _("A later change to it was lost, so no assistant uses it until you correct it."),
+        ),
+        (memory.is_superseded, _("Another memory was chosen over it, so no assistant uses it.")),
+        (memory.status != Status.ACTIVE, _("It waits for your answer, and no assistant uses it meanwhile.")),
+        (choices.recall_paused, _("You have paused all recall, so no assistant uses it for now.")),
+        (choices.stops_recall, _("Your data is restricted, so no assistant uses it for now.")),
+        (
+            not choices.cover(purpose, memory.shown.categories or ()),
+            _("No assistant uses it until you agree to its purpose, under Choices."),
+        ),
+    ]
+    return next((reason for applies, reason in reasons if applies), "")
+
+
+def report(request: PersonRequest, memory: Memory, done: str, if_in_use: str = "") -> None:
+    if reason := obstacle(memory):
+        messages.warning(request, f"{done} {reason}")
+    else:
+        messages.success(request, f"{done} {if_in_use}".strip())
