@@ -29,6 +29,12 @@ def normal_forms(text: str) -> dict[AliasType, str]:
     return {kind: form for kind, form in forms.items() if form}
 
 
+def sure_forms(text: str) -> dict[AliasType, str]:
+    """For an id whose kind no one has named. Digits with no country are as likely a customer's number."""
+    forms = normal_forms(text).items()
+    return {kind: form for kind, form in forms if kind != AliasType.PHONE or form.startswith("+")}
+
+
 def _phone_number(text: str) -> str | None:
     """A number without its country stays as bare digits, since a guessed country could be someone else's."""
     # Contact lists wrap a number in invisible marks of direction.

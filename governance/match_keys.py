@@ -30,6 +30,8 @@ _DATE = re.compile(
 )
 _DIGIT_GROUPS = re.compile(r"(?<![a-z\d_])\d++(?:[ ()./\-‐-―]{1,3}+\d++)*+")
 _REFERENCE = re.compile(r"(?<![a-z\d_-])[a-z\d_-]{5,40}+(?![a-z\d_-])")
+# Unicode does not take these apart, and people type the plain ones in their place.
+_PLAIN = str.maketrans(dict(zip("øłđðħı’ʼ‐‑", "olddhi''--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"})
 _NUMBERED = re.compile(r"[^\W\d]*0*(?P<number>\d{4,})")
 
 
@@ -37,14 +39,14 @@ def fold(text: str) -> str:
     """Drop case, accents and invisible marks."""
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    decomposed = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
     return "".join(each for each in decomposed if unicodedata.category(each) not in {"Mn", "Cf"})
 
 
 def of_text(text: str) -> set[str]:
     """Return a key for each email address, phone number and customer's or other reference number in it."""
     text = fold(text)
-    keys = {f"id:{_mailbox(address)}" for address in _addresses(text)}
+    keys = {f"id:{_mailbox(address)}" for address in addresses_in(text)}
     text = _DATE.sub(" ", text)
     for run in _DIGIT_GROUPS.findall(text):
         # Another number may follow the phone's, so it could end after any group.
@@ -57,8 +59,9 @@ def of_text(text: str) -> set[str]:
 
 def of_id(external_id: str) -> set[str]:
     """Return the keys to store for an id or alias."""
-    whole, addresses = _squeezed(fold(external_id)), _addresses(fold(external_id))
+    whole, addresses = _squeezed(fold(external_id)), addresses_in(fold(external_id))
     keys = {f"id:{whole}", *in_memories(external_id)}
+    keys |= {each for each in of_text(external_id) if each.startswith("phone:")}  # as in "sms:+4420…"
     keys |= {f"name:{_mailbox(address.partition('@')[0])}" for address in addresses}
     if numbered := _NUMBERED.fullmatch(whole):
         keys.add(f"number:{numbered['number']}")
@@ -71,7 +74,7 @@ def near(external_id: str) -> set[str]:
     "8841" may be "cust_8841", and "mara.quill" may be "mara.quill@example.com". But "order_8841" is not
     "cust_8841", and the same name at another domain is someone else.
     """
-    whole, addresses = _squeezed(fold(external_id)), _addresses(fold(external_id))
+    whole, addresses = _squeezed(fold(external_id)), addresses_in(fold(external_id))
     keys = {f"id:{whole}", f"name:{whole}", *in_memories(external_id)}
     keys |= {f"id:{_mailbox(address.partition('@')[0])}" for address in addresses}
     keys |= {f"id:{each}" for each in _slips(whole)}
@@ -82,7 +85,7 @@ def near(external_id: str) -> set[str]:
 
 def in_memories(external_id: str) -> set[str]:
     """Return the keys under which `of_text` would file this id. A plain name has none."""
-    if addresses := _addresses(fold(external_id)):
+    if addresses := addresses_in(fold(external_id)):
         return {f"id:{_mailbox(address)}" for address in addresses}
     whole, phone = _squeezed(fold(external_id)), normal_form(AliasType.PHONE, external_id)
     keys = {f"phone:{phone[-PHONE_DIGITS:]}"} if phone else set()
@@ -90,12 +93,16 @@ def in_memories(external_id: str) -> set[str]:
     return keys | {f"id:{whole}"} if is_one_word and _is_reference(whole) else keys
 
 
-def _addresses(folded: str) -> set[str]:
+def addresses_in(folded: str) -> set[str]:
     return {each for pattern in _EMAILS for each in pattern.findall(folded)} if "@" in folded else set()
 
 
+def untagged(address: str) -> str:
+    return re.sub(r"(?<=.)\+[^@]*", "", address)
+
+
 def _mailbox(address: str) -> str:
-    return _squeezed(re.sub(r"(?<=.)\+[^@]*", "", address))
+    return _squeezed(untagged(address))
 
 
 def _squeezed(folded: str) -> str:

@@ -65,7 +65,7 @@ def erased(request: HttpRequest, token: str) -> HttpResponse:
             "tenant": asked.tenant,
             "standing": progress.standing_of(asked.id),
             "signed_in": visit is not None and visit.subject_id == asked.subject_id,
-            "is_due": asked.runs_at is not None and asked.runs_at <= timezone.now(),
+            "is_due": asked.runs_at and asked.runs_at <= timezone.now() and not asked.awaits_match,
             "token": token,
             "contact": settings.current().contact,
             "complaint_route": settings.complaint_route(),

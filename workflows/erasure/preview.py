@@ -123,10 +123,9 @@ def stores() -> list[Store]:
 
 def person_in(request: PrivacyRequest) -> UUID | None:
     """Someone who was unknown when their request came may be remembered by now."""
-    if request.subject_id:
+    if request.subject_id or not request.stranger or request.has_started:
         return request.subject_id
-    system = SystemActor(tenant_id=request.tenant_id)
-    lookups = lookups_of(system, request.stranger) if request.stranger else [bytes(request.lookup)]
+    lookups = lookups_of(SystemActor(tenant_id=request.tenant_id), request.stranger)
     return bearers(lookups).values_list("id", flat=True).first()
 
 

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from governance import jobs
 from governance.models import Job
-from workflows.erasure import keeping, preview, running, signed, undecided
+from workflows.erasure import keeping, preview, running, signed, tally, undecided
 from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
 
@@ -75,6 +75,14 @@ class Standing:
     @property
     def receipt(self) -> dict[str, Any] | None:
         return signed.read(self.erasure.receipt) if self.erasure.receipt else None
+
+    @property
+    def found_nothing(self) -> bool:
+        """A portal link or an objection makes a person too, whose data may all be under another id."""
+        if self.erasure.subject_id is None:
+            return True
+        receipt = self.receipt if self.erasure.request.searched else None
+        return receipt is not None and not (receipt["retained"] or tally.has_content(receipt["erased"]))
 
 
 def standing_of(request_id: UUID) -> Standing | None:

@@ -35,6 +35,11 @@ def by_name(counts: Mapping[str, int]) -> dict[str, int]:
     return dict(named)
 
 
+def has_content(named: Mapping[str, int]) -> bool:
+    """Whether any of it was said by the person or remembered about them."""
+    return any(count for name, count in named.items() if name not in {"packages", "keys", "aliases", OTHER})
+
+
 def labelled(named: Mapping[str, int]) -> list[tuple[StrOrPromise, int]]:
     """Leave out what there is none of."""
     return [(label, named[name]) for name, label in _NAMES.values() if named.get(name)]

@@ -99,7 +99,7 @@ class PrivacyRequest(TenantRow):
     filed_by_id = models.UUIDField(null=True)
     subject_id = models.UUIDField(null=True)  # None for someone of whom nothing is known
     lookup = models.BinaryField()
-    given_lookup = models.BinaryField(null=True)  # of the id that it came under, if that is not their own
+    given_lookup = models.BinaryField(null=True)  # of the id that it came under, or of its normal form
     awaits_match = models.BooleanField(default=False)  # it has not started, and waits to learn who is meant
     searched = ArrayField(models.CharField(choices=Searched), default=list)
     # The id that it came under, if no one had it. It is kept while the request is open.

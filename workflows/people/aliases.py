@@ -1,5 +1,6 @@
 """Giving a person further ids, and taking them away."""
 
+from contextlib import suppress
 from uuid import UUID, uuid5
 
 from django.db.models import QuerySet
@@ -11,7 +12,7 @@ from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
-from governance.identifiers import normal_form, normal_forms
+from governance.identifiers import normal_form, sure_forms
 from governance.models import Alias, Subject
 from governance.models.base import found
 from governance.permissions import Permission
@@ -70,12 +71,18 @@ def add(actor: Actor, subject: Subject, kind: str, value: str) -> tuple[Alias, b
     return alias, True
 
 
+def add_spellings(actor: Actor, subject: Subject, external_id: str) -> bool:
+    """Let an address or number find them however it is written, unless one spelling is someone else's."""
+    for kind in sure_forms(subjects.clean_id(external_id)).keys() - {AliasType.ID}:
+        with suppress(Taken):
+            add(actor, subject, kind, external_id)
+            return True
+    return False
+
+
 def keep_former_id(actor: Actor, former: Subject, person: Subject) -> None:
     """Make a merged person's id an alias. Its own id follows from theirs, so a replay makes the same row."""
-    for kind, form in reversed(normal_forms(former.external_id).items()):
-        # Bare digits are as likely a customer's number as a phone's.
-        if kind == AliasType.PHONE and not form.startswith("+"):
-            continue
+    for kind, form in reversed(sure_forms(former.external_id).items()):
         alias = Alias(id=uuid5(former.id, "alias"), subject=person, type=kind, value=former.external_id)
         alias.lookup = subjects.lookup_of(actor, form, kind)
         is_free = not Alias.objects.filter(lookup=alias.lookup, ended=False).exists()

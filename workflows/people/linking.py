@@ -46,7 +46,7 @@ def merge(actor: Actor, subject: str, into: str, may_delete: int | None = None) 
     """Whoever has both ids afterwards is known by `into`. Doing it again changes nothing."""
     former, person = _both(actor, subject, into)
     person = person or aliases.person_named(actor, into, "into")
-    if former is None:
+    if former is None and not aliases.add_spellings(actor, person, subject):
         aliases.add(actor, person, AliasType.ID, subject)
     if former is None or former == person:
         return Merge(person, False, merging.Effect())

@@ -40,6 +40,13 @@ def requests_of(actor: Actor, external_id: str) -> QuerySet[PrivacyRequest]:
     return visible_requests(actor).filter(Q(lookup__in=[*lookups, *own]) | Q(given_lookup__in=lookups))
 
 
+def others_of(actor: Actor, request: PrivacyRequest) -> QuerySet[PrivacyRequest]:
+    """Return the other requests of its person, or under the id that it gave."""
+    lookups = [each for each in (request.lookup, request.given_lookup) if each]
+    theirs = Q(lookup__in=lookups) | Q(given_lookup__in=lookups)
+    return visible_requests(actor).filter(theirs).exclude(id=request.id)
+
+
 def locked(request_id: UUID) -> PrivacyRequest:
     """Lock the person, if they still exist, and then the request. Every change takes them in this order."""
     if subject := subject_of(found(PrivacyRequest.objects.filter(id=request_id).first())):

@@ -1,21 +1,19 @@
 """Accepting a request, which sets going whatever its type calls for."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import jobs, owners, subjects
 from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Invalid
-from governance.identifiers import normal_forms
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.purposes import all_purposes
-from governance.vocabulary import AliasType
 from memories import consent
 from workflows.connections import errands
 from workflows.erasure import starting
@@ -42,7 +40,7 @@ def go_on(actor: Actor, request: PrivacyRequest) -> None:
     if not matching.identify(actor, request):
         return
     lifecycle.matched(actor, request)
-    if needs_no_approval(request) and not identity.in_doubt(request):
+    if needs_no_approval(request):
         carry_out(actor, request)
 
 
@@ -106,8 +104,11 @@ def _approvers_needed(request: PrivacyRequest) -> int:
 
 
 def needs_no_approval(request: PrivacyRequest) -> bool:
+    if request.runs_at:
+        return request.runs_at <= timezone.now()
     from_an_agent = request.is_erasure and request.channel == PrivacyRequest.Channel.API
-    return from_an_agent and not settings.current().erasure_waits_for_staff
+    is_doubted = request.awaits_proof or identity.in_doubt(request)
+    return from_an_agent and not is_doubted and not settings.current().erasure_waits_for_staff
 
 
 def _expected(actor: Actor, request: PrivacyRequest) -> Subject:
@@ -116,10 +117,7 @@ def _expected(actor: Actor, request: PrivacyRequest) -> Subject:
     subject = subjects.ensure_subject(actor, external_id)
     request.nothing_held = True
     matching.attach(request, subject)
-    for kind in normal_forms(external_id).keys() - {AliasType.ID}:
-        # Other spellings then find them too, unless an officer has found that one is someone else's.
-        with suppress(aliases.Taken):
-            aliases.add(actor, subject, kind, external_id)
+    aliases.add_spellings(actor, subject, external_id)
     return subject
 
 

@@ -11,10 +11,8 @@ Searched = PrivacyRequest.Searched
 
 
 def for_no_one(request: PrivacyRequest) -> Iterator[str]:
-    if request.subject_id and not request.searched:
-        yield _("Your data had been erased by the time we came to this request.")
-        return
-    yield no_one()
+    is_known = request.subject_id and not request.nothing_held
+    yield _("We found no memories here under the id that this request gave.") if is_known else no_one()
     yield " ".join(what_was_searched(request))
     if request.type == PrivacyRequest.Type.ACCESS:
         yield from (f"{each.connection}: {each.sentence}" for each in errands.outcomes(request))

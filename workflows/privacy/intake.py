@@ -12,6 +12,7 @@ from governance import owners
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Conflict, Invalid
+from governance.identifiers import sure_forms
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
@@ -76,6 +77,10 @@ def name_person(
     given = None if external_id is None else lookup_of(actor, external_id)
     request.subject_id = subject.id if subject else None
     request.lookup = bytes(subject.lookup) if subject else found(given)
+    if subject is None:
+        # So that another spelling of their address finds the request, and is refused after an erasure.
+        kind, form = sure_forms(clean_id(found(external_id))).popitem()
+        given = lookup_of(actor, form, kind)
     request.given_lookup = None if given == request.lookup else given
     request.stranger = None if subject else clean_id(external_id or "")
 

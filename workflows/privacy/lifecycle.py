@@ -89,10 +89,20 @@ def matched(actor: Actor, request: PrivacyRequest) -> None:
 
 def complete(actor: Actor, request: PrivacyRequest, answer: str = "") -> None:
     move(actor, request, Status.COMPLETED, answer)
-    if request.is_erasure:
-        not_a_successor = Q(subject_id=request.subject_id) | Q(subject_id=None)
-        for each in PrivacyRequest.objects.filter(not_a_successor, lookup=request.lookup):
-            _forget_stranger(each)
+    if request.is_erasure and request.subject_id:
+        _overtake_others(actor, request)
+
+
+def _overtake_others(actor: Actor, erasure: PrivacyRequest) -> None:
+    """The erased person's other requests forget them. One that came after the erasure keeps its id."""
+    theirs = Q(subject_id=erasure.subject_id) | Q(subject_id=None, created_at__lt=erasure.created_at)
+    others = PrivacyRequest.objects.filter(theirs, lookup=erasure.lookup)
+    others.filter(PrivacyRequest.OPEN).exclude(type=erasure.type).update(subject_id=erasure.subject_id)
+    for each in others:
+        _forget_stranger(each)
+        if each.is_open and each.has_started and not each.is_erasure:
+            each.nothing_held = True
+            move(actor, each, Status.COMPLETED)
 
 
 def _forget_stranger(request: PrivacyRequest) -> None:

@@ -18,12 +18,12 @@ from workflows.privacy.access import subject_of
 Searched, Type = PrivacyRequest.Searched, PrivacyRequest.Type
 
 MAX_LISTED = 100
+# What a hold keeps of an erased person is still theirs to see, and to have erased.
+_OUTLAST_AN_ERASURE = {Type.ACCESS, Type.ERASURE}
 
 
 def identify(actor: Actor, request: PrivacyRequest) -> bool:
     """Look for the request's person as things stand now. Return False if it has to wait."""
-    if request.channel == PrivacyRequest.Channel.PORTAL:
-        return True  # the host has said who they are
     subject = subject_of(request) or _arrived_since(actor, request)
     asked_for = request.stranger or (subject.external_id if subject else None)
     if asked_for is None:
@@ -43,6 +43,8 @@ def identify(actor: Actor, request: PrivacyRequest) -> bool:
         request.searched = [each for each in done if done[each]]
         request.save()
     others = Subject.objects.filter(id__in=found)
+    if request.type not in _OUTLAST_AN_ERASURE:
+        others = others.filter(erased_at=None)
     if subject and found:
         others = others.exclude(id=subject.id).exclude(
             id__in=subjects.selves(subject.id), erased_at__isnull=False
@@ -92,8 +94,7 @@ def _arrived_since(actor: Actor, request: PrivacyRequest) -> Subject | None:
     if request.subject_id or not request.stranger:
         return None
     subject = subjects.find_subject(actor, request.stranger)
-    if subject is None and request.type in {Type.ACCESS, Type.ERASURE}:
-        # What a hold keeps of an erased person is still theirs to see.
+    if subject is None and request.type in _OUTLAST_AN_ERASURE:
         subject = subjects.bearers(subjects.lookups_of(actor, request.stranger)).first()
     if subject:
         attach(request, subject)

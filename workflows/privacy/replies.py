@@ -7,9 +7,10 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from memories import held
-from workflows.erasure import links
+from workflows.erasure import links, progress
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import corrections, findings, identity, restriction, settings
+from workflows.privacy.access import subject_of
 from workflows.privacy.lifecycle import Kind, Status
 from workflows.privacy.packages import storage
 from workflows.privacy.standing import standing
@@ -44,7 +45,7 @@ def letter(request: PrivacyRequest) -> str:
 def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
     now = standing(request)
     if request.is_erasure and request.has_started:
-        yield _("We have begun to erase your data, and no assistant can use it. It is not all gone yet.")
+        yield _while_erasing(request)
         yield _("You can follow it here: %s") % links.url_of(request.id)
     elif now.is_paused:
         yield _("We have your request. The time for our answer stands still until we hear from you.")
@@ -58,17 +59,28 @@ def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]
         yield _("We need to know more: %s") % words.get(Kind.ASKED, "")
 
 
+def _while_erasing(request: PrivacyRequest) -> str:
+    if request.subject_id is None:
+        return " ".join([findings.no_one(), _("We have not finished our checks yet.")])
+    return _("We have begun to erase your data, and give it to no assistant. It is not all gone yet.")
+
+
 def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
-    if request.subject_id is None or request.nothing_held:
+    if request.nothing_held and request.subject_id and subject_of(request) is None:
+        yield _("Your data has been erased, so nothing is left that this request could apply to.")
+        return
+    erasure = progress.standing_of(request.id) if request.is_erasure else None
+    found_nothing = erasure.found_nothing if erasure else request.subject_id is None or request.nothing_held
+    if found_nothing:
         yield from findings.for_no_one(request)
     if request.type == Type.RESTRICTION and request.subject_id:
         yield _restriction(request, words)
     elif request.type == Type.OBJECTION and request.subject_id:
         yield _objection(request)
-    elif request.is_erasure and request.subject_id is None:
+    elif request.is_erasure and found_nothing:
         yield _("Your receipt says where we looked, and what each of our other systems answered.")
         yield links.url_of(request.id)
-    elif request.subject_id is None or request.nothing_held:
+    elif found_nothing:
         return
     elif request.type == Type.CORRECTION:
         yield _("We have dealt with your correction.")
@@ -94,6 +106,8 @@ def _still_kept(request: PrivacyRequest) -> str:
 
 
 def _objection(request: PrivacyRequest) -> str:
+    if subject_of(request) is None:
+        return _("This objection ended when your data was erased.")
     if request.nothing_held:
         return _("We have kept your objection. If an assistant meets you under this id, it applies at once.")
     return _("We have stopped using your data for what you objected to, and deleted those memories.")

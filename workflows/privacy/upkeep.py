@@ -27,14 +27,10 @@ def anything_due() -> bool:
 @jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
 def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
     """One person to a batch, since each takes a lock. They may have acted while this waited for it."""
-    if erasure := _erasures().order_by("runs_at").first():
-        erasure = locked(erasure.id)
-        if erasure.runs_at:
-            approval.carry_out(actor, erasure)
-    elif unmatched := matching.ready_to_go_on().first():
-        unmatched = locked(unmatched.id)
-        if unmatched.awaits_match:
-            approval.go_on(actor, unmatched)
+    if ready := _erasures().order_by("runs_at").first() or matching.ready_to_go_on().first():
+        ready = locked(ready.id)
+        if ready.runs_at or ready.awaits_match:
+            approval.go_on(actor, ready)
     elif restricting := restriction.due_to_lift().first():
         restricting = locked(restricting.id)
         if restriction.due_to_lift().filter(id=restricting.id).exists():
@@ -50,7 +46,7 @@ def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
 
 
 def _erasures() -> QuerySet[PrivacyRequest]:
-    return PrivacyRequest.objects.filter(PrivacyRequest.OPEN, runs_at__lte=timezone.now())
+    return PrivacyRequest.objects.filter(PrivacyRequest.OPEN, runs_at__lte=timezone.now(), awaits_match=False)
 
 
 def old_records() -> QuerySet[PrivacyRequest]:

@@ -61,8 +61,12 @@ def dismiss_rest(request: StaffRequest, id: UUID) -> HttpResponse:
 def _decided(request: StaffRequest, decided: PrivacyRequest) -> HttpResponse:
     if decided.awaits_match:
         messages.success(request, _("That is recorded. The request still waits."))
+    elif not decided.is_open:
+        messages.info(request, _("The request is closed."))
     elif decided.has_started:
         messages.success(request, _("That is recorded, and the request has started."))
+    elif decided.runs_at:
+        messages.success(request, _("That is recorded. The erasure starts by itself."))
     else:
         messages.success(request, _("That is recorded. The request now waits for approval."))
     return redirect("console:request", decided.id)

@@ -34,7 +34,7 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
     job = gathering.latest_job(id)
     actor, shown = request.actor, access.access_request(request.actor, id)
     names = Names(actor, [shown.subject_id])
-    others = access.visible_requests(actor).filter(lookup=shown.lookup).exclude(id=id)
+    others = access.others_of(actor, shown)
     context = {
         "shown": shown,
         "person": register.names([shown])[id],

@@ -83,7 +83,7 @@ def test_after_an_erasure_the_register_names_no_one_and_still_finds_their_reques
     assert "zelda" not in (str([desk.read(each) for each in requests]) + register).lower()
     assert {each["id"] for each in desk.api.results("/privacy-requests", subject="zelda")} == set(requests)
     console = acme.console("compliance")
-    assert words(console.post("/console/requests", {"query": "zelda"})).count("An erased person") == 3
+    assert words(console.post("/console/requests", {"query": "zelda"})).count("An erased person") == 4
     assert desk.read(erasure)["receipt"]["url"] in words(console.get(f"/console/requests/{erasure}"))
 
     desk.do(unanswered, "approve")

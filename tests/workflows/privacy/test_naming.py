@@ -16,6 +16,10 @@ from workflows.privacy.mentions import BLACKED_OUT, black_out
         ("u-1", "Has u-1 as a colleague", False),
         ("user-12", "Works with user-123", False),
         ("太郎", "上司は太郎です", True),
+        ("山田 太郎", "上司は山田太郎です", True),
+        ("山田太郎", "上司は山田　太郎です", True),
+        ("Lena Sample", "Follows @LenaSample", True),
+        ("Sean O'Brien", "Sits with Seán O’Brien", True),
         ("alice", "上司はAliceです", True),
         ("a+b(c)@example.com", "Write to a+b(c)@example.com", True),
     ],
@@ -28,6 +32,8 @@ def test_what_counts_as_a_mention(name, text, mentioned):
 def test_names_are_learned_from_an_address_and_from_what_the_person_said():
     assert naming.names_in_id("lena.sample@example.com") == ["lena.sample@example.com", "lena.sample"]
     assert naming.names_in_id("info@example.com") == ["info@example.com"]
+    for given in "lena.sample+shop@example.com", "Lena <Lena.Sample@example.com>":
+        assert naming.names_in_id(given) == [given, "lena.sample@example.com", "lena.sample"]
     said = [
         Content("My name is Alice Liddell and I like tea"),
         Content("Prefers to be called Ali"),
