@@ -18,7 +18,7 @@ from governance.naming import slug_from
 from governance.permissions import Role
 from governance.purposes import FIRST_PURPOSE, create_purpose
 from governance.staff import Duties, add_staff
-from governance.tenancy import INSTALLATION_ID, in_tenant
+from governance.tenancy import INSTALLATION_ID, INSTALLATION_SLUG, in_tenant
 from governance.tenants import create_tenant, organisations
 
 LIFETIME = timedelta(hours=24)
@@ -66,7 +66,8 @@ def set_up(link: AccountLink, organisation: str, admin: User, duties: Duties) ->
     if organisations().exists():
         raise NotFound
     _spend(link)
-    tenant = create_tenant(slug_from(organisation), organisation)
+    taken = {INSTALLATION_SLUG, *Tenant.objects.values_list("slug", flat=True)}
+    tenant = create_tenant(slug_from(organisation, taken), organisation)
     admin.vouched_for = True
     admin.save()
     create_purpose(SystemActor(tenant_id=tenant.id), FIRST_PURPOSE)

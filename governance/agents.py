@@ -16,7 +16,7 @@ from governance.events import record
 from governance.locks import lock_setup
 from governance.models import Agent, Application, Purpose
 from governance.models.base import found
-from governance.naming import check_slug, name_for
+from governance.naming import check_slug, name_for, new_slug
 from governance.permissions import AGENT_PERMISSIONS, Permission
 from governance.purposes import purpose_for
 from governance.safeguards import asking
@@ -59,6 +59,12 @@ def visible_agents(actor: Actor) -> QuerySet[Agent]:
 
 def access_agent(actor: Actor, slug: str) -> Agent:
     return found(visible_agents(actor).filter(slug=slug).first())
+
+
+def slug_for(name: str, application: str) -> str:
+    """An application of its own gets the agent's slug, which must not put it into an existing one."""
+    in_use = () if application else Application.objects.values_list("slug", flat=True)
+    return new_slug(name, Agent.objects, in_use)
 
 
 @action(Permission.SETUP_WRITE)

@@ -18,7 +18,7 @@ from governance.changes import assign
 from governance.errors import Forbidden
 from governance.locks import lock_setup
 from governance.models import Invitation, Staff, User
-from governance.naming import MAX_NAME
+from governance.naming import MAX_NAME, is_printable
 from governance.permissions import Permission
 
 
@@ -85,6 +85,6 @@ def _appoint(actor: SystemActor, identity: Identity, former: Staff | None) -> St
 
 
 def _account(identity: Identity) -> User:
-    name = "".join(filter(str.isprintable, identity.name))[:MAX_NAME]
+    name = "".join(filter(is_printable, " ".join(identity.name.split())))[:MAX_NAME]
     defaults = {"name": name, "password": make_password(None)}
     return User.objects.get_or_create(email=staff.clean_email(identity.email or ""), defaults=defaults)[0]

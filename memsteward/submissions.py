@@ -1,8 +1,8 @@
 """Carries out each submission of a form once. A double tap or a reload gets the first one's answer.
 
 Django masks the CSRF token afresh for every page that it renders. So token, address and fields together
-identify a submission, and no template or view has to take part. A submission that failed or changed nothing
-is not remembered, and runs again.
+identify a submission, and no template or view has to take part. One that is refused, fails or only shows a
+preview is not remembered, and runs again.
 """
 
 import hashlib
@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib import messages
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import Resolver404, resolve, reverse
@@ -147,9 +146,8 @@ def _had_effect(request: HttpRequest, response: HttpResponse) -> bool:
         return False  # a preview, or a form with its errors
     onward = urlsplit(response["Location"])
     sign_in_pages = reverse("account_login"), reverse("account_reauthenticate")
-    if onward.netloc or (onward.path in sign_in_pages and onward.query):
-        return False  # they have to sign in first, here or at their provider
-    return {message.level for message in messages.get_messages(request)} != {messages.ERROR}
+    has_to_sign_in = onward.netloc or (onward.path in sign_in_pages and onward.query)
+    return not has_to_sign_in
 
 
 def _targets(request: HttpRequest, response: HttpResponse) -> list[UUID]:

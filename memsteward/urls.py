@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from memsteward.compat.mcp.view import Mcp
@@ -6,6 +6,10 @@ from memsteward.operations import health, metrics
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="console:overview"), name="home"),
+    # As people type them, or a chat program cuts them.
+    path("console", RedirectView.as_view(pattern_name="console:overview"), name="to_console"),
+    path("portal", RedirectView.as_view(pattern_name="portal:memories"), name="to_portal"),
+    re_path("^accounts/?$", RedirectView.as_view(pattern_name="console:account"), name="to_account"),
     path("healthz", health.alive, name="alive"),
     path("metrics", metrics.metrics, name="metrics"),
     path("readyz", health.ready, name="ready"),

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from governance import agents, api_keys, trail
 from governance.agents import AgentSpec
 from governance.models import Purpose
-from governance.naming import MAX_NAME, slug_from
+from governance.naming import MAX_NAME
 from governance.permissions import AGENT_PERMISSIONS, Permission
 from governance.safeguards import asking
 from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
@@ -92,7 +92,8 @@ def register(request: StaffRequest) -> HttpResponse:
     form.offer("purposes", purposes)
     if form.is_valid():
         with form.showing_refusals():
-            spec = AgentSpec(slug=slug_from(form.cleaned_data["name"]), **form.cleaned_data)
+            slug = agents.slug_for(form.cleaned_data["name"], form.cleaned_data["application"])
+            spec = AgentSpec(slug=slug, **form.cleaned_data)
             registered = agents.register_agent(request.actor, spec)
             return keys.show(request, api_keys.create_agent_key(request.actor, registered.slug))
     return render_form(

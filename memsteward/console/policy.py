@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from governance import model_endpoints, policy, policy_versions, purposes, tenants
 from governance.models import Purpose
-from governance.naming import MAX_NAME, slug_from
+from governance.naming import MAX_NAME, new_slug
 from governance.permissions import Permission
 from governance.purposes import PurposeSpec
 from governance.vocabulary import Basis
@@ -80,7 +80,9 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
             save = purposes.update_purpose if existing else purposes.create_purpose
             save(
                 request.actor,
-                PurposeSpec(slug=slug or slug_from(form.cleaned_data["name"]), **form.cleaned_data),
+                PurposeSpec(
+                    slug=slug or new_slug(form.cleaned_data["name"], Purpose.objects), **form.cleaned_data
+                ),
             )
             is_cut = existing and form.cleaned_data["retention_days"] < existing.retention_days
             messages.success(

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import invitations, staff, teams
-from governance.naming import MAX_NAME, slug_from
+from governance.models import Team
+from governance.naming import MAX_NAME, new_slug
 from governance.permissions import Permission
 from governance.subjects import MAX_EXTERNAL_ID
 from memories import counts
@@ -78,7 +79,8 @@ def save_team(request: StaffRequest, slug: str | None = None) -> HttpResponse:
         name = form.cleaned_data["name"]
         with form.showing_refusals():
             save = teams.rename_team if existing else teams.create_team
-            return redirect("console:team", save(request.actor, slug or slug_from(name), name).slug)
+            saved = save(request.actor, slug or new_slug(name, Team.objects), name)
+            return redirect("console:team", saved.slug)
     title = _("Rename %s") % existing.name if existing else _("Create a team")
     return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
 

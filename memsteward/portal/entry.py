@@ -5,14 +5,18 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from governance import portal_links
 from governance.actors import PersonActor
-from governance.models import Subject, Tenant
+from governance.models import PortalLink, Subject, Tenant
+from governance.tenancy import in_tenant
+from memories.recall import traces
 from memsteward import submissions
 from memsteward.pages import FORM, GET, POST, reloading, serve
 
@@ -57,7 +61,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
     visit = portal_links.redeem(link) if link else None
     if link is None or visit is None:
         return render(request, "portal/closed.html", {"spent": True}, status=410)
-    response = redirect("portal:trace", link.trace_id) if link.trace_id else redirect("portal:memories")
+    response = _landing(request, link)
     response.set_cookie(
         COOKIE,
         visit,
@@ -67,6 +71,15 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
         secure=settings.SESSION_COOKIE_SECURE,
     )
     return response
+
+
+def _landing(request: HttpRequest, link: PortalLink) -> HttpResponse:
+    if link.trace_id:
+        with in_tenant(link.tenant_id):
+            if traces.visible_traces(portal_links.person_actor(link)).filter(id=link.trace_id).exists():
+                return redirect("portal:trace", link.trace_id)
+        messages.warning(request, _("We have no record of that answer. These are your memories."))
+    return redirect("portal:memories")
 
 
 @person_page(POST)

@@ -7,6 +7,7 @@ from audit.vocabulary import Action, ActorType
 from governance import trail
 from governance.models import Purpose
 from memories.recall import traces
+from memories.vocabulary import Status
 from memsteward import knowledge_pages
 from memsteward.paging import page_of
 from memsteward.portal import staff_looks
@@ -51,6 +52,7 @@ def trace(request: PersonRequest, id: UUID) -> HttpResponse:
     explanation = traces.explain(request.actor, id)
     context = {
         "explanation": explanation,
+        "with_a_page": [Status.ACTIVE, Status.SUPERSEDED],
         "agent": agents().get(explanation.trace.agent_id),
         "purpose": Purpose.objects.get(slug=explanation.trace.purpose),
     }

@@ -22,7 +22,7 @@ from governance.events import Happening, record, record_all
 from governance.fields import records_key
 from governance.locks import lock_setup
 from governance.models.base import found
-from governance.naming import MAX_NAME
+from governance.naming import MAX_NAME, is_printable
 from governance.outbound import Unreachable
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
@@ -152,7 +152,7 @@ def _sample(kind: Kind, store: Store) -> Trial:
 
 def _save(connection: Connection, name: str) -> None:
     connection.name = " ".join(name.split())
-    if not 0 < len(connection.name) <= MAX_NAME or not connection.name.isprintable():
+    if not 0 < len(connection.name) <= MAX_NAME or not is_printable(connection.name):
         raise Invalid("name", _("Use 1 to %d characters.") % MAX_NAME)
     if Connection.objects.filter(name=connection.name).exclude(id=connection.id).exists():
         raise Invalid("name", _("Another connection has this name already."), code="taken")

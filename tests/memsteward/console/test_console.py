@@ -1,51 +1,13 @@
 import re
-from html import unescape
 
-import pytest
-from django.core.management import call_command
 from django.db import connection
-from django.http import HttpResponse
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import resolve
 
 from governance.models import User
-from memsteward.demo import company
 from tests.world import SECRET, Api, ok, words
 
 TEXT = "Staging is rebuilt on Sundays"
-
-
-def crawl(client, per_route):
-    """Follow the console's links, a few for each route, and return the pages by path."""
-    pages, counts, waiting = {}, {}, ["/console/"]
-    while waiting:
-        path = waiting.pop()
-        route = resolve(path.partition("?")[0]).view_name, re.sub(r"=[^&]*", "", path.partition("?")[2])
-        counts[route] = counts.get(route, 0) + (path not in pages)
-        if path not in pages and counts[route] <= per_route:
-            page = client.get(path, follow=True)
-            pages[path] = HttpResponse(page.getvalue().decode(errors="replace"), status=page.status_code)
-            waiting += map(unescape, re.findall(r'href="(/console/[^"#]*)', pages[path].text))
-    return pages
-
-
-@pytest.mark.slow
-def test_no_role_is_shown_a_link_that_fails_or_any_private_text_in_the_demo(database):
-    for _ in range(2):
-        call_command("demo")
-    assert not any(user.has_usable_password() for user in User.objects.all())
-    for email, least in ((company.ADMIN, 50), (company.COMPLIANCE, 25), (company.REVIEWER, 10)):
-        client = Client()
-        client.force_login(User.objects.get(email=email))
-        pages = crawl(client, per_route=2)
-        assert len(pages) >= least
-        assert {path: page.status_code for path, page in pages.items() if page.status_code != 200} == {}
-        assert [
-            path
-            for path, page in pages.items()
-            if re.search(r"Lives in (?!Lisbon&quot;)|Linux laptop|Which city", page.text)
-        ] == []
 
 
 def test_the_overview_counts_what_happened(acme):

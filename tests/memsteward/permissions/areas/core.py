@@ -267,6 +267,9 @@ PORTAL = {
 # What a visitor with no credentials gets. A link's own token is its credential, so these get a wrong one.
 OPEN = {
     "home": 302,
+    "to_console": 302,
+    "to_portal": 302,
+    "to_account": 302,
     "alive": 200,
     "ready": 200,
     "metrics": 404,
