@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from governance import match_keys
 from governance.errors import Invalid
 from governance.fields import EncryptedField
+from memories import namespaces
 
 MAX_TEXT = 8000
 MAX_KEY = 256
@@ -46,10 +47,10 @@ class Content:
         return keeps and is_more and self.gist() == earlier.gist()
 
     def match_keys(self) -> set[str]:
-        """Of the addresses and numbers anywhere in it."""
+        """Of the addresses and numbers anywhere in it, and of a LangGraph item's labels."""
         data = [part for part in (self.key, self.value, self.tags, self.metadata, self.source_ref) if part]
         rest = json.dumps(data, ensure_ascii=False).replace("\\n", " ") if data else ""
-        return match_keys.of_text(f"{self.text}\n{rest}")
+        return match_keys.of_text(f"{self.text}\n{rest}") | namespaces.match_keys(self.key)
 
     def check(self) -> None:
         if all(unicodedata.category(character)[0] in "CZ" for character in self.text):

@@ -42,7 +42,7 @@ class Handler(BaseHTTPRequestHandler):
         call = Call(self.command, url.path, parse_qs(url.query), self.headers, raw)
         self.server.calls.append(call)
         reply = self.server.outage or self.server.respond(call)
-        body = json.dumps({} if isinstance(reply, int) else reply).encode()
+        body = b"OK" if isinstance(reply, int) else json.dumps(reply).encode()
         self.send_response(reply if isinstance(reply, int) else 200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

@@ -13,6 +13,7 @@ _REGISTERING = [
     "evidence.verification",
     "holds.releasing",
     "imports.retention",
+    "misfiled.refiling",
     "notices",
     "people.linking",
     "privacy.packages.downloads",

@@ -82,6 +82,7 @@ urlpatterns = [
     path("reviews/<uuid:id>/reject", reviews.Reject.as_view(), name="reject"),
     path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
     path("", include("memsteward.api.linking")),
+    path("", include("memsteward.api.misfiled")),
     path("", include("memsteward.api.privacy")),
     path("", include("memsteward.api.audit")),
     path("", include("memsteward.api.erasure")),

@@ -60,6 +60,7 @@ urlpatterns = [
     path("incidents/<uuid:id>/all/<slug:decision>", incidents.decide, name="decide_items"),
     path("incidents/<uuid:id>/<uuid:item>/<slug:decision>", incidents.decide, name="decide_item"),
     path("", include("memsteward.console.linking")),
+    path("", include("memsteward.console.misfiled")),
     path("", include("memsteward.console.privacy")),
     path("", include("memsteward.console.audit")),
     path("", include("memsteward.console.evidence")),

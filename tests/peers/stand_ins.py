@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections import defaultdict
+from urllib.parse import unquote
 
 from qdrant_client import QdrantClient, models
 
@@ -33,8 +34,9 @@ class Qdrant:
 class Pinecone:
     """A serverless index's data plane. As there, a deletion shows only after a while: see `settle`."""
 
-    def __init__(self):
-        self.namespaces, self._doomed = defaultdict(dict), []
+    def __init__(self, of_documents=False):
+        self.namespaces, self._doomed, self.dropped = defaultdict(dict), [], []
+        self.of_documents = of_documents
 
     def settle(self):
         for namespace, name in self._doomed:
@@ -46,7 +48,16 @@ class Pinecone:
         asked = {name: call.one(name) for name in call.query} | call.body
         namespace = asked.get("namespace") or "__default__"
         records = self.namespaces[namespace]
-        matching = [name for name, each in records.items() if _matches(each["metadata"], asked.get("filter"))]
+        matching = [
+            name for name, each in records.items() if _matches(each.get("metadata", {}), asked.get("filter"))
+        ]
+        if call.method == "DELETE":
+            self.dropped.append(unquote(call.path.removeprefix("/namespaces/")))
+            return {}
+        if self.of_documents != ("/documents/" in call.path) and call.path != "/namespaces":
+            return 400
+        if self.of_documents and call.path != "/namespaces":
+            return self._documents(*map(unquote, call.path.split("/")[2::2]), call.body)
         match call.path:
             case "/vectors/upsert":
                 records.update({each["id"]: each for each in asked["vectors"]})
@@ -68,10 +79,27 @@ class Pinecone:
             case "/vectors/fetch_by_metadata":
                 names, more = _page(matching, asked)
                 return {"vectors": {name: records[name] for name in names}, "namespace": namespace, **more}
-            case "/vectors/delete" if asked.get("deleteAll") or asked.get("filter"):
-                self._doomed += [(namespace, name) for name in matching]
+            case "/vectors/delete" if asked.keys() & {"deleteAll", "filter", "ids"}:
+                self._doomed += [(namespace, name) for name in asked.get("ids", matching)]
                 return {} if records else 404
         return 400
+
+    def _documents(self, namespace, verb, body):
+        records = self.namespaces[namespace]
+        matching = body.get("ids") or [
+            name for name, each in records.items() if _matches(each, body.get("filter"))
+        ]
+        names, more = _page(matching, body | {"paginationToken": body.get("pagination_token", 0)})
+        match verb:
+            case "upsert":
+                records.update({each["_id"]: each for each in body["documents"]})
+                return {"upserted_count": len(body["documents"])}
+            case "list":
+                return {"documents": [{"_id": name} for name in names], "namespace": namespace, **more}
+            case "fetch":
+                return {"documents": {name: records[name] for name in names}, "namespace": namespace, **more}
+        self._doomed += [(namespace, name) for name in matching]
+        return {}
 
 
 def _matches(metadata, wanted):
@@ -90,7 +118,7 @@ class Mem0:
     """The hosted platform's calls for adding, listing and deleting by user."""
 
     def __init__(self):
-        self.memories = []
+        self.memories, self.profiles = [], {}
 
     def __call__(self, call):
         if call.headers["Authorization"] != f"Token {KEY}":
@@ -99,15 +127,18 @@ class Mem0:
             case "GET", "/v1/ping/":
                 return {"status": "ok", "org_id": "o", "project_id": "p", "user_email": "ada@example.com"}
             case "POST", "/v3/memories/add/":
-                fields = {name: call.body.get(name) for name in ("user_id", "agent_id", "metadata")}
+                fields = {name: call.body.get(name) for name in ("user_id", "agent_id", "run_id", "metadata")}
                 text, at = call.body["messages"][0]["content"], "2026-03-01T09:00:00-08:00"
                 self.memories.append({"id": str(uuid.uuid4()), "memory": text, "created_at": at, **fields})
                 return {"status": "SUCCEEDED", "results": []}
             case "POST", "/v3/memories/":
+                ((field, wanted),) = call.body["filters"].items()
                 theirs = [
                     each
                     for each in self.memories
-                    if call.body["filters"]["user_id"] in {"*", each["user_id"]}
+                    if each[field]
+                    and wanted in {"*", each[field]}
+                    and (call.body.get("include_merged") or not each.get("merged"))
                 ]
                 size = int(call.one("page_size"))
                 end = int(call.one("page")) * size
@@ -121,4 +152,12 @@ class Mem0:
             case "DELETE", "/v1/memories/":
                 self.memories = [each for each in self.memories if each["user_id"] != call.one("user_id")]
                 return {"message": "Delete in progress"}
+        match call.method, call.path.strip("/").split("/"):
+            case "DELETE", ["v1", "memories", id]:
+                self.memories = [each for each in self.memories if each["id"] != id]
+                return {"message": "Deleted"}
+            case "GET", ["v2", "entities", "user", name, "profile"] if name in self.profiles:
+                return {"profile": self.profiles[name], "status": "succeeded"}
+            case "DELETE", ["v2", "entities", "user", name] if self.profiles.pop(name, None):
+                return {"message": "Deleted"}
         return 404

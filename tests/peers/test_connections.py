@@ -1,7 +1,10 @@
 """Each store is filled by its own package, governed through a connection, and checked by that package."""
 
+import uuid
+
 import psycopg
 import pytest
+from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.store.postgres import PostgresStore
 from mem0 import Memory, MemoryClient
 from pinecone import Pinecone
@@ -22,7 +25,8 @@ from tests.outside import (
 )
 from tests.peers import stand_ins
 from tests.peers.stand_ins import KEY
-from tests.world import ok
+from tests.workflows.people.linking import alias
+from tests.world import ok, work
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +76,11 @@ def imported(acme, connection_id):
     return memory
 
 
+def decide(acme, request_id, decision):
+    ok(acme.compliance.post(f"/errands/{errand_of(acme, request_id)['id']}/decide", {"decision": decision}))
+    work()
+
+
 def test_a_langgraph_postgres_store(acme, pgvector):
     url, login = pgvector
     index = {"dims": 3, "embed": lambda texts: [VECTOR] * len(texts)}
@@ -92,6 +101,46 @@ def test_a_langgraph_postgres_store(acme, pgvector):
         assert store.conn.execute("SELECT count(*) FROM store_vectors").fetchone()["count"] == 3
         assert imported(acme, connection_id)["value"] == {"content": "Likes tea"}
         assert "the dot" in errand_of(acme, sent(acme, "erasure", "anna.work"))["problem"]
+
+
+def test_a_langgraph_store_with_the_person_first(acme, pgvector):
+    url, login = pgvector
+    with PostgresStore.from_conn_string(url) as store, PostgresSaver.from_conn_string(url) as saver:
+        store.setup()
+        saver.setup()
+        connection_id = connect(acme, "langgraph", **login)
+
+        def trial(**body):
+            return ok(acme.admin.post(f"/connections/{connection_id}/test", body))
+
+        for label in ("smalltalk", "memories"):
+            store.conn.execute("TRUNCATE store CASCADE")
+            for person in ("dora", "emil", "finn"):
+                store.put((person, label), "1", {"text": "Likes tea"})
+            assert "set the namespace to {subject}." in trial()["message"].lower()
+        run = read_through(acme, connection_id, "import")
+        assert (run["status"], run["counts"]) == ("stopped", {})
+        ok(alias(acme.agent, "dora", "dora@example.com"))
+        request_id, topics = sent(acme, "erasure", "dora"), sent(acme, "erasure", "memories")
+        assert [result_of(acme, each)[0] for each in (request_id, topics)] == ["unverified"] * 2
+        ok(acme.compliance.post(f"/errands/{errand_of(acme, topics)['id']}/confirm", {"note": "A slip"}))
+
+        store.put(("dora", "memories"), "2", {"text": "Has come back"})
+        store.put(("team", "platform"), "1", {"text": "Deploys on Fridays"})
+        store.put(("notes", "emil"), "1", {"text": "In the other order"})
+        ok(acme.admin.patch(f"/connections/{connection_id}", {"settings": {"namespace": "{subject}"}}))
+        assert "checkpoint tables" in trial()["warnings"][0]
+        work()
+
+        errand = errand_of(acme, request_id)
+        assert (errand["result"], errand["found"], errand["newer"]) == ("erased", 1, 1)
+        assert "checkpoint tables" in errand["sentence"]
+        assert "were not asked" in errand["sentence"]
+        assert [each.key for each in store.search(("dora",))] == ["2"]
+        assert "another order" in errand_of(acme, sent(acme, "erasure", "emil"))["problem"]
+        read_through(acme, connection_id, "import")
+        assert not {"team", "notes"} & {each["subject"] for each in acme.agent.results("/subjects")}
+        store.conn.execute("TRUNCATE store CASCADE")
 
 
 def test_a_pgvector_table(acme, pgvector):
@@ -125,6 +174,12 @@ def test_a_qdrant_collection(acme):
         assert result_of(acme, govern(acme, connection_id)) == ("erased", MANY)
         add([(42, "As a number"), ("42", "As text")], start=1000)
         assert result_of(acme, sent(acme, "erasure", "42")) == ("erased", 2)
+        add([(["bo"], "His own"), (["bo", "cy"], "Theirs")], start=2000)
+        request_id = sent(acme, "erasure", "bo")
+        assert result_of(acme, request_id) == ("needs_decision", 1)
+        assert [each.id for each in qdrant.engine.retrieve("notes", [2000, 2001])] == [2001]
+        decide(acme, request_id, "include")
+        assert result_of(acme, request_id) == ("erased", 2)
 
         with pytest.warns(UserWarning, match="insecure"):
             client = QdrantClient(server.url, api_key=KEY, check_compatibility=False)
@@ -158,27 +213,66 @@ def test_a_pinecone_index_is_looked_at_until_the_deletion_shows(acme, namespace)
         listed = index.list_namespaces_paginated().namespaces
         assert sum(len(index.list_paginated(namespace=each.name).vectors) for each in listed) == 2
         assert len({call.headers["X-Pinecone-Api-Version"] for call in server.calls}) == 1
+        assert set(pinecone.dropped) == (set() if namespace == "shared" else {"user-ann"})
+        assert "90 days" in errand_of(acme, request_id)["sentence"]
         imported(acme, connection_id)
 
 
+@pytest.mark.parametrize("namespace", ["user-{subject}", "shared"])
+def test_a_pinecone_index_of_documents(acme, namespace):
+    pinecone = stand_ins.Pinecone(of_documents=True)
+    with serving(pinecone) as server:
+        documents = Pinecone(api_key=KEY).Index(host=server.url).documents
+        for number, (person, text) in enumerate(ITEMS):
+            document = {"_id": str(number), "user_id": person, "text": text, "embedding": VECTOR}
+            documents.upsert(namespace=namespace.format(subject=person), documents=[document])
+        connection_id = connect(acme, "pinecone", url=server.url, api_key=KEY, namespace=namespace)
+
+        request_id = govern(acme, connection_id)
+        pinecone.settle()
+        retry_all()
+
+        assert result_of(acme, request_id) == ("erased", MANY)
+        for person, count in (("ann", 0), ("anna", 1)):
+            where = {"namespace": namespace.format(subject=person), "filter": {"user_id": {"$eq": person}}}
+            assert len(documents.fetch(**where).documents) == count
+
+
 def test_the_mem0_platform_is_asked_as_its_own_client_asks(acme):
-    with serving(stand_ins.Mem0()) as server:
+    with serving(platform := stand_ins.Mem0()) as server:
         client = MemoryClient(api_key=KEY, host=server.url)
         for person, text in ITEMS:
             client.add(text, user_id=person, agent_id="helper", metadata={"topic": "hobbies"}, infer=False)
         connection_id = connect(acme, "mem0", url=server.url, api_key=KEY)
+        platform.profiles["ann"] = {"hobby": "stamps"}
 
-        assert result_of(acme, govern(acme, connection_id)) == ("no_longer_listed", MANY)
+        assert result_of(acme, govern(acme, connection_id)) == ("no_longer_listed", MANY + 1)
 
+        ours = [(call.method, call.path, call.query, call.body) for call in server.calls]
+        assert not platform.profiles
+        platform.profiles["ann"] = {"hobby": "stamps"}
+        client.get_profile("ann")
+        client.delete_users(user_id="ann")
         client.delete_all(user_id="ann")
+        everything = {"show_expired": True, "include_merged": True}
         assert (
-            client.get_all(filters={"user_id": "ann"}, page=1, page_size=100, show_expired=True)["results"]
-            == []
+            client.get_all(filters={"user_id": "ann"}, page=1, page_size=100, **everything)["results"] == []
         )
-        asked = [(call.method, call.path, call.query, call.body) for call in server.calls[-4:]]
-        assert asked[:2] == asked[2:]
+        for call in server.calls[-4:]:
+            assert (call.method, call.path, call.query, call.body) in ours
         memory = imported(acme, connection_id)
         assert (memory["tags"], memory["metadata"]) == (["agent_id:helper"], {"topic": "hobbies"})
+
+        for text, scope in [
+            ("Said twice", {"user_id": "bo"}),
+            ("Bo was told to rest", {"agent_id": "helper"}),
+        ]:
+            client.add(text, run_id="chat-1", infer=False, **scope)
+        platform.memories[-2]["merged"] = True
+        request_id = sent(acme, "erasure", "bo")
+        assert (result_of(acme, request_id), len(platform.memories)) == (("needs_decision", 1), 4)
+        decide(acme, request_id, "include")
+        assert (result_of(acme, request_id), len(platform.memories)) == (("no_longer_listed", 2), 2)
 
 
 def mem0_library(provider, tmp_path, **store):
@@ -207,6 +301,10 @@ def check_mem0_library(acme, memory, connection_id):
     )
     assert result_of(acme, sent(acme, "erasure", "anna")) == ("no_longer_listed", 2)
     assert memory.entity_store.get(first["id"]) is None
+
+    from_typescript = {"userId": "a_n", "data": "Likes jam", "createdAt": "2025-01-01T00:00:00.000Z"}
+    memory.vector_store.insert([VECTOR], payloads=[from_typescript], ids=[str(uuid.uuid4())])
+    assert result_of(acme, sent(acme, "erasure", "a_n")) == ("no_longer_listed", 2)
 
 
 def test_the_mem0_library_on_qdrant(acme, tmp_path):

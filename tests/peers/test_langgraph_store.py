@@ -7,7 +7,7 @@ from langgraph.store.memory import InMemoryStore
 from memsteward_client import Rejected
 from memsteward_client.langgraph import MemstewardStore
 
-from tests.world import SECRET, ok
+from tests.world import SECRET, ok, work
 
 pytestmark = pytest.mark.slow
 
@@ -117,3 +117,27 @@ def test_a_namespace_names_one_person_or_the_store_does(acme, site, store):
         ("bob", "notes"), "1", {"text": "Plays chess"}
     )
     assert len(acme.agent.results("/memories", subject="bob")) == 2
+
+
+def test_a_wrong_order_is_refused_and_earlier_items_are_found_again_once_refiled(acme, site, store):
+    for namespace, fix in [
+        (("dora", "memories"), "subject_segment=0"),
+        (("dora", "smalltalk"), "subject_segment=0"),
+        (("team", "platform"), "scope “team”"),
+    ]:
+        with pytest.raises(InvalidNamespaceError, match=fix):
+            store.put(namespace, "1", {"text": "Likes tea"})
+    assert {each["subject"] for each in acme.agent.results("/subjects")} <= {"alice", "ada"}
+
+    value = {"text": "Likes tea"}
+    acme.agent.remember(
+        "Likes tea", "memories", key="langgraph/dora/~/1", value=value, source="model_inference"
+    )
+    assert store.get(("dora", "memories"), "1").value == value
+    ok(acme.compliance.post("/refilings", {"subject": "memories", "subject_segment": 0}))
+    work()
+
+    right = MemstewardStore(site, acme.agent.key, subject_segment=0)
+    assert right.get(("dora", "memories"), "1").value == value
+    asyncio.run(right.aput(("dora", "memories"), "1", {"text": "Likes coffee"}))
+    assert [each["text"] for each in acme.agent.results("/memories", subject="dora")] == ["Likes coffee"]

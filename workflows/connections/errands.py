@@ -9,12 +9,16 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from audit.vocabulary import Action
 from governance import jobs, journal, streaming
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict, Invalid
+from governance.events import record
+from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vault import keys
@@ -23,8 +27,11 @@ from workflows.connections import parcels, running, settling, waking
 from workflows.connections.outcomes import Outcome
 from workflows.connections.stores import records
 from workflows.connections.stores.protocol import Item
+from workflows.misfiled import finding
 from workflows.models.connections import Connection, Copy, Errand
 from workflows.models.privacy import PrivacyRequest
+from workflows.people import index
+from workflows.privacy.access import ids_of
 
 MAX_NOTE = 2000
 MAX_FINDINGS = 100_000
@@ -41,19 +48,27 @@ class OutsideItem:
 
 def send(actor: Actor, request: PrivacyRequest) -> None:
     """Call this while the person's key lives. It sends nothing twice, and makes no network call itself."""
-    sent = Errand.objects.filter(request=request).values_list("id", flat=True)
-    ids = {uuid.uuid5(request.id, str(each.id)): each for each in Connection.objects.all()}
-    for errand_id in ids.keys() - set(sent):
-        connection = ids[errand_id]
-        errand = Errand(
-            id=errand_id, request=request, connection=connection, name=connection.name, kind=connection.kind
-        )
-        # After a restore the keys may be gone already. The journal then has the errand, and what came of it.
-        with suppress(keys.KeyDestroyed):
-            if external_id := settling.named_in(request):
-                if request.is_erasure:
-                    parcels.pack(errand, external_id)
-                _start(actor, errand)
+    sent = set(Errand.objects.filter(request=request).values_list("id", flat=True))
+    # After a restore the keys may be gone already. The journal then has the errand, and what came of it.
+    with suppress(keys.KeyDestroyed):
+        ids = ids_of(request)
+        for errand in _needed(actor, request, ids) if ids else ():
+            if errand.id not in sent:
+                with suppress(keys.KeyDestroyed):
+                    if request.is_erasure:
+                        parcels.pack(errand, ids)
+                    _start(actor, errand)
+
+
+def _needed(actor: Actor, request: PrivacyRequest, ids: list[str]) -> Iterator[Errand]:
+    for each in Connection.objects.all():
+        errand_id = uuid.uuid5(request.id, str(each.id))
+        yield Errand(id=errand_id, request=request, connection=each, name=each.name, kind=each.kind)
+    if index.is_far_behind() or finding.items_of(
+        SystemActor(tenant_id=actor.tenant_id), ids, request.subject_id
+    ):
+        errand_id, name = uuid.uuid5(request.id, Errand.MISFILED), _("Items filed here under another person")
+        yield Errand(id=errand_id, request=request, name=name, kind=Errand.MISFILED)
 
 
 def settled(request: PrivacyRequest) -> bool:
@@ -89,6 +104,29 @@ def retry(actor: Actor, errand_id: UUID) -> Errand:
 
 
 @action(Permission.REQUESTS_WRITE)
+def decide(actor: Actor, errand_id: UUID, decision: str) -> Errand:
+    """Say whether the request covers the items that may be newer than it, or someone else's."""
+    errand = _unsettled(actor, errand_id)
+    if errand.result != Errand.Result.UNDECIDED:
+        raise Conflict(_("Nothing in this store waits for a decision."), code="nothing_to_decide")
+    errand.decision, errand.decided_at, errand.result = decision, timezone.now(), Errand.Result.PENDING
+    errand.save()
+    details = {"connection_id": errand.connection_id, "decision": decision, "items": errand.doubtful}
+    record(actor, Action.ERRAND_DECIDED, errand.request, subject_id=errand.request.subject_id, **details)
+    waking.wake([errand.id])
+    return errand
+
+
+def holders_in(actor: Actor, errand: Errand) -> list[Subject]:
+    """Return whom the person's misfiled items lie under."""
+    actor.require(Permission.REQUESTS_WRITE)
+    if errand.kind != Errand.MISFILED:
+        return []
+    items = finding.items_of(actor, settling.ids_for(errand), errand.request.subject_id)
+    return list(Subject.objects.filter(id__in={each.owner_id for each in items}).order_by("created_at"))
+
+
+@action(Permission.REQUESTS_WRITE)
 def confirm(actor: Actor, errand_id: UUID, note: str, findings: str = "") -> Errand:
     """Settle an errand on an officer's word, which is what the receipt then says.
 
@@ -99,6 +137,8 @@ def confirm(actor: Actor, errand_id: UUID, note: str, findings: str = "") -> Err
         raise Invalid("note", _("Say what was done, in up to %d characters.") % MAX_NOTE)
     if errand.result == Errand.Result.HELD:
         raise Conflict(_("A hold covers this person, so nothing may be deleted yet."), code="held")
+    if errand.kind == Errand.MISFILED:
+        raise Conflict(_("These items are here, so decide on them or refile them."), code="not_by_hand")
     if findings and errand.request.is_erasure:
         raise Invalid("findings", _("Only an access request takes findings."))
     if len(findings) > MAX_FINDINGS:
@@ -120,7 +160,7 @@ def _unsettled(actor: Actor, errand_id: UUID) -> Errand:
 
 
 def _start(actor: Actor, errand: Errand) -> None:
-    if errand.connection is None or errand.connection.store is None:
+    if errand.is_for_staff:
         errand.result = Errand.Result.FOR_STAFF
     errand.save()
     jobs.enqueue(actor, running.run_errand, errand.id)

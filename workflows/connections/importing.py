@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from governance.actors import SystemActor
+from memories import namespaces
 from memories.vocabulary import Outcome
 from workflows.connections.flags import Verdict
 from workflows.connections.scanning import Concern
@@ -14,11 +15,13 @@ from workflows.imports.admitting import admit
 from workflows.imports.formats import langgraph as langgraph_format
 from workflows.imports.formats import mem0 as mem0_format
 from workflows.imports.rows import Fault, Row
+from workflows.misfiled import checking
 from workflows.models.connections import Connection, Pass
 
 
 def take_in(actor: SystemActor, run: Pass, items: Sequence[Item]) -> tuple[Counter[str], list[Verdict]]:
-    rows = [_row(run, number, item) for number, item in enumerate(items, run.items_read + 1)]
+    doubted = _in_another_order(actor, run.connection, items)
+    rows = [_row(run, number, item, doubted) for number, item in enumerate(items, run.items_read + 1)]
     admissions = admit(actor, rows, run.created_at)
     refused = [
         Verdict(item, [reason.code for reason in each.reasons])
@@ -28,11 +31,22 @@ def take_in(actor: SystemActor, run: Pass, items: Sequence[Item]) -> tuple[Count
     return Counter(each.outcome.value for each in admissions), refused
 
 
-def _row(run: Pass, number: int, item: Item) -> Row:
+def _in_another_order(actor: SystemActor, connection: Connection, items: Sequence[Item]) -> set[str]:
+    """Return the ids of LangGraph items whose label in the person's place is not to be made a person."""
+    store = connection.store
+    if not isinstance(store, langgraph.PostgresStore):
+        return set()
+    found, at = {item.id: tuple(item.details["namespace"]) for item in items if item.subject}, store.position
+    known = checking.known_for(actor, found.values(), at)
+    return {name for name, each in found.items() if namespaces.doubt_about(each, at, known, stated=True)}
+
+
+def _row(run: Pass, number: int, item: Item, doubted: set[str]) -> Row:
     cells = _cells(run.connection, item)
     expires_at = records.moment(cells.get("expires_at"))
     faults = {
         Concern.NO_PERSON.value: item.subject is None,
+        "wrong_namespace": item.id in doubted,
         "no_text": not item.text.strip(),
         "out_of_use": bool(cells.get("deleted")) or (expires_at is not None and expires_at <= run.created_at),
     }

@@ -1,9 +1,10 @@
-"""Keeps an erased person's id for as long as a store still has to be told it, and no longer.
+"""Keeps an erased person's ids for as long as a store still has to be told them, and no longer.
 
-Their own key does not wait for a store that is down. So the id is sealed under a key of the errand's own,
-and kept in the journal alone: no backup holds it, a restore does not lose it, and it ends with that key.
+Their own key does not wait for a store that is down. So the ids are sealed under a key of the errand's own,
+and kept in the journal alone: no backup holds them, a restore does not lose them, and they end with that key.
 """
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -15,30 +16,33 @@ from workflows.models.privacy import PrivacyRequest
 
 SENT, SETTLED = "errand.sent", "errand.settled"
 _PLACE = b"errand"
+_BETWEEN = "\n"  # no id holds a control character
+_OUTCOME = "result", "found", "ids_asked", "newer", "doubtful", "decision", "limits"
 
 
-def pack(errand: Errand, external_id: str) -> None:
+def pack(errand: Errand, ids: Sequence[str]) -> None:
     keys.create(errand.tenant_id, errand.id)
     journal.write(
         SENT,
         [errand.id],
         request_id=str(errand.request_id),
-        connection_id=str(errand.connection_id),
+        connection_id=errand.connection_id and str(errand.connection_id),
         name=errand.name,
         store=errand.kind,
-        sealed=keys.cipher(errand.id).encrypt(external_id.encode(), _PLACE).hex(),
+        sealed=keys.cipher(errand.id).encrypt(_BETWEEN.join(ids).encode(), _PLACE).hex(),
     )
 
 
-def unpack(errand: Errand) -> str:
+def unpack(errand: Errand) -> list[str]:
     """Raises `KeyDestroyed` once the errand is settled."""
     sealed = JournalEntry.objects.filter(kind=SENT, target_id=errand.id).latest("position").facts["sealed"]
-    return keys.cipher(errand.id).decrypt(bytes.fromhex(sealed), _PLACE).decode()
+    return keys.cipher(errand.id).decrypt(bytes.fromhex(sealed), _PLACE).decode().split(_BETWEEN)
 
 
 def discard(errand: Errand) -> None:
     confirmer = errand.confirmed_by_id and str(errand.confirmed_by_id)
-    journal.write(SETTLED, [errand.id], result=errand.result, found=errand.found, confirmed_by_id=confirmer)
+    outcome = {name: getattr(errand, name) for name in _OUTCOME}
+    journal.write(SETTLED, [errand.id], confirmed_by_id=confirmer, **outcome)
     keys.destroy(errand.id)
 
 

@@ -20,7 +20,7 @@ from governance.models.base import found
 from governance.outbound import Unreachable
 from governance.permissions import Permission
 from governance.purposes import purpose_for
-from workflows.connections import flags, importing, scanning, setup, waking
+from workflows.connections import flags, health, importing, scanning, setup, waking
 from workflows.connections.stores.protocol import Page
 from workflows.models.connections import Pass, Sighting
 
@@ -84,29 +84,35 @@ def read_through(actor: SystemActor, job: Job) -> jobs.Progress:
     run = Pass.objects.filter(id__in=[job.target_id], finished_at=None).first()
     if run is None:
         return jobs.Progress("done")
-    page, problem = _next_page(run)
+    page, problem, is_final = _next_page(actor, run)
     run = _locked(run.id)
     if run is None or run.finished_at:
         return jobs.Progress("done")
-    run.problem, run.attempts = problem, run.attempts + 1 if problem else 0
     if not problem:
+        health.note_recovery(run.connection, run.problem)
         _take(actor, run, page)
-    if (page.next is None and not problem) or run.attempts == MAX_ATTEMPTS:
+    run.problem, run.attempts = problem, run.attempts + 1 if problem else 0
+    if is_final or run.attempts == MAX_ATTEMPTS:
         _finish(actor, run, stopped=bool(problem))
-        setup.note_health(run.connection, problem)
+        if problem:
+            health.note_problem(run.connection, problem)
         return jobs.Progress("done", len(page.items))
     run.save()
     return jobs.Progress("reading", len(page.items), 1, waking.pause_after(run.attempts) if problem else None)
 
 
-def _next_page(run: Pass) -> tuple[Page, str]:
+def _next_page(actor: SystemActor, run: Pass) -> tuple[Page, str, bool]:
+    """Return the page, what was wrong, and whether this is the end."""
     try:
         page = found(run.connection.store).page(run.cursor, None)
+        # Later pages are judged item by item, since one page can be all of one odd kind.
+        if run.cursor is None:
+            health.require_right_order(actor, run.connection, page.items)
     except Unreachable as error:
-        return Page([]), str(error)
+        return Page([]), str(error), isinstance(error, health.WrongSettings)
     if page.next is not None and page.next == run.cursor:
-        return Page([]), _("It gives the same page again and again.")
-    return page, ""
+        return Page([]), _("It gives the same page again and again."), False
+    return page, "", page.next is None
 
 
 def _take(actor: SystemActor, run: Pass, page: Page) -> None:

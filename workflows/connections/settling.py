@@ -14,20 +14,24 @@ from governance.vault import keys
 from workflows.connections import parcels
 from workflows.connections.stores.protocol import Item
 from workflows.models.connections import Copy, Errand
-from workflows.models.privacy import PrivacyRequest
+from workflows.privacy.access import ids_of
+
+SETTLING = {
+    Errand.Result.ERASED,
+    Errand.Result.UNLISTED,
+    Errand.Result.COPIED,
+    Errand.Result.NOTHING,
+    Errand.Result.LEFT,
+    Errand.Result.DROPPED,
+}
 
 
-def named_in(request: PrivacyRequest) -> str | None:
-    """Return the id that the request is about, unless it has been forgotten."""
-    subject = Subject.objects.filter(id=request.subject_id).first() if request.subject_id else None
-    return subject.external_id if subject else request.stranger
-
-
-def person_of(errand: Errand) -> str | None:
+def ids_for(errand: Errand) -> list[str]:
+    """Return every id under which the store is asked, unless they have been forgotten."""
     try:
-        return parcels.unpack(errand) if errand.request.is_erasure else named_in(errand.request)
+        return parcels.unpack(errand) if errand.request.is_erasure else ids_of(errand.request)
     except keys.KeyDestroyed:
-        return None
+        return []
 
 
 def locked(errand: Errand) -> Errand:

@@ -3,15 +3,11 @@
 Each change is journalled: after a restore, an erasure must still reach every store, and no other.
 """
 
-import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from audit.vocabulary import Action
 from governance import journal, journalled_rows, signed_posts
@@ -25,21 +21,15 @@ from governance.models.base import found
 from governance.naming import MAX_NAME, is_printable
 from governance.outbound import Unreachable
 from governance.permissions import Permission
+from governance.subjects import clean_id
 from governance.vault.models import JournalEntry
-from workflows.connections import waking
+from workflows.connections import health, waking
 from workflows.connections.settings import cleaned
 from workflows.connections.stores import KINDS, webhook
-from workflows.connections.stores.protocol import Kind, Store
 from workflows.models.connections import Connection
 
 MAX_CONNECTIONS = 100
 _SAVED, _REMOVED = "connection.saved", "connection.removed"
-
-
-@dataclass(frozen=True)
-class Trial:
-    works: bool
-    message: str
 
 
 def visible_connections(actor: Actor) -> QuerySet[Connection]:
@@ -77,7 +67,9 @@ def change_connection(
     connection.settings = before | cleaned(connection.of_kind, settings or {}, before)
     changed = [each for each in before if before[each] != connection.settings[each]]
     if changed:
-        connection.checked_at, connection.problem = None, ""
+        connection.checked_at = connection.proven_at = None
+        connection.problem, connection.test_failed, connection.limits = "", False, []
+        connection.revision += 1
     _save(connection, connection.name if name is None else name)
     record(actor, Action.CONNECTION_CHANGED, connection, changed=changed)
     waking.wake_all_for(connection)
@@ -109,45 +101,23 @@ def remove_connection(actor: Actor, connection_id: UUID) -> None:
 
 
 @action(Permission.SETUP_WRITE)
-def try_connection(actor: Actor, connection_id: UUID) -> Trial:
-    """Read a little, and say whether the settings find people in it. Nothing is changed there."""
+def try_connection(actor: Actor, connection_id: UUID, subject: str | None = None) -> health.Trial:
+    """Say whether the settings find people and allow deletion. `subject` is someone whom the store holds."""
     connection = access_connection(actor, connection_id)
     if (store := connection.store) is None:
         raise Conflict(_("A manual task has nothing to test."), code="manual")
     try:
-        trial = _sample(connection.of_kind, store)
+        trial = health.trial(actor, connection, store, clean_id(subject) if subject else None)
+        limits = store.limits()
     except Unreachable as error:
-        trial = Trial(False, str(error))
-    note_health(connection, "" if trial.works else trial.message)
+        trial, limits = health.Trial(False, str(error)), []
+    trial = health.note_trial(connection, trial, limits)
     record_all(
         actor, [Happening(Action.CONNECTION_TESTED, connection, result="ok" if trial.works else "failed")]
     )
     if trial.works:
         waking.wake_all_for(connection)
     return trial
-
-
-def note_health(connection: Connection, problem: str) -> None:
-    Connection.objects.filter(id=connection.id).update(checked_at=timezone.now(), problem=problem)
-
-
-def _sample(kind: Kind, store: Store) -> Trial:
-    # A store that ignores the filter would hand over, or delete, everyone's items.
-    if store.page(None, f"memsteward-test-{secrets.token_hex(8)}").items:
-        return Trial(False, _("It answered with items for a person who does not exist."))
-    items = store.page(None, None).items if kind.lists_everyone else []
-    if not items:
-        return Trial(True, _("It answered, with no items.") if kind.lists_everyone else _("It answered."))
-    if not (owned := sum(item.subject is not None for item in items)):
-        return Trial(False, _("It answered, but no item names a person. Check where the person’s id is."))
-    if not any(item.text for item in items):
-        return Trial(False, _("It answered, but no item has any text. Check where the text is."))
-    message = ngettext(
-        "It answered. %(owned)d of the first %(read)d items names a person.",
-        "It answered. %(owned)d of the first %(read)d items name a person.",
-        owned,
-    )
-    return Trial(True, message % {"owned": owned, "read": len(items)})
 
 
 def _save(connection: Connection, name: str) -> None:

@@ -22,6 +22,7 @@ from governance import holds, journalled_rows, owners
 from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Owner, Staff, Subject
+from governance.subjects import lookups_held, lookups_of
 from governance.vault import keys
 from governance.vault.models import Key
 from memories.models import Memory
@@ -124,8 +125,11 @@ def _confirm(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
 
 def _reach_out(actor: SystemActor, erasure: Erasure) -> None:
     """See to what no table's look-up finds. Outside stores need the person's id, and so their key."""
-    drop_person(actor, bytes(erasure.request.lookup))
-    errands.send(actor, erasure.request)
+    request = erasure.request
+    lookups = [bytes(request.lookup), *(lookups_held(erasure.subject_id) if erasure.subject_id else ())]
+    lookups += lookups_of(actor, request.stranger) if request.stranger else []
+    drop_person(actor, lookups, erasure.created_at)
+    errands.send(actor, request)
 
 
 def _finished(actor: SystemActor, erasure: Erasure) -> Step:

@@ -1,6 +1,7 @@
 """What an erasure does to the uploads that are open. Admission refuses the person's rows in any case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -8,19 +9,22 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.errors import Invalid
-from governance.subjects import MAX_EXTERNAL_ID, lookup_of
+from governance.subjects import MAX_EXTERNAL_ID, find_all, lookups_of
 from workflows.imports import cells, custody, running
 from workflows.imports.rows import Fault, Record
 from workflows.models.imports import Import
 
 
-def drop_person(actor: Actor, lookup: bytes) -> int:
-    """Leave nothing of the person readable in any upload, and return how many rows that took out.
+def drop_person(actor: Actor, lookups: Collection[bytes], began_at: datetime) -> int:
+    """Leave nothing of the person readable in the uploads that were open when their erasure began.
 
-    It goes by their id's digest, because someone can be in a file without being known here yet.
+    It goes by the digests of their ids, because someone can be in a file without being known here yet. A
+    later upload may hold what they have said since coming back, so admission judges its rows by date.
+    Return how many rows were taken out.
     """
-    names_them, dropped = _recogniser(actor, bytes(lookup)), 0
-    for upload in Import.objects.filter(Import.OPEN).order_by("id").select_for_update(no_key=True):
+    names_them, dropped = _recogniser(actor, set(lookups), began_at), 0
+    uploads = Import.objects.filter(Import.OPEN, created_at__lte=began_at)
+    for upload in uploads.order_by("id").select_for_update(no_key=True):
         if not custody.is_readable(upload):
             continue
         mapping, filled = custody.mapping_of(upload), custody.survey_of(upload).filled
@@ -49,14 +53,18 @@ def _drop_rows(upload: Import, names_them: Callable[[Any], bool]) -> int:
     return dropped
 
 
-def _recogniser(actor: Actor, lookup: bytes) -> Callable[[Any], bool]:
+def _recogniser(actor: Actor, lookups: set[bytes], began_at: datetime) -> Callable[[Any], bool]:
     @lru_cache(maxsize=4096, typed=True)
     def is_their_id(cell: str | float) -> bool:
         try:
             name = cells.text(cell)
-            return len(name) <= MAX_EXTERNAL_ID and lookup_of(actor, name) == lookup
+            if len(name) > MAX_EXTERNAL_ID or lookups.isdisjoint(lookups_of(actor, name)):
+                return False
         except (ValueError, Invalid):
             return False
+        # Another spelling of their address can be the id of someone who is not being erased.
+        other = find_all(actor, [name]).get(name)
+        return other is None or other.created_at > began_at
 
     def names_them(cell: Any) -> bool:
         if isinstance(cell, dict | list):

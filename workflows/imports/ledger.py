@@ -7,6 +7,7 @@ has since expired, or been corrected or declined. The digests are keyed from the
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -26,12 +27,14 @@ from workflows.models.imports import ImportedRow
 
 def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool]:
     people = _people(actor, {row.subject for row in rows})
-    # What came with someone who has been merged in was noted under their key.
+    # What was noted for someone who has been merged in is under that person's key.
     digests = [
-        [_digest(actor, each, row) for each in people[row.subject].all_ids] if row.subject in people else []
+        [_digest(actor, key_id, row) for key_id in people[row.subject].all_ids]
+        if row.subject in people
+        else []
         for row in rows
     ]
-    noted = _noted([each.id for each in people.values()], [each for own in digests for each in own])
+    noted = _noted(list({each.id for each in people.values()}), list(chain(*digests)))
     when = {bytes(each.digest): each.created_at for each in noted}
     # Within one import, a key may change and then change back.
     return [
@@ -62,10 +65,10 @@ def _people(actor: Actor, names: set[str]) -> dict[str, Subject]:
     return find_all(actor, valid)
 
 
-def _digest(actor: Actor, subject_id: UUID, row: Row) -> bytes:
+def _digest(actor: Actor, key_id: UUID, row: Row) -> bytes:
     # A key that has had a value before can take it again later, and turns can say the same twice.
     when = str(row.observed_at.timestamp()) if row.observed_at and (row.key or row.thread) else ""
     turn = (row.thread, row.role or "", row.source_ref or "") if row.thread else ()
     gist = Content(row.text, row.value, row.key).gist()
     purpose = row.purpose or purpose_for(actor, None).slug
-    return keys.cipher(subject_id).digest("imported", purpose, when, *gist, *turn)
+    return keys.cipher(key_id).digest("imported", purpose, when, *gist, *turn)

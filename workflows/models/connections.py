@@ -8,7 +8,7 @@ from governance.fields import EncryptedField, records_key
 from governance.models import TenantRow
 from governance.models.base import isolation
 from workflows.connections.stores import KINDS
-from workflows.connections.stores.protocol import Kind, Store
+from workflows.connections.stores.protocol import Kind, Limit, Store
 from workflows.models.privacy import PrivacyRequest
 
 
@@ -25,6 +25,10 @@ class Connection(TenantRow):
     settings: EncryptedField[dict[str, str]] = EncryptedField(key=records_key)
     checked_at = models.DateTimeField(null=True)
     problem = models.CharField(blank=True)  # as of then, in our own words
+    test_failed = models.BooleanField(default=False)  # only another test, or new settings, can clear that
+    proven_at = models.DateTimeField(null=True)  # when these settings first found someone
+    limits = ArrayField(models.CharField(), default=list)  # as of the last test
+    revision = models.PositiveIntegerField(default=0)  # of the settings
 
     if TYPE_CHECKING:
         passes: models.Manager["Pass"]
@@ -45,6 +49,18 @@ class Connection(TenantRow):
         return self.of_kind.store(self.settings) if self.of_kind.store else None
 
     @property
+    def health(self) -> str:
+        if self.of_kind.is_manual:
+            return "manual"
+        if self.checked_at is None:
+            return "untested"
+        return "failing" if self.problem else "working" if self.proven_at else "unverified"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [str(Limit(each).label) for each in self.limits]
+
+    @property
     def open_settings(self) -> dict[str, str]:
         return {each.name: self.settings[each.name] for each in self.of_kind.settings if not each.secret}
 
@@ -57,6 +73,8 @@ class Errand(TenantRow):
         FOR_STAFF = "for_staff", _("For staff to do")
         UNREACHABLE = "unreachable", _("Trying again")
         REMAINING = "remaining", _("Still there")
+        UNVERIFIED = "unverified", _("Search not verified")
+        UNDECIDED = "needs_decision", _("Needs a decision")
         HELD = "held", _("Under a hold")
         ERASED = "erased", _("Erased")
         UNLISTED = "no_longer_listed", _("No longer listed")
@@ -64,6 +82,15 @@ class Errand(TenantRow):
         NOTHING = "nothing_found", _("Nothing found")
         BY_HAND = "confirmed_by_staff", _("Confirmed by staff")
         DROPPED = "dropped", _("No longer needed")
+        LEFT = "left", _("Left as it is")
+
+    class Decision(models.TextChoices):
+        """On items that may be newer than the erasure, or someone else's."""
+
+        INCLUDE = "include", _("The request covers them")
+        LEAVE = "leave", _("The request does not cover them")
+
+    MISFILED = "misfiled"  # the kind of an errand to our own store, for items under another person
 
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+")
     # The name and kind are kept here as well, since a receipt outlives the connection.
@@ -72,6 +99,12 @@ class Errand(TenantRow):
     kind = models.CharField()
     result = models.CharField(choices=Result, default=Result.PENDING)
     found = models.PositiveIntegerField(null=True)
+    ids_asked = models.PositiveIntegerField(default=1)
+    newer = models.PositiveIntegerField(default=0)  # items dated after the erasure began, which stay
+    doubtful = models.PositiveIntegerField(default=0)  # items that wait for a decision, or that it has left
+    decision = models.CharField(choices=Decision, blank=True)
+    decided_at = models.DateTimeField(null=True)
+    limits = ArrayField(models.CharField(), default=list)
     attempts = models.PositiveIntegerField(default=0)
     problem = models.CharField(blank=True)
     settled_at = models.DateTimeField(null=True)
@@ -81,6 +114,11 @@ class Errand(TenantRow):
     class Meta:
         ordering = ["name", "id"]
         constraints = [isolation()]
+
+    @property
+    def is_for_staff(self) -> bool:
+        """Whether it is a manual task, or its connection has been removed."""
+        return self.kind != self.MISFILED and (self.connection is None or self.connection.of_kind.is_manual)
 
 
 class Copy(TenantRow):

@@ -19,3 +19,17 @@ class MatchKey(TenantRow):
                 condition=models.Q(subject=None) ^ models.Q(version=None), name="match_key_has_one_source"
             ),
         ]
+
+
+class Refiling(TenantRow):
+    """Moving one supposed person's LangGraph items to the people whom another label names."""
+
+    subject_id = models.UUIDField()  # no foreign key, since they are usually erased afterwards
+    subject_segment = models.PositiveSmallIntegerField()
+    counts = models.JSONField(default=dict)  # moved, dropped and left
+    last_time = models.DateTimeField(null=True)
+    last_id = models.UUIDField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [isolation()]

@@ -74,20 +74,22 @@ def search(external_id: str) -> dict[UUID, set[Reason]]:
     found: dict[UUID, set[Reason]] = defaultdict(set)
     for subject_id in similar(external_id):
         found[subject_id].add(Reason.SIMILAR_ID)
-    for version in _holding(_digests(match_keys.in_memories(external_id))):
+    holding = versions_with(match_keys.in_memories(external_id))
+    for version in holding.only("owner_id", "worked_for_id"):
         if version.worked_for_id:
             own = version.worked_for_id == version.owner_id
             found[version.worked_for_id].add(Reason.OWN_MEMORY if own else Reason.SHARED_MEMORY)
     return found
 
 
-def _holding(digests: set[bytes]) -> list[Version]:
-    if not digests:
-        return []
+def versions_with(wanted: set[str]) -> QuerySet[Version]:
+    """Return the versions of standing memories that have one of these match keys."""
+    if not (digests := _digests(wanted)):
+        return Version.objects.none()
     unindexed = [each.id for each in _unindexed_versions()[:MAX_UNINDEXED] if digests & _of_version(each)]
-    indexed = MatchKey.objects.filter(digest__in=digests, version__isnull=False)
-    versions = Version.objects.filter(id__in=[*unindexed, *indexed.values_list("version_id", flat=True)])
-    return list(versions.filter(memory__head__isnull=False).only("owner_id", "worked_for_id"))
+    indexed = MatchKey.objects.filter(digest__in=digests, version__isnull=False).values("version_id")
+    either = indexed.union(Version.objects.filter(id__in=unindexed).values("id"), all=True)
+    return Version.objects.filter(id__in=either, memory__head__isnull=False)
 
 
 def _unindexed_people() -> QuerySet[Subject]:

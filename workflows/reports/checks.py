@@ -111,7 +111,11 @@ def rights(actor: Actor) -> list[Check]:
         Check(
             _("Connected stores can be reached for an erasure"),
             _named(_("Failing: %s."), [each.name for each in connections if each.problem])
-            or _named(_("Never tested: %s."), untested),
+            or _named(_("Never tested: %s."), untested)
+            or _named(
+                _("Never seen to find anyone: %s."),
+                [each.name for each in connections if each.health == "unverified"],
+            ),
             Link(_("Connections"), "connections"),
             "GDPR 17, 19 · ISO A.10.3",
         ),

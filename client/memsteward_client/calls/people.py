@@ -20,3 +20,9 @@ def consent(
 def erase(subject: str) -> Plan[ErasureRequest]:
     """File the person's erasure. If the answer `has_started`, they are out of reach from now on."""
     return ask(ErasureRequest, Request("POST", "privacy-requests", {"subject": subject, "type": "erasure"}))
+
+
+def check_namespace(namespace: Sequence[str], subject_segment: int | None) -> Plan[bool]:
+    """Raise `Invalid` if the label would not be the person. Return False if an outage kept it from asking."""
+    body = given(namespace=list(namespace), subject_segment=subject_segment)
+    return bool((yield Request("POST", "namespaces/check", body, in_outage={})))

@@ -1,11 +1,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from types import EllipsisType
 from typing import Unpack
 
 from langgraph.store.base import (
     BaseStore,
     GetOp,
+    InvalidNamespaceError,
     Item,
     ListNamespacesOp,
     MatchCondition,
@@ -17,23 +19,26 @@ from langgraph.store.base import (
     TTLConfig,
 )
 
-from memsteward_client.calls import memories
+from memsteward_client.calls import memories, people
 from memsteward_client.calls.recall import recall
 from memsteward_client.drivers import Options
-from memsteward_client.errors import Rejected
+from memsteward_client.errors import Invalid, Rejected
 from memsteward_client.langgraph import items
 from memsteward_client.langgraph.clients import BothClients
 from memsteward_client.plans import Plan
 from memsteward_client.types import SourceType
 
 MAX_RANKED = 100
+_MAX_CHECKED = 10_000
 
 
 class MemstewardStore(BothClients, BaseStore):
     """Keeps each item as a governed memory of the person whom its namespace names.
 
-    `subject_segment` says which part of a namespace that is. With `subject`, all items are that person's;
-    with `subject_segment=None` alone, they are those of the person whom the key is bound to.
+    `subject_segment` says which part of a namespace that is, from 0. Left out, it is the second, as long as
+    the namespace bears that out: `put` raises `InvalidNamespaceError` rather than make a person of a topic or
+    a team. With `subject`, all items are that person's; with `subject_segment=None` alone, they are those of
+    the person whom the key is bound to.
 
     `put` raises `Rejected` when admission keeps nothing, unless `on_refusal` is given to take the error.
     """
@@ -45,7 +50,7 @@ class MemstewardStore(BothClients, BaseStore):
         url: str,
         key: str,
         *,
-        subject_segment: int | None = 1,
+        subject_segment: int | EllipsisType | None = ...,
         subject: str | None = None,
         purpose: str | None = None,
         source: SourceType = "model_inference",
@@ -55,7 +60,10 @@ class MemstewardStore(BothClients, BaseStore):
     ) -> None:
         super().__init__(url, key, **options)
         self.ttl_config = ttl
-        self._subject, self._segment = subject, subject_segment if subject is None else None
+        self._is_stated = subject_segment is not ...
+        segment = 1 if isinstance(subject_segment, EllipsisType) else subject_segment
+        self._subject, self._segment = subject, segment if subject is None else None
+        self._checked: set[tuple[str, ...]] = set()
         self._purpose, self._source, self._on_refusal = purpose, source, on_refusal
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
@@ -90,12 +98,31 @@ class MemstewardStore(BothClients, BaseStore):
         if op.value is None:
             yield from memories.forget_keyed(shelf.subject, key=shelf.key(op.key), purpose=self._purpose)
             return
+        if not (yield from self._check(tuple(op.namespace))):
+            return  # an outage, through which this client carries on by dropping new memories
         try:
             yield from self._keep(shelf, op.key, dict(op.value), op.ttl)
         except Rejected as refusal:
             if self._on_refusal is None:
                 raise
             self._on_refusal(refusal)
+
+    def _check(self, namespace: tuple[str, ...]) -> Plan[bool]:
+        """Only writes are checked, so that what was misfiled earlier can still be read and deleted."""
+        if self._segment is None or namespace in self._checked:
+            return True
+        stated = self._segment % len(namespace) if self._is_stated else None
+        try:
+            answered = yield from people.check_namespace(namespace, stated)
+        except Invalid as refusal:
+            raise InvalidNamespaceError(
+                refusal.faults[0].message if refusal.faults else refusal.detail
+            ) from None
+        if len(self._checked) >= _MAX_CHECKED:
+            self._checked.clear()
+        if answered:
+            self._checked.add(namespace)
+        return answered
 
     def _keep(self, shelf: items.Shelf, key: str, value: dict[str, object], ttl: float | None) -> Plan[None]:
         expires_at = None if ttl is None else datetime.now(UTC) + timedelta(minutes=ttl)

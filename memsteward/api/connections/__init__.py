@@ -19,5 +19,6 @@ urlpatterns = [
     path("connection-passes/<uuid:id>/export", passes.ExportFlags.as_view(), name="export_flags"),
     path("privacy-requests/<uuid:id>/errands", errands.Errands.as_view(), name="errands"),
     path("errands/<uuid:id>/retry", errands.Retry.as_view(), name="retry_errand"),
+    path("errands/<uuid:id>/decide", errands.Decide.as_view(), name="decide_errand"),
     path("errands/<uuid:id>/confirm", errands.Confirm.as_view(), name="confirm_errand"),
 ]

@@ -7,8 +7,9 @@ from rest_framework.response import Response
 from governance.permissions import Permission
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import Call, Replay, endpoint
-from memsteward.strict import Object, String
+from memsteward.strict import Choice, Object, String
 from workflows.connections import errands
+from workflows.connections.outcomes import Outcome
 from workflows.models.connections import Errand
 from workflows.privacy.access import access_request
 
@@ -22,6 +23,12 @@ class ErrandConfirmation(Object):
     )
 
 
+class ErrandDecision(Object):
+    decision = Choice(
+        Errand.Decision.values, help_text="Whether the `doubtful` items are deleted or copied too"
+    )
+
+
 class ErrandSerializer(serializers.Serializer[Errand]):
     id = serializers.UUIDField()
     connection_id = serializers.UUIDField(allow_null=True)
@@ -29,11 +36,19 @@ class ErrandSerializer(serializers.Serializer[Errand]):
     kind = serializers.CharField()
     result = serializers.ChoiceField(Errand.Result.values)
     found = serializers.IntegerField(allow_null=True)
+    ids_asked = serializers.IntegerField()
+    newer = serializers.IntegerField(help_text="Items dated after the erasure began, which stay")
+    doubtful = serializers.IntegerField(help_text="Items that may be newer, or someone else’s")
+    decision = serializers.ChoiceField(Errand.Decision.values, allow_blank=True)
+    sentence = serializers.SerializerMethodField(help_text="What a receipt or a letter says")
     attempts = serializers.IntegerField()
     problem = serializers.CharField(allow_blank=True)
     note = serializers.CharField(allow_blank=True)
     confirmed_by_id = serializers.UUIDField(allow_null=True)
     settled_at = serializers.DateTimeField(allow_null=True)
+
+    def get_sentence(self, errand: Errand) -> str:
+        return Outcome.of(errand).sentence
 
 
 def _one(view: ApiView, errand_id: UUID) -> Any:
@@ -54,6 +69,18 @@ class Retry(ApiView):
     @endpoint("Try a connection again now", needs=_WRITE, replies={200: ErrandSerializer}, replay=_REDRAWN)
     def post(self, call: Call, id: UUID) -> Response:
         return Response(_one(self, errands.retry(self.actor, id).id))
+
+
+class Decide(ApiView):
+    @endpoint(
+        "Decide whether a request covers a store’s doubtful items",
+        needs=_WRITE,
+        body=ErrandDecision,
+        replies={200: ErrandSerializer},
+        replay=_REDRAWN,
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        return Response(_one(self, errands.decide(self.actor, id, **call.body).id))
 
 
 class Confirm(ApiView):

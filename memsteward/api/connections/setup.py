@@ -8,7 +8,7 @@ from governance.permissions import READ_SETUP, WRITE_SETUP
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import NO_EFFECT, VERBATIM, Call, endpoint
 from memsteward.strict import Choice, Object, String
-from workflows.connections import setup
+from workflows.connections import health, setup
 from workflows.connections.stores import OFFERED, webhook
 from workflows.models.connections import Connection
 
@@ -44,6 +44,10 @@ class ConnectionSerializer(serializers.Serializer[Connection]):
     settings = serializers.DictField(source="open_settings", help_text="Without the secret ones")
     checked_at = serializers.DateTimeField(allow_null=True)
     problem = serializers.CharField(allow_blank=True, help_text="What was wrong at `checked_at`")
+    health = serializers.CharField(
+        help_text="manual, untested, failing, working, or unverified if no search has found anyone yet"
+    )
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="What requests do not reach")
     created_at = serializers.DateTimeField()
 
 
@@ -75,9 +79,17 @@ class ConnectionKindsSerializer(serializers.Serializer[Any]):
     next = serializers.URLField(allow_null=True)
 
 
-class ConnectionTrialSerializer(serializers.Serializer[setup.Trial]):
+class NewTrial(Object):
+    subject = String(required=False, help_text="Someone whom the store holds, to search for")
+
+
+class ConnectionTrialSerializer(serializers.Serializer[health.Trial]):
     works = serializers.BooleanField()
     message = serializers.CharField()
+    finds_people = serializers.BooleanField(help_text="Until it does, “nothing found” settles no request")
+    people = serializers.IntegerField(help_text="In the items that were read")
+    known_people = serializers.IntegerField(help_text="How many of those are known here")
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class Kinds(ApiView):
@@ -125,10 +137,14 @@ class OneConnection(ApiView):
 
 class TryConnection(ApiView):
     @endpoint(
-        "Test a connection", needs=WRITE_SETUP, replies={200: ConnectionTrialSerializer}, replay=NO_EFFECT
+        "Test a connection",
+        needs=WRITE_SETUP,
+        body=NewTrial,
+        replies={200: ConnectionTrialSerializer},
+        replay=NO_EFFECT,
     )
     def post(self, call: Call, id: UUID) -> Response:
-        return Response(ConnectionTrialSerializer(setup.try_connection(self.actor, id)).data)
+        return Response(ConnectionTrialSerializer(setup.try_connection(self.actor, id, **call.body)).data)
 
 
 class RenewSecret(ApiView):

@@ -19,5 +19,6 @@ urlpatterns = [
     path("connections/passes/<uuid:id>/stop", passes.stop, name="stop_pass"),
     path("connections/passes/<uuid:id>/export", passes.export, name="export_flags"),
     path("requests/errands/<uuid:id>/retry", errands.retry, name="retry_errand"),
+    path("requests/errands/<uuid:id>/decide", errands.decide, name="decide_errand"),
     path("requests/errands/<uuid:id>/confirm", errands.confirm, name="confirm_errand"),
 ]

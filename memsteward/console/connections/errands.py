@@ -11,7 +11,8 @@ from governance.permissions import Permission
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Form, render_form
 from memsteward.pages import FORM, POST
-from workflows.connections import errands, settling
+from workflows.connections import errands, settling, sorting
+from workflows.models.connections import Errand
 
 
 class ConfirmationForm(Form):
@@ -27,6 +28,32 @@ class ConfirmationForm(Form):
         help_text=gettext_lazy("It stays in the register after an erasure, so name no one."),
         max_length=errands.MAX_NOTE,
         widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
+    )
+
+
+class DecisionForm(Form):
+    decision = forms.ChoiceField(
+        label=gettext_lazy("These items"), choices=Errand.Decision.choices, widget=forms.RadioSelect
+    )
+
+
+@staff_page(Permission.REQUESTS_WRITE, FORM)
+def decide(request: StaffRequest, id: UUID) -> HttpResponse:
+    errand, form = errands.access_errand(request.actor, id), DecisionForm(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            errands.decide(request.actor, id, **form.cleaned_data)
+            return redirect("console:request", errand.request_id)
+    elif errand.result != Errand.Result.UNDECIDED:
+        return redirect("console:request", errand.request_id)
+    context = {"ids": settling.ids_for(errand), "holders": errands.holders_in(request.actor, errand)}
+    return render_form(
+        request,
+        "console/connections/decide.html",
+        form,
+        errand=errand,
+        began=sorting.began_at(errand),
+        **context,
     )
 
 
@@ -46,5 +73,12 @@ def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             errands.confirm(request.actor, id, **form.cleaned_data)
             return redirect("console:request", errand.request_id)
-    person = None if errand.settled_at else settling.person_of(errand)
-    return render_form(request, "console/connections/confirm.html", form, errand=errand, person=person)
+    ids = [] if errand.settled_at else settling.ids_for(errand)
+    return render_form(
+        request,
+        "console/connections/confirm.html",
+        form,
+        errand=errand,
+        ids=ids,
+        began=sorting.began_at(errand),
+    )

@@ -36,6 +36,7 @@ _REASONS: dict[str, StrOrPromise] = {
     Concern.DUPLICATE: gettext_lazy("Duplicate"),
     Concern.STALE: gettext_lazy("Stale"),
     Concern.NO_PERSON: gettext_lazy("Names no person"),
+    "wrong_namespace": gettext_lazy("Another label names its person"),
     "no_text": gettext_lazy("No text"),
     "out_of_use": gettext_lazy("Expired or deleted there"),
     "declined": gettext_lazy("Declined by its person"),

@@ -12,9 +12,10 @@ from django.utils.translation import gettext_lazy
 from governance.models.base import found
 from governance.naming import MAX_NAME
 from governance.permissions import Permission
+from governance.subjects import MAX_EXTERNAL_ID
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Form, render_form
-from memsteward.pages import FORM, POST
+from memsteward.pages import FORM
 from workflows.connections import setup
 from workflows.connections.stores import OFFERED, webhook
 from workflows.connections.stores.protocol import Kind, Setting
@@ -40,6 +41,14 @@ class ConnectionForm(Form):
         return {
             name.removeprefix(_PREFIX): value for name, value in self.cleaned_data.items() if name != "name"
         }
+
+
+class TrialForm(Form):
+    subject = forms.CharField(
+        label=gettext_lazy("The id of someone who is in the store"),
+        required=False,
+        max_length=MAX_EXTERNAL_ID,
+    )
 
 
 def _field(setting: Setting, stored: Connection | None) -> forms.Field:
@@ -111,14 +120,20 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
     return render_form(request, "console/connections/form.html", form, title=stored.name, verb=_("Save"))
 
 
-@staff_page(Permission.SETUP_WRITE, POST)
+@staff_page(Permission.SETUP_WRITE, FORM)
 def try_it(request: StaffRequest, id: UUID) -> HttpResponse:
-    trial = setup.try_connection(request.actor, id)
-    if trial.works:
-        messages.success(request, trial.message)
-    else:
-        messages.error(request, _("The test failed."))  # the page says why
-    return redirect("console:connection", id)
+    shown, form = setup.access_connection(request.actor, id), TrialForm(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            trial = setup.try_connection(request.actor, id, **form.cleaned_data)
+            if not trial.works:
+                messages.error(request, _("The test failed."))  # the page says why
+            else:
+                (messages.success if trial.finds_people else messages.warning)(request, trial.message)
+            return redirect("console:connection", id)
+    lead = _("If the store finds their items, these settings are shown to work. Nothing there is changed.")
+    title = _("Test %s with a person") % shown
+    return render_form(request, "console/connections/form.html", form, title=title, verb=_("Test"), lead=lead)
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -153,7 +168,12 @@ def remove(request: StaffRequest, id: UUID) -> HttpResponse:
 
 
 def _saved(request: StaffRequest, saved: Connection) -> HttpResponse:
-    messages.success(request, _("Saved. Use Test to check that it answers.") if saved.store else _("Saved."))
+    messages.success(
+        request,
+        _("Saved. Use Test to check that it finds people and allows deletion.")
+        if saved.store
+        else _("Saved."),
+    )
     return redirect("console:connection", saved.id)
 
 

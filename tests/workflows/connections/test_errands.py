@@ -1,11 +1,13 @@
 import base64
 import hmac
+from datetime import timedelta
 
 import pytest
 
 from governance.vault import keys
 from governance.vault.models import Key
 from tests.outside import connect, copied, errand_of, result_of, retry_all, sent, serving
+from tests.workflows.people.linking import alias
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.models.connections import Copy
 from workflows.replay import replay
@@ -137,3 +139,59 @@ def test_a_manual_task_waits_for_an_officer_even_once_its_connection_is_removed(
     assert Key.objects.get(id=errand["id"]).destroyed_at
     assert refusal(acme.compliance.post(f"/errands/{errand['id']}/retry")) == (409, "errand_settled")
     assert "to a connection" in words(officer.get("/console/audit"))
+
+
+def test_a_store_is_asked_under_every_id_even_after_the_persons_key_is_gone(acme, crm, desk):
+    ok(alias(acme.agent, "alice", "Al@Example.com"))
+    crm.notes["al@example.com"] = ["Owns a kayak"]
+    assert "Owns a kayak" in copied(acme)
+    crm.outage = 503
+    request_id = desk.run("erasure")
+    assert desk.read(request_id)["receipt"]["key_destroyed_at"]
+
+    crm.outage = None
+    retry_all()
+
+    assert (result_of(acme, request_id), list(crm.notes)) == (("erased", 4), ["nia"])
+
+
+def test_nothing_found_waits_until_the_endpoint_has_found_someone(acme, crm):
+    del crm.notes["alice"]
+    trial = ok(acme.admin.post(f"/connections/{crm.id}/test"))
+    assert (trial["works"], trial["finds_people"]) == (True, False)
+    assert "Has found no one yet" in words(acme.console("admin").get(f"/console/connections/{crm.id}"))
+    requests = [sent(acme, type, "zed") for type in ("access", "erasure")]
+    assert [result_of(acme, each)[0] for each in requests] == ["unverified"] * 2
+
+    acme.console("admin").post(f"/console/connections/{crm.id}/test", {"subject": "nia"})
+    work()
+
+    assert [result_of(acme, each) for each in requests] == [("nothing_found", 0)] * 2
+    assert ok(acme.admin.get(f"/connections/{crm.id}"))["health"] == "working"
+
+
+@pytest.mark.parametrize(("decision", "result"), [("include", ("erased", 3)), ("leave", ("left", 0))])
+def test_an_officer_decides_on_undated_items_once_an_erasure_is_late(
+    acme, crm, desk, clock, decision, result
+):
+    crm.outage = 503
+    request_id = desk.run("erasure")
+    if decision == "leave":
+        acme.agent.remember("Has moved to Porto")
+    else:
+        clock.shift(timedelta(hours=2))
+    crm.outage = None
+    retry_all()
+    errand = errand_of(acme, request_id)
+    assert (errand["result"], errand["doubtful"], len(crm.notes["alice"])) == ("needs_decision", 3, 3)
+    assert desk.read(request_id)["status"] == "waiting"
+
+    page, officer = f"/console/requests/errands/{errand['id']}/decide", acme.console("compliance")
+    assert "cover these 3 items" in words(officer.get(page))
+    assert officer.post(page, {"decision": decision}).status_code == 302
+    work()
+
+    (store,) = desk.read(request_id)["receipt"]["outside_stores"]
+    assert (store["result"], store["found"]) == result
+    assert ("alice" in crm.notes, "and left: 3" in store["sentence"]) == (decision == "leave",) * 2
+    assert desk.read(request_id)["status"] == "completed"

@@ -1,4 +1,5 @@
 import os
+import uuid
 
 import psycopg
 import pytest
@@ -6,7 +7,8 @@ from psycopg.types.json import Jsonb
 
 from governance.vault.models import JournalEntry
 from tests.outside import by_tcp, connect, copied, errand_of, read_through, result_of, retry_all, sent
-from tests.world import SECRET, ok, refusal, words
+from tests.workflows.people.linking import alias
+from tests.world import SECRET, ok, refusal, words, work
 from workflows.connections.stores import postgres
 from workflows.models.connections import Flag, Sighting
 
@@ -177,3 +179,94 @@ def test_a_scan_waits_for_a_store_that_is_down_and_in_the_end_gives_up(acme, the
     theirs.execute('ALTER TABLE away RENAME TO "My notes"')
     retry_all()
     assert ok(acme.admin.get(f"/connection-passes/{run['id']}"))["counts"]["items"] == 8
+
+
+def health_of(acme, connection_id):
+    return ok(acme.admin.get(f"/connections/{connection_id}"))["health"]
+
+
+def test_nothing_found_counts_only_under_settings_that_have_found_someone(acme, theirs, notes):
+    def change(**settings):
+        ok(acme.admin.patch(f"/connections/{notes}", {"settings": settings}))
+        return ok(acme.admin.post(f"/connections/{notes}/test"))
+
+    assert change()["known_people"] == 1
+    assert not change(subject_field="meta.usr")["works"]
+    request_id = sent(acme, "erasure")
+    errand = errand_of(acme, request_id)
+    assert (errand["result"], "no item names a person" in errand["problem"]) == ("unverified", True)
+    read_through(acme, notes)
+    assert (health_of(acme, notes), len(left(theirs))) == ("failing", 8)
+
+    theirs.execute("""ALTER TABLE "My notes" ADD bot text DEFAULT 'helper'""")
+    assert "“meta.user” holds people" in change(subject_field="bot")["message"]
+    assert not change(subject_field="meta.user", text_field="meta.nothing")["works"]
+    work()
+    assert (result_of(acme, request_id), health_of(acme, notes)) == (("erased", 4), "failing")
+
+    assert change(text_field="body")["works"]
+    theirs.execute('TRUNCATE "My notes"')
+    assert result_of(acme, sent(acme, "erasure", "zed")) == ("nothing_found", 0)
+    assert not change(time_field="")["finds_people"]
+    errand = errand_of(acme, sent(acme, "erasure", "yan"))
+    assert (errand["result"], health_of(acme, notes)) == ("unverified", "unverified")
+    confirmed = ok(acme.compliance.post(f"/errands/{errand['id']}/confirm", {"note": "It is empty"}))
+    assert "We have not checked" in confirmed["sentence"]
+
+
+def test_a_test_fails_without_the_right_to_delete(acme, theirs, notes):
+    theirs.execute('REVOKE DELETE ON "My notes" FROM CURRENT_USER')
+    assert "would refuse an erasure" in ok(acme.admin.post(f"/connections/{notes}/test"))["message"]
+    assert (len(copied(acme)), health_of(acme, notes)) == (4, "failing")
+
+
+def test_ids_are_compared_in_the_columns_own_type(acme, theirs):
+    code = uuid.uuid4()
+    theirs.execute("CREATE EXTENSION citext SCHEMA theirs")
+    theirs.execute("CREATE TABLE t (id int, text text, mail citext, code uuid, number int, names text[])")
+    theirs.execute("INSERT INTO t VALUES (1, 'Hers', 'Al@Example.com', %s, 7, '{al}')", [code])
+    theirs.execute("INSERT INTO t VALUES (2, 'Both', 'bo@example.com', NULL, 8, '{al,bo}')")
+    connection_id = connect(acme, "postgres", table="theirs.t", **theirs.login)
+    for field, subject, found in [
+        ("mail", "al@example.com", ["Hers"]),
+        ("code", str(code).upper(), ["Hers"]),
+        ("code", "alice", []),
+        ("number", "7", ["Hers"]),
+        ("number", "007", []),
+    ]:
+        ok(acme.admin.patch(f"/connections/{connection_id}", {"settings": {"subject_field": field}}))
+        assert copied(acme, subject) == found, subject
+    assert not ok(acme.admin.get(f"/connections/{connection_id}"))["problem"]
+
+    ok(acme.admin.patch(f"/connections/{connection_id}", {"settings": {"subject_field": "names"}}))
+    assert result_of(acme, sent(acme, "erasure", "al")) == ("needs_decision", 1)
+    assert theirs.execute("SELECT text FROM t").fetchall() == [("Both",)]
+
+    ok(acme.admin.patch(f"/connections/{connection_id}", {"settings": {"subject_field": "mail"}}))
+    ok(alias(acme.agent, "alice", "BO@example.com"))
+    assert copied(acme) == ["Both"], "once, though it is found under two spellings"
+
+
+def test_every_row_is_read_when_ids_repeat_or_are_missing(acme, theirs, monkeypatch):
+    monkeypatch.setattr(postgres, "PAGE_SIZE", 3)
+    theirs.execute("CREATE TABLE t (id int, user_id text, text text)")
+    ids = [1, 1, 2, 2, 2, 2, 2, 2, 2, 10, None, None, None, None]
+    rows = [(id, f"Stamp {number // 2}") for number, id in enumerate(ids)]
+    theirs.cursor().executemany("INSERT INTO t VALUES (%s, 'alice', %s)", rows)
+    connection_id = connect(acme, "postgres", table="theirs.t", **theirs.login)
+
+    assert read_through(acme, connection_id)["counts"]["items"] == len(ids)
+    assert copied(acme) == sorted(text for _id, text in rows)
+
+
+def test_an_erasure_that_a_hold_has_delayed_leaves_what_was_added_since(acme, theirs, notes, desk):
+    hold = ok(acme.compliance.post("/holds", {"subject": "alice", "reason": "A claim"}))
+    request_id = desk.run("erasure")
+    theirs.execute("""INSERT INTO "My notes" VALUES ('new', '{"user": "alice"}', 'Has moved', now())""")
+
+    ok(acme.compliance.post(f"/holds/{hold['id']}/release", {"reason": "Settled"}))
+    work()
+
+    (store,) = desk.read(request_id)["receipt"]["outside_stores"]
+    assert (store["result"], store["found"], store["newer"]) == ("erased", 4, 1)
+    assert left(theirs) == ["=b4", "b1", "b2", "b3", "new"]

@@ -267,6 +267,16 @@ def test_langgraph():
     assert fault(person_first).option == "segment"
     assert said(person_first, segment=1) == [("alice", "Likes tea", None)]
 
+    def items(*prefixes):
+        return [{"prefix": each, "key": "1", "value": {"text": "Likes tea"}} for each in prefixes]
+
+    for doubtful in (items("dora.smalltalk", "emil.smalltalk"), items("u_1.cooking"), items("team.platform")):
+        assert fault(doubtful).option == "segment"
+    assert "Choose part 2" in fault(items("memories.dora"), segment=1).message
+    assert [subject for subject, *_ in said(items("food.zoe"), segment=2)] == ["zoe"]
+    _format, rows = read(items("recipes.zoe", "food.zoe", "food.u_1", "team.platform"))
+    assert [row.fault and row.fault.code for row in rows] == [None, None, None, "wrong_namespace"]
+
 
 def test_zep():
     edge = {"uuid": "e1", "fact": "Likes tea", "valid_at": "2025-03-25T00:00:00Z", "user_uuid": "u-1"}

@@ -47,9 +47,7 @@ class Server:
 
     def call(self, method: str, path: str = "", **request: Any) -> Any:
         """Return the answer's JSON, or None if it has no body."""
-        url = self.url.rstrip("/") + path if path else self.url
-        with outbound.sending(method, url, dict(self.headers), TIMEOUT_SECONDS, **request) as response:
-            _check_status(response)
+        with self._sending(method, path, **request) as response:
             deadline, body = time.monotonic() + TIMEOUT_SECONDS, bytearray()
             for chunk in response.iter_raw():
                 body += chunk
@@ -57,6 +55,18 @@ class Server:
                     raise Unreachable(_("Its answer was too long, or too slow."))
         with understanding():
             return json.loads(body) if body.strip() else None
+
+    def tell(self, method: str, path: str = "", **request: Any) -> None:
+        """Any 2xx will do, whatever its body."""
+        with self._sending(method, path, **request):
+            pass
+
+    @contextmanager
+    def _sending(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+        url = self.url.rstrip("/") + path if path else self.url
+        with outbound.sending(method, url, dict(self.headers), TIMEOUT_SECONDS, **request) as response:
+            _check_status(response)
+            yield response
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """LangGraph's Postgres store, which joins a namespace's labels with dots."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -9,16 +9,34 @@ from django.utils.translation import gettext_lazy
 from psycopg.sql import SQL, Composable
 
 from governance.errors import Invalid
-from governance.outbound import Unreachable
+from memories import namespaces
 from workflows.connections.stores import records, sql
-from workflows.connections.stores.protocol import PAGE_SIZE, Cursor, Item, Kind, Page, Setting, Settings
+from workflows.connections.stores.protocol import (
+    PAGE_SIZE,
+    CannotAsk,
+    Cursor,
+    Item,
+    Kind,
+    Limit,
+    Page,
+    Setting,
+    Settings,
+    Store,
+)
 from workflows.connections.stores.records import PERSON
 
 ANY = "*"
+USUAL = f"{ANY}.{PERSON}"
 _TEXT_FIELDS = ("content.content", "text", "content", "memory", "data", "fact")
 _PAGE = """
-    SELECT prefix, key, value, updated_at, to_jsonb(found.*) ->> 'expires_at' FROM {table} AS found
+    SELECT prefix, key, value, created_at, updated_at, to_jsonb(found.*) ->> 'expires_at', {version}
+    FROM {table} AS found
     WHERE {whose} AND {after} ORDER BY prefix, key LIMIT {size}
+"""
+_VERSION = SQL("md5(ROW(prefix, key, value)::text)")
+_CHECKPOINTS = """
+    SELECT FROM pg_class WHERE relname IN ('checkpoints', 'checkpoint_blobs', 'checkpoint_writes')
+        AND relkind IN ('r', 'p')
 """
 
 
@@ -28,30 +46,60 @@ def _check_namespace(pattern: str) -> None:
 
 
 @dataclass(frozen=True, repr=False)
-class PostgresStore:
+class PostgresStore(Store):
     settings: Settings
 
     def page(self, cursor: Cursor, subject: str | None) -> Page:
         after = SQL("true") if cursor is None else SQL("(prefix, key) > ({}, {})").format(*cursor)
         statement = SQL(_PAGE).format(
-            table=sql.table(self.settings), whose=self._matching(subject), after=after, size=PAGE_SIZE
+            table=sql.table(self.settings),
+            whose=self._matching(subject),
+            after=after,
+            size=PAGE_SIZE,
+            version=_VERSION,
         )
         with sql.transaction(self.settings, read_only=True) as connection:
             rows = connection.execute(statement).fetchall()
         return Page(
-            [self._item(*row) for row in rows], list(rows[-1][:2]) if len(rows) == PAGE_SIZE else None
+            [self._item(row, subject) for row in rows], list(rows[-1][:2]) if len(rows) == PAGE_SIZE else None
         )
 
     def delete(self, subject: str) -> None:
+        self._delete(self._matching(subject))
+
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        versions = [each.version for each in items]
+        self._delete(SQL("{} AND {} = ANY({}::text[])").format(self._matching(subject), _VERSION, versions))
+
+    def try_deleting(self) -> bool:
+        return sql.try_deleting(self.settings)
+
+    def limits(self) -> list[Limit]:
+        with sql.transaction(self.settings, read_only=True) as connection:
+            return [Limit.CHECKPOINTS] if connection.execute(_CHECKPOINTS).rowcount else []
+
+    def has_elsewhere(self, subject: str) -> bool:
+        statement = SQL(
+            "SELECT DISTINCT prefix FROM {} WHERE {} = ANY(string_to_array(prefix, '.'))"
+            " AND split_part(prefix, '.', {}) <> {} LIMIT {}"
+        ).format(sql.table(self.settings), subject, self.position + 1, subject, PAGE_SIZE)
+        with sql.transaction(self.settings, read_only=True) as connection:
+            found = [tuple(prefix.split(".")) for (prefix,) in connection.execute(statement)]
+        return any(namespaces.may_be_theirs(each, self.position, each.index(subject)) for each in found)
+
+    @property
+    def position(self) -> int:
+        return self._labels.index(PERSON)
+
+    def _delete(self, which: Composable) -> None:
         """Their embeddings follow by the store's own foreign key."""
-        statement = SQL("DELETE FROM {} WHERE {}").format(sql.table(self.settings), self._matching(subject))
         with sql.transaction(self.settings, read_only=False) as connection:
-            connection.execute(statement)
+            connection.execute(SQL("DELETE FROM {} WHERE {}").format(sql.table(self.settings), which))
 
     def _matching(self, subject: str | None) -> Composable:
         """Label by label. LIKE would take "ann" for "anna", and read _ and % in an id as wildcards."""
         if subject and "." in subject:
-            raise Unreachable(
+            raise CannotAsk(
                 _("A namespace cannot hold the dot in this person’s id. Look for their items by hand.")
             )
         wanted = [subject if label == PERSON else None if label == ANY else label for label in self._labels]
@@ -62,17 +110,22 @@ class PostgresStore:
         ]
         return SQL(" AND ").join(tests) if tests else SQL("true")
 
-    def _item(
-        self, prefix: str, key: str, value: Any, updated_at: datetime | None, expires_at: str | None
-    ) -> Item:
+    def _item(self, row: Sequence[Any], asked_for: str | None) -> Item:
+        prefix, key, value, created_at, updated_at, expires_at, version = row
+        namespace = tuple(prefix.split("."))
+        has_label = len(namespace) > self.position
+        is_personal = has_label and namespaces.likeness(namespace, self.position) > namespaces.Likeness.NONE
         paths = [self.settings["text_field"]] if self.settings["text_field"] else _TEXT_FIELDS
         found = (records.value_at(value, path) for path in paths)
         return Item(
             id=f"{prefix}/{key}",
-            subject=dict(zip(self._labels, prefix.split("."), strict=False)).get(PERSON),
+            subject=namespace[self.position] if is_personal else asked_for,
             text=next((each for each in found if isinstance(each, str)), None) or records.text(value),
             changed_at=updated_at,
-            details={"namespace": prefix.split("."), "key": key, "value": value, "expires_at": expires_at},
+            details={"namespace": list(namespace), "key": key, "value": value, "expires_at": expires_at},
+            created_at=created_at,
+            shared=not is_personal,
+            version=version,
         )
 
     @property
@@ -91,9 +144,10 @@ KIND = Kind(
             "namespace",
             gettext_lazy("Namespace"),
             gettext_lazy(
-                "How a person’s namespaces begin, such as memories.{subject}. A * is any one label."
+                "How a person’s namespaces begin, such as memories.{subject} or {subject}.memories. "
+                "A * is any one label."
             ),
-            f"{ANY}.{PERSON}",
+            USUAL,
             check=_check_namespace,
         ),
         Setting(

@@ -4,32 +4,91 @@ The library keeps deleted text in a history database of its own, which no call f
 most that we report of Mem0 is that it no longer lists someone.
 """
 
+import uuid
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+from urllib.parse import quote
 
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from workflows.connections.stores import http, postgres, qdrant, records, sql
-from workflows.connections.stores.protocol import PAGE_SIZE, Cursor, Kind, Missing, Page, Settings, Store
+from workflows.connections.stores.protocol import (
+    PAGE_SIZE,
+    CannotAsk,
+    Cursor,
+    Item,
+    Kind,
+    Limit,
+    Missing,
+    NeedsStaff,
+    Page,
+    Settings,
+    Store,
+)
 
 _ANYONE = "*"
+_PROFILE = "profile"
+_MAX_RUN_PAGES = 100
 
 
 def _fields(text: str, within: str = "") -> dict[str, str]:
+    """Version 2 of the TypeScript library wrote its fields in camel case."""
+    times = "updated_at", "updatedAt", "created_at", "createdAt"
     return {
-        "subject_field": f"{within}user_id",
+        "subject_field": f"{within}user_id,{within}userId",
         "text_field": f"{within}{text}",
-        "time_field": f"{within}updated_at,{within}created_at",
+        "time_field": ",".join(within + each for each in times),
     }
 
 
 @dataclass(frozen=True, repr=False)
-class Platform:
+class Platform(Store):
     settings: Settings
 
     def page(self, cursor: Cursor, subject: str | None) -> Page:
-        # An expired memory is only hidden there.
-        number, body = cursor or 1, {"filters": {"user_id": subject or _ANYONE}, "show_expired": True}
+        if subject is None:
+            return self._listed({"user_id": _ANYONE}, cursor or 1)
+        number, runs = cursor or (1, [])
+        # Merged memories are kept there, and only hidden.
+        page = self._listed({"user_id": subject}, number, include_merged=True)
+        named = (each.details.get("run_id") or each.details.get("session_id") for each in page.items)
+        runs = sorted({*runs, *filter(None, named)} - {_ANYONE})
+        if page.next:
+            return Page(page.items, [page.next, runs])
+        return Page([*page.items, *self._without_user(runs), *self._profile(subject)])
+
+    def delete(self, subject: str) -> None:
+        self._server.tell("DELETE", "/v1/memories/", params={"user_id": subject})
+        with suppress(Missing):
+            self._server.tell("DELETE", _entity(subject))
+
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        for item in (each for each in items if each.id != _PROFILE):
+            with suppress(Missing):
+                self._server.tell("DELETE", f"/v1/memories/{quote(item.id, safe='')}/")
+        if any(each.id == _PROFILE for each in items):
+            raise NeedsStaff(
+                gettext(
+                    "The person’s profile goes only with all of their memories, and some have to stay. "
+                    "Have Mem0 generate it anew."
+                )
+            )
+
+    def try_deleting(self) -> bool:
+        with suppress(Missing, http.BadRequest):
+            self._server.tell("DELETE", f"/v1/memories/{uuid.uuid4()}/")
+        return False  # a refusal says something, but "no such memory" does not
+
+    def limits(self) -> list[Limit]:
+        return [Limit.AGENT_MEMORIES]
+
+    def _listed(self, filters: dict[str, str], number: int, **flags: bool) -> Page:
+        body = {"filters": filters, "show_expired": True, **flags}  # an expired memory is only hidden there
         query = {"page": number, "page_size": PAGE_SIZE}
         reply = self._server.call("POST", "/v3/memories/", json=body, params=query)
         with http.understanding():
@@ -38,16 +97,44 @@ class Platform:
             # By number: the link that it gives could lead anywhere, and would be sent the key.
             return Page(items, number + 1 if reply["next"] and items else None)
 
-    def delete(self, subject: str) -> None:
-        self._server.call("DELETE", "/v1/memories/", params={"user_id": subject})
+    def _without_user(self, runs: Sequence[str]) -> Iterator[Item]:
+        """What Mem0 files under the agent has no user, and can still be about whoever was in the run."""
+        for run in runs:
+            for number in count(1):
+                page = self._listed({"run_id": run}, number, include_merged=True)
+                yield from (replace(each, shared=True) for each in page.items if each.subject is None)
+                if page.next is None:
+                    break
+                if number == _MAX_RUN_PAGES:
+                    raise NeedsStaff(
+                        gettext("One of the person’s runs is too long to read. See to it by hand.")
+                    )
+
+    def _profile(self, subject: str) -> Iterator[Item]:
+        with suppress(Missing, http.BadRequest):
+            reply: Any = self._server.call("GET", f"{_entity(subject)}profile/")
+            with http.understanding():
+                profile, changed_at = reply["profile"], records.moment(reply.get("updated_at"))
+            if profile:
+                # However new it is, it is drawn from the old memories too.
+                always = datetime.min.replace(tzinfo=UTC)
+                yield Item(_PROFILE, subject, records.text(profile), changed_at, reply, created_at=always)
 
     @property
     def _server(self) -> http.Server:
         return http.Server(self.settings["url"], {"Authorization": f"Token {self.settings['api_key']}"})
 
 
+def _entity(subject: str) -> str:
+    if not subject.strip("."):
+        raise CannotAsk(
+            gettext("An id of dots alone cannot be put in an address. Look for their items by hand.")
+        )
+    return f"/v2/entities/user/{quote(subject, safe='')}/"
+
+
 @dataclass(frozen=True, repr=False)
-class Library:
+class Library(Store):
     """Beside the memories it may keep the names that it found in them, which are the person's data too."""
 
     memories: Store
@@ -69,6 +156,16 @@ class Library:
         self.memories.delete(subject)
         with suppress(Missing):
             self.entities.delete(subject)
+
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        self.memories.delete_items(subject, items)
+        with suppress(Missing):
+            self.entities.delete_items(subject, items)
+
+    def try_deleting(self) -> bool:
+        with suppress(Missing):
+            self.entities.try_deleting()
+        return self.memories.try_deleting()
 
 
 def _on_qdrant(settings: Settings) -> Library:

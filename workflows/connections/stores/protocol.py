@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from governance.outbound import Unreachable
@@ -19,6 +21,46 @@ class Missing(Unreachable):
     """The store answered, and has no such table, collection or namespace."""
 
 
+class CannotAsk(Unreachable):
+    """The store cannot hold an id of this form."""
+
+
+class NeedsStaff(Unreachable):
+    """The store answered, and no call of ours can do what is needed."""
+
+
+class Held(Exception):
+    """A hold here covers some of the items."""
+
+
+class Limit(TextChoices):
+    """What an answer does not cover. Tests, receipts and letters say so."""
+
+    CHECKPOINTS = (
+        "checkpoints",
+        _(
+            "Its database also has LangGraph’s checkpoint tables, which hold whole conversations. "
+            "They are neither searched nor erased."
+        ),
+    )
+    AGENT_MEMORIES = (
+        "agent_memories",
+        _("What it keeps under an agent alone, outside the person’s runs, is not searched."),
+    )
+    IDS_LEFT_OUT = (
+        "ids_left_out",
+        _("Some of the person’s ids have a form that it cannot hold, and were not asked."),
+    )
+    KEPT_90_DAYS = (
+        "kept_90_days",
+        _("Pinecone says that it keeps deleted data, out of reach, for up to 90 days."),
+    )
+    OTHER_KEY = (
+        "other_key",
+        _("They were not under the person’s own key, so they are readable in backups until those expire."),
+    )
+
+
 @dataclass(frozen=True, repr=False)
 class Item:
     id: str
@@ -26,6 +68,10 @@ class Item:
     text: str
     changed_at: datetime | None = None
     details: dict[str, Any] = field(default_factory=dict)  # all that the store has, but for vectors
+    created_at: datetime | None = None
+    has_zone: bool = True  # whether its times say which zone they are in
+    shared: bool = False  # it may be someone else's too, or instead
+    version: str = ""  # tells it from others with its id, and from what it later becomes
 
 
 @dataclass(frozen=True)
@@ -35,13 +81,27 @@ class Page:
 
 
 class Store(Protocol):
-    """Both calls raise `Unreachable`, with a message that quotes nothing from the other side."""
+    """Every call raises `Unreachable`, with a message that quotes nothing from the other side."""
 
     def page(self, cursor: Cursor, subject: str | None) -> Page:
         """Return one person's items, or everyone's. It changes nothing."""
 
     def delete(self, subject: str) -> None:
         """Ask for all of the person's items to go. Whether they went is for `page` to say."""
+
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        """Ask for only these to go, of what `page` gave for the person."""
+
+    def try_deleting(self) -> bool:
+        """Raise if it would refuse a deletion. Return False if there is no harmless way to ask."""
+        return False
+
+    def limits(self) -> list[Limit]:
+        return []
+
+    def has_elsewhere(self, subject: str) -> bool:
+        """Return whether the id stands in a place that the settings do not search."""
+        return False
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,10 +14,11 @@ from workflows.connections.stores.protocol import Item, Setting, Settings
 
 PERSON = "{subject}"
 _MILLISECONDS_FROM = 10**11
+_CREATED = "created_at,createdAt,payload.created_at,payload.createdAt,metadata.created_at"
 
 
 def _check_path(path: str) -> None:
-    if not all(path.split(".")):
+    if not all(step for each in paths(path) for step in each.split(".")):
         raise Invalid("field", _("Name a field, with a dot between levels, such as metadata.user_id."))
 
 
@@ -32,21 +33,59 @@ TEXT_FIELD = Setting("text_field", gettext_lazy("Field with the text"), default=
 TIME_FIELD = Setting(
     "time_field",
     gettext_lazy("Field with the time, if any"),
-    gettext_lazy("When the item last changed. Without it, nothing counts as stale."),
+    gettext_lazy(
+        "When the item last changed. Without it, nothing counts as stale, and an officer has to decide "
+        "on an erasure that ends late."
+    ),
     required=False,
     check=_check_path,
 )
 
 
-def item_from(item_id: object, record: Mapping[str, Any], settings: Settings) -> Item:
-    times = (moment(value_at(record, path)) for path in settings.get("time_field", "").split(","))
+def item_from(
+    item_id: object, record: Mapping[str, Any], settings: Settings, asked_for: str | None = None
+) -> Item:
+    """A setting can name several fields, with commas. The first that is filled counts."""
+    times = [each for each in _values(record, settings.get("time_field", "")) if moment(each)]
+    named = [name for each in _values(record, settings.get("subject_field", "")) for name in people(each)]
+    shared = len(set(named)) > 1
     return Item(
         id=str(item_id),
-        subject=person(value_at(record, settings.get("subject_field", ""))),
+        subject=asked_for
+        if asked_for in named
+        else None
+        if shared and not asked_for
+        else next(iter(named), None),
         text=text(value_at(record, settings["text_field"])),
-        changed_at=next(filter(None, times), None),
+        changed_at=moment(times[0]) if times else None,
         details=dict(record),
+        created_at=next(filter(None, map(moment, _values(record, _CREATED))), None),
+        has_zone=not any(
+            isinstance(each, str) and not datetime.fromisoformat(each).tzinfo for each in times[:1]
+        ),
+        shared=shared,
     )
+
+
+def paths(setting: str) -> list[str]:
+    return [each.strip() for each in setting.split(",")]
+
+
+def _values(record: Mapping[str, Any], setting: str) -> list[Any]:
+    return [value_at(record, path) for path in paths(setting)]
+
+
+def scalars(record: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each field that could hold an id, by its path, down to the second level."""
+    for name, value in record.items():
+        if isinstance(value, Mapping) and not within:
+            yield from scalars(value, f"{name}.")
+        elif (found := person(value)) and " " not in found:
+            yield within + name, found
+
+
+def people(value: Any) -> list[str]:
+    return [name for each in (value if isinstance(value, list) else [value]) if (name := person(each))]
 
 
 def value_at(record: Any, path: str) -> Any:

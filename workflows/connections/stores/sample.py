@@ -1,5 +1,6 @@
 """A few made-up items, so that the demo has a store to scan and import without a server. It is read-only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -8,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance.outbound import Unreachable
-from workflows.connections.stores.protocol import Cursor, Item, Kind, Page, Settings
+from workflows.connections.stores.protocol import Cursor, Item, Kind, Page, Settings, Store
 
 _ITEMS = (  # whose, how many days old, and what it says
     ("chat-1041", 20, "Prefers to be contacted by email"),
@@ -27,7 +28,7 @@ _ITEMS = (  # whose, how many days old, and what it says
 
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(Store):
     settings: Settings
 
     def page(self, cursor: Cursor, subject: str | None) -> Page:
@@ -41,6 +42,9 @@ class Sample:
     def delete(self, subject: str) -> None:
         if self.page(None, subject).items:
             raise Unreachable(_("The sample store is read-only."))
+
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        self.delete(subject)
 
 
 KIND = Kind(

@@ -76,6 +76,13 @@ def transaction(settings: Settings, *, read_only: bool) -> Iterator[psycopg.Conn
         raise Unreachable(_explained(error)) from None
 
 
+def try_deleting(settings: Settings) -> bool:
+    """Planning a deletion checks all that running it would, and fires no trigger."""
+    with transaction(settings, read_only=False) as connection:
+        connection.execute(sql.SQL("EXPLAIN DELETE FROM {} WHERE false").format(table(settings)))
+    return True
+
+
 def _connect(settings: Settings) -> psycopg.Connection[Any]:
     try:
         address = _checked_address(settings["host"])
@@ -106,6 +113,10 @@ def _explained(error: psycopg.Error) -> str:
         return _("The table lacks one of the columns named.")
     if isinstance(error, errors.InsufficientPrivilege):
         return _("The user lacks a privilege on the table, or row security hides rows from it.")
+    if isinstance(
+        error, errors.FeatureNotSupported | errors.ObjectNotInPrerequisiteState | errors.WrongObjectType
+    ):
+        return _("Rows cannot be deleted there: it is a replica, or a view that is only for reading.")
     if isinstance(error, errors.ForeignKeyViolation):
         return _("Other rows refer to the person’s rows, so those cannot be deleted.")
     if isinstance(error, errors.QueryCanceled):

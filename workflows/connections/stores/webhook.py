@@ -2,36 +2,49 @@
 
 import json
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from governance import signed_posts
 from workflows.connections.stores import http, records
-from workflows.connections.stores.protocol import Cursor, Kind, Page, Settings
+from workflows.connections.stores.protocol import Cursor, Item, Kind, NeedsStaff, Page, Settings, Store
 
 SECRET = "signing_secret"
 _FIELDS = {"subject_field": "subject", "text_field": "text", "time_field": "changed_at"}
 
 
 @dataclass(frozen=True, repr=False)
-class Endpoint:
+class Endpoint(Store):
     settings: Settings
 
     def page(self, cursor: Cursor, subject: str | None) -> Page:
-        reply = self._send({"type": "subject.find", "subject": subject, "cursor": cursor})
+        server, body = self._signed({"type": "subject.find", "subject": subject, "cursor": cursor})
+        reply = server.call("POST", content=body)
         with http.understanding():
-            items = [records.item_from(each["id"], each, _FIELDS) for each in http.listed(reply["items"])]
-            return Page(items, reply.get("next"))
+            found = http.listed(reply["items"])
+            return Page(
+                [records.item_from(each["id"], each, _FIELDS, subject) for each in found], reply.get("next")
+            )
 
     def delete(self, subject: str) -> None:
-        self._send({"type": "subject.erase", "subject": subject})
+        server, body = self._signed({"type": "subject.erase", "subject": subject})
+        server.tell("POST", content=body)
 
-    def _send(self, message: dict[str, Any]) -> Any:
+    def delete_items(self, subject: str, items: Sequence[Item]) -> None:
+        raise NeedsStaff(
+            gettext(
+                "It can only erase all of a person’s items, and some have to stay. Delete the others by hand."
+            )
+        )
+
+    def _signed(self, message: dict[str, Any]) -> tuple[http.Server, bytes]:
         body = json.dumps(message).encode()
         headers = signed_posts.headers_for(str(uuid.uuid4()), body, self.settings[SECRET])
-        return http.Server(self.settings["url"], headers).call("POST", content=body)
+        return http.Server(self.settings["url"], headers), body
 
 
 KIND = Kind(

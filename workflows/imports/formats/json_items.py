@@ -57,6 +57,8 @@ def read(text: Text, options: Options) -> tuple[Format, Iterator[Record]]:
     format = options.format or next(recognised, Format.JSONL if by_line else Format.JSON)
     convert = _PRODUCTS[format].convert if format in _PRODUCTS else _as_it_is
     records = _records(chain(head, items), lambda item: convert(item, options))
+    if format == Format.LANGGRAPH:
+        records = langgraph.checked(records, options)
     return format, openai.in_order(records) if format == Format.OPENAI else records
 
 

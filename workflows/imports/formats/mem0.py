@@ -19,7 +19,7 @@ def convert(item: dict[str, Any], options: Options) -> list[dict[str, Any]]:
 def cells(item: dict[str, Any]) -> dict[str, Any]:
     categories = item.get("categories")
     return {
-        "subject": item.get("user_id") or columns.person_in(item),
+        "subject": item.get("user_id") or item.get("userId") or columns.person_in(item),
         "text": item.get("memory"),
         # These tags are what Mem0's own client filters by here.
         "tags": [

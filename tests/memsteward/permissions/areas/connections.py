@@ -7,6 +7,7 @@ from workflows.connections import passes, setup
 
 MANUAL = {"name": "Paper", "kind": "manual", "settings": {"instructions": "Ask"}}
 TYPED = {"name": "Paper", "settings.instructions": "Ask"}
+LEAVE = {"decision": "leave"}
 NOTE = {"note": "Done"}
 
 API = {
@@ -27,6 +28,7 @@ API = {
     "GET export_flags": Row(READERS, target="pass"),
     "GET errands": Row(OFFICERS | {"auditor"}, target="request"),
     "POST retry_errand": Row(OFFICERS, target="errand"),
+    "POST decide_errand": Row(OFFICERS, target="undecided", body=LEAVE),
     "POST confirm_errand": Row(OFFICERS, target="errand", body=NOTE),
 }
 
@@ -37,7 +39,7 @@ CONSOLE = {
     "POST new_connection": Row(ADMINS, 302, "kind", body=TYPED, shown=FOREIGN),
     "GET connection": Row(READERS, target="manual"),
     **form("edit_connection", ADMINS, TYPED, target="manual"),
-    "POST try_connection": Row(ADMINS, 302, "idle"),
+    **form("try_connection", ADMINS, {}, target="idle"),
     **form("renew_connection_secret", ADMINS, {}, 200, "webhook"),
     **form("remove_connection", ADMINS, {}, target="idle"),
     **form("scan_connection", ADMINS, {"stale_days": 30}, target="idle"),
@@ -46,6 +48,7 @@ CONSOLE = {
     "POST stop_pass": Row(ADMINS, 302, "pass"),
     "GET export_flags": Row(READERS, target="pass"),
     "POST retry_errand": Row(OFFICERS, 302, "errand"),
+    **form("decide_errand", OFFICERS, LEAVE, target="undecided"),
     **form("confirm_errand", OFFICERS, NOTE, target="errand"),
 }
 
@@ -54,6 +57,8 @@ def scene(acme, settings):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     manual = ok(acme.admin.post("/connections", MANUAL | {"name": "Archive"}))["id"]
     request_id = sent(acme, "access")
+    acme.agent.remember("Likes tea", "memories", key="langgraph/dora/~/1")
+    errands = acme.compliance.results(f"/privacy-requests/{sent(acme, 'access', 'dora')}/errands")
     idle, busy = (setup.add_connection(acme.system, name, "sample", {}).id for name in ("Idle", "Busy"))
     return {
         "kind": "manual",
@@ -62,5 +67,6 @@ def scene(acme, settings):
         "webhook": connect(acme, "webhook", url="http://127.0.0.1:9/never-called"),
         "pass": passes.start_scan(acme.system, busy).id,
         "request": request_id,
+        "undecided": next(each["id"] for each in errands if each["kind"] == "misfiled"),
         "errand": errand_of(acme, request_id)["id"],
     }

@@ -1,0 +1,232 @@
+"""Moves a supposed person's LangGraph items to the people whom another label names.
+
+Each item is written anew, through admission, so that its real person's choices, blocks and erasure apply. The
+misfiled one is then deleted, and stays so after a restore: its person may have been erased in the meantime.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from audit.vocabulary import Action
+from governance import jobs, owners, subjects
+from governance.acting import action
+from governance.actors import Actor, StaffActor, SystemActor
+from governance.errors import Conflict, Forbidden, Invalid
+from governance.events import Happening, record, record_all
+from governance.models import Job, Subject
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.vocabulary import Source
+from memories import batches, deletion, namespaces, restrictions
+from memories.batches import Entry
+from memories.drafts import Address, Draft
+from memories.models import Memory, Version
+from memories.outcomes import Admission
+from memories.reasons import Effect
+from memories.vocabulary import Kind, Outcome, Status
+from workflows.connections import waking
+from workflows.imports.admitting import KEPT
+from workflows.misfiled import checking, finding
+from workflows.models.connections import Errand
+from workflows.models.people import Refiling
+from workflows.models.privacy import PrivacyRequest
+from workflows.people import aliases
+from workflows.privacy import matching
+from workflows.privacy.access import locked
+
+BATCH = 200
+MAX_SEGMENT = 9
+_MOVABLE = {Status.ACTIVE, Status.PENDING_CONSENT, Status.PENDING_REVIEW}
+# Refusals that are the person's own will. After any other the item stays where it is, so that it is not lost.
+_UNWANTED = {"forgotten", "consent_required"}
+
+
+@dataclass(frozen=True)
+class Preview:
+    items: int
+    people: int
+    known: int  # of those people
+    left: int
+
+
+@dataclass(frozen=True, repr=False)
+class _Move:
+    memory: Memory
+    person: str
+    key: str
+
+
+def visible_refilings(actor: Actor) -> QuerySet[Refiling]:
+    actor.require(Permission.SUBJECTS_LINK)
+    aliases.require_unbound(actor)
+    return Refiling.objects.all()
+
+
+def access_refiling(actor: Actor, refiling_id: UUID) -> Refiling:
+    return found(visible_refilings(actor).filter(id=refiling_id).first())
+
+
+@action(Permission.SUBJECTS_LINK)
+def preview(actor: Actor, subject: str, subject_segment: int) -> Preview:
+    holder, people = holder_named(actor, subject, subject_segment), Counter[str | None]()
+    for memory in finding.keyed_of(holder.id).iterator(BATCH):
+        if finding.place_of(memory, holder.external_id):
+            move = _move(memory, holder, subject_segment)
+            people[move.person if move else None] += 1
+    left = people.pop(None, 0)
+    known = checking.people_among(actor, filter(None, people))
+    # Otherwise an officer could read anyone's items in their own portal, with no look on record.
+    if isinstance(actor, StaffActor) and actor.own_subject_ids & {
+        holder.id,
+        *(each.id for each in known.values()),
+    }:
+        raise Forbidden(
+            _("One of these people is you, so a colleague has to refile them."), code="own_record"
+        )
+    return Preview(people.total(), len(people), len(known), left)
+
+
+@action(Permission.SUBJECTS_LINK)
+def start(actor: Actor, subject: str, subject_segment: int) -> Refiling:
+    """`subject_segment` counts from 0, as the client's store does."""
+    holder = holder_named(actor, subject, subject_segment)
+    if not preview(actor, subject, subject_segment).items:
+        message = _("None of their LangGraph items names another person at that place.")
+        raise Conflict(message, code="nothing_to_refile")
+    subjects.lock_person(holder.id)
+    if Refiling.objects.filter(subject_id=holder.id, finished_at=None).exists():
+        raise Conflict(_("Their items are being refiled already."), code="refiling")
+    refiling = Refiling.objects.create(subject_id=holder.id, subject_segment=subject_segment)
+    record(actor, Action.REFILING_STARTED, holder, subject_id=holder.id, segment=subject_segment)
+    jobs.enqueue(actor, refile, refiling.id)
+    return refiling
+
+
+@jobs.job_kind("people.refile", gettext_lazy("Refile LangGraph items"))
+def refile(actor: SystemActor, job: Job) -> jobs.Progress:
+    refiling = Refiling.objects.select_for_update().get(id=found(job.target_id))
+    holder = Subject.objects.filter(id=refiling.subject_id, erased_at=None).first()
+    batch: list[Memory] = []
+    if holder:
+        owners.lock(holder.id)
+        batch = list(_still_to_see(refiling)[:BATCH])
+        moves = [
+            _move(each, holder, refiling.subject_segment) for each in batch if finding.place_of(each, "")
+        ]
+        counts = _carry_out(actor, holder, list(filter(None, moves))) + Counter(left=moves.count(None))
+        refiling.counts = dict(Counter(refiling.counts) + counts)
+    if len(batch) == BATCH:
+        refiling.last_time, refiling.last_id = batch[-1].created_at, batch[-1].id
+    else:
+        refiling.finished_at = timezone.now()
+        waking.wake(Errand.objects.filter(kind=Errand.MISFILED, settled_at=None).values_list("id", flat=True))
+    refiling.save()
+    return jobs.Progress(
+        "refiling", len(batch), 0 if refiling.finished_at else _still_to_see(refiling).count() + 1
+    )
+
+
+def holder_named(actor: Actor, subject: str, subject_segment: int) -> Subject:
+    aliases.require_unbound(actor)
+    if not 0 <= subject_segment <= MAX_SEGMENT:
+        raise Invalid("subject_segment", _("Use a number from 0 to %d.") % MAX_SEGMENT)
+    if holder := subjects.find_subject(actor, subject):
+        return holder
+    raise Invalid("subject", _("No one has that id or alias."), code="unknown_subject")
+
+
+def _still_to_see(refiling: Refiling) -> QuerySet[Memory]:
+    keyed = finding.keyed_of(refiling.subject_id).filter(created_at__lte=refiling.created_at)
+    if refiling.last_time is None:
+        return keyed
+    later = Q(created_at__gt=refiling.last_time) | Q(id__gt=refiling.last_id)
+    return keyed.filter(later, created_at__gte=refiling.last_time)
+
+
+def _move(memory: Memory, holder: Subject, to: int) -> _Move | None:
+    """What is quarantined, withheld or set aside stays, since writing it anew would put it back in use."""
+    namespace, at = found(finding.place_of(memory, holder.external_id))
+    if at == to or to >= len(namespace) or namespaces.likeness(namespace, to) == namespaces.Likeness.NONE:
+        return None
+    if memory.status not in _MOVABLE or memory.is_quarantined or memory.is_withheld:
+        return None
+    key = namespaces.rekeyed(memory.shown.content.key or "", namespace, to)
+    return _Move(memory, namespace[to], key) if checking.can_be_an_id(namespace[to]) else None
+
+
+def _carry_out(actor: SystemActor, holder: Subject, moves: Sequence[_Move]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    ended, happenings = [], []
+    for move, entry in zip(moves, _admitted(actor, moves), strict=True):
+        admission = found(entry.admission)
+        if admission.outcome in KEPT:
+            _carry_over(actor, move.memory, found(admission.memory_id))
+            details = {"from_id": move.memory.id}
+            new = Memory(id=admission.memory_id)
+            happenings.append(Happening(Action.MEMORY_REFILED, new, entry.subject_id, details=details))
+        elif admission.outcome == Outcome.REJECTED and not _is_unwanted(admission):
+            counts["left"] += 1
+            continue
+        counts["moved" if admission.outcome in KEPT else "dropped"] += 1
+        ended.append(move.memory)
+    record_all(actor, happenings)
+    if ended:
+        deletion.delete_locked(actor, owners.lock(holder.id), ended)
+    _attach_open_requests(actor, {each.person for each in moves})
+    return counts
+
+
+def _admitted(actor: SystemActor, moves: Sequence[_Move]) -> list[Entry]:
+    """Blocks and deletions bind only agents and imports, so each item is first tried as an import."""
+    entries = [_entry(each) for each in moves]
+    trials = [replace(each, draft=each.draft.changed(source=Source.IMPORT)) for each in entries]
+    batches.foresee_all(actor, trials)
+    for entry, trial in zip(entries, trials, strict=True):
+        entry.admission = trial.admission if _is_unwanted(found(trial.admission)) else None
+    batches.remember_all(actor, [each for each in entries if each.admission is None])
+    return entries
+
+
+def _entry(move: _Move) -> Entry:
+    version = move.memory.shown
+    draft = Draft(
+        replace(version.content, key=move.key),
+        Source(version.source),
+        kind=Kind(version.kind),
+        confidence=version.confidence,
+        standing=version.standing,
+        observed_at=version.observed_at,
+        expires_at=version.kept_until,
+    )
+    return Entry(Address(subject=move.person, purpose=move.memory.purpose), draft)
+
+
+def _is_unwanted(admission: Admission) -> bool:
+    return any(each.code in _UNWANTED and each.effect == Effect.REFUSE for each in admission.reasons)
+
+
+def _carry_over(actor: SystemActor, old: Memory, new_id: UUID) -> None:
+    """The words are still their author's, which is what an incident about a leaked key goes by."""
+    author = {name: getattr(old.shown, name) for name in ("author_type", "author_id", "author_key_id")}
+    newest = Version.objects.filter(memory_id=new_id).latest("number")
+    Version.objects.filter(id=newest.id).update(**author)
+    if old.is_paused:
+        restrictions.set_paused(actor, new_id, True)
+
+
+def _attach_open_requests(actor: SystemActor, names: set[str]) -> None:
+    """An access request that began for a stranger has to find what they now have."""
+    under_way = PrivacyRequest.objects.filter(
+        PrivacyRequest.OPEN, type=PrivacyRequest.Type.ACCESS, subject_id=None
+    )
+    people = checking.people_among(actor, names)
+    for request in under_way.filter(lookup__in=[each.lookup for each in people.values()]):
+        if request.has_started and (person := people.get(request.stranger or "")):
+            matching.attach(locked(request.id), person)
