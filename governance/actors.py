@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from audit.vocabulary import ActorType
 from governance.errors import Forbidden
-from governance.permissions import PERSON_PERMISSIONS, Permission, Role
+from governance.permissions import PERSON_PERMISSIONS, TEAM_ROLES, Permission, Role, permissions_of
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,17 @@ class StaffActor(Actor):
     roles: frozenset[Role]
     team_ids: frozenset[UUID]  # the teams that they review for
     own_subject_ids: frozenset[UUID]  # the same human as remembered, in any tenant
+
+    def teams_for(self, permission: Permission) -> frozenset[UUID] | None:
+        """Return the teams that the permission is confined to, or None if it covers the whole tenant.
+
+        It reaches as far as a role that gives it, and borrows no reach from the holder's other roles.
+        """
+        return None if permission in permissions_of(self.roles - TEAM_ROLES) else self.team_ids
+
+    def covers(self, permission: Permission, owner_id: UUID | None) -> bool:
+        teams = self.teams_for(permission)
+        return self.can(permission) and (teams is None or owner_id in teams)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -27,6 +27,10 @@ from governance.vault.models import JournalEntry
 
 PREFIX = "msk_"
 MAX_GRACE = timedelta(days=7)
+STAFF_KEY_DAYS = 90
+MAX_STAFF_KEY_DAYS = 365
+MAX_AGENT_KEY_DAYS = 3650
+NOTICE = timedelta(days=14)
 _REVOKED = "key.revoked"
 
 
@@ -37,7 +41,24 @@ class IssuedKey:
 
 
 def live(through: str = "") -> Q:
-    return Q((f"{through}ends_at__isnull", True)) | Q((f"{through}ends_at__gt", Now()))
+    not_ended, not_expired = (
+        Q((f"{through}{name}__isnull", True)) | Q((f"{through}{name}__gt", Now()))
+        for name in ("ends_at", "expires_at")
+    )
+    return not_ended & not_expired
+
+
+def expiring() -> QuerySet[ApiKey]:
+    """Return the keys that need replacing soon. One with a short life is among them for its second half."""
+    now = timezone.now()
+    keys = ApiKey.objects.filter(ends_at=None, expires_at__gt=now, expires_at__lte=now + NOTICE)
+    return keys.filter(expires_at__lte=Value(now) + (Value(now) - F("created_at")))
+
+
+def expiring_for(actor: StaffActor) -> QuerySet[ApiKey]:
+    """Return those that the actor could replace."""
+    agents = Q(staff=None) if actor.can(Permission.SETUP_WRITE) else Q(pk__in=[])
+    return expiring().filter(Q(staff_id=actor.id) | agents).select_related("agent").order_by("expires_at")
 
 
 def manageable_keys(actor: Actor) -> QuerySet[ApiKey]:
@@ -51,7 +72,12 @@ def access_key(actor: Actor, key_id: UUID) -> ApiKey:
 
 @action(Permission.SETUP_WRITE)
 def create_agent_key(
-    actor: Actor, slug: str, *, permissions: Sequence[str] | None = None, subject: str | None = None
+    actor: Actor,
+    slug: str,
+    *,
+    permissions: Sequence[str] | None = None,
+    subject: str | None = None,
+    expires_in_days: int | None = None,
 ) -> IssuedKey:
     lock_setup()
     agent = access_agent(actor, slug)
@@ -59,20 +85,21 @@ def create_agent_key(
         agent=agent,
         permissions=None if permissions is None else chosen("permissions", permissions, agent.permissions),
         subject=None if subject is None else ensure_subject(actor, subject),
+        expires_at=None if expires_in_days is None else _expiry(expires_in_days, MAX_AGENT_KEY_DAYS),
     )
     return _issue(actor, key)
 
 
 @action(ANY_STAFF)
-def create_staff_key(actor: Actor, staff_id: UUID) -> IssuedKey:
+def create_staff_key(actor: Actor, staff_id: UUID, expires_in_days: int = STAFF_KEY_DAYS) -> IssuedKey:
     staff = found(Staff.objects.filter(id=staff_id, removed_at=None).first())
     _require_holder(actor, staff.id)
-    return _issue(actor, ApiKey(staff=staff))
+    return _issue(actor, ApiKey(staff=staff, expires_at=_expiry(expires_in_days, MAX_STAFF_KEY_DAYS)))
 
 
 @action(ANY_STAFF)
 def rotate_key(actor: Actor, key_id: UUID, grace: timedelta = timedelta()) -> IssuedKey:
-    """Replace a key with one of the same reach. The old one works on for `grace`."""
+    """Replace a key with one of the same reach and length of life. The old one works on for `grace`."""
     if not timedelta() <= grace <= MAX_GRACE:
         raise Invalid("grace_seconds", _("The old key can work on for up to %d days.") % MAX_GRACE.days)
     old = _lock(actor, key_id)
@@ -83,6 +110,9 @@ def rotate_key(actor: Actor, key_id: UUID, grace: timedelta = timedelta()) -> Is
     successor = ApiKey(
         agent_id=old.agent_id, staff_id=old.staff_id, permissions=old.permissions, subject_id=old.subject_id
     )
+    if old.expires_at:
+        most = timedelta(days=MAX_STAFF_KEY_DAYS if old.staff_id else MAX_AGENT_KEY_DAYS)
+        successor.expires_at = successor.created_at + min(old.expires_at - old.created_at, most)
     issued = _issue(actor, successor)
     _end(actor, old, timezone.now() + grace, successor.id)
     return issued
@@ -91,15 +121,21 @@ def rotate_key(actor: Actor, key_id: UUID, grace: timedelta = timedelta()) -> Is
 @action(ANY_STAFF)
 def revoke_key(actor: Actor, key_id: UUID) -> ApiKey:
     key = _lock(actor, key_id)
-    if key.is_live:
+    if key.is_live or key.ends_at is None:
         _end(actor, key, timezone.now())
     return key
 
 
 def end_now(actor: Actor, keys: QuerySet[ApiKey]) -> None:
     """For an action that has its own reason to, and holds the set-up lock."""
-    for key in keys.filter(live()):
+    for key in keys.filter(live() | Q(ends_at=None)):
         _end(actor, key, timezone.now())
+
+
+def _expiry(days: int, most: int) -> datetime:
+    if not 1 <= days <= most:
+        raise Invalid("expires_in_days", _("Use a number from 1 to %d.") % most)
+    return timezone.now() + timedelta(days=days)
 
 
 def _require_holder(actor: Actor, staff_id: UUID) -> None:

@@ -96,6 +96,9 @@ ROLE_PERMISSIONS = {
     Role.AUDITOR: _AUDITOR,
 }
 
+# These roles have their permissions only over the teams that their holder reviews for.
+TEAM_ROLES = frozenset({Role.REVIEWER})
+
 ANY_STAFF = Permission.SHARED_READ  # every role has it, and no agent can
 READ_SETUP = (Permission.SETUP_READ,)
 WRITE_SETUP = (Permission.SETUP_WRITE,)

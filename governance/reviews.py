@@ -2,6 +2,8 @@
 
 import hmac
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 from uuid import UUID
 
@@ -13,10 +15,11 @@ from audit.log import Detail
 from audit.vocabulary import Action, Decision
 from governance import owners, policy
 from governance.acting import action
-from governance.actors import StaffActor
+from governance.actors import Actor, StaffActor
+from governance.authentication import staff_actor
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
 from governance.events import Happening, record_all
-from governance.models import Owner, Review, Tenant
+from governance.models import Owner, Review, Staff, Tenant
 from governance.models.base import found
 from governance.permissions import Permission, Role
 
@@ -37,7 +40,8 @@ DECIDED_BY_ONE: set[str] = set()  # kinds that the policy's numbers of approvers
 def visible_reviews(actor: StaffActor) -> QuerySet[Review]:
     actor.require(Permission.REVIEWS_DECIDE)
     reviews = Review.objects.select_related("owner")
-    return reviews if Role.ADMIN in actor.roles else reviews.filter(owner_id__in=actor.team_ids)
+    teams = actor.teams_for(Permission.REVIEWS_DECIDE)
+    return reviews if teams is None else reviews.filter(owner_id__in=teams)
 
 
 def access_review(actor: StaffActor, review_id: UUID) -> Review:
@@ -79,6 +83,10 @@ def approvers_needed(review: Review) -> int:
     return 1 if review.kind in DECIDED_BY_ONE else policy.active().rules.approvers(review.owner.scope)
 
 
+def has_enough_approvals(review: Review) -> bool:
+    return len(review.approver_ids) >= approvers_needed(review)
+
+
 def may_approve_own(actor: StaffActor) -> bool:
     return Role.ADMIN in actor.roles and Tenant.objects.get(id=actor.tenant_id).self_approval
 
@@ -104,12 +112,13 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
             code="own_proposal",
             resource=("review", review.id),
         )
-    if has_approved(actor, review):
+    if has_approved(actor, review) and not has_enough_approvals(review):
         raise Conflict(
             _("You have approved this already. It needs a second person."), code="already_approved"
         )
-    review.approver_ids.append(actor.user_id)
-    if len(review.approver_ids) >= approvers_needed(review):
+    if not has_approved(actor, review):
+        review.approver_ids.append(actor.user_id)
+    if has_enough_approvals(review):
         return _decide(actor, review, owner, Review.Status.APPROVED, reason)
     review.noticed_at = None
     review.save()
@@ -127,6 +136,20 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
         ],
     )
     return review
+
+
+def finish_approved(actor: Actor) -> None:
+    """A new policy may need fewer approvers. Carry out what has enough now, in its last approver's name.
+
+    A proposal stays in the queue if that approver could no longer approve it, or it cannot be carried out.
+    """
+    endorsed = Review.objects.filter(status=Review.Status.OPEN).exclude(approver_ids=[])
+    for review in filter(has_enough_approvals, endorsed.select_related("owner").order_by("owner_id")):
+        if post := Staff.objects.filter(user_id=review.approver_ids[-1], removed_at=None).first():
+            approver = replace(staff_actor(post, [post]), correlation_id=actor.correlation_id)
+            if approver.covers(Permission.REVIEWS_DECIDE, review.owner_id):
+                with suppress(Refusal):
+                    approve_review(approver, review.id, review.digest)
 
 
 @action(Permission.REVIEWS_DECIDE)

@@ -1,6 +1,5 @@
 """Who counts as someone else, where a thing needs two people."""
 
-import re
 from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
@@ -10,19 +9,23 @@ from governance.errors import Forbidden
 from governance.models import Staff
 from governance.models.staff import Appointment
 from governance.permissions import permissions_of
-from governance.safeguards.asking import counts_as_approver
+from governance.safeguards.approvers import mailbox, unconfirmed
 
 
 def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
     """Two posts are one person's if they share a mailbox, or were ever linked to the same subject."""
-    return _mailbox(staff.user.email) == _mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
+    return mailbox(staff.user.email) == mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
 
 
 def objection(actor: StaffActor, asker: Staff) -> Forbidden | None:
     """Return why the actor cannot be the second approver, if there is a reason."""
     if is_same_person(_post_of(actor), asker.user.email, asker):
         return Forbidden(_("You asked for this, so someone else has to approve it."), code="own_request")
-    if not counts_as_approver(actor, actor.id):
+    sponsors = unconfirmed()
+    if sponsors.get(asker.id) == actor.id:
+        message = _("You appointed the asker, whom no one else has confirmed. Someone else has to approve.")
+        return Forbidden(message, code="own_request")
+    if actor.id in sponsors:
         message = _("You can approve once a second person has confirmed you as an approver.")
         return Forbidden(message, code="not_an_approver")
     return None
@@ -45,10 +48,6 @@ def forbid_own_rise(actor: Actor, email: str, roles: Iterable[str], *posts: Appo
 
 def _post_of(actor: StaffActor) -> Staff:
     return Staff.objects.select_related("user").get(id=actor.id)
-
-
-def _mailbox(email: str) -> str:
-    return re.sub(r"\+[^@]*(?=@)", "", email)
 
 
 def _subjects(post: Appointment) -> set[object]:

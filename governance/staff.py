@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import journal, offboarding
+from governance import journal, offboarding, operators
 from governance.acting import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.agents import chosen
@@ -28,6 +28,7 @@ from governance.safeguards import asking
 from governance.second_person import forbid_own_rise
 from governance.subjects import ensure_subject
 from governance.teams import named_team
+from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.tenants import admins, set_self_approval
 from governance.vault.models import JournalEntry
 
@@ -155,6 +156,33 @@ def dismiss(actor: Actor, staff: Staff) -> None:
     assign(staff, removed_at=timezone.now())
     record(actor, Action.STAFF_REMOVED, staff)
     offboarding.cut_off(actor, staff)
+    _end_operator_post(actor, staff)
+
+
+def end_leftover_operator_posts(actor: SystemActor) -> None:
+    """For removals that left the post standing: under an earlier release, or in a restored backup."""
+    for former in operators.departed():
+        if operators.post_that_ends_with(former):
+            lock_setup()
+            _end_operator_post(actor, former)
+
+
+def _end_operator_post(actor: Actor, leaving: Staff) -> None:
+    if operators.post_that_ends_with(leaving) is None:
+        return
+    system = SystemActor(tenant_id=INSTALLATION_ID, correlation_id=actor.correlation_id)
+    with in_tenant(INSTALLATION_ID):
+        lock_setup()  # two operators who leave at once must not each count on the other
+    post, successor = operators.post_that_ends_with(leaving), operators.successor_to(leaving, actor)
+    if post is None:
+        return
+    with in_tenant(INSTALLATION_ID):
+        dismiss(system, post)
+        if successor:
+            appoint(system, Staff(user=successor.user, roles=[Role.ADMIN]))
+    record(actor, Action.OPERATOR_ENDED, leaving)
+    if successor:
+        record(actor, Action.OPERATOR_APPOINTED, successor)
 
 
 @action(ANY_STAFF)

@@ -12,7 +12,7 @@ from governance.actors import Actor, AgentActor, PersonActor, StaffActor
 from governance.choices import choices_of
 from governance.models import Owner, TeamMember
 from governance.models.base import found
-from governance.permissions import Permission, Role
+from governance.permissions import Permission
 from governance.purposes import all_purposes
 from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
@@ -57,7 +57,8 @@ def _agents_reach(actor: AgentActor) -> Q:
 def _staffs_reach(actor: StaffActor) -> Q:
     if current_tenant_id() != actor.tenant_id:
         return Q(status=Status.ACTIVE) | Q(head__author_id=actor.id)
-    return Q(owner_id__in=actor.team_ids) if actor.roles == {Role.REVIEWER} else Q()
+    teams = actor.teams_for(Permission.SHARED_READ)
+    return Q() if teams is None else Q(owner_id__in=teams)
 
 
 def _in_sight(actor: StaffActor) -> Q:

@@ -20,6 +20,7 @@ from governance.vocabulary import Scope, Source
 from memories import authority, lineage, proposals, versions
 from memories.access import live
 from memories.admission import Case, judge
+from memories.conflicts import superseding
 from memories.inspection import inspect
 from memories.models import Memory, Version
 from memories.placement import Place
@@ -125,6 +126,8 @@ def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
         },
     )
     record_all(actor, [happening])
+    if approved:
+        superseding.finish_merges(actor, owner, version)
     if corrects:
         lineage.unsettle(actor, [memory.id])
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action, Decision
-from governance import jobs, owners, policy, policy_versions
+from governance import jobs, owners, policy, policy_versions, reviews
 from governance.acting import action
 from governance.actors import Actor, SystemActor
 from governance.events import Happening, record_all
@@ -86,6 +86,7 @@ def _shortening(rules: Rules, purposes: Iterable[Purpose]) -> dict[str, int]:
 @action(Permission.SETUP_WRITE)
 def activate_policy(actor: Actor, number: int) -> PolicyVersion:
     version = policy_versions.activate_version(actor, number)
+    reviews.finish_approved(actor)
     jobs.enqueue(actor, apply_policy)
     return version
 

@@ -11,7 +11,7 @@ from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden, Invalid
 from governance.models import Application, Purpose
 from governance.models.base import found
-from governance.permissions import Role
+from governance.permissions import Permission
 from governance.purposes import all_purposes, purpose_for
 from governance.subjects import ensure_subject, erased_at, find_subject
 from governance.teams import named_team
@@ -70,7 +70,7 @@ def place_of(actor: Actor, memory: Memory, base: Version, subject: str | None) -
 
 
 def _require_own_team(actor: Actor, owner_id: UUID | None) -> None:
-    if isinstance(actor, StaffActor) and Role.ADMIN not in actor.roles and owner_id not in actor.team_ids:
+    if isinstance(actor, StaffActor) and not actor.covers(Permission.SHARED_WRITE, owner_id):
         raise Forbidden(_("A reviewer can propose memories only for their own teams."), code="not_your_team")
 
 

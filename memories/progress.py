@@ -5,6 +5,7 @@ from governance.actors import Actor
 from governance.events import Happening, record_all
 from governance.models import Owner
 from memories import lineage, proposals, versions
+from memories.conflicts import superseding
 from memories.models import Version
 from memories.vocabulary import Awaits, Status
 
@@ -32,5 +33,7 @@ def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
         details=memory.whereabouts | {"version": version.number},
     )
     record_all(actor, [happening])
+    if not version.awaits:
+        superseding.finish_merges(actor, owner, version)
     if corrects:
         lineage.unsettle(actor, [memory.id])

@@ -37,6 +37,7 @@ from memories import (
 )
 from memories.access import access_memory, live, locked_memory, may_read, reachable
 from memories.admission import Case, Verdict, judge
+from memories.conflicts import superseding
 from memories.content import MAX_TEXT, Content
 from memories.drafts import Address, Draft
 from memories.inspection import inspect
@@ -149,7 +150,9 @@ def resubmit(actor: StaffActor, review_id: UUID, digest: str, changes: Mapping[s
     """Edit a proposal that waits for review. The editor can then no longer approve it."""
     review, owner = reviews.lock_unchanged(actor, review_id, digest)
     memory, proposed = approval.proposal(review)
-    return _revise(actor, owner, memory, proposed, changes)
+    admission = _revise(actor, owner, memory, proposed, changes)
+    superseding.carry_merges_over(proposed)
+    return admission
 
 
 def _revise(

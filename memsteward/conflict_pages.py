@@ -48,12 +48,13 @@ class ResolutionForm(Form):
                 actor, self._conflict.id, resolution, seen=data["seen"], text=data["text"], since=since
             )
             messages.success(self._request, _what_happened(decided))
+        self.send_next("seen", self._conflict.seen)
         return not self.errors
 
 
 def _what_happened(conflict: Conflict) -> str:
+    if conflict.merge_waits:
+        return _("Both stay in use until the merged wording has been approved.")
     if not conflict.resolution:
         return _("Thank you. Our staff will decide.")
-    if conflict.merge_waits:
-        return _("The older one is set aside. The merged wording is not in use until it has been approved.")
     return _("Done. You can undo it here.")

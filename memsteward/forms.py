@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, cast
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from governance.errors import Conflict, Invalid
 from memories.content import MAX_TEXT
@@ -20,6 +23,12 @@ class Form(forms.Form):
 
     def offer(self, name: str, choices: Iterable[tuple[Any, Any]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
+
+    def send_next(self, name: str, value: str) -> None:
+        """Renew a hidden field that names what the page shows, for when a refused form is shown again."""
+        if self.is_bound:
+            self.data = copy(self.data)
+            cast(QueryDict, self.data)[name] = value
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
@@ -41,6 +50,35 @@ class Form(forms.Form):
                 "text" if "text" in self.fields else None, [reason.message for reason in admission.reasons]
             )
         return not self.errors
+
+
+class ChangeForm(Form):
+    """Changes what someone else can change too. It saves over their change only after it has shown it."""
+
+    @property
+    def opened_with(self) -> str:
+        """A keyed digest of each stored value, which the page sends back."""
+        return ".".join(self._digest(name) for name in self.initial)
+
+    def clean(self) -> dict[str, Any] | None:
+        if sent := self.data.get("opened_with"):
+            changed = (name for name in self.initial if self._digest(name) not in sent.split("."))
+            for name in filter(self.fields.__contains__, changed):
+                message = _("Someone changed this after you opened the page. Save again to replace: %s")
+                self.add_error(name, message % self._in_words(name))
+        return super().clean()
+
+    def _digest(self, name: str) -> str:
+        value = self.initial[name]
+        stored = sorted(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        return salted_hmac("opened_with", repr((name, stored)), algorithm="sha256").hexdigest()[:12]
+
+    def _in_words(self, name: str) -> str:
+        value, labels = self.initial[name], dict(getattr(self.fields[name], "choices", ()))
+        if isinstance(value, bool):
+            return _("on") if value else _("off")
+        values = value if isinstance(value, list | tuple) else [value]
+        return ", ".join(str(labels.get(each, each)) for each in values if each is not None) or _("nothing")
 
 
 class Checkboxes(forms.MultipleChoiceField):

@@ -6,8 +6,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.world import ok
-
 
 class Model(BaseHTTPRequestHandler):
     """Speaks the chat-completions format, with a script of answers: a status, a text, or None to hang."""
@@ -52,7 +50,7 @@ def model(acme, settings):
         server.requests, server.script, server.finished = [], [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        ok(
+        acme.seconded(
             acme.admin.request(
                 "PUT", "/model-endpoint", {"url": server.url, "model": "tiny-1", "api_key": "made-up"}
             )

@@ -5,16 +5,18 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import cached_property
 from html import unescape
 
 from django.db import connections, transaction
 from django.test import Client
+from django.utils import timezone
 
-from governance import api_keys, jobs
+from governance import api_keys, jobs, tokens
 from governance.actors import SystemActor
 from governance.agents import AgentSpec
-from governance.models import Tenant, User
+from governance.models import ApiKey, Tenant, User
 from governance.permissions import AGENT_PERMISSIONS
 from governance.purposes import PurposeSpec
 from governance.staff import Duties
@@ -83,6 +85,14 @@ class Api:
         return self.post(f"/reviews/{review['id']}/{verb}", {"digest": review["digest"], **fields})
 
 
+def provision_for_good(plan):
+    """Tests move the clock by years, which the keys that they act with have to outlast."""
+    made = provision(plan)
+    staff_keys = ApiKey.before_entry.filter(digest__in=map(tokens.digest, made.values())).exclude(staff=None)
+    staff_keys.update(expires_at=timezone.now() + timedelta(days=36500))
+    return made
+
+
 class World:
     def __init__(self, slug):
         self.slug = slug
@@ -101,7 +111,7 @@ class World:
                 AgentPlan(spec=AgentSpec(slug="planner")),
             ],
         )
-        made = provision(plan)
+        made = provision_for_good(plan)
         self.id = Tenant.objects.get(slug=slug).id
         self.system = SystemActor(tenant_id=self.id)
         self.agent, self.planner = Api(made["helper"]), Api(made["planner"])
@@ -118,16 +128,22 @@ class World:
     def key(self, **limits):
         return Api(api_keys.create_agent_key(self.system, "helper", **limits).secret)
 
+    def seconded(self, response=None):
+        """Have the compliance officer approve what waits for a second person, and return the reply's body."""
+        for waiting in self.compliance.results("/second-approvals", status="waiting"):
+            ok(self.compliance.post(f"/second-approvals/{waiting['id']}/approve"))
+        return response and ok(response)
+
     def hire(self, name, **duties):
         plan = Plan(
             slug=self.slug, staff=[StaffPlan(email=self.email(name), duties=Duties(**duties), key=True)]
         )
-        return Api(provision(plan)[self.email(name)])
+        return Api(provision_for_good(plan)[self.email(name)])
 
     @cached_property
     def operator(self):
         post = StaffPlan(email=self.email("operator"), duties=Duties(roles=["admin"]), key=True)
-        return Api(provision(Plan(slug="installation", staff=[post]))[post.email])
+        return Api(provision_for_good(Plan(slug="installation", staff=[post]))[post.email])
 
     def share(self, text, scope="team", **fields):
         """Propose a shared memory and have it approved."""

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import grants, holds, idempotency, jobs
+from governance import grants, holds, idempotency, jobs, staff
 from governance.actors import SystemActor
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.tenancy import in_tenant
@@ -13,7 +13,7 @@ from memories.conflicts import checking
 from memories.extraction import requests
 from memories.models import Extraction
 from memories.recall import backfill
-from workflows import census, feedback, notices
+from workflows import census, feedback, key_notices, notices
 from workflows.connections import settling
 from workflows.erasure import running, undecided
 from workflows.evidence import retention as audit_retention
@@ -57,12 +57,14 @@ def tidy_tenant(actor: SystemActor) -> None:
         sending.send_due: sending.prepare(actor.tenant_id),
         index.fill: index.is_due(),
         census.take: census.is_due(),
+        key_notices.send_notices: key_notices.due().exists(),
         notices.send_notices: notices.due().exists(),
     }
     for kind in (kind for kind, is_due in work.items() if is_due):
         jobs.enqueue(actor, kind)
 
     running.resume_released(actor)
+    staff.end_leftover_operator_posts(actor)
 
     now = timezone.now()
     extractions = Extraction.objects.exclude(subject_id__in=holds.spared_subject_ids())

@@ -94,8 +94,9 @@ def _staff(actor: SystemActor, plan: StaffPlan) -> str | None:
     post = (
         staff.update_staff(actor, post.id, plan.duties) if post else staff.add_staff(actor, user, plan.duties)
     )
-    # Having had a key is enough: running the file again must not undo a revocation.
-    if plan.key and not ApiKey.objects.filter(staff=post).exists():
+    # Running the file again replaces a key that has expired, and must not undo a revocation.
+    latest = ApiKey.objects.filter(staff=post).order_by("created_at").last()
+    if plan.key and (latest is None or (latest.has_expired and latest.ends_at is None)):
         return api_keys.create_staff_key(actor, post.id).secret
     return None
 

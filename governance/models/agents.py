@@ -39,7 +39,10 @@ class ApiKey(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
     awaits_approval = models.BooleanField(default=False)
     last_used_at = models.DateTimeField(null=True)
-    ends_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)  # set when it is revoked or rotated
+    expires_at = models.DateTimeField(null=True)  # set when it is made; a staff key always has one
+    expiry_noticed = models.BooleanField(default=False)
+    made_alone = models.BooleanField(default=False)  # an agent's, by one staff member with no second approver
 
     before_entry = models.Manager["ApiKey"]()
 
@@ -59,7 +62,11 @@ class ApiKey(TenantRow):
 
     @property
     def is_live(self) -> bool:
-        return self.ends_at is None or self.ends_at > timezone.now()
+        return not self.has_expired and (self.ends_at is None or self.ends_at > timezone.now())
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 class IdempotencyRecord(TenantRow):

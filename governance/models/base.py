@@ -19,7 +19,7 @@ class Tenant(models.Model):
     is_demo = models.BooleanField(default=False)
     self_approval = models.BooleanField(default=False)
     needs_second_factor = models.BooleanField(default=False)
-    keys_need_approval = models.BooleanField(default=False)
+    keys_need_approval = models.BooleanField(default=True)  # wherever there is a second approver
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -23,6 +23,7 @@ class Job(TenantRow):
     status = models.CharField(choices=Status, default=Status.PENDING)
     step = models.CharField(blank=True)
     done = models.PositiveIntegerField(default=0)
+    cursor = models.UUIDField(null=True)  # the last row done, for a job that walks through rows by id
     total = models.PositiveIntegerField(null=True)
     retries = models.PositiveIntegerField(default=0)
     last_error = models.CharField(blank=True)

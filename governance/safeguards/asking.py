@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action, Decision
 from governance.actors import Actor, StaffActor
 from governance.events import Happening, record_all
-from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff, Tenant
+from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
 from governance.permissions import Permission, permissions_of
+from governance.safeguards import approvers
 from governance.vocabulary import within
 
 Kind, Status = SecondApproval.Kind, SecondApproval.Status
@@ -37,14 +38,19 @@ def is_waiting(target_id: UUID) -> bool:
 
 
 def is_required(actor: Actor) -> bool:
-    return Tenant.objects.filter(id=actor.tenant_id, keys_need_approval=True).exists()
+    """The operator's provisioning needs no second person, and nor does someone who has none to ask."""
+    return isinstance(actor, StaffActor) and approvers.is_switched_on() and approvers.has_second(actor.id)
 
 
 def hold_key(actor: Actor, key: ApiKey) -> None:
     """For a key that is about to be saved."""
-    if key.agent and isinstance(actor, StaffActor) and OPENS_PRIVATE & set(key.reach) and is_required(actor):
+    if not (key.agent and isinstance(actor, StaffActor)):
+        return
+    if OPENS_PRIVATE & set(key.reach) and is_required(actor):
         key.awaits_approval = True
         ask(actor, actor.id, Kind.KEY, key.id)
+    else:
+        key.made_alone = True
 
 
 def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[str, Any]:
@@ -60,7 +66,7 @@ def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[st
         return wanted
     # What an approver is reading must not grow meanwhile, so nothing is added while a request waits.
     matters = OPENS_PRIVATE & set(wanted["permissions"]) or is_waiting(agent.id)
-    if not (matters and agent.keys.filter(Q(ends_at=None) | Q(ends_at__gt=timezone.now())).exists()):
+    if not (matters and any(key.is_live for key in agent.keys.all())):
         return wanted
     ask(actor, actor.id, Kind.WIDENING, agent.id, added)
     return wanted | {
@@ -86,17 +92,9 @@ def hold_approver(
 ) -> None:
     """An admin can accept their own invitation under another address, so their word makes no approver."""
     gained = permissions_of(post.roles) - permissions_of(former_roles)
-    if sponsor_id and Permission.ACCESS_ASK in gained and is_required(actor):
+    is_new_approver = Permission.ACCESS_ASK in gained and approvers.is_switched_on()
+    if sponsor_id and is_new_approver and approvers.has_second(sponsor_id, post.id):
         ask(actor, sponsor_id, Kind.APPROVER, post.id)
-
-
-def counts_as_approver(actor: Actor, staff_id: UUID | None) -> bool:
-    latest = (
-        SecondApproval.objects.filter(kind=Kind.APPROVER, target_id__in=[staff_id])
-        .order_by("created_at")
-        .last()
-    )
-    return latest is None or latest.status == Status.APPROVED or not is_required(actor)
 
 
 def ask(
@@ -120,6 +118,8 @@ def withdraw(actor: Actor, approvals: QuerySet[SecondApproval]) -> None:
         note(actor, Action.SECOND_APPROVAL_WITHDRAWN, approval)
 
 
-def note(actor: Actor, event: Action, approval: SecondApproval, decision: Decision = Decision.ALLOW) -> None:
-    details = {"kind": approval.kind, "target_id": approval.target_id, **approval.additions}
+def note(
+    actor: Actor, event: Action, approval: SecondApproval, decision: Decision = Decision.ALLOW, **more: bool
+) -> None:
+    details = {"kind": approval.kind, "target_id": approval.target_id, **approval.additions, **more}
     record_all(actor, [Happening(event, approval, None, decision, approval_id=approval.id, details=details)])

@@ -10,14 +10,14 @@ from governance import agents, api_keys
 from governance.acting import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.changes import assign
-from governance.errors import Conflict
+from governance.errors import Conflict, Forbidden
 from governance.locks import lock_setup
 from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.safeguards import asking, switches
+from governance.safeguards import approvers, asking, switches
 from governance.safeguards.asking import Kind, Status
-from governance.second_person import require_someone_else
+from governance.second_person import objection
 
 
 def visible_approvals(actor: Actor) -> QuerySet[SecondApproval]:
@@ -29,17 +29,28 @@ def access_approval(actor: Actor, approval_id: UUID) -> SecondApproval:
     return found(visible_approvals(actor).filter(id=approval_id).first())
 
 
+def may_approve_alone(actor: StaffActor, approval: SecondApproval) -> bool:
+    """When the second approver has left, the asker could make the change afresh, so they may finish it."""
+    return approval.asked_by_id == actor.id and not approvers.has_second(actor.id, approval.target_id)
+
+
+def objection_to(actor: StaffActor, approval: SecondApproval) -> Forbidden | None:
+    return None if may_approve_alone(actor, approval) else objection(actor, approval.asked_by)
+
+
 @action(Permission.ACCESS_ASK)
 def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
     approval = _lock(actor, approval_id)
-    require_someone_else(actor, approval.asked_by)
+    if refusal := objection_to(actor, approval):
+        raise refusal
+    alone = approval.asked_by_id == actor.id
     _close(actor, approval, Status.APPROVED)
-    asking.note(actor, Action.SECOND_APPROVAL_GIVEN, approval)
+    asking.note(actor, Action.SECOND_APPROVAL_GIVEN, approval, alone=alone)
     # The approver may lack the permission for the change itself: it is made on the word of both.
     system = SystemActor(tenant_id=actor.tenant_id, correlation_id=actor.correlation_id)
     match approval.kind:
         case Kind.KEY:
-            ApiKey.objects.filter(id=approval.target_id).update(awaits_approval=False)
+            ApiKey.objects.filter(id=approval.target_id).update(awaits_approval=False, made_alone=alone)
         case Kind.ENDPOINT:
             ModelEndpoint.objects.filter(id=approval.target_id).update(awaits_approval=False)
         case Kind.WIDENING:

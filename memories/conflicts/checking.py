@@ -1,6 +1,6 @@
 """Compares each new wording with its neighbours. It only flags: deciding is for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 import numpy as np
@@ -15,11 +15,12 @@ from governance.actors import StaffActor, SystemActor
 from governance.changes import assign
 from governance.events import record
 from governance.models import Agent, Job, Owner, TeamMember
+from governance.subjects import leaving_ids
 from governance.vocabulary import Scope
 from memories.access import reachable
 from memories.conflicts.detection import Judgement, analyse, compare
 from memories.conflicts.opinions import SecondOpinion
-from memories.models import Conflict, Version
+from memories.models import Conflict, Memory, Version
 from memories.recall import cache, embedding, keywords
 from memories.recall.index import unit
 from memories.snapshots import Snapshot
@@ -28,6 +29,7 @@ from memories.vocabulary import Kind, State, Status
 NEIGHBOURS = 60
 MOST_PER_MEMORY = 5
 _BATCH = 20
+_OWNERS_AT_ONCE = 50
 
 
 def uncompared() -> QuerySet[Version]:
@@ -52,14 +54,38 @@ def compare_new(actor: SystemActor, job: Job) -> jobs.Progress:
     found = {version.id: list(clashes(version, opinion)) for version in batch}
     owners.lock(owner_id)
     for version in uncompared().filter(id__in=found).select_related("memory"):
+        _reconsider_all(version, found[version.id])
         _flag(actor, version, found[version.id])
+        if version.kind != Kind.EPISODE and _narrower_owners(version.memory).exists():
+            jobs.enqueue(actor, compare_with_narrower, version.id)
     Version.objects.filter(id__in=found).update(compared=True)
     return jobs.Progress("comparing", len(batch), uncompared().count())
 
 
-def clashes(version: Version, opinion: SecondOpinion | None = None) -> Iterator[tuple[Snapshot, Judgement]]:
+@jobs.job_kind("memories.compare_narrower", _("Look for conflicts with a shared memory"))
+def compare_with_narrower(actor: SystemActor, job: Job) -> jobs.Progress:
+    """A shared memory can reach everyone, so this takes a few owners at a time, and asks no model."""
+    serving = Version.objects.filter(state=State.CURRENT, memory__status=Status.ACTIVE)
+    version = serving.filter(id__in=[job.target_id], memory__head__isnull=False).first()
+    if version is None:
+        return jobs.Progress("comparing")
+    left = _narrower_owners(version.memory).order_by("id")
+    if not (batch := list(left.filter(id__gt=job.cursor or UUID(int=0))[:_OWNERS_AT_ONCE])):
+        return jobs.Progress("comparing")
+    found = {owner.id: pairs for owner in batch if (pairs := list(clashes(version, among=[owner])))}
+    for owner_id in owners.lock_all(found):
+        still_theirs = Memory.objects.filter(owner_id=owner_id, head__isnull=False)
+        _flag(actor, version, [each for each in found[owner_id] if still_theirs.filter(id=each[0].id)])
+    assign(job, cursor=batch[-1].id)
+    return jobs.Progress("comparing", len(batch), left.filter(id__gt=batch[-1].id).count())
+
+
+def clashes(
+    version: Version, opinion: SecondOpinion | None = None, among: Iterable[Owner] = ()
+) -> Iterator[tuple[Snapshot, Judgement]]:
+    """Look `among` these owners' memories: by default, in the version's own scope and the wider ones."""
     claim, count = analyse(version.content.text), 0
-    for position, (other, similarity) in enumerate(_neighbours(version)):
+    for position, (other, similarity) in enumerate(_neighbours(version, among or _owners(version))):
         judgement = compare(claim, other.text, similarity)
         if judgement is None and opinion:
             judgement = opinion.judge(version, other, similarity, position)
@@ -69,7 +95,7 @@ def clashes(version: Version, opinion: SecondOpinion | None = None) -> Iterator[
                 return
 
 
-def _neighbours(version: Version) -> list[tuple[Snapshot, float | None]]:
+def _neighbours(version: Version, among: Iterable[Owner]) -> list[tuple[Snapshot, float | None]]:
     """Return the nearest memories that would be recalled with it, and their similarity if known."""
     text = version.content.text
     if version.kind == Kind.EPISODE:
@@ -81,7 +107,7 @@ def _neighbours(version: Version) -> list[tuple[Snapshot, float | None]]:
     )
     direction = unit(version.embedding) if known and version.embedding is not None else None
     terms, now, scored = dict.fromkeys(keywords.dated_terms(text)), timezone.now(), []
-    for owner in _owners(version):
+    for owner in among:
         with cache.index_of(owner) as index:
             matches = index.match(terms, direction)
         closeness = matches.cosines.copy()
@@ -120,31 +146,51 @@ def _owners(version: Version) -> QuerySet[Owner]:
     return Owner.objects.filter(applies, generation__gt=0)
 
 
-def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
-    memory = version.memory
-    involving = Conflict.objects.filter(Q(older=memory) | Q(newer=memory))
-    for conflict in involving.filter(
+def _narrower_owners(memory: Memory) -> QuerySet[Owner]:
+    """The reverse of `_owners`: those whose later memories will be compared with this one."""
+    stocked = Owner.objects.filter(generation__gt=0).exclude(id__in=leaving_ids())
+    agents = Agent.objects.filter(application_id=memory.owner_id, purposes__contains=[memory.purpose])
+    match memory.scope:
+        case Scope.TENANT:
+            return stocked.filter(scope__in=[Scope.USER, Scope.TEAM, Scope.APPLICATION])
+        case Scope.TEAM:
+            members = TeamMember.objects.filter(team_id=memory.owner_id)
+            return stocked.filter(id__in=members.values("subject_id"))
+        case Scope.APPLICATION if agents.exists():
+            return stocked.filter(scope=Scope.USER)
+    return stocked.none()
+
+
+def _involving(memory: Memory) -> QuerySet[Conflict]:
+    return Conflict.objects.filter(Q(older=memory) | Q(newer=memory))
+
+
+def _reconsider_all(version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
+    for conflict in _involving(version.memory).filter(
         created_at__lt=version.served_from, older__head__isnull=False, newer__head__isnull=False
     ):
         _reconsider(conflict, version, {other.id for other, _judgement in found})
+
+
+def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
+    memory = version.memory
     for other, judgement in found:
-        if involving.filter(Q(older_id=other.id) | Q(newer_id=other.id)).exists():
+        if _involving(memory).filter(Q(older_id=other.id) | Q(newer_id=other.id)).exists():
             continue
         is_newer = (version.observed_at, version.created_at) > (other.observed_at, other.recorded_at)
         older_id, newer_id = (other.id, memory.id) if is_newer else (memory.id, other.id)
-        conflict = Conflict.objects.create(
-            owner_id=memory.owner_id,
-            older_id=older_id,
-            newer_id=newer_id,
-            kind=judgement.relation,
-            rule=judgement.rule,
+        conflict = Conflict(
+            older_id=older_id, newer_id=newer_id, kind=judgement.relation, rule=judgement.rule
         )
+        narrower = memory if memory in conflict.narrowest else conflict.narrowest[0]
+        conflict.owner_id = narrower.owner_id
+        conflict.save(force_insert=True)
         details: dict[str, Detail] = {
             "kind": judgement.relation,
             "pair": [older_id, newer_id],
-            **memory.whereabouts,
+            **narrower.whereabouts,
         }
-        record(actor, Action.CONFLICT_FOUND, conflict, subject_id=memory.subject_id, **details)
+        record(actor, Action.CONFLICT_FOUND, conflict, subject_id=narrower.subject_id, **details)
 
 
 def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> None:
@@ -156,5 +202,5 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
     older, newer = (each.shown.content.text for each in conflict.sides)
     if clashing.isdisjoint({conflict.older_id, conflict.newer_id}) and compare(older, newer, None) is None:
         conflict.delete()
-    elif conflict.loser_id == version.memory_id and conflict.owner_id == version.owner_id:
+    elif conflict.loser_id == version.memory_id and not conflict.is_exception:
         assign(conflict, resolution="", resolved_at=None)  # what was set aside has been said again

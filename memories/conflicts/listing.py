@@ -16,11 +16,12 @@ from memories.vocabulary import Status
 
 
 def undecided() -> Q:
+    return Q(resolution="") & _both_in_use()
+
+
+def _both_in_use() -> Q:
     sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": Now()}
-    return Q(
-        resolution="",
-        **{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()},
-    )
+    return Q(**{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()})
 
 
 def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
@@ -30,6 +31,8 @@ def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
     )
     ids = reachable(actor).values("id")
     if isinstance(actor, StaffActor):
+        if (teams := actor.teams_for(Permission.REVIEWS_DECIDE)) is not None:
+            ids = ids.filter(owner_id__in=teams)
         return conflicts.exclude(owner__scope=Scope.USER).filter(older__in=ids, newer__in=ids)
     private = Q(owner__scope=Scope.USER) & (
         Q(older__in=ids, older__scope=Scope.USER) | Q(newer__in=ids, newer__scope=Scope.USER)
@@ -51,17 +54,15 @@ def asked_of(subject_id: UUID) -> QuerySet[Conflict]:
 
 
 def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
-    """Return the conflicts that bear on a recall: open ones, and a person's against a shared memory."""
+    """Return the conflicts that bear on a recall: open ones, and the exceptions that these owners have."""
     return _touching(list(memory_ids), list(owner_ids)) if memory_ids else []
 
 
 @prepared
 def _touching(memory_ids: list[UUID], owner_ids: list[UUID]) -> QuerySet[Conflict]:
     involved = Q(older_id__any=memory_ids) | Q(newer_id__any=memory_ids)
-    both_there = Conflict.objects.filter(
-        involved, owner_id__any=owner_ids, older__head__isnull=False, newer__head__isnull=False
+    chosen = Q(resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD])
+    exception = chosen & ~Q(older__scope=F("newer__scope"))
+    return Conflict.objects.filter(
+        involved, _both_in_use(), Q(resolution="") | exception, owner_id__any=owner_ids
     )
-    lost = Q(
-        resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD], owner__scope=Scope.USER
-    ) & ~Q(older__scope=F("newer__scope"))
-    return both_there.filter(undecided() | lost)

@@ -19,7 +19,7 @@ from governance.events import record
 from governance.models import Owner
 from governance.permissions import Permission
 from memories.access import live, locked_memory
-from memories.conflicts.resolving import set_superseded
+from memories.conflicts.superseding import set_superseded
 from memories.models import Conflict, Memory, Version
 from memories.vocabulary import Restriction, Status
 
@@ -33,8 +33,8 @@ def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> li
     }
     loser_ids -= {
         loser.id
-        for _conflict, winner, loser in _defeats(loser_ids)
-        if winner.head_id and winner.id not in winner_ids
+        for conflict, winner, loser in _defeats(loser_ids)
+        if winner.head_id and winner.id not in winner_ids and not conflict.is_exception
     }
     beaten = Q(status=Status.SUPERSEDED) | Q(valid_until__isnull=False)
     losers = live().filter(beaten, id__in=loser_ids, expires_at__gt=timezone.now())
@@ -52,6 +52,8 @@ def has_outlived_its_winner(memory: Memory) -> bool:
 def reinstate(actor: StaffActor, memory_id: UUID) -> Memory:
     """Bring back a shared memory. A private one is for its person, or for an incident."""
     with locked_memory(actor, memory_id) as (owner, memory):
+        if memory.is_shared and not actor.covers(Permission.REVIEWS_DECIDE, memory.owner_id):
+            raise errors.Forbidden(_("A reviewer decides only for their own teams."), code="not_your_team")
         if not (memory.is_shared and memory.tenant_id == actor.tenant_id and has_outlived_its_winner(memory)):
             message = _("Only a memory that was set aside for one that is gone can be brought back.")
             raise errors.Conflict(message, code="not_set_aside")

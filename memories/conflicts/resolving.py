@@ -3,11 +3,12 @@
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import errors, journal, owners
+from governance import errors, owners
 from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.changes import assign
@@ -15,18 +16,17 @@ from governance.errors import Forbidden, Invalid
 from governance.events import record
 from governance.models import Owner, TeamMember
 from governance.permissions import Permission
-from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
 from memories import lineage, versions, writing
 from memories.access import versions_of
+from memories.conflicts import superseding
 from memories.conflicts.listing import access_conflict, open_conflicts
 from memories.models import Conflict, Memory
-from memories.vocabulary import Outcome, Status
+from memories.vocabulary import Outcome
 
 Resolution = Conflict.Resolution
 
 _DECIDE = Permission.CONSENTS_WRITE, Permission.REVIEWS_DECIDE
-_SUPERSEDED = "memory.superseded"
 
 
 @action(*_DECIDE)
@@ -47,19 +47,25 @@ def resolve(
         )
     if not conflict.is_private and not isinstance(actor, StaffActor):
         return _advise(actor, conflict, resolution)
-    conflict.resolution, conflict.resolved_at = resolution, timezone.now()
+    if conflict.merge_waits:
+        message = _("A merged wording waits for approval. Withdraw it before you decide otherwise.")
+        raise errors.Conflict(message, code="merge_waits")
+    conflict.merged_from = conflict.merged_number = None
     if resolution == Resolution.MERGE:
         _merge(actor, conflict, text)
-    for memory in _changeable(conflict):
+    # A merge that waits decides nothing yet: `superseding.finish_merges` does, if it is approved.
+    if not conflict.merge_waits:
+        conflict.resolution, conflict.resolved_at = resolution, timezone.now()
+    for memory in conflict.narrowest:
         if memory.id == conflict.loser_id:
-            set_superseded(locked[memory.owner_id], memory, True)
-            if conflict.kind == Conflict.Kind.CONTRADICTION:
-                lineage.unsettle(actor, [memory.id])
+            superseding.set_aside(actor, locked[memory.owner_id], conflict, memory)
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
             memory.valid_until = since or conflict.newer.shown.observed_at
             versions.save(locked[memory.owner_id], memory)
+    if conflict.is_exception:
+        superseding.journal_exception(conflict, resolution)
     conflict.save()
-    _record(actor, Action.CONFLICT_RESOLVED, conflict, resolution=resolution)
+    _record(actor, Action.CONFLICT_RESOLVED, conflict, resolution, conflict.merge_waits)
     return conflict
 
 
@@ -68,17 +74,20 @@ def undo(actor: Actor, conflict_id: UUID) -> Conflict:
     conflict, locked = _lock(actor, conflict_id)
     if not conflict.is_private and not isinstance(actor, StaffActor):
         raise Forbidden(_("Only staff decide between shared memories."), code="shared")
-    if not conflict.resolution:
+    resolution = Resolution.MERGE if conflict.merge_waits else conflict.resolution
+    if not resolution:
         raise errors.Conflict(_("There is no decision to undo."), code="conflict_open")
-    if conflict.resolution == Resolution.MERGE:
+    if resolution == Resolution.MERGE:
         _unmerge(actor, locked[conflict.newer.owner_id], conflict)
-    for memory in _changeable(conflict):
-        if memory.id == conflict.loser_id and memory.is_superseded:
-            set_superseded(locked[memory.owner_id], memory, False)
-        elif conflict.resolution == Resolution.KEEP_BOTH and memory == conflict.older:
+    for memory in _within_reach(conflict):
+        if memory.id == conflict.loser_id and memory.is_superseded and not _lost_another(conflict, memory):
+            superseding.set_superseded(locked[memory.owner_id], memory, False)
+        elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
             memory.valid_until = None
             versions.save(locked[memory.owner_id], memory)
-    _record(actor, Action.CONFLICT_REOPENED, conflict, resolution=conflict.resolution)
+    if conflict.is_exception:
+        superseding.journal_exception(conflict, "")
+    _record(actor, Action.CONFLICT_REOPENED, conflict, resolution)
     assign(conflict, resolution="", resolved_at=None, merged_number=None, merged_from=None)
     return conflict
 
@@ -117,14 +126,19 @@ def whom_to_ask(conflict: Conflict) -> UUID | None:
 
 
 def _lock(actor: Actor, conflict_id: UUID) -> tuple[Conflict, dict[UUID, Owner]]:
-    owner_ids = sorted({memory.owner_id for memory in _changeable(access_conflict(actor, conflict_id))})
+    owner_ids = sorted({memory.owner_id for memory in _within_reach(access_conflict(actor, conflict_id))})
     locked = {owner_id: owners.lock(owner_id) for owner_id in owner_ids}
     return access_conflict(actor, conflict_id), locked
 
 
-def _changeable(conflict: Conflict) -> list[Memory]:
-    """A person cannot change a shared memory. If it loses, it is only left out of their own recalls."""
-    return [memory for memory in conflict.sides if not (conflict.is_private and memory.is_shared)]
+def _within_reach(conflict: Conflict) -> list[Memory]:
+    """A person cannot change a shared memory."""
+    return conflict.narrowest if conflict.is_private else list(conflict.sides)
+
+
+def _lost_another(conflict: Conflict, memory: Memory) -> bool:
+    others = Conflict.objects.filter(Q(older=memory) | Q(newer=memory)).exclude(id=conflict.id)
+    return any(each.loser_id == memory.id and not each.is_exception for each in others)
 
 
 def _advise(actor: Actor, conflict: Conflict, resolution: Resolution) -> Conflict:
@@ -144,8 +158,11 @@ def _advise(actor: Actor, conflict: Conflict, resolution: Resolution) -> Conflic
 
 def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
     """The newer one takes the merged wording, through admission like any correction."""
-    if len(_changeable(conflict)) < len(conflict.sides):
-        raise Invalid("resolution", _("A private memory cannot be merged with a shared one."))
+    if conflict.spans_scopes:
+        raise Invalid("resolution", _("These two reach different people, so they cannot be merged."))
+    if conflict.newer.pending:
+        message = _("A change to the newer one waits for approval. Have that decided first.")
+        raise errors.Conflict(message, code="change_waits")
     before = conflict.newer.shown.number
     admission = writing.correct(actor, conflict.newer_id, {"text": text}, shows=False)
     if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
@@ -167,31 +184,15 @@ def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
         lineage.unsettle(actor, [memory.id])
 
 
-def set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:
-    journal.write(_SUPERSEDED, [memory.id], superseded=superseded)
-    _apply(owner, memory, superseded)
-
-
-def _apply(owner: Owner, memory: Memory, superseded: bool) -> None:
-    if memory.status in {Status.ACTIVE, Status.SUPERSEDED}:
-        memory.status = Status.SUPERSEDED if superseded else Status.ACTIVE
-        versions.save(owner, memory)
-
-
-@journal.replays(_SUPERSEDED)
-def _set_superseded_again(entry: JournalEntry) -> None:
-    if target := versions.lock_if_live(entry.target_id):
-        _apply(*target, entry.facts["superseded"])
-
-
-def _record(actor: Actor, event: Action, conflict: Conflict, resolution: str) -> None:
-    ours = _changeable(conflict)[-1]
+def _record(actor: Actor, event: Action, conflict: Conflict, resolution: str, waits: bool = False) -> None:
+    ours = conflict.narrowest[-1]
     record(
         actor,
         event,
         conflict,
         subject_id=ours.subject_id,
         resolution=resolution,
+        waits=waits,
         pair=conflict.pair,
         **ours.whereabouts,
     )

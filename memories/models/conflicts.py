@@ -5,11 +5,14 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.models import Owner, TenantRow
 from governance.models.base import isolation
+from governance.vocabulary import Scope
 from memories.models.memories import Memory
+
+_WIDTH: dict[str, int] = {Scope.USER: 0, Scope.TEAM: 1, Scope.APPLICATION: 1, Scope.TENANT: 2}
 
 
 class Conflict(TenantRow):
-    """Two memories that disagree, or say the same. If either is private, it belongs to that person."""
+    """Two memories that disagree, or say the same. It belongs to the owner of the narrower one."""
 
     class Kind(models.TextChoices):
         CONTRADICTION = "contradiction", _("They disagree")
@@ -54,6 +57,21 @@ class Conflict(TenantRow):
     @property
     def is_private(self) -> bool:
         return not (self.older.is_shared and self.newer.is_shared)
+
+    @property
+    def narrowest(self) -> list[Memory]:
+        """Both sides if they share a scope, or else the narrower. A decision changes only these."""
+        width = min(_WIDTH[each.scope] for each in self.sides)
+        return [each for each in self.sides if _WIDTH[each.scope] == width]
+
+    @property
+    def spans_scopes(self) -> bool:
+        return self.older.scope != self.newer.scope
+
+    @property
+    def is_exception(self) -> bool:
+        """Whether the wider side lost. It is then left out only where the narrower one applies."""
+        return self.loser_id is not None and self.loser_id not in {each.id for each in self.narrowest}
 
     @property
     def loser_id(self) -> object | None:

@@ -91,7 +91,13 @@ class Supply:
     conflicts: dict[UUID, list[UUID]]  # for each supplied memory, those that it is in open conflict with
 
 
-def select(ranking: Ranking, question: Question, allowance: Allowance, owner_ids: Collection[UUID]) -> Supply:
+def select(
+    ranking: Ranking,
+    question: Question,
+    allowance: Allowance,
+    owner_ids: Collection[UUID],
+    overruled: frozenset[object] = frozenset(),
+) -> Supply:
     left_out: dict[Hit, Omission] = {}
 
     def take(hits: Iterable[Hit], most: int) -> list[Hit]:
@@ -99,6 +105,8 @@ def select(ranking: Ranking, question: Question, allowance: Allowance, owner_ids
         for hit in (each for each in hits if allowance.concerns(each.memory)):
             if objection := allowance.objection_to(hit.memory):
                 left_out[hit] = objection
+            elif hit.memory.id in overruled:
+                left_out[hit] = Omission.SUPERSEDED
             elif len(taken) < most:
                 taken.append(hit)
             else:
@@ -115,12 +123,13 @@ def select(ranking: Ranking, question: Question, allowance: Allowance, owner_ids
     # Standing memories are the ones that must not be missed, so they are paid for first.
     chosen = list(dict.fromkeys([*standing, *results]))
     conflicts = touching([hit.memory.id for hit in chosen], owner_ids)
-    overruled, budget = {each.loser_id for each in conflicts}, question.max_tokens
+    if lost := {each.loser_id for each in conflicts} & {hit.memory.id for hit in chosen}:
+        # Choose again, so that a memory to which there is an exception does not take the exception's place.
+        return select(ranking, question, allowance, owner_ids, overruled | lost)
+    budget = question.max_tokens
     for hit in chosen:
         cost = count_tokens(hit.memory.text)
-        if hit.memory.id in overruled:
-            left_out[hit] = Omission.SUPERSEDED
-        elif budget is not None and cost > budget:
+        if budget is not None and cost > budget:
             left_out[hit] = Omission.OVER_BUDGET
         elif budget is not None:
             budget -= cost

@@ -43,7 +43,8 @@ class BearerKey(BaseAuthentication):
         if actor := actor_for_key(secret.strip()):
             return actor, secret.strip()
         detail = _(
-            "The key is unknown, revoked or not yet approved, or its holder is switched off or removed."
+            "The key is unknown, expired, revoked or not yet approved, "
+            "or its holder is switched off or removed."
         )
         raise exceptions.AuthenticationFailed(detail, "invalid_key")
 

@@ -17,6 +17,15 @@ from memsteward.strict import Integer, List, Object, String
 class NewAgentKey(Object):
     permissions = List(String(), required=False, help_text="Some of the agent’s; by default, all")
     subject = String(required=False, help_text="Binds the key to this one person")
+    expires_in_days = Integer(
+        required=False, min_value=1, max_value=api_keys.MAX_AGENT_KEY_DAYS, help_text="By default, never"
+    )
+
+
+class NewStaffKey(Object):
+    expires_in_days = Integer(
+        default=api_keys.STAFF_KEY_DAYS, min_value=1, max_value=api_keys.MAX_STAFF_KEY_DAYS
+    )
 
 
 class Rotation(Object):
@@ -38,7 +47,9 @@ class KeySerializer(serializers.Serializer[ApiKey]):
     awaits_approval = serializers.BooleanField(help_text="It works once a second person has approved it")
     created_at = serializers.DateTimeField()
     last_used_at = serializers.DateTimeField(allow_null=True)
-    ends_at = serializers.DateTimeField(allow_null=True)
+    ends_at = serializers.DateTimeField(allow_null=True, help_text="Set when it is revoked or rotated")
+    expires_at = serializers.DateTimeField(allow_null=True)
+    made_alone = serializers.BooleanField(help_text="By one staff member, with no second approver")
 
 
 class IssuedKeySerializer(KeySerializer):
@@ -68,9 +79,9 @@ class Keys(ApiView):
         """An admin sees them all; other staff see their own."""
         return call.query.page(api_keys.manageable_keys(self.actor))
 
-    @endpoint("Make another key for yourself", needs=[ANY_STAFF], **_ISSUES)
+    @endpoint("Make another key for yourself", needs=[ANY_STAFF], body=NewStaffKey, **_ISSUES)
     def post(self, call: Call) -> Response:
-        return _issued(api_keys.create_staff_key(self.staff, self.staff.id))
+        return _issued(api_keys.create_staff_key(self.staff, self.staff.id, **call.body))
 
 
 class Rotate(ApiView):

@@ -4,7 +4,7 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from governance import invitations, staff
+from governance import invitations, operators, staff
 from governance.models import Invitation, Staff
 from governance.permissions import ANY_STAFF, READ_SETUP, WRITE_SETUP, Role
 from governance.staff import Duties
@@ -67,6 +67,24 @@ class OneStaff(ApiView):
     def delete(self, call: Call, id: UUID) -> Response:
         staff.remove_staff(self.actor, id)
         return Response(status=204)
+
+
+class OperatorSerializer(serializers.Serializer[operators.Operator]):
+    name = serializers.CharField(allow_blank=True)
+    email = serializers.EmailField()
+    since = serializers.DateTimeField()
+    staff_id = serializers.UUIDField(source="colleague.id", allow_null=True, help_text="If on your staff")
+
+
+class OperatorsSerializer(serializers.Serializer[dict[str, list[operators.Operator]]]):
+    results = OperatorSerializer(many=True)
+
+
+class Operators(ApiView):
+    @endpoint("List the installation’s operators", needs=WRITE_SETUP, replies={200: OperatorsSerializer})
+    def get(self, call: Call) -> Response:
+        """They approve the global memories that the agents of every organisation recall."""
+        return Response(OperatorsSerializer({"results": operators.visible_operators(self.actor)}).data)
 
 
 class Invitations(ApiView):

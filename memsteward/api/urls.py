@@ -114,6 +114,7 @@ urlpatterns = [
     path("", include("memsteward.api.access")),
     path("staff", staff.AllStaff.as_view(), name="all_staff"),
     path("staff/<uuid:id>", staff.OneStaff.as_view(), name="staff"),
+    path("operators", staff.Operators.as_view(), name="operators"),
     path("me", staff.Me.as_view(), name="me"),
     path("invitations", staff.Invitations.as_view(), name="invitations"),
     path("invitations/<uuid:id>", staff.OneInvitation.as_view(), name="invitation"),

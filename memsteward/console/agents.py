@@ -19,7 +19,7 @@ from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console import integrations, keys, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.sentences import sentences
-from memsteward.forms import Checkboxes, Form, render_form
+from memsteward.forms import ChangeForm, Checkboxes, Form, render_form
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 
@@ -47,7 +47,7 @@ class AgentForm(Form):
     ceiling = forms.ChoiceField(label=gettext_lazy("It may recall"), choices=Sensitivity)
 
 
-class AgentChangeForm(AgentForm):
+class AgentChangeForm(AgentForm, ChangeForm):
     enabled = forms.BooleanField(
         label=gettext_lazy("Switched on"),
         required=False,

@@ -11,12 +11,13 @@ from django.utils.translation import gettext_lazy
 from governance import agents, api_keys
 from governance.api_keys import IssuedKey
 from governance.permissions import ANY_STAFF, Permission
+from governance.safeguards import asking
 from governance.subjects import MAX_EXTERNAL_ID
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console import integrations, snippets
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.forms import Checkboxes, Form, render_form
-from memsteward.pages import FORM, POST
+from memsteward.pages import FORM
 
 
 class KeyForm(Form):
@@ -27,6 +28,23 @@ class KeyForm(Form):
         empty_value=None,
         max_length=MAX_EXTERNAL_ID,
         help_text=gettext_lazy("Their id in your application. A bound key reaches no one else’s memories."),
+    )
+    expires_in_days = forms.IntegerField(
+        label=gettext_lazy("Days until it expires"),
+        required=False,
+        min_value=1,
+        max_value=api_keys.MAX_AGENT_KEY_DAYS,
+        help_text=gettext_lazy("Leave it empty for a key that works until it is revoked."),
+    )
+
+
+class OwnKeyForm(Form):
+    expires_in_days = forms.IntegerField(
+        label=gettext_lazy("Days until it expires"),
+        required=False,
+        initial=api_keys.STAFF_KEY_DAYS,
+        min_value=1,
+        max_value=api_keys.MAX_STAFF_KEY_DAYS,
     )
 
 
@@ -66,28 +84,33 @@ def create_for_agent(request: StaffRequest, slug: str) -> HttpResponse:
         chosen = form.cleaned_data["permissions"]
         narrowed = None if set(chosen) == set(agent.permissions) else chosen
         with form.showing_refusals():
-            subject = form.cleaned_data["subject"]
-            return show(
-                request, api_keys.create_agent_key(request.actor, slug, permissions=narrowed, subject=subject)
-            )
+            limits = form.cleaned_data | {"permissions": narrowed}
+            return show(request, api_keys.create_agent_key(request.actor, slug, **limits))
     return render_form(
         request, "console/form.html", form, title=_("A new key for %s") % agent.name, verb=_("Make the key")
     )
 
 
-@staff_page(ANY_STAFF, POST)
+@staff_page(ANY_STAFF, FORM)
 @signed_in_recently
 def create_own(request: StaffRequest) -> HttpResponse:
-    return show(request, api_keys.create_staff_key(request.actor, request.actor.id))
+    form = OwnKeyForm(request)
+    if form.is_valid():
+        days = form.cleaned_data["expires_in_days"] or api_keys.STAFF_KEY_DAYS
+        return show(request, api_keys.create_staff_key(request.actor, request.actor.id, days))
+    return render_form(
+        request, "console/form.html", form, title=_("A new key for you"), verb=_("Make the key")
+    )
 
 
 @staff_page(ANY_STAFF, FORM)
 @signed_in_recently
 def rotate(request: StaffRequest, id: UUID) -> HttpResponse:
     key, form = api_keys.access_key(request.actor, id), RotationForm(request)
-    if key.agent and request.frame.post.tenant.keys_need_approval:
+    if key.agent and asking.is_required(request.actor):
         form.fields["grace"].help_text = _(
-            "The new key may need a second approver first, so leave time for that."
+            "A key that reads private memory works only once a second person has approved it. "
+            "Leave time for that, unless the old one has leaked."
         )
     if form.is_valid():
         with form.showing_refusals():

@@ -15,7 +15,7 @@ from governance import trail
 from governance.errors import Conflict
 from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
-from governance.permissions import Permission, Role
+from governance.permissions import Permission
 from governance.vocabulary import Scope, Source
 from memories import (
     availability,
@@ -33,6 +33,7 @@ from memories.access import access_memory, may_read
 from memories.conflicts import reinstating
 from memories.content import Content
 from memories.drafts import Address, Draft
+from memories.models import Version
 from memories.outcomes import Admission
 from memories.reach import reach_of
 from memories.vocabulary import Kind, Outcome, Status
@@ -42,15 +43,25 @@ from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
 from memsteward.filters import MemoryFilter
-from memsteward.forms import Form, MemoryText, render_form
+from memsteward.forms import ChangeForm, MemoryText, render_form
 from memsteward.pages import FORM, POST
 
 
-class EditForm(Form):
+class EditForm(ChangeForm):
     text = MemoryText(
         label=gettext_lazy("What agents should know"),
         help_text=gettext_lazy("It is used once someone else has approved it."),
     )
+
+    def ask_before_replacing(self, waiting: Version, readable: bool) -> None:
+        """The field's name holds the version, so a tick does not carry over to a later proposal."""
+        self.fields[f"replace_{waiting.number}"] = forms.BooleanField(
+            label=_("Replace the change that is waiting"),
+            help_text=_("It says: “%s”") % waiting.content.text if readable else "",
+            error_messages={
+                "required": _("Another change to this memory waits. Yours would take its place.")
+            },
+        )
 
 
 class ProposalForm(EditForm):
@@ -103,6 +114,8 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "memory": shown,
         "readable": may_read(actor, shown, shown.shown),
         "at_home": at_home,
+        "may_propose": actor.covers(Permission.SHARED_WRITE, shown.owner_id),
+        "may_decide": actor.covers(Permission.REVIEWS_DECIDE, shown.owner_id),
         "deletable": actor.can(Permission.SHARED_DELETE)
         and actor.tenant_id in {shown.tenant_id, shown.origin_tenant_id},
         "review": review,
@@ -143,8 +156,8 @@ def _audiences(request: StaffRequest) -> dict[str, tuple[str, dict[str, Any]]]:
     teams = Team.objects.order_by("name")
     wider = [Scope.GLOBAL] if request.frame.post.tenant.is_installation else [Scope.TENANT, Scope.GLOBAL]
     applications = Application.objects.order_by("slug")
-    if Role.ADMIN not in request.actor.roles:
-        teams, applications, wider = teams.filter(id__in=request.actor.team_ids), applications.none(), []
+    if (own := request.actor.teams_for(Permission.SHARED_WRITE)) is not None:
+        teams, applications, wider = teams.filter(id__in=own), applications.none(), []
     return {
         **{
             f"team:{each.slug}": (_("%s team") % each.name, {"scope": Scope.TEAM, "team": each.slug})
@@ -165,9 +178,12 @@ def _audiences(request: StaffRequest) -> dict[str, tuple[str, dict[str, Any]]]:
 def edit(request: StaffRequest, id: UUID) -> HttpResponse:
     content = found(reading.read_memory(request.actor, id).content)
     form = EditForm(request, initial={"text": content.text})
+    with access_memory(request.actor, id) as shown:
+        if (waiting := shown.pending) and waiting != shown.shown:
+            form.ask_before_replacing(waiting, may_read(request.actor, shown, waiting))
     if form.is_valid():
         with form.showing_refusals():
-            admission = writing.correct(request.actor, id, form.cleaned_data)
+            admission = writing.correct(request.actor, id, {"text": form.cleaned_data["text"]})
             if form.accepts(admission):
                 return _proposed(request, admission)
     return render_form(

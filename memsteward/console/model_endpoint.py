@@ -10,11 +10,11 @@ from governance.errors import Conflict
 from governance.permissions import Permission
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, render_form
 from memsteward.pages import FORM, POST
 
 
-class EndpointForm(Form):
+class EndpointForm(ChangeForm):
     url = forms.CharField(
         label=gettext_lazy("Address"),
         max_length=500,

@@ -1,8 +1,10 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import jobs, reviews, trail
+from governance import api_keys, jobs, reviews, trail
 from governance.models import Agent, Job, Review
 from governance.permissions import ANY_STAFF, Permission
 from memories.recall import backfill
@@ -38,6 +40,9 @@ _ROUTINE = [
 def overview(request: StaffRequest) -> HttpResponse:
     actor = request.actor
     if not actor.can(Permission.AUDIT_READ):
+        for key in api_keys.expiring_for(actor):
+            notice = _("Your key that ends in %s expires soon. Rotate it under Your account.")
+            messages.warning(request, notice % key.hint)
         return redirect("console:reviews")
     figures = measure(actor)
     latest = trail.visible_events(actor).exclude(action__in=_ROUTINE).order_by("-timestamp", "-id")[:6]
@@ -49,6 +54,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "open_incidents": opening.visible_incidents(actor).filter(closed_at=None),
         "failed_jobs": jobs.visible_jobs(actor).filter(status=Job.Status.FAILED).count(),
         "status": status_of(actor),
+        "expiring_keys": api_keys.expiring_for(actor),
         "stalled": jobs.is_stalled(),
         "unembedded": backfill.unembedded().exists(),
         "no_agents": not request.frame.post.tenant.is_installation and not Agent.objects.exists(),

@@ -16,12 +16,12 @@ from governance.vocabulary import Basis
 from memories import enforcement
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.policy_versions import in_words
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, Form, render_form
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 
 
-class PurposeForm(Form):
+class PurposeForm(ChangeForm):
     name = forms.CharField(
         label=gettext_lazy("Name"),
         max_length=MAX_NAME,
@@ -44,7 +44,7 @@ class PurposeForm(Form):
     )
 
 
-class OrganisationForm(Form):
+class OrganisationForm(ChangeForm):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
     self_approval = forms.BooleanField(
         label=gettext_lazy("Let the only admin approve their own proposals"),

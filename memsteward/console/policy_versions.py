@@ -17,11 +17,11 @@ from governance.policy import RULES, Policy, Rule, Rules
 from memories import enforcement
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, render_form
 from memsteward.pages import FORM, POST
 
 
-class RulesForm(Form):
+class RulesForm(ChangeForm):
     def __init__(self, request: HttpRequest, rules: Rules) -> None:
         super().__init__(request, initial=asdict(rules))
         self.fields = {name: _field(rule) for name, rule in RULES.items()}

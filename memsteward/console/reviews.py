@@ -88,7 +88,9 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
             kind = review_kinds.KINDS.get(review.kind)
             messages.success(request, kind.rejected if kind else _rejected(review))
             return _onward(request, review)
-    return render_form(request, "console/reviews.html", form, verb=_("Reject"), **_context(request, id))
+    context = _context(request, id)
+    form.send_next("digest", context["review"].digest)
+    return render_form(request, "console/reviews.html", form, verb=_("Reject"), **context)
 
 
 def _rejected(review: Review) -> str:
@@ -119,6 +121,7 @@ def resubmit(request: StaffRequest, id: UUID) -> HttpResponse:
                     return _back(request, "console:reviews")
                 messages.success(request, _("Resubmitted. Someone else can now approve it."))
                 return _back(request, "console:review", id)
+    form.send_next("digest", context["review"].digest)
     return render_form(request, "console/reviews.html", form, verb=_("Resubmit"), **context)
 
 
@@ -203,7 +206,7 @@ def _proposal(
         if review.status == Review.Status.OPEN
         else [],
         "needed": reviews.approvers_needed(review),
-        "approved": reviews.has_approved(request.actor, review),
+        "approved": reviews.has_approved(request.actor, review) and not reviews.has_enough_approvals(review),
         "own": own,
         "barred": own and not reviews.may_approve_own(request.actor),
     }

@@ -8,15 +8,16 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import invitations, offboarding, staff
+from governance import invitations, offboarding, operators, staff
 from governance.models import Team
 from governance.permissions import Permission, Role
+from governance.safeguards import approvers
 from governance.staff import Duties
 from governance.subjects import MAX_EXTERNAL_ID
 from memsteward import links
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.forms import Checkboxes, Form, render_form
+from memsteward.forms import ChangeForm, Checkboxes, Form, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
 
@@ -28,7 +29,7 @@ _ROLES = [
 ]
 
 
-class DutiesForm(Form):
+class DutiesForm(ChangeForm):
     roles = Checkboxes(label=gettext_lazy("Roles"), choices=_ROLES)
     teams = Checkboxes(label=gettext_lazy("As a reviewer, decides for"), required=False)
     subject = forms.CharField(
@@ -79,16 +80,22 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.SETUP_WRITE, FORM)
 def remove(request: StaffRequest, id: UUID) -> HttpResponse:
     post, form = staff.access_staff(request.actor, id), Form(request)
+    operator_post = operators.post_that_ends_with(post)
     if form.is_valid():
         with form.showing_refusals():
             staff.remove_staff(request.actor, id)
             messages.success(request, _("Removed %s from the staff.") % post)
+            if operator_post:
+                messages.info(request, _("Their post as an operator of this installation has ended too."))
             return redirect("console:teams")
     return render_form(
         request,
         "console/access/remove_staff.html",
         form,
         agents=offboarding.agents_with_keys_seen_by(request.actor, id),
+        operator_post=operator_post,
+        successor=operator_post and operators.successor_to(post, request.actor),
+        last_second=approvers.applies_to_everyone() and not approvers.applies_to_everyone(without=post),
         title=_("Remove %s from the staff?") % post,
         consequence=_(
             "Their sessions, keys, grants and invitations end at once. The audit trail keeps their name."

@@ -7,20 +7,20 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import invitations, staff, teams
+from governance import invitations, operators, staff, teams
 from governance.models import Team
 from governance.naming import MAX_NAME, new_slug
 from governance.permissions import Permission
 from governance.subjects import MAX_EXTERNAL_ID
 from memories import counts
 from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, Form, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
 from workflows.people import index
 
 
-class TeamForm(Form):
+class TeamForm(ChangeForm):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
 
 
@@ -41,6 +41,8 @@ def teams_and_staff(request: StaffRequest) -> HttpResponse:
         "staff": staff.visible_staff(request.actor).order_by("created_at"),
         "invitations": invitations.open_invitations(request.actor).order_by("created_at"),
     }
+    if request.actor.can(Permission.SETUP_WRITE):
+        context["operators"] = operators.visible_operators(request.actor)
     return render(request, "console/teams.html", context)
 
 

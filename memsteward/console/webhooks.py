@@ -17,13 +17,13 @@ from governance.permissions import Permission
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.listing import listing
-from memsteward.forms import Checkboxes, Form, render_form
+from memsteward.forms import ChangeForm, Checkboxes, render_form
 from memsteward.pages import FORM, POST
 from workflows.models.webhooks import MAX_URL, Delivery, Topic, Webhook
 from workflows.webhooks import setup, topics
 
 
-class WebhookForm(Form):
+class WebhookForm(ChangeForm):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
     url = forms.CharField(
         label=gettext_lazy("Address"),

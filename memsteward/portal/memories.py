@@ -28,7 +28,7 @@ from memories.conflicts import listing
 from memories.models import Memory
 from memories.vocabulary import Outcome, Status
 from memsteward import searches
-from memsteward.forms import Form, MemoryText, render_form
+from memsteward.forms import ChangeForm, MemoryText, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import Page, page_of
 from memsteward.portal import outcomes
@@ -40,7 +40,7 @@ from memsteward.portal.questions import questions
 PAGE_SIZE = 25
 
 
-class CorrectionForm(Form):
+class CorrectionForm(ChangeForm):
     text = MemoryText(label=gettext_lazy("What should we remember instead?"))
 
 

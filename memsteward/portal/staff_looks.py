@@ -13,6 +13,7 @@ from audit.models import Event
 from audit.vocabulary import Action, ActorType
 from governance import trail
 from governance.actors import PersonActor
+from governance.models import ApiKey
 from governance.models.grants import AccessGrant, AccessPurpose
 from governance.reveals import Shown
 
@@ -38,6 +39,16 @@ def events(actor: PersonActor) -> QuerySet[Event]:
     acts = trail.events_about(actor, *_LOOKS, *map(Action, _CHANGES))
     private = Q(action__in=_LOOKS) | Q(details__scope="user", approval_id__isnull=False)
     return acts.filter(private, actor_type=ActorType.STAFF)
+
+
+def keys_made_alone() -> list[str]:
+    """Return the agents' keys that one staff member made with no second approver, and could be using."""
+    return [str(each) for each in ApiKey.objects.filter(made_alone=True).values_list("id", flat=True)]
+
+
+def portal_links(actor: PersonActor, key_ids: list[str]) -> QuerySet[Event]:
+    """Whoever holds a link to the portal sees what the person sees."""
+    return trail.events_about(actor, Action.PORTAL_LINK_CREATED).filter(details__key_id__in=key_ids)
 
 
 def rows(page: Sequence[Event]) -> list[tuple[Event, StaffLook | None]]:

@@ -31,12 +31,18 @@ def looks(request: PersonRequest) -> HttpResponse:
     events = events.exclude(actor_type=ActorType.PERSON).exclude(
         actor_type=ActorType.STAFF, approval_id__isnull=False
     )
-    by_staff = staff_looks.events(request.actor)
+    made_alone = staff_looks.keys_made_alone()
+    by_staff = (
+        staff_looks.events(request.actor)
+        | staff_looks.portal_links(request.actor, made_alone)
+        | events.filter(details__key_id__in=made_alone)
+    )
     page = page_of(
         by_staff if "staff" in request.GET else events | by_staff, request.GET.get("cursor"), 25, "-timestamp"
     )
     context = {
         "page": page,
+        "made_alone": made_alone,
         "rows": staff_looks.rows(page.rows),
         "agents": agents(),
         "purposes": {purpose.slug: purpose for purpose in Purpose.objects.all()},

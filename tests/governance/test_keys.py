@@ -1,10 +1,15 @@
+from datetime import timedelta
+
+from django.core import mail
 from django.db import connections
 
-from tests.world import Api, ok, refusal
+from governance.staff import Duties
+from tests.world import Api, ok, refusal, words, work
+from workflows.provisioning import Plan, StaffPlan, provision
 
 
 def new_key(world, **limits):
-    issued = ok(world.admin.post("/agents/helper/keys", limits))
+    issued = world.seconded(world.admin.post("/agents/helper/keys", limits))
     return issued["id"], Api(issued["key"])
 
 
@@ -30,7 +35,7 @@ def test_a_revoked_key_stops_at_once(acme):
 
 def test_a_rotated_key_keeps_its_limits_and_the_old_one_lasts_for_the_grace(acme, clock):
     key_id, old = new_key(acme, subject="alice", permissions=["memories:read"])
-    new = Api(ok(acme.admin.post(f"/keys/{key_id}/rotate", {"grace_seconds": 60}))["key"])
+    new = Api(acme.seconded(acme.admin.post(f"/keys/{key_id}/rotate", {"grace_seconds": 60}))["key"])
     assert works(old)
     clock.shift(61)
     assert (works(old), works(new)) == (False, True)
@@ -72,3 +77,36 @@ def test_an_admin_cannot_get_a_colleagues_key(acme):
     (key,) = acme.reviewer.results("/keys")
     assert refusal(acme.admin.post(f"/keys/{key['id']}/rotate")) == (403, "not_holder")
     assert Api(ok(acme.reviewer.post(f"/keys/{key['id']}/rotate"))["key"]).results("/reviews") == []
+
+
+def test_keys_expire_after_one_notice_and_a_successor_lives_as_long(acme, clock, settings):
+    settings.EMAIL_HOST, settings.EMAIL_BACKEND = "localhost", "django.core.mail.backends.locmem.EmailBackend"
+    mail.outbox = []
+    own, (key_id, agent) = ok(acme.reviewer.post("/keys")), new_key(acme, expires_in_days=90)
+    assert acme.reviewer.post("/keys", {"expires_in_days": 366}).status_code == 400
+    plan = Plan(
+        slug="acme", staff=[StaffPlan(email="ci@acme.example", duties=Duties(roles=["auditor"]), key=True)]
+    )
+    provision(plan)
+    for days, told in ((75, []), (2, ["admin", "ci", "reviewer"]), (1, ["admin", "ci", "reviewer"])):
+        clock.shift(timedelta(days=days))
+        work()
+        assert sorted(each.to[0] for each in mail.outbox if "expires" in each.subject) == [
+            *map(acme.email, told)
+        ]
+    assert "A key of Helper expires soon" in words(acme.console("admin").get("/console/"))
+    assert f"{own['hint']} expires soon" in words(acme.console("reviewer").get("/console/", follow=True))
+    assert (works(agent), Api(own["key"]).results("/reviews"), provision(plan)) == (True, [], {})
+
+    clock.shift(timedelta(days=13))
+    assert (works(agent), Api(own["key"]).get("/reviews").status_code, works(acme.agent)) == (
+        False,
+        401,
+        True,
+    )
+    assert "Expired" in words(acme.console("reviewer").get("/console/account"))
+    assert list(provision(plan)) == ["ci@acme.example"]
+    successor = Api(acme.seconded(acme.admin.post(f"/keys/{key_id}/rotate"))["key"])
+    for days, alive in ((89, True), (2, False)):
+        clock.shift(timedelta(days=days))
+        assert works(successor) == alive

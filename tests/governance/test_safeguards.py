@@ -1,5 +1,8 @@
+import pytest
 from django.test import Client
+from django.urls import reverse
 
+from governance.safeguards import switches
 from tests.governance.test_grants import ask
 from tests.governance.test_staff import post_of
 from tests.memsteward.test_accounts import PASSWORD, invite
@@ -7,9 +10,9 @@ from tests.world import Api, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
 
-def require_approval(world):
-    world.agent.remember("Likes tea")
-    ok(world.admin.patch("/safeguards", {"keys_need_approval": True}))
+@pytest.fixture(autouse=True)
+def something_private(acme):
+    acme.agent.remember("Likes tea")
 
 
 def decide(staff, verb="approve"):
@@ -22,7 +25,6 @@ def recall_with(issued):
 
 
 def test_a_key_that_reads_private_memory_works_once_someone_else_approves_and_so_does_its_successor(acme):
-    require_approval(acme)
     issued = ok(acme.admin.post("/agents/helper/keys"))
     assert (issued["awaits_approval"], recall_with(issued)) == (True, 401)
     assert refusal(decide(acme.admin)) == (403, "own_request")
@@ -44,7 +46,6 @@ def test_a_key_that_reads_private_memory_works_once_someone_else_approves_and_so
 
 
 def test_a_harmless_key_gains_no_reach_without_approval(acme):
-    require_approval(acme)
     ok(acme.admin.post("/agents", {"slug": "scribe", "permissions": ["memories:write"], "ceiling": "normal"}))
     issued = ok(acme.admin.post("/agents/scribe/keys"))
     widened = acme.admin.patch("/agents/scribe", {"name": "Reader", "permissions": ["memories:read"]})
@@ -62,8 +63,9 @@ def test_a_harmless_key_gains_no_reach_without_approval(acme):
 
 
 def test_one_admin_cannot_switch_it_off_or_invent_an_approver_and_a_restore_keeps_it_on(acme):
+    switches.set_safeguards(acme.system, keys_need_approval=False)
     with turned_back():
-        require_approval(acme)
+        ok(acme.admin.patch("/safeguards", {"keys_need_approval": True}))
     replay()
     puppet = Client()
     url = ok(acme.admin.post("/invitations", {"email": "puppet@example.com", "roles": ["admin"]}))["url"]
@@ -78,12 +80,39 @@ def test_one_admin_cannot_switch_it_off_or_invent_an_approver_and_a_restore_keep
     assert not ok(acme.admin.get("/safeguards"))["keys_need_approval"]
     assert "approved an end to second approvals" in words(puppet.get("/console/audit"))
 
-    for leaving in (approver["target_id"], post_of(acme, "compliance")):
-        ok(acme.admin.delete(f"/staff/{leaving}"))
-    assert refusal(acme.admin.patch("/safeguards", {"keys_need_approval": True})) == (
-        409,
-        "no_second_approver",
-    )
+
+def test_an_approver_whom_no_one_has_confirmed_cannot_ask_for_their_sponsor_to_approve(acme):
+    puppet = Client()
+    url = ok(acme.admin.post("/invitations", {"email": "puppet@example.com", "roles": ["admin"]}))["url"]
+    puppet.post(url, {"name": "Puppet", "password": PASSWORD})
+    puppet.post("/console/agents/helper/new-key", {"permissions": ["memories:read"]})
+    key, _approver = acme.admin.results("/second-approvals")
+    assert refusal(acme.admin.post(f"/second-approvals/{key['id']}/approve")) == (403, "own_request")
+
+
+def test_an_admin_who_is_left_alone_carries_on_and_the_person_can_tell(acme):
+    issued, officer = ok(acme.admin.post("/agents/helper/keys")), post_of(acme, "compliance")
+    pages, portal = acme.console("admin"), acme.portal()
+    assert "That leaves one approver" in words(pages.get(f"/console/staff/{officer}/remove"))
+    ok(acme.admin.delete(f"/staff/{officer}"))
+    assert not ok(acme.admin.get("/safeguards"))["second_approver_applies"]
+    assert recall_with(issued) == 401
+    assert "you can approve it yourself" in words(pages.get("/console/safeguards"))
+    ok(decide(acme.admin))
+    assert "alone, as no one else could" in words(pages.get("/console/audit"))
+
+    fresh = ok(acme.admin.post("/agents/helper/keys"))
+    assert (recall_with(issued), recall_with(fresh)) == (200, 200)
+    ok(Api(fresh["key"]).post("/portal-links", {"subject": "alice"}))
+    acme.agent.recall("tea")
+    for query, recalls in (({}, 3), ({"staff": "only"}, 2)):
+        looks = words(portal.get(reverse("portal:looks"), query))
+        assert (looks.count("Could be staff"), looks.count("asked “tea”")) == (3, recalls)
+
+    url = ok(acme.admin.post("/invitations", {"email": "new@example.com", "roles": ["compliance"]}))["url"]
+    Client().post(url, {"name": "New", "password": PASSWORD})
+    assert acme.admin.results("/second-approvals", status="waiting") == []
+    assert ok(acme.admin.post("/agents/helper/keys"))["awaits_approval"]
 
 
 def test_no_one_raises_their_own_role_by_any_name(acme):
@@ -121,7 +150,6 @@ def test_keys_and_portal_links_name_their_maker_in_the_trail(acme):
 
 def test_removal_ends_sessions_keys_grants_requests_and_invitations_also_after_a_restore(acme):
     second, leaving = acme.hire("second", roles=["admin"]), post_of(acme, "admin")
-    require_approval(acme)
     ask(acme.admin)
     pages, way_back = acme.console("admin"), invite(acme, "back@example.com")
     ok(acme.admin.post("/agents/helper/keys"))
@@ -154,7 +182,6 @@ def test_nothing_is_sent_to_a_new_model_endpoint_until_someone_else_approves(acm
         work()
         return len(model.requests)
 
-    require_approval(acme)
     moved = acme.admin.request("PUT", "/model-endpoint", {"url": f"{model.url}/mine", "model": "tiny-1"})
     assert (ok(moved)["awaits_approval"], asked()) == (True, 0)
     assert f"sent to {model.url}/mine" in words(acme.console("compliance").get("/console/safeguards"))
@@ -163,6 +190,5 @@ def test_nothing_is_sent_to_a_new_model_endpoint_until_someone_else_approves(acm
 
 
 def test_the_page_does_not_say_saved_of_a_switch_that_waits(acme):
-    require_approval(acme)
     page = words(acme.console("admin").post("/console/safeguards/change", {}, follow=True))
     assert ("Keys still need a second approver" in page, "Saved." in page) == (True, False)

@@ -133,7 +133,7 @@ def test_an_agent_gets_memories_only_up_to_its_ceiling(acme):
         "sensitive",
     ]
     for count, ceiling in enumerate(["normal", "personal", "sensitive"], 1):
-        ok(acme.admin.patch("/agents/planner", {"ceiling": ceiling}))
+        acme.seconded(acme.admin.patch("/agents/planner", {"ceiling": ceiling}))
         listed = {memory["text"] for memory in acme.planner.results("/memories", subject="alice")} - {None}
         assert set(acme.planner.recalled("peanuts")) == listed == set(texts[:count])
 

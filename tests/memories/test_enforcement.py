@@ -131,6 +131,18 @@ def test_traces_follow_the_policys_retention(acme, clock):
         assert not Trace.objects.exists()
 
 
+def test_needing_fewer_approvers_carries_out_what_has_enough(acme):
+    activate(acme, team_approvers=2)
+    endorsed, untouched = (
+        acme.agent.remember(text, scope="team", team="support")
+        for text in ("Lunch is free", "Lunch is at noon")
+    )
+    ok(acme.reviewer.decide(acme.reviewer.review_of(endorsed)))
+    activate(acme, team_approvers=1)
+    assert acme.agent.recalled("lunch") == ["Lunch is free"]
+    assert [each["memory"]["id"] for each in acme.admin.results("/reviews")] == [untouched]
+
+
 def test_two_approvers_are_two_people_who_saw_the_same_words(acme):
     activate(acme, team_approvers=2)
     memory_id = acme.agent.remember("Staging is rebuilt on Sundays", scope="team", team="support")

@@ -21,7 +21,7 @@ WIKI = {"type": "document", "ref": "https://wiki.example/refunds"}
 
 @pytest.fixture
 def leak(acme):
-    key = ok(acme.admin.post("/agents/helper/keys"))
+    key = acme.seconded(acme.admin.post("/agents/helper/keys"))
     return Api(key["key"]), {"since": timezone.now().isoformat(), "key_id": key["id"]}
 
 

@@ -100,7 +100,9 @@ def test_the_record_of_processing_follows_the_set_up(acme, globex, settings):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     acme.agent.remember("Write to ann@example.com")
     globex.agent.remember("Write to bea@example.com")
-    ok(acme.admin.request("PUT", "/model-endpoint", {"url": f"{closed_url()}/token", "model": "any"}))
+    acme.seconded(
+        acme.admin.request("PUT", "/model-endpoint", {"url": f"{closed_url()}/token", "model": "any"})
+    )
     ok(acme.admin.patch("/agents/planner", {"enabled": False}))
     record = report(acme, "processing")
     assert [row["recipient"] for row in record["recipients"]] == ["Helper", "127.0.0.1"]

@@ -39,7 +39,7 @@ def test_a_thread_is_one_agents_and_one_persons_and_is_stored_encrypted(acme, gl
     ] * 3
     assert saved(acme.agent) == [b"Alice's state"]
     assert saved(globex.agent) == saved(acme.key(subject="bob")) == saved(acme.agent, subject="bob") == []
-    ok(acme.admin.patch("/agents/planner", {"permissions": ["state:read"]}))
+    acme.seconded(acme.admin.patch("/agents/planner", {"permissions": ["state:read"]}))
     assert saved(acme.planner, subject="alice") == []
     assert refusal(acme.planner.get("/threads")) == (403, "permission_missing")
 

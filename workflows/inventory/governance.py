@@ -9,7 +9,8 @@ TABLES = {
         ROW + "subject type ended", content="value", digests="lookup", person="subject_id"
     ),
     "governance.ApiKey": Table(
-        ROW + "agent staff permissions subject awaits_approval last_used_at ends_at",
+        ROW + "agent staff permissions subject awaits_approval last_used_at ends_at "
+        "expires_at expiry_noticed made_alone",
         credentials="digest hint",
         person="subject_id",
     ),
@@ -26,6 +27,7 @@ TABLES = {
     "governance.Job": Table(
         ROW
         + "kind target_id correlation_id status step done total retries last_error due_at claim finished_at"
+        + " cursor"
     ),
     "governance.ModelEndpoint": Table(
         ROW + "checks_conflicts awaits_approval", setup="url model", records="api_key"

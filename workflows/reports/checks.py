@@ -13,6 +13,7 @@ from governance.models import Agent, ApiKey, Review, Tenant
 from governance.permissions import Permission
 from governance.policy import RULES, Treatment
 from governance.purposes import all_purposes
+from governance.safeguards import approvers
 from memories.conflicts.listing import undecided
 from memories.models import Conflict
 from memories.recall import backfill, embedding
@@ -200,7 +201,7 @@ def audit(actor: Actor) -> list[Check]:
         ),
         Check(
             _("A key that reads private memory needs two people"),
-            _if(not tenant.keys_need_approval, _("One admin can make one.")),
+            _if(not approvers.applies_to_everyone(), _("One admin can make one.")),
             safeguards,
             "GDPR 32 · ISO A.3.2 · OWASP LLM02",
         ),

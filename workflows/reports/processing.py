@@ -11,6 +11,7 @@ from governance.models import Agent, ModelEndpoint, Staff, Tenant
 from governance.permissions import Permission
 from governance.policy import RULES, Treatment
 from governance.purposes import all_purposes
+from governance.safeguards import approvers
 from memories.inspection import IDENTIFIERS
 from workflows import census
 from workflows.models.connections import Connection
@@ -128,7 +129,7 @@ def _safeguards(tenant: Tenant) -> Section:
         (_("Staff access to private content"), _("For one person, with a reason, for a limited time")),
         (_("Members of staff"), Staff.objects.filter(removed_at=None).count()),
         (_("A second factor for staff"), switch(tenant.needs_second_factor)),
-        (_("A second approver for keys"), switch(tenant.keys_need_approval)),
+        (_("A second approver for keys"), switch(approvers.applies_to_everyone())),
     )
 
 

@@ -1,7 +1,9 @@
 """Which runs need a human to look at them."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
@@ -15,6 +17,17 @@ PATIENCE = timedelta(hours=1)
 
 def with_status(runs: QuerySet[Run], status: str) -> QuerySet[Run]:
     return runs.alias(now=_status_now()).filter(now=status)
+
+
+def awaited(runs: Iterable[Run]) -> dict[UUID, Approval.Status]:
+    """For each run that stopped for an approval, return where that stands: pending while any one is."""
+    stopped = [run for run in runs if run.awaits_approval and run.status == Run.Status.WAITING]
+    standing: dict[UUID, Approval.Status] = {}
+    asked = Approval.objects.filter(run__in=stopped).defer("resource", "arguments", "note")
+    for approval in asked.select_related("review"):
+        if standing.get(approval.run_id) != Approval.Status.PENDING:
+            standing[approval.run_id] = approval.status
+    return standing
 
 
 def counts(runs: QuerySet[Run]) -> Counter[str]:

@@ -12,7 +12,7 @@ from audit.vocabulary import Action
 from governance import journal
 from governance.acting import action
 from governance.actors import Actor
-from governance.errors import Invalid
+from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.locks import lock_setup
 from governance.models import Agent, Team
@@ -58,9 +58,15 @@ def access_rule(actor: Actor, rule_id: UUID) -> ToolRule:
 
 @action(Permission.SETUP_WRITE)
 def set_rule(
-    actor: Actor, tool: str, effect: str, agent: str | None = None, team: str | None = None
+    actor: Actor,
+    tool: str,
+    effect: str,
+    agent: str | None = None,
+    team: str | None = None,
+    *,
+    replace: bool = True,
 ) -> ToolRule:
-    """Make the rule for this agent and tool, or change the one that there is."""
+    """Make the rule for this agent and tool, or change the one that there is if `replace` allows."""
     pattern = _pattern(tool)
     if team and effect != Effect.APPROVAL_REQUIRED:
         raise Invalid("team", _("A team has something to decide only where approval is required."))
@@ -71,6 +77,9 @@ def set_rule(
     if team and deciders is None:
         raise Invalid("team", _("No team has this slug."))
     rule = ToolRule.objects.filter(agent=holder, tool=pattern).first()
+    if rule and not replace:
+        message = _("This tool and agent have a rule already: “%s”. Change that one in the list.")
+        raise Conflict(message % rule.get_effect_display(), code="rule_exists")
     if rule is None and ToolRule.objects.count() >= MAX_RULES:
         raise Invalid("tool", _("There can be up to %d rules. End a name in * to cover many.") % MAX_RULES)
     rule = rule or ToolRule(agent=holder, tool=pattern)

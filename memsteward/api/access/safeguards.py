@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from governance import tenants
 from governance.models import SecondApproval, Tenant
 from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
-from governance.safeguards import asking, deciding, switches
+from governance.safeguards import approvers, asking, deciding, switches
 from memsteward.api.base import ApiView
 from memsteward.api.endpoint import VERBATIM, Call, endpoint
 from memsteward.strict import Boolean, Object
@@ -22,6 +22,10 @@ class SafeguardsChange(Object):
 class SafeguardsSerializer(serializers.Serializer[Tenant]):
     needs_second_factor = serializers.BooleanField()
     keys_need_approval = serializers.BooleanField()
+    second_approver_applies = serializers.SerializerMethodField(help_text="It is on, and there are two")
+
+    def get_second_approver_applies(self, tenant: Tenant) -> bool:
+        return approvers.applies_to_everyone()
 
 
 class SecondApprovalSerializer(serializers.Serializer[SecondApproval]):
@@ -79,7 +83,7 @@ class SecondApprovals(ApiView):
 class GiveApproval(ApiView):
     @endpoint("Give a second approval", **_DECIDES)
     def post(self, call: Call, id: UUID) -> Response:
-        """Never of your own request. It takes effect at once."""
+        """Of your own request only if no other approver is left. It takes effect at once."""
         return Response(SecondApprovalSerializer(deciding.approve(self.staff, id)).data)
 
 

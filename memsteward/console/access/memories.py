@@ -25,11 +25,11 @@ from memsteward.console.listing import listing
 from memsteward.console.names import Names
 from memsteward.console.sentences import sentences
 from memsteward.filters import MemoryFilter
-from memsteward.forms import Form, MemoryText, render_form
+from memsteward.forms import ChangeForm, MemoryText, render_form
 from memsteward.pages import FORM, POST
 
 
-class CorrectionForm(Form):
+class CorrectionForm(ChangeForm):
     text = MemoryText(
         label=gettext_lazy("What is true"),
         help_text=gettext_lazy("It is screened like any other memory, and recorded under your name."),

@@ -15,21 +15,20 @@ from governance.actors import StaffActor
 from governance.errors import Forbidden
 from governance.models import Agent, ApiKey, ModelEndpoint, Purpose, SecondApproval, Staff
 from governance.permissions import Permission
-from governance.safeguards import asking, deciding, switches
+from governance.safeguards import approvers, asking, deciding, switches
 from governance.safeguards.asking import Kind
-from governance.second_person import objection
 from governance.vocabulary import Sensitivity
 from memsteward import links
 from memsteward.accounts import providers
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.names import Names
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, render_form
 from memsteward.pages import FORM, POST
 from memsteward.paging import page_of
 
 
-class SafeguardsForm(Form):
+class SafeguardsForm(ChangeForm):
     needs_second_factor = forms.BooleanField(
         label=gettext_lazy("Staff need a second factor"),
         required=False,
@@ -42,7 +41,7 @@ class SafeguardsForm(Form):
         required=False,
         help_text=gettext_lazy(
             "So do more reach for an agent, a model endpoint, a new approver, and switching this off. "
-            "Present keys work on."
+            "It applies while you have two admins or compliance officers. Present keys work on."
         ),
     )
 
@@ -53,6 +52,7 @@ class Described:
     what: str
     details: list[str]
     objection: Forbidden | None
+    alone: bool
 
 
 @staff_page(Permission.SETUP_READ)
@@ -65,6 +65,7 @@ def safeguards(request: StaffRequest) -> HttpResponse:
     tenant = request.frame.post.tenant
     context = {
         "tenant": tenant,
+        "has_second": approvers.applies_to_everyone(),
         "waiting": [_described(actor, names, each) for each in waiting],
         "page": page,
         "decided": [(each, _what(names, each)) for each in page.rows],
@@ -77,7 +78,11 @@ def safeguards(request: StaffRequest) -> HttpResponse:
 
 def _described(actor: StaffActor, names: Names, approval: SecondApproval) -> Described:
     return Described(
-        approval, _what(names, approval), _details(approval), objection(actor, approval.asked_by)
+        approval,
+        _what(names, approval),
+        _details(approval),
+        deciding.objection_to(actor, approval),
+        deciding.may_approve_alone(actor, approval),
     )
 
 

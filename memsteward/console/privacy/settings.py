@@ -9,13 +9,13 @@ from django.utils.translation import gettext_lazy as _
 from governance.permissions import Permission
 from memsteward.console.frame import StaffRequest, staff_page
 from memsteward.console.privacy.fields import Words
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, render_form
 from memsteward.pages import FORM
 from workflows.privacy import settings
 from workflows.privacy.deadlines import Regime
 
 
-class SettingsForm(Form):
+class SettingsForm(ChangeForm):
     regime = forms.ChoiceField(
         label=_("Law"),
         choices=Regime.choices,

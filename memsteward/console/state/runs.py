@@ -48,6 +48,7 @@ def run_list(request: StaffRequest) -> HttpResponse:
     context = {
         "listing": listed,
         "lines": [_line(access.as_it_stands(run), names, is_stuck=run.id in stuck_ids) for run in shown],
+        "awaited": attention.awaited(shown),
         "counts": attention.counts(runs),
         "stuck": stuck.count(),
     }
@@ -65,6 +66,7 @@ def run_page(request: StaffRequest, id: UUID) -> HttpResponse:
         "run": run,
         "line": _line(run, names, is_stuck=Run.objects.filter(attention.stuck(), id=id).exists()),
         "next_undo": next((step for step in run.compensations if step.undo == Step.Undo.PENDING), None),
+        "awaited": attention.awaited([run]),
         "page": page,
         "timeline": sentences(actor, wording.on_the_page_of(run, page.rows)),
         **_parts(run, access.veil_for(actor, run), names),

@@ -10,13 +10,13 @@ from django.utils.translation import gettext_lazy
 from governance.models import Agent, Team
 from governance.permissions import Permission
 from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.forms import Form, render_form
+from memsteward.forms import ChangeForm, render_form
 from memsteward.pages import FORM
 from workflows.models.runs import ToolRule
 from workflows.runs import tool_rules
 
 
-class RuleForm(Form):
+class RuleForm(ChangeForm):
     tool = forms.CharField(
         label=gettext_lazy("Tool"),
         help_text=gettext_lazy(
@@ -51,7 +51,7 @@ def save(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
     form.fields["tool"].disabled = form.fields["agent"].disabled = rule is not None
     if form.is_valid():
         with form.showing_refusals():
-            tool_rules.set_rule(request.actor, **form.cleaned_data)
+            tool_rules.set_rule(request.actor, **form.cleaned_data, replace=rule is not None)
             messages.success(request, _("Saved. It applies from the next call."))
             return redirect("console:tool_rules")
     title = _("Change a tool rule") if rule else _("Add a tool rule")

@@ -1,5 +1,7 @@
 import pytest
+from django.urls import reverse
 
+from memories.conflicts import checking
 from tests.world import SECRET, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
@@ -145,14 +147,14 @@ def test_staff_decide_between_shared_memories_and_can_ask_the_person(acme):
     assert (len(acme.agent.recalled("staging")), acme.agent.recall("x")["waiting"]) == (2, 0)
 
     ok(resolve(acme.reviewer, conflict, "merge", text="Staging is rebuilt weekly"))
-    assert acme.agent.recalled("staging") == [monday]
+    assert set(acme.agent.recalled("staging")) == {sunday, monday}
     assert acme.reviewer.decide(acme.reviewer.results("/reviews")[0]).status_code == 403
     ok(acme.reviewer.post(f"/conflicts/{conflict['id']}/undo"))
     assert (len(acme.agent.recalled("staging")), acme.admin.results("/reviews")) == (2, [])
 
 
 def test_the_model_endpoint_can_add_a_second_opinion(acme, model):
-    ok(
+    acme.seconded(
         acme.admin.request(
             "PUT", "/model-endpoint", {"url": model.url, "model": "tiny-1", "checks_conflicts": True}
         )
@@ -184,3 +186,75 @@ def test_a_shared_memory_that_lost_serves_again_once_it_says_something_else(acme
     ok(acme.admin.decide(acme.admin.review_of(shared)))
     work()
     assert acme.agent.recalled("fire drills") == ["Fire drills meet by the gate"]
+
+
+TEN, TWENTY = "The maximum discount is 10 percent", "The maximum discount is 20 percent"
+
+
+@pytest.mark.parametrize("wider_first", [True, False])
+@pytest.mark.parametrize("scope", ["team", "application"])
+def test_an_exception_holds_in_its_own_scope_only_whichever_came_first(acme, scope, wider_first):
+    def served():
+        outsider = (acme.agent, "bob") if scope == "team" else (acme.planner, "alice")
+        return acme.agent.recalled(TEN, limit=1), outsider[0].recalled(TEN, outsider[1])
+
+    ids = {}
+    for text, where in [(TEN, "tenant"), (TWENTY, scope)][:: 1 if wider_first else -1]:
+        ids[text] = acme.share(text, where)
+        work()
+    (conflict,) = acme.admin.results("/conflicts")
+    assert resolve(acme.admin, conflict, "merge", text="It depends").status_code == 400
+    with turned_back():
+        assert ok(resolve(acme.admin, conflict, "keep_new" if wider_first else "keep_old"))["is_exception"]
+    replay()
+    assert served() == ([TWENTY], [TEN])
+    assert "Holds for everyone else" in words(
+        acme.console("admin").get(f"/console/conflicts/{conflict['id']}")
+    )
+
+    acme.console("admin").post(reverse("console:pause", args=[ids[TWENTY]]))
+    assert served() == ([TEN], [TEN])
+
+
+@pytest.mark.parametrize(("scope", "flagged"), [("tenant", {"alice", "bob"}), ("team", {"alice"})])
+def test_a_shared_memory_is_compared_with_what_each_person_in_its_reach_said_before(
+    acme, monkeypatch, scope, flagged
+):
+    monkeypatch.setattr(checking, "_OWNERS_AT_ONCE", 1)
+    for person in ("alice", "bob"):
+        acme.agent.remember("Stand-up is at 10:00", person)
+    work()
+    acme.share("Stand-up is at 9:00", scope)
+    work()
+    assert {each for each in ("alice", "bob") if acme.agent.results("/conflicts", subject=each)} == flagged
+    assert acme.admin.results("/conflicts") == []
+
+
+def test_a_merge_sets_the_older_aside_only_once_its_wording_is_approved(acme):
+    both = {"Staging is rebuilt on Sundays", "Staging is rebuilt on Mondays"}
+    for text in both:
+        acme.share(text)
+    work()
+    (conflict,) = acme.admin.results("/conflicts")
+
+    def merge():
+        assert ok(resolve(acme.reviewer, conflict, "merge", text="Staging is rebuilt daily"))["merge_waits"]
+        assert set(acme.agent.recalled("staging")) == both
+        return acme.admin.results("/reviews")[0]
+
+    review = merge()
+    assert refusal(resolve(acme.admin, conflict, "keep_old")) == (409, "merge_waits")
+    ok(acme.admin.decide(review, "reject", reason="Wrong"))
+    assert set(acme.agent.recalled("staging")) == both
+    assert acme.admin.results("/conflicts")[0]["merge_failed"]
+
+    ok(acme.reviewer.decide(merge(), "resubmit", text="Staging is rebuilt weekly"))
+    ok(acme.admin.decide(acme.admin.results("/reviews")[0]))
+    work()
+    assert (acme.agent.recalled("staging"), acme.admin.results("/conflicts")) == (
+        ["Staging is rebuilt weekly"],
+        [],
+    )
+    assert "approved a merged wording" in words(acme.console("admin").get("/console/audit"))
+    ok(acme.admin.post(f"/conflicts/{conflict['id']}/undo"))
+    assert set(acme.agent.recalled("staging")) == both

@@ -128,7 +128,9 @@ def test_the_test_button_reports_and_the_key_never_shows_or_moves(acme, model):
     )
     for url, has_key in ((model.url, True), (f"{model.url}/other", False)):
         assert (
-            ok(acme.admin.request("PUT", "/model-endpoint", {"url": url, "model": "tiny-2"}))["has_key"]
+            acme.seconded(acme.admin.request("PUT", "/model-endpoint", {"url": url, "model": "tiny-2"}))[
+                "has_key"
+            ]
             is has_key
         )
 

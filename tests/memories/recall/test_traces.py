@@ -107,7 +107,7 @@ def test_what_an_agent_knew_then_is_not_changed_by_what_happens_later(acme, cloc
     acme.agent.delete(f"/memories/{erased}")
     acme.agent.remember("Likes jazz")
     acme.planner.recall("kayak")
-    ok(acme.admin.patch("/agents/planner", {"purposes": ["personalization", "billing"]}))
+    acme.seconded(acme.admin.patch("/agents/planner", {"purposes": ["personalization", "billing"]}))
     work()
 
     assert known(acme.compliance, agent="planner") == before | {erased: before[erased] | {"erased": True}}

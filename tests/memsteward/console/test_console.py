@@ -83,6 +83,7 @@ def test_registering_an_agent_shows_a_working_key_once(acme):
         "sources": "user_statement",
     }
     (key,) = set(re.findall(r"msk_\w{48}", pages.post("/console/agents/new/", form).text))
+    acme.seconded()
     assert ok(Api(key).write("Likes trains"))["outcome"] == "stored"
     assert key not in pages.get("/console/agents/travel-agent").text
     assert "Another agent has this name already" in words(pages.post("/console/agents/new/", form))

@@ -32,6 +32,7 @@ def test_a_new_keys_page_has_a_snippet_that_runs(acme, site, capsys):
     ok(acme.admin.patch("/agents/planner", {"sources": ["model_inference"]}))
     chosen = {"permissions": ["memories:read", "memories:write"], "subject": "bob"}
     page = admin.post("/console/agents/planner/new-key", chosen)
+    acme.seconded()
 
     exec(
         unescape(page.content.decode().split('<pre id="integration-1" tabindex="0">')[1].split("</pre>")[0]),

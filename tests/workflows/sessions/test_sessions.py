@@ -26,7 +26,7 @@ def test_a_name_finds_a_session_again_for_one_agent_and_person_only(acme):
     clean = {"subject": "alice", "name": "s1", "clean": True}
     assert refusal(acme.agent.post("/sessions", clean)) == (409, "session_differs")
 
-    ok(acme.admin.patch("/agents/planner", {"permissions": ["state:read", "state:write"]}))
+    acme.seconded(acme.admin.patch("/agents/planner", {"permissions": ["state:read", "state:write"]}))
     assert acme.planner.get(f"{alices}/history").status_code == 404
     assert opened(acme.planner, name="s1") != alices
 

@@ -57,7 +57,6 @@ def scene(acme, settings):
     acme.agent.remember("Likes tea", "only.ours")
     colleague = acme.hire("colleague", roles=["admin"])
     grant = ok(colleague.post("/access-grants", ALICE | ASK | {"special_categories": True}))
-    ok(colleague.patch("/safeguards", {"keys_need_approval": True}))
     ok(colleague.post("/agents/helper/keys"))
     return {
         "grant": grant["id"],

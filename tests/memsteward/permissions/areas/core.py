@@ -70,6 +70,7 @@ API = {
     "GET members": Row(READERS, target="team"),
     "POST members": Row(ADMINS, 201, "team", body={"subject": "bob"}),
     "DELETE member": Row(ADMINS, 204, "team person"),
+    "GET operators": Row(ADMINS),
     "GET all_staff": Row(READERS),
     "GET staff": Row(READERS, target="post"),
     "PATCH staff": Row(ADMINS, target="post", body={"roles": ["reviewer"]}),
@@ -228,7 +229,7 @@ CONSOLE = {
     "POST reinstate_set_aside": Row(ADMINS, 302, "incident shared"),
     "POST reinstate": Row(DECIDERS, 302, "shared"),
     "GET account": Row(STAFF),
-    "POST new_own_key": Row(STAFF),
+    **form("new_own_key", STAFF, {}, 200),
     "POST switch": Row(STAFF, 302, "tenant"),
 }
 
