@@ -4,7 +4,7 @@ A small tenant is counted when someone asks. A large one is counted by a job, an
 """
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from django.db.models import Count, F, Q, QuerySet
@@ -31,6 +31,7 @@ DAYS = 30
 DAYS_TO_COMPARE = 14
 REFUSALS = [Action.MEMORY_REJECTED_POLICY, Action.MEMORY_REJECTED_SENSITIVE]
 _WRITES = [Action.MEMORY_CREATED, Action.MEMORY_UPDATED, *REFUSALS]
+_SECRETS = Q(action__in=REFUSALS, details__reasons__contains="secret")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Counts:
     by_label: dict[str, int]
     writes_by_hour: list[tuple[str, str, int]]  # the hour, the decision
     writes_by_agent: list[tuple[str, str, bool, int]]  # the agent, the action, whether in the last day
+    secrets_by_actor: dict[str, int] = field(default_factory=dict)  # this week's, by the type of actor
     counted_at: datetime | None = None  # None when it is this instant's
 
 
@@ -76,9 +78,9 @@ def _count() -> Counts:
     labels = Counter[str]()
     for names, count in live().exclude(head__labels=[]).values_list("head__labels").annotate(Count("id")):
         labels.update(dict.fromkeys(names, count))
-    purposes = live().values_list("purpose")
+    purposes, week = live().values_list("purpose"), events.filter(timestamp__gt=now - timedelta(days=7))
     return Counts(
-        totals=_holdings(soon) | _activity(events.filter(timestamp__gt=now - timedelta(days=7))),
+        totals=_holdings(soon) | _activity(week),
         subjects=Subject.objects.filter(erased_at=None).count(),
         by_purpose=dict(purposes.annotate(Count("id"))),
         expiring_by_purpose=dict(purposes.filter(expires_at__range=(now, soon)).annotate(Count("id"))),
@@ -87,6 +89,7 @@ def _count() -> Counts:
         writes_by_agent=[
             (str(agent_id), action, recent, count) for agent_id, action, recent, count in agents
         ],
+        secrets_by_actor=dict(week.filter(_SECRETS).values_list("actor_type").annotate(Count("id"))),
     )
 
 
@@ -101,10 +104,10 @@ def _holdings(soon: datetime) -> dict[str, int]:
 
 
 def _activity(week: QuerySet[Event]) -> dict[str, int]:
-    recalls, refusals = Q(action=Action.MEMORY_USED), Q(action__in=REFUSALS)
+    recalls, refusals = Q(action=Action.MEMORY_USED, agent_id__isnull=False), Q(action__in=REFUSALS)
     return week.filter(recalls | refusals).aggregate(
         recalls_this_week=Count("id", filter=recalls),
         agents_this_week=Count("agent_id", filter=recalls, distinct=True),
         refused_this_week=Count("id", filter=refusals),
-        secrets_this_week=Count("id", filter=refusals & Q(details__reasons__contains="secret")),
+        secrets_this_week=Count("id", filter=_SECRETS),
     )

@@ -31,6 +31,7 @@ class Overview:
     agents_this_week: int
     refused_this_week: int
     secrets_this_week: int
+    secrets_by_actor: dict[str, int]  # by the type of actor; the system writes only for imports
     writes: list[Day]
     surges: list["Surge"]
     counted_at: datetime.datetime | None
@@ -40,7 +41,11 @@ def measure(actor: Actor) -> Overview:
     actor.require(Permission.AUDIT_READ)
     counts = census.current()
     return Overview(
-        **counts.totals, writes=_writes(counts), surges=_surges(counts), counted_at=counts.counted_at
+        **counts.totals,
+        secrets_by_actor=dict(sorted(counts.secrets_by_actor.items())),
+        writes=_writes(counts),
+        surges=_surges(counts),
+        counted_at=counts.counted_at,
     )
 
 

@@ -45,6 +45,9 @@ class OverviewSerializer(serializers.Serializer[overview.Overview]):
     agents_this_week = serializers.IntegerField()
     refused_this_week = serializers.IntegerField()
     secrets_this_week = serializers.IntegerField()
+    secrets_by_actor = serializers.DictField(
+        child=serializers.IntegerField(), help_text="This week’s, by agent, staff, person or system (imports)"
+    )
     expiring_in_30_days = serializers.IntegerField()
     writes = DaySerializer(many=True)
     surges = SurgeSerializer(many=True)

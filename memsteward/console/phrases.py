@@ -31,6 +31,8 @@ SENTENCES: dict[str, StrOrPromise] = {
     f"{Action.MEMORY_PURGED}:version": _("{actor} removed an old version of {memory} for good"),
     Action.MEMORY_REJECTED_POLICY: _("{actor} tried to store {refused} as {memory}"),
     Action.MEMORY_REJECTED_SENSITIVE: _("{actor} tried to store {refused} in {memory}"),
+    f"{Action.MEMORY_REJECTED_POLICY}:system": _("An import tried to store {refused} as {memory}"),
+    f"{Action.MEMORY_REJECTED_SENSITIVE}:system": _("An import tried to store {refused} in {memory}"),
     Action.MEMORY_ACCEPTED: _("{actor} passed on that {person} agreed to {memory}"),
     f"{Action.MEMORY_ACCEPTED}:person": _("{actor} agreed to {memory}"),
     Action.MEMORY_DECLINED: _("{actor} passed on that {person} declined {memory}"),

@@ -33,6 +33,18 @@ _NAMES = {
 FIELDS = tuple(_NAMES)
 DATE_FIELDS = ("observed_at", "expires_at")
 
+SHARED_SCOPES = {"team", "application", "tenant", "global"}
+_ALSO_OF_TICKETS = {"pending", "inactive"}
+OUT_OF_USE = {"deleted", "expired", "rejected", "superseded", "archived", "quarantined", *_ALSO_OF_TICKETS}
+OUT_OF_USE |= {"pending_review", "pending_consent"}
+# These fields drop rows, and other systems have columns of their names. For each: the words that it knows,
+# and those of them that show a column to be about memories.
+_VOCABULARIES = {
+    "status": ({"active", "paused", *OUT_OF_USE}, {"paused", *OUT_OF_USE - _ALSO_OF_TICKETS}),
+    "scope": ({"user", *SHARED_SCOPES}, {"user", *SHARED_SCOPES}),
+}
+_UNKNOWN = "?"
+
 
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
@@ -53,6 +65,20 @@ def presentable(name: str) -> str:
 
 def could_be(field: str, name: str) -> bool:
     return folded(name) in _RANKS[field]
+
+
+def word_in(name: str, cell: Any) -> str | None:
+    """For a column that could be a status or a scope, return the cell's word, or a mark for any other."""
+    for field, (known, _telling) in _VOCABULARIES.items():
+        if could_be(field, name):
+            word = cell.strip().lower() if isinstance(cell, str) else _UNKNOWN
+            return word if word in known else _UNKNOWN
+    return None
+
+
+def is_foreign(words: Collection[str]) -> bool:
+    """Return whether a column with these words means something else by them, as a helpdesk's Status does."""
+    return _UNKNOWN in words or all(telling.isdisjoint(words) for _known, telling in _VOCABULARIES.values())
 
 
 def guess(filled: Mapping[str, int], without: Collection[str] = ()) -> dict[str, str]:

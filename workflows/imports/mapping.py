@@ -15,9 +15,6 @@ from workflows.imports.rows import Fault, Record, Row, Unreadable
 from workflows.imports.survey import Survey
 
 _TURN_FIELDS = ("thread", "role")
-_SHARED = {"team", "application", "tenant", "global"}
-_OUT_OF_USE = {"deleted", "expired", "rejected", "superseded", "archived", "inactive", "quarantined"}
-_OUT_OF_USE |= {"pending", "pending_review", "pending_consent"}
 _NAMES_SHOWN = 20
 
 
@@ -33,14 +30,24 @@ class Mapping:
     def names_people(self, filled: dict[str, int]) -> bool:
         return bool(self.subject or filled.get(self.columns.get("subject", "")))
 
+    def matched(self, survey: Survey) -> Self:
+        """Return it with its columns spelt as the file spells them."""
+        return replace(
+            self, columns={name: _column(name, each, survey) for name, each in self.columns.items()}
+        )
+
     def completed(self, survey: Survey) -> Self:
-        """Return it with a guess for every field that it does not mention."""
-        chosen = {name: _column(name, column, survey) for name, column in self.columns.items()}
-        free = {column: count for column, count in survey.filled.items() if column not in chosen.values()}
+        """Return it with a guess for every field that it does not mention. Whoever imports is shown these."""
+        chosen = self.matched(survey).columns
+        taken = {
+            *chosen.values(),
+            *(name for name, words in survey.words.items() if columns.is_foreign(words)),
+        }
+        free = {column: count for column, count in survey.filled.items() if column not in taken}
         return replace(self, columns=columns.guess(free, without=chosen) | chosen)
 
-    def unused(self, filled: dict[str, int]) -> list[str]:
-        used = {*self.columns.values(), *_TURN_FIELDS}
+    def unused(self, filled: dict[str, int], format: str) -> list[str]:
+        used = {*self.columns.values(), *(_TURN_FIELDS if format == Format.OPENAI else ())}
         return [name for name, count in filled.items() if count and name not in used]
 
     def check(self, survey: Survey) -> None:
@@ -148,9 +155,9 @@ def _expected(name: str) -> str:
 
 
 def _objection(values: dict[str, Any]) -> Fault | None:
-    if values.get("deleted") or values.get("status") in _OUT_OF_USE:
+    if values.get("deleted") or values.get("status") in columns.OUT_OF_USE:
         return Fault("out_of_use", _("The file marks it as deleted or out of use."))
-    if values.get("scope") in _SHARED:
+    if values.get("scope") in columns.SHARED_SCOPES:
         return Fault("shared_scope", _("An import makes private memories. Propose shared ones for review."))
     if not values.get("text"):
         return Fault("no_text", _("It has no text."))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from workflows.imports import cells, dates, limits
+from workflows.imports import cells, columns, dates, limits
 from workflows.imports.rows import Record
 
 
@@ -12,6 +12,7 @@ class Survey:
     rows: int = 0
     filled: dict[str, int] = field(default_factory=dict)  # by column, in the file's order
     dates: dict[str, dict[str, int]] = field(default_factory=dict)  # by column: each evidence's first row
+    words: dict[str, list[str]] = field(default_factory=dict)  # by column that could be a status or a scope
 
     def watching(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -25,5 +26,8 @@ class Survey:
 
     def _note(self, number: int, name: str, cell: object) -> None:
         self.filled[name] = self.filled.get(name, 0) + (not cells.is_empty(cell))
+        word = None if cells.is_empty(cell) else columns.word_in(name, cell)
+        if word and word not in self.words.setdefault(name, []):
+            self.words[name].append(word)
         if isinstance(cell, str) and (evidence := dates.evidence(cell)):
             self.dates.setdefault(name, {}).setdefault(evidence, number)

@@ -61,12 +61,15 @@ def keep_parsed(actor: Actor, parsed: parsing.Parsed, mapping: Mapping) -> Impor
 
 @action(Permission.IMPORTS_WRITE)
 def choose(actor: Actor, /, import_id: UUID, **choices: Any) -> Import:
-    """Change fields of the import's `Mapping`. What a dry run foresaw no longer holds then."""
+    """Change fields of the import's `Mapping`. What a dry run foresaw no longer holds then.
+
+    Nothing is guessed again, since the import can start before anyone has seen a new guess.
+    """
     upload = access.waiting_import(actor, import_id)
     before = custody.mapping_of(upload)
     columns = before.columns | choices.pop("columns", {})
     with access.as_refusals():
-        mapping = replace(before, columns=columns, **choices).completed(custody.survey_of(upload))
+        mapping = replace(before, columns=columns, **choices).matched(custody.survey_of(upload))
     _check_names(actor, mapping)
     if mapping != before:
         upload.refusals.all().delete()

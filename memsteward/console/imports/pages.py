@@ -110,7 +110,7 @@ def _show(request: StaffRequest, shown: Import, form: MappingForm | None = None)
         "format": FORMATS[shown.format],
         "uploader": _uploader(Names(request.actor), shown),
         "preview": preview,
-        "unused": preview and preview.mapping.unused(preview.columns),
+        "unused": preview and preview.mapping.unused(preview.columns, shown.format),
         "form": form or (preview and MappingForm(request, preview, shown.format)),
         "waiting": outcomes[Outcome.PENDING_REVIEW] + outcomes[Outcome.PENDING_CONSENT],
         "left_out": outcomes[Outcome.REJECTED] + outcomes[Outcome.OUTDATED],

@@ -143,9 +143,9 @@ def _opened(file: Path) -> IO[bytes]:
 def _describe(parsed: parsing.Parsed, mapping: Mapping) -> None:
     read_as = ", ".join(filter(None, [parsed.format, parsed.encoding]))
     progress.say(f"Read {parsed.survey.rows:,} rows ({read_as}).")
-    if renamed := [f"{field}={name}" for field, name in mapping.columns.items() if name and name != field]:
-        progress.say(f"Columns: {', '.join(renamed)}")
-    if unused := mapping.unused(parsed.survey.filled):
+    mapped = [name if name == field else f"{field}={name}" for field, name in mapping.columns.items() if name]
+    progress.say(f"Columns: {', '.join(mapped)}")
+    if unused := mapping.unused(parsed.survey.filled, parsed.format):
         progress.say(f"Not imported: {', '.join(unused)}")
 
 

@@ -317,6 +317,32 @@ def test_the_console_takes_a_file_without_putting_it_on_disk_as_it_is(acme, monk
     assert refusal(acme.admin.post("/imports", large)) == (413, "too_large")
 
 
+def test_only_what_was_shown_as_mapped_is_stored_or_drops_a_row(acme):
+    tickets = (
+        "Customer,Remarks,Value,Status,Scope,Role\n"
+        "alice,Likes jazz,Owes 4000,Pending,team,Buyer\n"
+        "alice,Plays the oboe,Owes 12,Solved,billing,Buyer\n"
+    )
+    console, import_id = acme.console("admin"), upload(acme, tickets)
+    assert "Not imported: Remarks, Status, Scope, Role" in words(console.get(f"/console/imports/{import_id}"))
+    chosen = {"zone": "UTC", "column_subject": "Customer", "column_text": "Remarks", "then": "import"}
+    console.post(f"/console/imports/{import_id}/choose", chosen)
+    work()
+    stored = acme.agent.results("/memories", subject="alice")
+    assert {each["text"]: each["value"] for each in stored} == {"Likes jazz": None, "Plays the oboe": None}
+
+    asked_for = upload(acme, tickets.replace("alice", "bob"))
+    ok(acme.admin.patch(f"/imports/{asked_for}", {"columns": {"text": "remarks", "status": "status"}}))
+    assert run(acme, asked_for)["outcomes"]["rejected"] == 1
+    assert [each["value"] for each in acme.agent.results("/memories", subject="bob")] == [None]
+
+    for statuses, is_mapped in (("active pending", False), ("Open Deleted", False), ("active Deleted", True)):
+        file = "subject,text,status\n" + "".join(f"bob,Likes tea,{each}\n" for each in statuses.split())
+        assert (
+            "status" in ok(acme.admin.post("/imports", file))["preview"]["mapping"]["columns"]
+        ) == is_mapped
+
+
 def test_the_api_takes_a_form_and_a_retry_makes_no_second_import(acme):
     client = Client(headers={"Authorization": f"Bearer {acme.admin.key}", "Idempotency-Key": "one"})
     first, second, other = (
