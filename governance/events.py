@@ -12,7 +12,7 @@ from prometheus_client import Counter
 from audit import log
 from audit.models import Event
 from audit.vocabulary import Action, Decision
-from governance import policy
+from governance import journalled_records, policy
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden
 from governance.tenancy import current_tenant_id, current_work, in_tenant
@@ -50,6 +50,8 @@ def record_all(actor: Actor, happenings: Iterable[Happening]) -> None:
     happenings = list(happenings)
     log.append([_event(actor, happening) for happening in happenings])
     transaction.on_commit(partial(_count, happenings))
+    for happening in happenings:
+        journalled_records.notice(happening.action, happening.resource)
     # Acting on a global memory concerns the installation and the actor's own tenant.
     if current_tenant_id() != actor.tenant_id:
         with in_tenant(actor.tenant_id):

@@ -20,6 +20,7 @@ from governance.cases import cases_known_to
 from governance.changes import assign
 from governance.errors import Conflict, Invalid
 from governance.events import Happening, record_all
+from governance.models import Staff
 from governance.models.base import found
 from governance.models.grants import PATIENCE, AccessGrant, AccessPurpose, with_cases_checked
 from governance.permissions import Permission
@@ -31,7 +32,7 @@ USUAL_MINUTES = 60
 MAX_MINUTES = 7 * 24 * 60
 MAX_REASON = 1000
 RETENTION = timedelta(days=3 * 365)
-_ENDED = "grant.ended"
+_ENDED, _DECLINED = "grant.ended", "grant.declined"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +133,8 @@ def decide_special(actor: StaffActor, grant_id: UUID, *, approve: bool) -> Acces
     require_someone_else(actor, grant.staff)
     if not grant.is_waiting:
         raise Conflict(_("This does not wait for a decision, or no longer does."), code="not_waiting")
+    if not approve:
+        journal.write(_DECLINED, [grant.id], decided_by_id=str(actor.id))
     assign(
         grant,
         special=AccessGrant.Special.APPROVED if approve else AccessGrant.Special.DECLINED,
@@ -202,3 +205,12 @@ def _record(actor: Actor, event: Action, grants: Iterable[AccessGrant]) -> None:
 @journal.replays(_ENDED)
 def _end_again(entry: JournalEntry) -> None:
     AccessGrant.objects.filter(id=entry.target_id, ended_at=None).update(ended_at=entry.created_at)
+
+
+@journal.replays(_DECLINED)
+def _decline_again(entry: JournalEntry) -> None:
+    AccessGrant.objects.filter(id=entry.target_id).update(
+        special=AccessGrant.Special.DECLINED,
+        decided_by=Staff.objects.filter(id=entry.facts["decided_by_id"]).first(),
+        decided_at=entry.created_at,
+    )

@@ -19,8 +19,8 @@ M = TypeVar("M", bound=models.Model)
 
 
 def write(kind: str, row: models.Model, key_id: UUID) -> None:
-    columns = {field.attname: _stored(row, field) for field in row._meta.concrete_fields}
-    sealed = keys.cipher(key_id).encrypt(json.dumps(columns, default=str).encode(), _place(kind, row.pk))
+    plain = json.dumps(columns_of(row), default=str).encode()
+    sealed = keys.cipher(key_id).encrypt(plain, _place(kind, row.pk))
     journal.write(kind, [row.pk], row=sealed.hex())
 
 
@@ -33,7 +33,15 @@ def read(entry: JournalEntry, model: type[M]) -> M | None:
         cipher = keys.cipher(key_id_of(sealed))
     except keys.KeyDestroyed:
         return None
-    columns = json.loads(cipher.decrypt(sealed, _place(entry.kind, entry.target_id)))
+    return row_from(model, json.loads(cipher.decrypt(sealed, _place(entry.kind, entry.target_id))))
+
+
+def columns_of(row: models.Model) -> dict[str, Any]:
+    """Encrypted columns stay encrypted, each under its own key."""
+    return {field.attname: _stored(row, field) for field in row._meta.concrete_fields}
+
+
+def row_from(model: type[M], columns: dict[str, Any]) -> M:
     fields = [field for field in model._meta.concrete_fields if field.attname in columns]
     return model(**{field.attname: _loaded(field, columns[field.attname]) for field in fields})
 

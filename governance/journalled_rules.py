@@ -19,6 +19,14 @@ def keep_purpose(purpose: Purpose) -> None:
     journalled_rows.write(_NOTICE, purpose.notices.get(number=purpose.notice_number), records_key(purpose))
 
 
+def settle_default(purpose: Purpose) -> None:
+    """For a purpose that is about to be put back. Exactly one is the default afterwards."""
+    others = Purpose.objects.exclude(id=purpose.id)
+    if purpose.is_default:
+        others.update(is_default=False)
+    purpose.is_default = not others.filter(is_default=True).exists()
+
+
 @journal.replays(_POLICY)
 def _activate_again(entry: JournalEntry) -> None:
     if version := journalled_rows.read(entry, PolicyVersion):
@@ -33,11 +41,7 @@ def _change_again(entry: JournalEntry) -> None:
     purpose = journalled_rows.read(entry, Purpose)
     if purpose is None or Purpose.objects.filter(slug=purpose.slug).exclude(id=purpose.id).exists():
         return
-    others = Purpose.objects.exclude(id=purpose.id)
-    if purpose.is_default:
-        others.update(is_default=False)
-    # The one that took over as the default may have been added after the backup.
-    purpose.is_default = not others.filter(is_default=True).exists()
+    settle_default(purpose)
     purpose.save(force_update=Purpose.objects.filter(id=purpose.id).exists())
     forget_reads()
 

@@ -3,12 +3,13 @@
 import uuid
 from uuid import UUID
 
+from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
 from audit.vocabulary import Action
 from governance import api_keys, grants
 from governance.actors import Actor
-from governance.models import Agent, ApiKey, Invitation, SecondApproval, Staff, User
+from governance.models import AccountLink, Agent, ApiKey, Invitation, PortalLink, SecondApproval, Staff, User
 from governance.safeguards import asking
 from governance.trail import visible_events
 
@@ -29,6 +30,14 @@ def cut_off(actor: Actor, post: Staff) -> None:
 def end_sessions(user: User) -> None:
     user.session_salt = uuid.uuid4()
     user.save(update_fields=["session_salt"])
+
+
+def close_every_way_in() -> None:
+    """For a database that was turned back: any of these may have been used up or signed out of since."""
+    Session.objects.all().delete()
+    AccountLink.objects.all().delete()
+    Invitation.before_entry.all().delete()
+    PortalLink.before_entry.all().delete()
 
 
 def agents_with_keys_seen_by(actor: Actor, staff_id: UUID) -> QuerySet[Agent]:

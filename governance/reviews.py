@@ -13,16 +13,18 @@ from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
-from governance import owners, policy
+from governance import journalled_rows, owners, policy
 from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.authentication import staff_actor
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
 from governance.events import Happening, record_all
+from governance.fields import records_key
 from governance.models import Owner, Review, Staff, Tenant
 from governance.models.base import found
 from governance.permissions import Permission, Role
 
+REJECTED = "review.rejected"  # in the journal
 MAX_REASON = 2000
 MAX_AT_ONCE = 100
 
@@ -183,4 +185,6 @@ def _decide(actor: StaffActor, review: Review, owner: Owner, status: Review.Stat
     review.decided_by_id, review.decided_at = actor.id, timezone.now()
     review.save()
     HANDLERS[review.kind](actor, review, owner)
+    if status == Review.Status.REJECTED:
+        journalled_rows.write(REJECTED, review, records_key(review))
     return review

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from audit.cursors import run_planned
 from audit.isolation import TENANT_SETTING
@@ -40,7 +40,8 @@ _entered: ContextVar[tuple[UUID, Work] | None] = ContextVar("entered", default=N
 @contextmanager
 def in_tenant(tenant_id: UUID) -> Iterator[None]:
     """Run the block atomically inside the tenant. A nested block is a savepoint, in any tenant."""
-    outer = _entered.get()
+    # A callback of `on_commit` runs while the block that has just committed is still being left.
+    outer = _entered.get() if connection.in_atomic_block else None
     outer_id, work = outer or (None, Work())
     token = _entered.set((tenant_id, work))
     try:

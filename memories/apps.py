@@ -18,6 +18,7 @@ class MemoriesConfig(AppConfig):
             "enforcement",
             "expiry",
             "extraction.running",
+            "journalling",
             "recall.backfill",
             "restrictions",
             "versions",

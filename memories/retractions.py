@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from governance import journalled_records
 from governance.choices import choices_of
 from governance.prepared import prepared
 from memories import authority, candidates, likeness, versions
@@ -46,6 +47,7 @@ def mark_deleted(memories: Sequence[Memory]) -> None:
         for owner_id, text, key in digests
     ]
     Tombstone.objects.bulk_create(rows, batch_size=1000)
+    journalled_records.keep(Tombstone, [row.id for row in rows])
 
 
 def deleted_after(learned_at: datetime, candidate: Version, purpose: str) -> Reason | None:

@@ -13,10 +13,11 @@ from governance.models import Owner
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
+from memories import journalling
 from memories.models import Memory, Stage, Version
 from memories.vocabulary import Awaits, Restriction, State, Status
 
-_CORRECTED = "memory.corrected"
+_CORRECTED, _DISCARDED = "memory.corrected", "version.discarded"
 
 
 def append(memory: Memory, version: Version) -> None:
@@ -58,6 +59,7 @@ def _retire_current(memory: Memory, successor: Version, now: datetime) -> None:
     # A restore that loses a mere addition brings back nothing that was wrong.
     if not successor.content.extends(memory.shown.content):
         journal.write(_CORRECTED, [memory.id], version=str(successor.id))
+        journalling.keep_replaced_import(memory.shown, successor)
 
 
 def _make_current(memory: Memory, version: Version, now: datetime) -> None:
@@ -108,6 +110,11 @@ def stop_serving(owner: Owner, current: Version) -> None:
 
 def discard(owner: Owner, version: Version) -> None:
     """Put a version that is not the head beyond every reader. The sweep then removes it."""
+    journal.write(_DISCARDED, [version.id])
+    _discard(owner, version)
+
+
+def _discard(owner: Owner, version: Version) -> None:
     memory = version.memory
     if memory.pending_id == version.id:
         version.state = State.REJECTED
@@ -187,3 +194,12 @@ def _withhold_if_correction_is_lost(entry: JournalEntry) -> None:
         if not memory.versions.filter(id=entry.facts["version"], served_from__isnull=False).exists():
             memory.restrictions = sorted({*memory.restrictions, Restriction.WITHHELD})
             save(owner, memory)
+
+
+@journal.replays(_DISCARDED)
+def _discard_again(entry: JournalEntry) -> None:
+    """If it is the head again, whatever took its place is lost, and the entry for that withholds it."""
+    version = Version.objects.filter(id=entry.target_id).first()
+    if version and (target := lock_if_live(version.memory_id)) and target[1].head_id != version.id:
+        owner, version.memory = target
+        _discard(owner, version)

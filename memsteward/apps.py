@@ -10,6 +10,7 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("memsteward.celery")
+        import_module("memsteward.accounts.journalling")
         import_module("memsteward.accounts.signals")
         # The Postgres broker drops the URL's TLS options, but its connections heed libpq's variables.
         options = settings.DATABASES["default"]["OPTIONS"]

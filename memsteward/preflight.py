@@ -6,6 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection
 
+from governance import journalled_upgrade, offboarding
 from governance.models import AppliedEntry, Owner, Tenant
 from governance.tenancy import in_tenant
 from governance.vault import keys
@@ -16,6 +17,7 @@ from memsteward import environment, schema
 from memsteward.accounts import providers
 from memsteward.environment import SetupError
 from workflows import replay
+from workflows.evidence import sealing
 
 # A vault that is behind lacks the newest rows, so a few of those are enough to look for.
 SAMPLE = 20
@@ -26,7 +28,9 @@ def run() -> None:
     _check_role()
     check_master_key()
     _check_vault_is_current()
+    _notice_a_restore()
     replay.replay()
+    journalled_upgrade.copy_everything_once()
 
 
 def check_migrated() -> None:
@@ -70,6 +74,15 @@ def _check_vault_is_current() -> None:
             "or journal entries that the database relies on. Put back the newest vault "
             f"({environment.vault_file()}, or the database in MEMSTEWARD_VAULT_URL)."
         )
+
+
+def _notice_a_restore() -> None:
+    """A backup made with Postgres's own tools holds the sign-ins and links that ours leaves out."""
+    if turned_back := list(filter(sealing.is_turned_back, Tenant.objects.values_list("id", flat=True))):
+        offboarding.close_every_way_in()
+        journalled_upgrade.begin()
+        for tenant_id in turned_back:
+            sealing.seal(tenant_id)  # which begins a new log, so that the next start does not do this again
 
 
 def newest_marks(database: str = "default") -> list[UUID]:

@@ -7,13 +7,15 @@ from django.utils import timezone
 
 from audit.log import Detail
 from audit.vocabulary import Action
-from governance import journal
+from governance import journal, journalled_records
 from governance.actors import SystemActor
 from governance.events import Happening, record_all
 from governance.models import AppliedEntry, Tenant
 from governance.tenancy import in_tenant
 from governance.vault.keys import KeyDestroyed
 from governance.vault.models import JournalEntry
+
+CONFLICTING = "conflicting"
 
 _BATCH = 1000
 # Positions are handed out before commit, so a recent entry may still have an earlier one on its way.
@@ -44,16 +46,22 @@ def _apply(entry: JournalEntry) -> None:
     with in_tenant(entry.tenant_id):
         # If the entry's own transaction is still open, this waits for it and then finds its mark.
         _, unapplied = AppliedEntry.objects.get_or_create(entry_id=entry.id)
-        if unapplied and not _overtaken(entry) and Tenant.objects.filter(id=entry.tenant_id).exists():
+        if not unapplied or journalled_records.is_outdated(entry) or _overtaken(entry):
+            return
+        result = _make_again(entry)
+        if Tenant.objects.filter(id=entry.tenant_id).exists():
             details: dict[str, Detail] = {"kind": entry.kind, "target_id": entry.target_id}
-            replayed = Happening(Action.JOURNAL_REPLAYED, result=_make_again(entry), details=details)
+            replayed = Happening(Action.JOURNAL_REPLAYED, result=result, details=details)
             record_all(SystemActor(tenant_id=entry.tenant_id), [replayed])
 
 
 def _make_again(entry: JournalEntry) -> str:
     try:
         with in_tenant(entry.tenant_id):
-            journal.REPLAYS[entry.kind](entry)
+            if journalled_records.bring_back(Tenant, entry.tenant_id):
+                journal.make_again(entry)
+    except journal.Conflicting:
+        return CONFLICTING
     except KeyDestroyed:
         # The vault is ahead of the entry: its person has been erased since, which a later entry repeats.
         return "key_destroyed"

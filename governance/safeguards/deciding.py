@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
-from governance import agents, api_keys
+from governance import agents, api_keys, journalled_records
 from governance.acting import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.changes import assign
@@ -51,8 +51,10 @@ def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
     match approval.kind:
         case Kind.KEY:
             ApiKey.objects.filter(id=approval.target_id).update(awaits_approval=False, made_alone=alone)
+            journalled_records.keep(ApiKey, [approval.target_id])
         case Kind.ENDPOINT:
             ModelEndpoint.objects.filter(id=approval.target_id).update(awaits_approval=False)
+            journalled_records.keep(ModelEndpoint, [approval.target_id])
         case Kind.WIDENING:
             agents.update_agent(system, widened(approval))
         case Kind.SWITCH_OFF:

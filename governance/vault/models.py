@@ -16,7 +16,7 @@ class Key(models.Model):
 
 
 class JournalEntry(models.Model):
-    """A change that has to outlive a restore. It holds ids, never content."""
+    """A change that has to outlive a restore. It holds ids, and whatever else it needs is sealed."""
 
     position = models.BigAutoField(primary_key=True)
     id = models.UUIDField(unique=True)

@@ -6,17 +6,23 @@ as it was. The journal is replayed next, and by every start as well, so no reque
 
 import uuid
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from uuid import UUID
 
 from django.core.management import call_command
 from django.db import transaction
+from django.utils import timezone
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType
-from governance.models import AppliedEntry, Tenant
+from governance import journal, journalled_records, journalled_upgrade
+from governance.models import Tenant
+from governance.tenancy import in_tenant
+from governance.vault.models import JournalEntry
 from governance.vault.router import OWNER, VAULT
 from memsteward import environment, preflight
-from memsteward.backups import archive, saving, tables
+from memsteward.backups import archive, losses, saving, tables
 from memsteward.environment import SetupError
 from workflows.evidence import sealing
 
@@ -25,6 +31,8 @@ from workflows.evidence import sealing
 class Restored:
     taken_at: str
     replayed: int
+    lost: losses.Losses
+    knows_records: bool  # False if only an earlier release, which copied none, has written the journal
 
 
 def restore(file: Path) -> Restored:
@@ -38,13 +46,35 @@ def restore(file: Path) -> Restored:
     with archive.opened(file, cipher) as backup:
         call_command("migrate", database=VAULT, verbosity=0)
         _check(backup.manifest)
+        began, taken_at = timezone.now(), datetime.fromisoformat(backup.manifest.taken_at)
+        before, knows_records = losses.recent_rows(taken_at), journalled_records.are_kept()
         swap_in(backup)
-        call_command("migrate", verbosity=0)
-        for tenant_id in Tenant.objects.values_list("id", flat=True):
-            sealing.restart_after_restore(tenant_id)
-        marked = AppliedEntry.objects.count()
-        preflight.run()
-        return Restored(backup.manifest.taken_at, AppliedEntry.objects.count() - marked)
+    call_command("migrate", verbosity=0)
+    _catch_up()
+    replayed = sum(_replayed_since(began, each) for each in _tenant_ids())
+    return Restored(
+        backup.manifest.taken_at, replayed, losses.measure(before, taken_at, began), knows_records
+    )
+
+
+def _catch_up() -> None:
+    restored = _tenant_ids()
+    for tenant_id in restored:
+        sealing.restart_after_restore(tenant_id)
+    journalled_upgrade.begin()
+    preflight.run()
+    for tenant_id in _tenant_ids() - restored:  # the journal has brought it back
+        sealing.restart_after_restore(tenant_id)
+
+
+def _tenant_ids() -> set[UUID]:
+    return set(Tenant.objects.values_list("id", flat=True))
+
+
+def _replayed_since(began: datetime, tenant_id: UUID) -> int:
+    with in_tenant(tenant_id):
+        events = Event.objects.filter(tenant_id=tenant_id, timestamp__gte=began)
+        return events.filter(action=Action.JOURNAL_REPLAYED, result="ok").count()
 
 
 def swap_in(backup: archive.Archive) -> None:
@@ -63,6 +93,10 @@ def _check(manifest: archive.Manifest) -> None:
     if not needed <= tables.known_migrations():
         raise SetupError(
             f"A newer Memsteward wrote this backup ({manifest.version}) or the database. Upgrade first."
+        )
+    if JournalEntry.objects.exclude(kind__in=journal.REPLAYS).exists():
+        raise SetupError(
+            "A newer Memsteward wrote the journal, and this one cannot replay it. Upgrade first."
         )
     if not preflight.vault_has(manifest.entry_ids, manifest.key_ids):
         raise SetupError(

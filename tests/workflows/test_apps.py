@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-REGISTERS = re.compile(r"^@(jobs\.job_kind|journal\.replays|cases\.finds_cases)", re.MULTILINE)
+REGISTERS = re.compile(
+    r"^@(jobs\.job_kind|journal\.replays|cases\.finds_cases|[\w.]*register$)", re.MULTILINE
+)
 
 
 def test_a_process_that_serves_no_page_still_knows_every_job_and_replay():

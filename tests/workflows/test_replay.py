@@ -48,9 +48,10 @@ def test_a_restore_does_not_undo_what_was_journalled(acme):
     assert acme.reviewer.get("/reviews").status_code == 403
     with acme.entered():
         assert not Version.objects.filter(memory_id=deleted).exists()
-    assert len(acme.events(action="journal.replayed")) == 8
+    replayed = [each["details"]["kind"] for each in acme.events(action="journal.replayed")]
+    assert len([kind for kind in replayed if not kind.startswith(("record.", "subject.known"))]) == 8
     replay()
-    assert len(acme.events(action="journal.replayed")) == 8
+    assert len(acme.events(action="journal.replayed")) == len(replayed)
 
 
 def test_someone_first_seen_after_the_backup_keeps_their_choices_and_their_list(acme):
@@ -141,7 +142,7 @@ def test_the_sweep_moves_on_only_past_entries_that_have_settled(acme, clock):
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
     assert replay() == 0
     clock.shift(600)
-    assert replay() == JournalEntry.objects.get().position
+    assert replay() == JournalEntry.objects.latest("position").position
 
 
 @pytest.mark.parametrize("lost", [JournalEntry, Key])

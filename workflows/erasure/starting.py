@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import jobs, journal, owners, subjects
+from governance import jobs, journal, journalled_records, owners, subjects
 from governance.actors import Actor, SystemActor
 from governance.events import record
 from governance.models import Alias, ApiKey, Departure, PortalLink, Subject, TeamMember
@@ -104,7 +104,8 @@ def _was_called_off(entry: JournalEntry) -> bool:
     """The entry's own transaction may have failed, and the person have cancelled before it was replayed."""
     later = JournalEntry.objects.filter(target_id=entry.target_id, position__gt=entry.position)
     ended = (lifecycle.unsealed(each.facts["request"]) for each in later.filter(kind=restriction.CHANGED))
-    return any(each.status in {Status.CANCELLED, Status.REFUSED} for each in ended)
+    newest = journalled_records.newest(PrivacyRequest, entry.target_id)
+    return any(each and each.status in {Status.CANCELLED, Status.REFUSED} for each in (*ended, newest))
 
 
 def _erase_earlier_self(system: SystemActor, request: PrivacyRequest, at: datetime) -> None:

@@ -77,6 +77,16 @@ def restart_after_restore(tenant_id: UUID) -> None:
     seal(tenant_id)
 
 
+def is_turned_back(tenant_id: UUID) -> bool:
+    """Return whether the database lacks what was last signed, as it does after a restore."""
+    with _turn(tenant_id):
+        try:
+            _extend(*origins.current(tenant_id))
+        except origins.Diverged:
+            return True
+    return False
+
+
 def _seal_if_committed(tenant_id: UUID) -> bool:
     try:
         if committed := Tenant.objects.filter(id=tenant_id).exists():

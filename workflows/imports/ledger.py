@@ -43,12 +43,14 @@ def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool
     ]
 
 
-def note(actor: Actor, imported: Iterable[tuple[UUID, Row]]) -> None:
-    """The caller holds these people's locks."""
-    new = {_digest(actor, person, row): person for person, row in imported}
+def note(actor: Actor, imported: Iterable[tuple[UUID, Row]]) -> list[bytes]:
+    """Return each row's digest. The caller holds these people's locks."""
+    pairs = [(_digest(actor, person, row), person) for person, row in imported]
+    new = dict(pairs)
     for each in _noted(list(set(new.values())), list(new)):
         del new[bytes(each.digest)]
     insert([ImportedRow(owner_id=person, digest=digest) for digest, person in new.items()])
+    return [digest for digest, _person in pairs]
 
 
 @prepared

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from uuid import UUID
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from governance import subjects
+from governance import journal, journalled_people, subjects
 from governance.acting import action
 from governance.actors import Actor
 from governance.choices import choices_on
 from governance.errors import Invalid, Refusal
-from governance.models import Agent
+from governance.models import Agent, Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.vault.models import JournalEntry
 from memories.batches import rejection, rejection_for
 from memories.outcomes import Admission
 from memories.vocabulary import Outcome
 from workflows.imports import ledger
 from workflows.imports.rows import Row
+from workflows.models.imports import ImportedRow
 from workflows.models.sessions import Turn
+from workflows.sessions import clearing
 from workflows.sessions.opening import Opening, open_session
 from workflows.sessions.turns import NewTurn, append_turns
+
+_IMPORTED = "session.imported"
 
 
 def are_turns(rows: Sequence[Row]) -> bool:
@@ -75,8 +81,24 @@ def _append(actor: Actor, agent: Agent, rows: list[Row]) -> None:
     # The person is locked now, so this also sees an import of the same thread that was just ahead.
     known = ledger.came_before(actor, rows, actor.started_at)
     if new := [row for row, is_known in zip(rows, known, strict=True) if not is_known]:
-        append_turns(actor, session.id, [NewTurn(found(r.role), r.text, said_at=r.observed_at) for r in new])
-        ledger.note(actor, ((session.subject_id, row) for row in new))
+        turns = [NewTurn(found(row.role), row.text, said_at=row.observed_at) for row in new]
+        appended = append_turns(actor, session.id, turns)
+        noted = ledger.note(actor, ((session.subject_id, row) for row in new))
+        digests = {str(turn.id): digest.hex() for turn, digest in zip(appended, noted, strict=True)}
+        journalled_people.keep(session.subject_id)
+        journal.write(_IMPORTED, [session.id], subject_id=str(session.subject_id), digests=digests)
+
+
+@journal.replays(_IMPORTED)
+def _note_what_was_deleted(entry: JournalEntry) -> None:
+    """A restore has lost these turns, so they can be imported again, unless they were deleted meanwhile."""
+    digests, subject_id = entry.facts["digests"], entry.facts["subject_id"]
+    deleted = clearing.ever_deleted(entry.target_id, [UUID(each) for each in digests])
+    if Subject.objects.filter(id=subject_id).exists():
+        rows = [
+            ImportedRow(owner_id=subject_id, digest=bytes.fromhex(digests[str(each)])) for each in deleted
+        ]
+        ImportedRow.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def _objection(actor: Actor, row: Row) -> Admission | None:

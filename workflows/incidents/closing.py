@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import reviews
+from governance import journalled_records, reviews
 from governance.acting import action
 from governance.actors import Actor
 from governance.changes import assign
@@ -75,6 +75,7 @@ def decide(
             tally.outcomes[item.outcome] += 1
         else:
             tally.undecided += 1
+    journalled_records.keep(Incident, [incident.id])
     if not undecided.exists() and assign(incident, closed_at=incident.closed_at or timezone.now()):
         record(actor, Action.INCIDENT_CLOSED, incident)
     return tally

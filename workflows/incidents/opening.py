@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import owners
+from governance import journalled_records, owners
 from governance.acting import action
 from governance.actors import Actor
 from governance.events import record
@@ -32,6 +32,15 @@ class Preview:
     derived: int
     shared: int
     reach: exposure.Reach
+
+
+@journalled_records.register
+class IncidentRecord(journalled_records.Record[Incident]):
+    """A quarantine outlives a restore, and only its incident can end it."""
+
+    model = Incident
+    parts = {IncidentItem: "incident"}
+    unchanged_by = {Action.INCIDENT_EXPORTED}
 
 
 def visible_incidents(actor: Actor) -> QuerySet[Incident]:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action
+from governance import journalled_records
 from governance.actors import Actor
 from governance.errors import Conflict
 from governance.events import record
@@ -109,6 +110,7 @@ def _forget_stranger(request: PrivacyRequest) -> None:
     """Drop the id and the words that were kept as a record, for want of a person's key to keep them under."""
     request.stranger = None
     request.save(update_fields=["stranger"])
+    journalled_records.keep(PrivacyRequest, [request.id])
     for unkeyed in (MentionSearch, Mention):
         unkeyed.objects.filter(request=request, subject=None).delete()
     for step in request.steps.filter(kind__in=RequestStep.THEIRS):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import holds, jobs
+from governance import holds, jobs, journalled_records
 from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Job, Subject
@@ -41,6 +41,7 @@ def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
         storage.empty(package)
     elif old := list(old_records().values_list("id", flat=True)[:BATCH]):
         PrivacyRequest.objects.filter(id__in=old).delete()
+        journalled_records.keep(PrivacyRequest, old)
         record(actor, Action.REGISTER_PURGED, count=len(old))
     return jobs.Progress("tidying", 1, int(anything_due()))
 

@@ -7,16 +7,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import holds, reviews
+from governance import holds, journal, reviews
 from governance.actors import Actor, AgentActor, SystemActor
 from governance.errors import Conflict
 from governance.events import Happening, record_all
+from governance.vault.models import JournalEntry
 from workflows import state_custody
 from workflows.models.runs import Approval, Run, Step, Superseded
 from workflows.runs import access
 
 Status = Run.Status
 
+_WITHDRAWN = "approval.withdrawn"
 _ENDS = {Status.FAILED, Status.COMPLETED, Status.CANCELLED}
 _NEXT: dict[str, list[Status]] = {
     Status.PENDING: [Status.RUNNING, Status.WAITING, Status.FAILED, Status.CANCELLED],
@@ -102,10 +104,18 @@ def keep_for_hold(run: Run, row: Run | Step, *fields: str) -> None:
 
 
 def withdraw(actor: Actor, run: Run, approvals: list[Approval]) -> None:
-    reviews.withdraw_reviews([each.id for each in approvals])
-    Approval.objects.filter(id__in=[each.id for each in approvals]).update(withdrawn_at=timezone.now())
+    ids = [each.id for each in approvals]
+    journal.write(_WITHDRAWN, ids)  # or a restore would let the agent use them
+    reviews.withdraw_reviews(ids)
+    Approval.objects.filter(id__in=ids).update(withdrawn_at=timezone.now())
     happenings = [about(Action.APPROVAL_WITHDRAWN, each) for each in approvals]
     record_all(access.within(actor, run), happenings)
+
+
+@journal.replays(_WITHDRAWN)
+def _withdraw_again(entry: JournalEntry) -> None:
+    reviews.withdraw_reviews([entry.target_id])
+    Approval.objects.filter(id=entry.target_id, withdrawn_at=None).update(withdrawn_at=entry.created_at)
 
 
 def about(what: Action, approval: Approval) -> Happening:

@@ -59,6 +59,14 @@ def remove_part(part: Turn | SessionValue) -> None:
     _drop_part(part)
 
 
+def ever_deleted(session_id: UUID, turn_ids: list[UUID]) -> list[UUID]:
+    """Return those of a session's turns whose deletion is in the journal, replayed or not."""
+    if JournalEntry.objects.filter(kind=_CLEARED, target_id=session_id).exists():
+        return turn_ids
+    removed = JournalEntry.objects.filter(kind=_PART_REMOVED, target_id__in=turn_ids)
+    return list(removed.values_list("target_id", flat=True))
+
+
 def _clear(actor: Actor, session: Session) -> None:
     by_person = isinstance(actor, PersonActor)
     journal.write(_CLEARED, [session.id], by_person=by_person)

@@ -52,6 +52,8 @@ def test_an_installation_moves_to_another_postgres_through_its_backups(tmp_path,
         with psycopg.connect(urls.app):
             assert "Other processes" in second.run("restore", tmp_path / "backup", check=False).stderr
         second.run("rotate-master-key")
-        assert "from the journal: 1." in second.run("restore", tmp_path / "backup").stdout
+        printed = second.run("restore", tmp_path / "backup").stdout
+        assert "from the journal: 3." in printed  # the deletion, its tombstone and its person
+        assert "could not be counted" in printed
         with second.up("--no-worker") as server, agent(server, key) as api:
             assert [each["id"] for each in api.get("/memories?subject=alice").json()["results"]] == [kept]

@@ -121,9 +121,12 @@ def test_a_bad_file_is_refused_before_anything_is_touched(acme, file):
     assert acme.agent.recalled("oboe") == ["Plays the oboe"]
 
 
-def test_a_vault_older_than_the_backup_is_refused(acme, file):
+def test_a_vault_from_a_newer_release_or_older_than_the_backup_is_refused(acme, file):
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
     saving.back_up(file)
+    JournalEntry.objects.update(kind="of.a_newer_release")
+    with pytest.raises(SetupError, match="newer Memsteward wrote the journal"):
+        restore(file)
     JournalEntry.objects.all().delete()
     with pytest.raises(SetupError, match="vault is older than this backup"):
         restore(file)

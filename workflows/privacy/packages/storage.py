@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import owners
+from governance import journalled_records, owners
 from governance.actors import Actor
 from governance.events import record
 from governance.models import Owner, Subject
@@ -102,3 +102,4 @@ def expire(actor: Actor, package: Package) -> None:
     record(actor, Action.PACKAGE_EXPIRED, package, subject_id=package.subject_id, kind=package.kind)
     MentionSearch.objects.filter(request_id__in=[package.request_id]).delete()
     package.delete()
+    journalled_records.keep(PrivacyRequest, filter(None, [package.request_id]))
