@@ -77,13 +77,15 @@ def _measure(path: Path) -> Results:
 
 
 def _memory_ms(tenant_id: UUID) -> Results:
+    from django.db.models import F
+
     from audit.models import Event
     from governance import trail
     from governance.tenancy import in_tenant
     from memories import uses
 
     def oldest_page() -> list[Event]:
-        return list(trail.naming(Event.objects.all(), POPULAR).order_by("at", "id")[:50])
+        return list(trail.naming(Event.objects.all(), POPULAR).order_by(F("at"), "id")[:50])
 
     with in_tenant(tenant_id):
         return {

@@ -133,7 +133,8 @@ def _copy_changed() -> None:
 def _copy(tenant_id: UUID, changed: Mapping[Record[Any], Collection[UUID]]) -> None:
     with in_tenant(tenant_id):
         lock_name(b"records" + tenant_id.bytes)  # so that a later copy is never of an earlier state
-        changes, outdated = [], []
+        changes: list[journal.Change] = []
+        outdated: list[UUID] = []
         for record, ids in changed.items():
             for batch in journal.batches(ids):
                 earlier = dict(_copies(record).filter(target_id__in=batch).values_list("id", "target_id"))
@@ -204,7 +205,7 @@ def _save(model: type[models.Model], rows: Sequence[models.Model], columns: Coll
     """Insert or overwrite the rows, except those whose parent is gone. Return whether there were any."""
     fields = model._meta.concrete_fields
     for field in fields:
-        if isinstance(field, models.ForeignKey) and field.db_constraint:
+        if isinstance(field, models.ForeignKey) and getattr(field, "db_constraint", True):
             rows = _with_parent(rows, field)
     copied = [field.name for field in fields if field.attname in columns and not field.primary_key]
     model._base_manager.bulk_create(

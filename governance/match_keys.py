@@ -4,12 +4,12 @@ Stored as keyed digests, they let an index find near matches among ids and texts
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
 
 from phonenumbers import normalize_digits_only
 
+from governance.folding import fold
 from governance.identifiers import normal_form
 from governance.vocabulary import AliasType
 
@@ -30,17 +30,7 @@ _DATE = re.compile(
 )
 _DIGIT_GROUPS = re.compile(r"(?<![a-z\d_])\d++(?:[ ()./\-‐-―]{1,3}+\d++)*+")
 _REFERENCE = re.compile(r"(?<![a-z\d_-])[a-z\d_-]{5,40}+(?![a-z\d_-])")
-# Unicode does not take these apart, and people type the plain ones in their place.
-_PLAIN = str.maketrans(dict(zip("øłđðħı’ʼ‐‑", "olddhi''--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"})
 _NUMBERED = re.compile(r"[^\W\d]*0*(?P<number>\d{4,})")
-
-
-def fold(text: str) -> str:
-    """Drop case, accents and invisible marks."""
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
-    return "".join(each for each in decomposed if unicodedata.category(each) not in {"Mn", "Cf"})
 
 
 def of_text(text: str) -> set[str]:

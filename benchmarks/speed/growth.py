@@ -130,7 +130,11 @@ def _copied(column: str) -> str:
 def _bytes_by_row() -> dict[str, int]:
     sizes = {}
     with connections["owner"].cursor() as cursor:
-        for table in (model._meta.db_table for model in (*_COPIED, Use, Appearance)):
+        for table in [
+            *(model._meta.db_table for model in _COPIED),
+            Use._meta.db_table,
+            Appearance._meta.db_table,
+        ]:
             cursor.execute(f"SELECT pg_total_relation_size('{table}') / count(*) FROM {table}")
             sizes[table] = int(cursor.fetchone()[0])
     return sizes

@@ -71,7 +71,7 @@ def holds_of(actor: Actor, external_id: str) -> QuerySet[Hold]:
 
 def similar_but_not_held(hold: Hold) -> list[Subject]:
     """Return those who may be the held person under another spelling, and whom no hold covers."""
-    person = Subject.objects.filter(id=hold.subject_id).first() if hold.is_on_a_person else None
+    person = Subject.objects.filter(id__in=[hold.subject_id]).first() if hold.is_on_a_person else None
     if person is None or hold.released_at:
         return []
     return [each for each in index.people_like(person.external_id) if not holds.is_held(each.id)]

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from audit.log import Detail
 from audit.vocabulary import Action
 from governance import jobs, owners, subjects
 from governance.acting import action
@@ -168,7 +169,7 @@ def _carry_out(actor: SystemActor, holder: Subject, moves: Sequence[_Move]) -> C
         admission = found(entry.admission)
         if admission.outcome in KEPT:
             _carry_over(actor, move.memory, found(admission.memory_id))
-            details = {"from_id": move.memory.id}
+            details: dict[str, Detail] = {"from_id": move.memory.id}
             new = Memory(id=admission.memory_id)
             happenings.append(Happening(Action.MEMORY_REFILED, new, entry.subject_id, details=details))
         elif admission.outcome == Outcome.REJECTED and not _is_unwanted(admission):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from governance.folding import fold
 from governance.identifiers import normal_form
-from governance.match_keys import PHONE_DIGITS, addresses_in, fold, untagged
+from governance.match_keys import PHONE_DIGITS, addresses_in, untagged
 from governance.vocabulary import AliasType
 from memories.content import Content
 

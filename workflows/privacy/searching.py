@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
-from governance.match_keys import fold
+from governance.folding import fold
 from governance.models import Subject
 from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant

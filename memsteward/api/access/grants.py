@@ -29,7 +29,7 @@ class NewGrant(Object):
     special_categories = Boolean(default=False, help_text="They are added once a second person approves")
 
 
-class GrantSerializer(serializers.Serializer[AccessGrant]):
+class GrantSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     staff_id = serializers.UUIDField()
     subject_id = serializers.UUIDField()

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import grants
-from governance.match_keys import fold
+from governance.folding import fold
 from governance.models.base import found
 from governance.permissions import Permission
 from memories import held

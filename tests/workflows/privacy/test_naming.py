@@ -1,6 +1,6 @@
 import pytest
 
-from governance.match_keys import fold
+from governance.folding import fold
 from memories.content import Content
 from workflows.privacy import naming
 from workflows.privacy.mentions import BLACKED_OUT, black_out

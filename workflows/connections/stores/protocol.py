@@ -55,6 +55,10 @@ class Limit(TextChoices):
         "kept_90_days",
         _("Pinecone says that it keeps deleted data, out of reach, for up to 90 days."),
     )
+    NOT_INDEXED = (
+        "not_indexed",
+        _("Only the first of the fields that can name a person was searched: another has no index."),
+    )
     OTHER_KEY = (
         "other_key",
         _("They were not under the person’s own key, so they are readable in backups until those expire."),

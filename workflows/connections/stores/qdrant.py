@@ -18,6 +18,7 @@ from workflows.connections.stores.protocol import (
     Cursor,
     Item,
     Kind,
+    Limit,
     Page,
     Setting,
     Settings,
