@@ -19,8 +19,10 @@ class MemoriesConfig(AppConfig):
             "expiry",
             "extraction.running",
             "journalling",
+            "preferring",
             "recall.backfill",
             "restrictions",
             "versions",
+            "waiting",
         ):
             import_module(f"{self.name}.{module}")

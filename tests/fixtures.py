@@ -1,20 +1,18 @@
+import copy
 import os
 import shutil
 
 import pytest
 import time_machine
 from django.core.management import call_command
-from django.db import connections, transaction
 from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
 from governance.vault import keys
-from governance.vault.models import JournalEntry, Key, LogHead
 from memories.recall import cache, embedding
+from tests import tables
 from tests.workflows.privacy.desk import Desk
 from tests.world import World
-
-KEPT_TABLES = {"django_migrations", "django_content_type", "auth_permission"}
 
 
 @pytest.fixture(scope="session")
@@ -29,20 +27,25 @@ def database(django_db_setup, django_db_blocker, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     with django_db_blocker.unblock():
         yield
-        tables = set(connections["owner"].introspection.table_names()) - KEPT_TABLES
-        with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
-            cursor.execute("".join(f"DELETE FROM {table};" for table in [*tables, "pgmq.q_memsteward"]))
-        with transaction.atomic("vault"):
-            Key.objects.all().delete()
-            JournalEntry.objects.all().delete()
-            LogHead.objects.all().delete()
+        tables.empty()
         keys.cipher.cache_clear()
         cache.clear()
 
 
+@pytest.fixture(scope="session")
+def saved_acme(django_db_setup, django_db_blocker):
+    """Provisioning takes longer than most tests do, so it is done once and its rows are copied."""
+    with django_db_blocker.unblock():
+        world, rows = World("acme"), tables.save()
+        tables.empty()
+    return world, rows
+
+
 @pytest.fixture
-def acme(database):
-    return World("acme")
+def acme(database, saved_acme):
+    world, rows = saved_acme
+    tables.fill(rows)
+    return copy.copy(world)
 
 
 @pytest.fixture

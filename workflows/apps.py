@@ -15,6 +15,7 @@ _REGISTERING = [
     "imports.retention",
     "imports.threads",
     "incidents.opening",
+    "key_notices",
     "misfiled.refiling",
     "notices",
     "people.linking",

@@ -9,6 +9,7 @@ from django.utils import timezone
 from governance.fields import Ciphertext, EncryptedField
 from governance.models import Subject, Team, Tenant
 from governance.tenancy import INSTALLATION_ID, NoTenant, in_tenant
+from workflows.models.people import MatchKey
 
 # Read to learn which tenant to enter. Once one has been entered, they are confined like the rest.
 READ_BEFORE_ENTRY = {
@@ -80,6 +81,7 @@ def any_row(model, tenant_id):
         for field in model._meta.concrete_fields
         if field.attname == "tenant_id"
         or isinstance(field, EncryptedField)
+        or (model, field.name) == (MatchKey, "subject")  # it needs a person or a version
         or not (field.null or field.has_default() or field.db_returning)
     ]
     return theirs.create(**{field.attname: filler(field, tenant_id) for field in needed})

@@ -138,7 +138,7 @@ def test_no_one_raises_their_own_role_by_any_name(acme):
 
 
 def test_keys_and_portal_links_name_their_maker_in_the_trail(acme):
-    issued = ok(acme.admin.post("/agents/helper/keys"))
+    issued = acme.seconded(acme.admin.post("/agents/helper/keys"))
     ok(Api(issued["key"]).post("/portal-links", {"subject": "alice"}))
     assert acme.events(resource_id=issued["id"])[0]["actor_id"] == post_of(acme, "admin")
     assert acme.events(action="portal.link_created")[0]["details"]["key_id"] == issued["id"]

@@ -90,7 +90,7 @@ def test_a_form_that_was_sent_to_sign_in_runs_afterwards_and_one_that_broke_off_
         assert "Overview" in words(login.send(tab, follow=True, **typed))
     assert len(acme.events(action="staff.signed_in")) == 1
 
-    new_key = form_on(browser, "/console/account", "New key")
+    new_key = form_on(browser, "/console/account/new-key", "key")
     clock.shift(timedelta(minutes=30))
     form_on(browser, new_key.send(browser)["Location"], "").send(browser, password=PASSWORD)
     assert "msk_" in new_key.send(browser).text
@@ -151,7 +151,7 @@ def test_a_console_page_never_acts_in_the_tenant_that_was_chosen_after_it(acme, 
     assert form.send(pages, name="Legal").status_code == 302
     assert [len(world.admin.results("/teams")) for world in (acme, globex)] == [3, 2]
 
-    new_key = form_on(pages, "/console/account", "New key")
+    new_key = form_on(pages, "/console/account/new-key", "key")
     del pages.cookies["memsteward_session"]
     sent = new_key.send(pages, {"Referer": "http://testserver/console/account"})
     assert sent["Location"] == "/accounts/login/?next=/console/account"

@@ -124,5 +124,6 @@ def test_an_access_request_gets_the_misfiled_items(acme, way):
     work()
 
     assert desk.read(request_id)["status"] == "completed"
+    desk.ask_for_access("u_17", request_id)
     _data, page = unpacked(desk.api.get(f"/privacy-requests/{request_id}/package"))
     assert "Plays the oboe" in page

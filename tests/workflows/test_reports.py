@@ -73,6 +73,7 @@ def test_every_line_of_the_checklist_can_pass_and_can_fail(acme, desk, clock, se
     ok(acme.admin.patch("/agents/helper", {"permissions": ["memories:read"]}))
     (post,) = [each for each in second.results("/staff") if each["email"] == acme.email("second")]
     ok(acme.admin.delete(f"/staff/{post['id']}"))
+    acme.seconded(acme.admin.patch("/safeguards", {"keys_need_approval": False}))
     ok(acme.admin.patch("/tenant", {"self_approval": True}))
     settings.EMBEDDING_MODEL = "none"
     clock.shift(timedelta(hours=2))

@@ -78,7 +78,7 @@ class PackageSerializer(serializers.Serializer[Any]):
     expires_at = serializers.DateTimeField()
 
 
-class CandidateSerializer(serializers.Serializer[Any]):
+class RequestCandidateSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     subject = serializers.CharField(allow_null=True, help_text="Null without `subjects:list`")
     subject_id = serializers.UUIDField()
@@ -87,7 +87,9 @@ class CandidateSerializer(serializers.Serializer[Any]):
 
 
 class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
-    candidates = CandidateSerializer(many=True, help_text="Who may be meant: up to 100, the undecided first")
+    candidates = RequestCandidateSerializer(
+        many=True, help_text="Who may be meant: up to 100, the undecided first"
+    )
     searched = serializers.ListField(child=serializers.ChoiceField(PrivacyRequest.Searched.values))
     identity_in_doubt = serializers.BooleanField(help_text="The last identity check failed")
     details = serializers.CharField(allow_blank=True)

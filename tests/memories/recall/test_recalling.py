@@ -43,9 +43,8 @@ def test_a_trace_says_which_versions_were_supplied_and_why(acme, facts):
         for each in reply["results"]
     ]
     assert (trace["results"][0]["text"], trace["results"][0]["version"]) == (FACTS[0], 1)
-    assert [use["trace_id"] for use in acme.agent.results(f"/memories/{facts[0]}/uses")] == [
-        reply["trace_id"]
-    ]
+    by_the_edit, by_the_recall = acme.agent.results(f"/memories/{facts[0]}/uses")
+    assert (by_the_edit["trace_id"], by_the_recall["trace_id"]) == (None, reply["trace_id"])
 
     for_staff = ok(acme.compliance.get(f"/traces/{reply['trace_id']}"))
     assert (for_staff["query"], for_staff["results"][0]["text"]) == (None, None)

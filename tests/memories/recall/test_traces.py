@@ -46,7 +46,8 @@ def test_a_host_reports_its_answer_and_the_person_lands_on_why(acme):
     link = ok(acme.agent.post("/portal-links", {"subject": "alice", "trace_id": trace_id}))["url"]
     assert "Likes tea Used in the answer" in words(Client().post(link, follow=True))
     others = ok(acme.agent.post("/portal-links", {"subject": "bob", "trace_id": trace_id}))["url"]
-    assert Client().post(others, follow=True).status_code == 404
+    landed = Client().post(others, follow=True)
+    assert (landed.redirect_chain[-1][0], "Likes tea" in words(landed)) == ("/portal/", False)
 
 
 @pytest.mark.parametrize(

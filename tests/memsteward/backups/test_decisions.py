@@ -88,7 +88,7 @@ def test_keys_agents_staff_and_organisations_come_back_as_they_last_stood(acme):
     founder = next(each for each in acme.admin.results("/staff") if each["email"] == acme.email("admin"))
     ok(acme.admin.patch("/tenant", {"self_approval": True}))
     with turned_back():
-        rotated = Api(ok(acme.admin.post(f"/keys/{old_id}/rotate"))["key"])
+        rotated = Api(acme.seconded(acme.admin.post(f"/keys/{old_id}/rotate"))["key"])
         bound = acme.key(subject="nia")
         ok(acme.admin.post("/purposes", {"slug": "travel"}))
         ok(acme.admin.post("/teams", {"slug": "sales"}))

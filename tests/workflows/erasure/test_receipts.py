@@ -110,7 +110,7 @@ def test_every_preview_names_the_connected_stores(acme):
     (store,) = ok(acme.compliance.get(f"{request}/preview"))["stores"]
     page = f"/console/requests/{request.split('/')[-1]}/erasure"
     for shown in (console.get(page), console.get(f"{page}/confirm"), portal.get("/portal/data/erase")):
-        assert f"We have not counted it: {store['name']} (by staff, by hand)" in words(shown)
+        assert f"the receipt says what came of each: {store['name']} (by staff, by hand)" in words(shown)
 
 
 @pytest.mark.slow
