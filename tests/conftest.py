@@ -4,6 +4,7 @@ Wrapping each test in a transaction would hide what they are here to check: row 
 survives a rollback. So every table is emptied after each test instead.
 """
 
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -17,6 +18,7 @@ from tests.local.running import clean_environment
 def pytest_configure(config):
     if config.option.numprocesses and not hasattr(config, "workerinput"):
         return  # this process only hands out tests; each of its workers opens an installation of its own
+    gc.set_threshold(100_000)  # migrating and importing would spend much of their time in the collector
     stack = ExitStack()
     config.add_cleanup(stack.close)
     for name in os.environ.keys() - clean_environment().keys() - {"MEMSTEWARD_TEST_BROWSER"}:

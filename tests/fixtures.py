@@ -25,6 +25,7 @@ def django_db_setup(django_db_blocker):
 @pytest.fixture
 def database(django_db_setup, django_db_blocker, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.WHITENOISE_AUTOREFRESH = True  # or each client would list the static files anew
     with django_db_blocker.unblock():
         yield
         tables.empty()

@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import pytest
 from django.urls import reverse
 
 from governance.models import Staff
@@ -7,6 +8,7 @@ from governance.permissions import Role
 from tests.world import ok, work
 
 
+@pytest.mark.slow
 def test_a_set_of_roles_may_do_only_what_one_of_them_may(acme):
     """Each attempt is made so that it changes nothing, and fails for another reason if it is permitted."""
     holder, attempts = acme.hire("holder", roles=["reviewer"], teams=["support"]), {}

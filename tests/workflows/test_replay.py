@@ -139,8 +139,10 @@ def test_a_change_cut_short_does_not_undo_a_later_one(acme):
 
 
 def test_the_sweep_moves_on_only_past_entries_that_have_settled(acme, clock):
+    clock.shift(600)
+    settled = JournalEntry.objects.latest("position").position
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
-    assert replay() == 0
+    assert replay() == settled
     clock.shift(600)
     assert replay() == JournalEntry.objects.latest("position").position
 

@@ -114,7 +114,7 @@ def test_an_approval_ends_with_its_time_its_run_a_rejection_or_a_denial(acme, cl
     ]
     assert rejected.read()["approvals"][0]["reason"] == "Ask her manager"
     pages = acme.console("admin")
-    listed, one = (words(pages.get(f"/console{path}")) for path in ("/runs", rejected.path))
+    listed, one = (words(pages.get(f"/console/workflows{path}")) for path in ("", f"/{rejected.id}"))
     for page in (listed, one):
         assert "Rejected, waiting" in page
         assert "Waiting for approval" not in page
