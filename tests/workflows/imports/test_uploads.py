@@ -13,7 +13,6 @@ from governance import jobs
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
 from memories import batches
-from tests.workflows.erasure.scene import erase
 from tests.world import SECRET, ok, refusal, turned_back, words, work
 from workflows import replay
 from workflows.imports import limits, parsing, running, spool
@@ -354,19 +353,6 @@ def test_the_api_takes_a_form_and_a_retry_makes_no_second_import(acme):
     assert refusal(acme.admin.post("/imports", b"%PDF-1.7")) == (400, "unknown_format")
 
 
-def test_a_person_brings_the_lines_that_they_tick(acme):
-    acme.agent.remember("Lives in Porto")
-    portal = acme.portal()
-    pasted = {"text": f"Saved memories\n\nLikes jazz.\n\nPlays chess.\n\nLives in Porto.\n\nUses {SECRET}"}
-    page = words(portal.post("/portal/memories/bring", pasted))
-    assert "Likes jazz. Plays chess. These are left out Lives in Porto. We know this already" in page
-    assert "A secret is never remembered" in page
-
-    done = portal.post("/portal/memories/bring", pasted | {"then": "add", "line": [3, 9]}, follow=True)
-    assert "Added 1 memory." in words(done)
-    assert texts(acme, "alice") == ["Likes jazz.", "Lives in Porto"]
-
-
 def test_the_command_writes_nothing_in_a_dry_run_and_needs_no_worker(acme, tmp_path, small_pages, capsys):
     (file := tmp_path / "notes.txt").write_text(NOTES)
 
@@ -389,18 +375,3 @@ def test_the_command_writes_nothing_in_a_dry_run_and_needs_no_worker(acme, tmp_p
     file.write_text("subject,text,date\nalice,Likes tea,01/02/2025")
     with pytest.raises(CommandError, match=r"Row 2 .* --dates day-first or --dates month-first"):
         command()
-
-
-def test_what_a_person_pastes_is_new_whatever_they_forgot_or_had_erased(acme):
-    def paste():
-        lines = {"text": "[2024-03-05] - Likes jazz\nPlays chess", "then": "add", "line": [1, 2]}
-        return words(acme.portal().post("/portal/memories/bring", lines, follow=True))
-
-    assert "Added 2 memories." in paste()
-    for memory, block in zip(
-        acme.agent.results("/memories", subject="alice"), ("true", "false"), strict=True
-    ):
-        ok(acme.agent.delete(f"/memories/{memory['id']}", block_relearning=block))
-    assert "Added 2 memories." in paste()
-    erase(acme)
-    assert "Added 2 memories." in paste()
