@@ -117,6 +117,12 @@ def are_kept() -> bool:
     return JournalEntry.objects.filter(kind__startswith=_PREFIX).exists()
 
 
+def plural_name(kind: str) -> str:
+    """Return what to call journal entries of this kind, for people."""
+    names = {record.kind: model._meta.verbose_name_plural for model, record in RECORDS.items()}
+    return str(names.get(kind, "other records"))
+
+
 def is_outdated(entry: JournalEntry) -> bool:
     """Return whether this is a copy that was emptied when a newer one was made."""
     return entry.kind.startswith(_PREFIX) and not entry.facts

@@ -65,9 +65,7 @@ def successor_to(leaving: Staff, remover: Actor) -> Staff | None:
         return None
     # An identity provider opens only its own tenant's post, and the account behind that may not be theirs.
     own_account = Q(identity="") | Q(user__vouched_for=True)
-    able = (
-        admins().filter(own_account).exclude(user__in=[leaving.user_id, *(each.user_id for each in others)])
-    )
+    able = admins().filter(own_account).exclude(user=leaving.user_id)
     return able.filter(id__in=[remover.id]).first() or able.order_by("created_at").first()
 
 

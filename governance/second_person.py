@@ -5,16 +5,11 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor, StaffActor
-from governance.errors import Forbidden
+from governance.errors import Forbidden, Invalid
 from governance.models import Staff
 from governance.models.staff import Appointment
-from governance.permissions import permissions_of
-from governance.safeguards.approvers import mailbox, unconfirmed
-
-
-def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
-    """Two posts are one person's if they share a mailbox, or were ever linked to the same subject."""
-    return mailbox(staff.user.email) == mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
+from governance.permissions import Permission, permissions_of
+from governance.safeguards.approvers import is_same_person, others_than, unconfirmed
 
 
 def objection(actor: StaffActor, asker: Staff) -> Forbidden | None:
@@ -46,9 +41,14 @@ def forbid_own_rise(actor: Actor, email: str, roles: Iterable[str], *posts: Appo
         raise Forbidden(message, code="own_role")
 
 
+def forbid_making_one(actor: Actor, post: Staff, changed: Appointment) -> None:
+    """Linking two approvers to one subject would make them one person, who then needs no second."""
+    if not isinstance(actor, StaffActor) or Permission.ACCESS_ASK not in permissions_of(post.roles):
+        return
+    if any(is_same_person(other, post.user.email, changed) for other in others_than(post)):
+        message = _("Another admin or compliance officer is, or was, linked to this person.")
+        raise Invalid("subject", message, code="taken")
+
+
 def _post_of(actor: StaffActor) -> Staff:
     return Staff.objects.select_related("user").get(id=actor.id)
-
-
-def _subjects(post: Appointment) -> set[object]:
-    return {post.subject_id, *getattr(post, "former_subject_ids", ())} - {None}

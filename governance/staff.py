@@ -25,7 +25,7 @@ from governance.models import Staff, Team, User
 from governance.models.base import found
 from governance.permissions import ANY_STAFF, Permission, Role
 from governance.safeguards import asking
-from governance.second_person import forbid_own_rise
+from governance.second_person import forbid_making_one, forbid_own_rise
 from governance.subjects import ensure_subject
 from governance.teams import named_team
 from governance.tenancy import INSTALLATION_ID, in_tenant
@@ -118,6 +118,7 @@ def update_staff(actor: Actor, staff_id: UUID, duties: Duties) -> Staff:
             "roles", _("Their roles follow their groups at your identity provider. Change them there.")
         )
     forbid_own_rise(actor, staff.user.email, columns["roles"], staff, Staff(**columns))
+    forbid_making_one(actor, staff, Staff(**columns))
     if staff.subject_id and columns["subject"] != staff.subject:
         columns["former_subject_ids"] = [*staff.former_subject_ids, staff.subject_id]
     assign_duties(actor, staff, columns)
@@ -179,10 +180,17 @@ def _end_operator_post(actor: Actor, leaving: Staff) -> None:
     with in_tenant(INSTALLATION_ID):
         dismiss(system, post)
         if successor:
-            appoint(system, Staff(user=successor.user, roles=[Role.ADMIN]))
+            _make_operator(system, successor.user)
     record(actor, Action.OPERATOR_ENDED, leaving)
     if successor:
         record(actor, Action.OPERATOR_APPOINTED, successor)
+
+
+def _make_operator(system: SystemActor, user: User) -> None:
+    if post := Staff.objects.filter(user=user, removed_at=None).first():
+        assign_duties(system, post, {"roles": sorted([*post.roles, Role.ADMIN]), "team_ids": post.team_ids})
+    else:
+        appoint(system, Staff(user=user, roles=[Role.ADMIN]))
 
 
 @action(ANY_STAFF)

@@ -2,6 +2,7 @@ import uuid
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -21,6 +22,8 @@ from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
 
 _MEMBER_REMOVED = "member.removed"
+
+member_added = Signal()  # with `member`, inside the transaction
 
 
 def visible_teams(actor: Actor) -> QuerySet[Team]:
@@ -66,6 +69,7 @@ def add_member(actor: Actor, slug: str, external_id: str) -> TeamMember:
     member, added = TeamMember.objects.get_or_create(team=team, subject=ensure_subject(actor, external_id))
     if added:
         record(actor, Action.MEMBER_ADDED, team, subject_id=member.subject_id)
+        member_added.send(TeamMember, member=member)
     return member
 
 

@@ -99,6 +99,7 @@ def unchecked() -> QuerySet[Version]:
 def apply_policy(actor: SystemActor, job: Job) -> jobs.Progress:
     owner_id = unchecked().values_list("owner_id", flat=True).order_by("checked_under").first()
     if owner_id is None:
+        reviews.finish_approved(actor)  # a restore brings back a policy without activating it
         return jobs.Progress("checking")
     owner = owners.lock(owner_id)
     active = policy.active()  # once, so that a newer one is not taken for applied

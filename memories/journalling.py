@@ -35,8 +35,14 @@ class ConflictRecord(Record[Conflict]):
     unchanged_by = {Action.CONFLICT_FOUND, Action.CONFLICT_SENT}
 
     def prepare(self, row: Conflict) -> bool:
-        # These two also changed a memory, and that change is lost, so the conflict has to be decided again.
-        return row.resolution not in {Conflict.Resolution.MERGE, Conflict.Resolution.KEEP_BOTH}
+        Conflict.objects.filter(older_id=row.older_id, newer_id=row.newer_id).exclude(id=row.id).delete()
+        if row.merged_number:
+            merged = Version.objects.filter(memory_id=row.newer_id, number=row.merged_number).first()
+            if merged is None or merged.served_from is None:  # the wording is lost, or its approval is
+                row.resolution, row.resolved_at = "", None
+            if merged is None:
+                row.merged_number = row.merged_from = None
+        return True
 
 
 def keep_replaced_import(former: Version, successor: Version) -> None:

@@ -57,6 +57,7 @@ class Write:
         awaits, outcome = self.verdict.awaits, self.verdict.outcome
         before = memory.head.number if memory.head else None
         corrects = not awaits and versions.rewords(memory, self.candidate)
+        reasons = (*self.verdict.reasons, *([_replaced_change()] if self._displaces_a_change(memory) else []))
         with together():
             versions.append(memory, self.candidate)
             versions.save(self.owner, memory)
@@ -66,7 +67,7 @@ class Write:
             review = proposals.request_review(self.actor, self.owner, memory, self.candidate)
         elif memory.is_shared:
             reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
-        reply = self._reply(outcome, memory, self.verdict.reasons, shown=not awaits)
+        reply = self._reply(outcome, memory, reasons, shown=not awaits)
         # An agent learns nothing from getting back the words that it has just sent.
         self._record(
             self.stored(memory, before, review.id if review else None), None if self.sent_text else reply
@@ -74,6 +75,10 @@ class Write:
         if corrects:
             lineage.unsettle(self.actor, [memory.id])
         return reply
+
+    def _displaces_a_change(self, memory: Memory) -> bool:
+        waiting = memory.pending if memory.is_shared else None
+        return bool(waiting and waiting != self.base and waiting.author_id != self.actor.id)
 
     def stored(self, memory: Memory, before: int | None = None, review_id: UUID | None = None) -> Happening:
         event = Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED
@@ -160,6 +165,11 @@ class Write:
 
 def outdated_reason() -> Reason:
     return Reason("outdated", _("What is remembered is newer, or comes from a more trusted source."))
+
+
+def _replaced_change() -> Reason:
+    message = _("Someone else’s change to this memory was waiting for review. Yours has taken its place.")
+    return Reason("replaced_waiting_change", message)
 
 
 def _details_not_kept() -> Reason:

@@ -4,12 +4,14 @@ import re
 from uuid import UUID
 
 from governance.models import SecondApproval, Staff, Tenant
+from governance.models.staff import Appointment
 from governance.permissions import Permission, permissions_of
 from governance.tenancy import current_tenant_id
 
 
-def mailbox(email: str) -> str:
-    return re.sub(r"\+[^@]*(?=@)", "", email)
+def is_same_person(staff: Staff, email: str, other: Appointment) -> bool:
+    """Two posts are one person's if they share a mailbox, or were ever linked to the same subject."""
+    return _mailbox(staff.user.email) == _mailbox(email) or not _subjects(staff).isdisjoint(_subjects(other))
 
 
 def is_switched_on() -> bool:
@@ -33,20 +35,29 @@ def unconfirmed() -> dict[UUID, UUID]:
 def has_second(asker_id: UUID, about_id: UUID | None = None) -> bool:
     """Return whether anyone could approve what this staff member asks. No one approves their own post."""
     asker, doubted = Staff.objects.select_related("user").get(id=asker_id), unconfirmed()
-    # An admin can link a colleague to their own subject, so that does not make the colleague go away here.
-    return any(
-        mailbox(post.user.email) != mailbox(asker.user.email)
-        for post in _approvers()
-        if post.id not in {about_id, doubted.get(asker_id)}
-    )
+    return any(post.id not in {about_id, doubted.get(asker_id)} for post in others_than(asker))
+
+
+def others_than(staff: Staff) -> list[Staff]:
+    """Return the approvers who are someone else."""
+    return [post for post in _approvers() if not is_same_person(staff, post.user.email, post)]
 
 
 def applies_to_everyone(without: Staff | None = None) -> bool:
     """Return whether no admin can make a key for private memory alone."""
-    people = {mailbox(post.user.email) for post in _approvers() if post != without}
-    return is_switched_on() and len(people) > 1
+    posts = [post for post in _approvers() if post != without]
+    seconded = [any(not is_same_person(post, each.user.email, each) for each in posts) for post in posts]
+    return is_switched_on() and bool(posts) and all(seconded)
 
 
 def _approvers() -> list[Staff]:
     posts = Staff.objects.filter(removed_at=None).exclude(id__in=unconfirmed()).select_related("user")
     return [post for post in posts if Permission.ACCESS_ASK in permissions_of(post.roles)]
+
+
+def _mailbox(email: str) -> str:
+    return re.sub(r"\+[^@]*(?=@)", "", email)
+
+
+def _subjects(post: Appointment) -> set[object]:
+    return {post.subject_id, *getattr(post, "former_subject_ids", ())} - {None}

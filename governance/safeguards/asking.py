@@ -93,7 +93,10 @@ def hold_approver(
     """An admin can accept their own invitation under another address, so their word makes no approver."""
     gained = permissions_of(post.roles) - permissions_of(former_roles)
     is_new_approver = Permission.ACCESS_ASK in gained and approvers.is_switched_on()
-    if sponsor_id and is_new_approver and approvers.has_second(sponsor_id, post.id):
+    if not (sponsor_id and is_new_approver):
+        return
+    # Someone who was once declined stays unconfirmed until a new request is approved, if need be alone.
+    if approvers.has_second(sponsor_id, post.id) or post.id in approvers.unconfirmed():
         ask(actor, sponsor_id, Kind.APPROVER, post.id)
 
 
@@ -104,14 +107,22 @@ def ask(
     target_id: UUID,
     additions: dict[str, Any] | None = None,
 ) -> None:
-    withdraw(actor, waiting().filter(target_id=target_id))
+    earlier = waiting().filter(target_id=target_id)
+    withdraw(actor, [each for each in earlier if _asks_no_more(each.additions, additions or {})])
     approval = SecondApproval.objects.create(
         kind=kind, target_id=target_id, additions=additions or {}, asked_by_id=asker_id
     )
     note(actor, Action.SECOND_APPROVAL_ASKED, approval, Decision.HOLD)
 
 
-def withdraw(actor: Actor, approvals: QuerySet[SecondApproval]) -> None:
+def _asks_no_more(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+    ceilings = within(later["ceiling"]) if later.get("ceiling") else ()
+    return earlier.get("ceiling") in {None, *ceilings} and all(
+        set(earlier.get(name, ())) <= set(later.get(name, ())) for name in ("permissions", "purposes")
+    )
+
+
+def withdraw(actor: Actor, approvals: Iterable[SecondApproval]) -> None:
     for approval in approvals:
         approval.status, approval.decided_at = Status.WITHDRAWN, timezone.now()
         approval.save(update_fields=["status", "decided_at"])

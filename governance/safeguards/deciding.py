@@ -18,6 +18,7 @@ from governance.permissions import Permission
 from governance.safeguards import approvers, asking, switches
 from governance.safeguards.asking import Kind, Status
 from governance.second_person import objection
+from governance.vocabulary import within
 
 
 def visible_approvals(actor: Actor) -> QuerySet[SecondApproval]:
@@ -56,7 +57,12 @@ def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
             ModelEndpoint.objects.filter(id=approval.target_id).update(awaits_approval=False)
             journalled_records.keep(ModelEndpoint, [approval.target_id])
         case Kind.WIDENING:
+            harmless = _harmless_keys(approval.target_id)
             agents.update_agent(system, widened(approval))
+            # This approval is what lets those keys read private memory.
+            opened = harmless - _harmless_keys(approval.target_id)
+            ApiKey.objects.filter(id__in=opened).update(made_alone=alone)
+            journalled_records.keep(ApiKey, opened)
         case Kind.SWITCH_OFF:
             switches.set_safeguards(system, keys_need_approval=False)
     return approval
@@ -87,8 +93,13 @@ def widened(approval: SecondApproval) -> agents.AgentSpec:
         spec,
         permissions=[*spec.permissions, *added["permissions"]],
         purposes=[*spec.purposes, *added["purposes"]],
-        ceiling=added["ceiling"] or spec.ceiling,
+        ceiling=spec.ceiling if added["ceiling"] in {None, *within(spec.ceiling)} else added["ceiling"],
     )
+
+
+def _harmless_keys(agent_id: UUID) -> set[UUID]:
+    keys = ApiKey.objects.filter(agent_id=agent_id, made_alone=True).select_related("agent")
+    return {key.id for key in keys if asking.OPENS_PRIVATE.isdisjoint(key.reach)}
 
 
 def _lock(actor: Actor, approval_id: UUID) -> SecondApproval:

@@ -21,6 +21,8 @@ def set_safeguards(
     if keys_need_approval is False and isinstance(actor, StaffActor) and asking.is_required(actor):
         asking.ask(actor, actor.id, asking.Kind.SWITCH_OFF, tenant.id)
         keys_need_approval = None
+    elif keys_need_approval:
+        asking.withdraw(actor, asking.waiting().filter(kind=asking.Kind.SWITCH_OFF))
     wanted = {"needs_second_factor": needs_second_factor, "keys_need_approval": keys_need_approval}
     state = {name: getattr(tenant, name) if value is None else value for name, value in wanted.items()}
     if assign(tenant, **state):

@@ -5,12 +5,13 @@ from uuid import UUID
 
 import numpy as np
 from django.db.models import Q, QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.log import Detail
 from audit.vocabulary import Action
-from governance import jobs, owners
+from governance import jobs, journalled_records, owners, teams
 from governance.actors import StaffActor, SystemActor
 from governance.changes import assign
 from governance.events import record
@@ -39,6 +40,13 @@ def uncompared() -> QuerySet[Version]:
 def uncompared_in_reach(actor: StaffActor) -> int:
     """Count the shared memories whose conflicts, if they have any, are not known yet."""
     return uncompared().filter(memory__in=reachable(actor).values("id")).count()
+
+
+@receiver(teams.member_added)
+def _compare_again(member: TeamMember, **_signal: object) -> None:
+    """From now on their memories are recalled beside the team's."""
+    if Memory.objects.filter(owner_id=member.team_id, head__isnull=False).exists():
+        Version.objects.filter(owner_id=member.subject_id, state=State.CURRENT).update(compared=False)
 
 
 @jobs.job_kind("memories.compare", _("Look for conflicts"))
@@ -200,7 +208,19 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
     ):
         return
     older, newer = (each.shown.content.text for each in conflict.sides)
+    journalled_records.keep(Conflict, [conflict.id] if conflict.resolution else [])
     if clashing.isdisjoint({conflict.older_id, conflict.newer_id}) and compare(older, newer, None) is None:
         conflict.delete()
-    elif conflict.loser_id == version.memory_id and not conflict.is_exception:
-        assign(conflict, resolution="", resolved_at=None)  # what was set aside has been said again
+    elif conflict.loser_id == version.memory_id and (
+        not conflict.is_exception or _is_new_rule(conflict, version)
+    ):
+        assign(conflict, resolution="", resolved_at=None)  # the loser has been said again, or changed
+
+
+def _is_new_rule(exception: Conflict, version: Version) -> bool:
+    """An exception was made to what the wider memory said then. It outlasts only a rewording of that."""
+    then = (
+        version.memory.versions.filter(served_from__lte=exception.resolved_at).order_by("served_from").last()
+    )
+    judgement = then and compare(then.content.text, version.content.text, None)
+    return then is None or bool(judgement and judgement.relation == Conflict.Kind.CONTRADICTION)

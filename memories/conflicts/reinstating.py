@@ -12,16 +12,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import errors
+from governance import errors, journalled_records
 from governance.acting import action
 from governance.actors import Actor, StaffActor
 from governance.events import record
 from governance.models import Owner
 from governance.permissions import Permission
 from memories.access import live, locked_memory
-from memories.conflicts.superseding import set_superseded
+from memories.conflicts import superseding
 from memories.models import Conflict, Memory, Version
 from memories.vocabulary import Restriction, Status
+
+BEATEN = Q(status=Status.SUPERSEDED) | Q(valid_until__isnull=False)
 
 
 def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> list[Memory]:
@@ -31,21 +33,22 @@ def beaten_by(winner_ids: Collection[UUID], since: datetime | None = None) -> li
         for conflict, winner, loser in _defeats(winner_ids)
         if winner.id in winner_ids and not (since and conflict.resolved_at and conflict.resolved_at < since)
     }
-    loser_ids -= {
+    return without_a_winner(loser_ids, apart_from=winner_ids)
+
+
+def without_a_winner(memory_ids: Collection[UUID], apart_from: Collection[UUID] = ()) -> list[Memory]:
+    """Return those that are set aside or dated for no living memory. A restore can lose the conflict too."""
+    loser_ids = set(memory_ids) - {
         loser.id
-        for conflict, winner, loser in _defeats(loser_ids)
-        if winner.head_id and winner.id not in winner_ids and not conflict.is_exception
+        for conflict, winner, loser in _defeats(memory_ids)
+        if winner.head_id and winner.id not in apart_from and not conflict.is_exception
     }
-    beaten = Q(status=Status.SUPERSEDED) | Q(valid_until__isnull=False)
-    losers = live().filter(beaten, id__in=loser_ids, expires_at__gt=timezone.now())
+    losers = live().filter(BEATEN, id__in=loser_ids, expires_at__gt=timezone.now())
     return list(losers.exclude(restrictions__contains=[Restriction.QUARANTINED]).order_by("created_at"))
 
 
 def has_outlived_its_winner(memory: Memory) -> bool:
-    if not (memory.is_superseded or memory.valid_until):
-        return False
-    gone = {winner.id for _conflict, winner, _loser in _defeats([memory.id]) if winner.head_id is None}
-    return memory in beaten_by(gone)
+    return bool((memory.is_superseded or memory.valid_until) and without_a_winner([memory.id]))
 
 
 @action(Permission.REVIEWS_DECIDE)
@@ -65,8 +68,10 @@ def bring_back(actor: Actor, owner: Owner, memory: Memory) -> None:
     """The caller holds the owner's lock."""
     lost = [conflict.id for conflict, _winner, loser in _defeats([memory.id]) if loser == memory]
     Conflict.objects.filter(id__in=lost).delete()
-    memory.valid_until = None
-    set_superseded(owner, memory, False)
+    journalled_records.keep(Conflict, lost)
+    if memory.valid_until:
+        superseding.set_valid_until(owner, memory, None)
+    superseding.put_back(owner, memory)
     # What was written while it was set aside has never been compared with it.
     Version.objects.filter(id=memory.shown.id).update(compared=False)
     record(actor, Action.MEMORY_REINSTATED, memory, subject_id=memory.subject_id, **memory.whereabouts)

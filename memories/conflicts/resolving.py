@@ -50,6 +50,8 @@ def resolve(
     if conflict.merge_waits:
         message = _("A merged wording waits for approval. Withdraw it before you decide otherwise.")
         raise errors.Conflict(message, code="merge_waits")
+    if resolution == Resolution.KEEP_BOTH and since and not conflict.can_be_dated:
+        raise Invalid("since", _("The older one still holds for others, so it cannot be given an end here."))
     conflict.merged_from = conflict.merged_number = None
     if resolution == Resolution.MERGE:
         _merge(actor, conflict, text)
@@ -60,10 +62,8 @@ def resolve(
         if memory.id == conflict.loser_id:
             superseding.set_aside(actor, locked[memory.owner_id], conflict, memory)
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
-            memory.valid_until = since or conflict.newer.shown.observed_at
-            versions.save(locked[memory.owner_id], memory)
-    if conflict.is_exception:
-        superseding.journal_exception(conflict, resolution)
+            until = since or conflict.newer.shown.observed_at
+            superseding.set_valid_until(locked[memory.owner_id], memory, until)
     conflict.save()
     _record(actor, Action.CONFLICT_RESOLVED, conflict, resolution, conflict.merge_waits)
     return conflict
@@ -81,12 +81,9 @@ def undo(actor: Actor, conflict_id: UUID) -> Conflict:
         _unmerge(actor, locked[conflict.newer.owner_id], conflict)
     for memory in _within_reach(conflict):
         if memory.id == conflict.loser_id and memory.is_superseded and not _lost_another(conflict, memory):
-            superseding.set_superseded(locked[memory.owner_id], memory, False)
+            superseding.put_back(locked[memory.owner_id], memory)
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
-            memory.valid_until = None
-            versions.save(locked[memory.owner_id], memory)
-    if conflict.is_exception:
-        superseding.journal_exception(conflict, "")
+            superseding.set_valid_until(locked[memory.owner_id], memory, None)
     _record(actor, Action.CONFLICT_REOPENED, conflict, resolution)
     assign(conflict, resolution="", resolved_at=None, merged_number=None, merged_from=None)
     return conflict

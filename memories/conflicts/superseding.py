@@ -1,4 +1,6 @@
-"""Setting aside the memory that lost a conflict. The caller holds its owner's lock."""
+"""Setting aside or dating the memory that lost a conflict. The caller holds its owner's lock."""
+
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -14,30 +16,26 @@ from memories.models import Conflict, Memory, Version
 from memories.vocabulary import Status
 
 _SUPERSEDED = "memory.superseded"
-_EXCEPTION = "conflict.exception"
+_DATED = "memory.dated"
 
 
 def set_aside(actor: Actor, owner: Owner, conflict: Conflict, loser: Memory) -> None:
-    set_superseded(owner, loser, True)
+    merged = conflict.newer.versions.filter(number=conflict.merged_number or 0).first()
+    journal.write(_SUPERSEDED, [loser.id], superseded=True, merged_into=merged and str(merged.id))
+    _apply(owner, loser, True)
     if conflict.kind == Conflict.Kind.CONTRADICTION:
         lineage.unsettle(actor, [loser.id])
 
 
-def set_superseded(owner: Owner, memory: Memory, superseded: bool) -> None:
-    journal.write(_SUPERSEDED, [memory.id], superseded=superseded)
-    _apply(owner, memory, superseded)
+def put_back(owner: Owner, memory: Memory) -> None:
+    journal.write(_SUPERSEDED, [memory.id], superseded=False)
+    _apply(owner, memory, False)
 
 
-def journal_exception(conflict: Conflict, resolution: str) -> None:
-    """An exception changes neither memory, so its conflict has to outlive a restore."""
-    journal.write(
-        _EXCEPTION,
-        [conflict.id],
-        pair=[str(each) for each in conflict.pair],
-        relation=conflict.kind,
-        rule=conflict.rule,
-        resolution=resolution,
-    )
+def set_valid_until(owner: Owner, memory: Memory, moment: datetime | None) -> None:
+    journal.write(_DATED, [memory.id], valid_until=moment and moment.isoformat())
+    memory.valid_until = moment
+    versions.save(owner, memory)
 
 
 def finish_merges(actor: Actor, owner: Owner, served: Version) -> None:
@@ -73,20 +71,16 @@ def _apply(owner: Owner, memory: Memory, superseded: bool) -> None:
 
 @journal.replays(_SUPERSEDED)
 def _set_superseded_again(entry: JournalEntry) -> None:
+    merged_into = entry.facts.get("merged_into")
+    if merged_into and not Version.objects.filter(id=merged_into, served_from__isnull=False).exists():
+        return  # the merged wording is lost, so this is the only place left where its fact is written
     if target := versions.lock_if_live(entry.target_id):
         _apply(*target, entry.facts["superseded"])
 
 
-@journal.replays(_EXCEPTION)
-def _decide_again(entry: JournalEntry) -> None:
-    facts = entry.facts
-    older, newer = (Memory.objects.filter(id=each, head__isnull=False).first() for each in facts["pair"])
-    if older and newer:
-        decision = {
-            "owner_id": Conflict(older=older, newer=newer).narrowest[0].owner_id,
-            "kind": facts["relation"],
-            "rule": facts["rule"],
-            "resolution": facts["resolution"],
-            "resolved_at": entry.created_at if facts["resolution"] else None,
-        }
-        Conflict.objects.update_or_create(older=older, newer=newer, defaults=decision)
+@journal.replays(_DATED)
+def _date_again(entry: JournalEntry) -> None:
+    if target := versions.lock_if_live(entry.target_id):
+        owner, memory = target
+        memory.valid_until = (moment := entry.facts["valid_until"]) and datetime.fromisoformat(moment)
+        versions.save(owner, memory)

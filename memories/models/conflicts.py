@@ -69,6 +69,11 @@ class Conflict(TenantRow):
         return self.older.scope != self.newer.scope
 
     @property
+    def can_be_dated(self) -> bool:
+        """A narrower memory does not make a wider one a thing of the past."""
+        return self.older in self.narrowest
+
+    @property
     def is_exception(self) -> bool:
         """Whether the wider side lost. It is then left out only where the narrower one applies."""
         return self.loser_id is not None and self.loser_id not in {each.id for each in self.narrowest}

@@ -11,9 +11,11 @@ from django.db.models import Count, QuerySet
 
 from audit.models import Event
 from audit.vocabulary import Action
+from governance import journalled_records
 from governance.models import Review, TeamMember, Tenant
 from governance.tenancy import in_tenant
 from governance.vault.models import LogHead
+from memories.conflicts import reinstating
 from memories.models import Memory
 from memories.vocabulary import Restriction
 from workflows import replay
@@ -53,6 +55,7 @@ class Loss:
     rows: dict[str, int] = field(default_factory=dict)
     events: int = 0  # that had been sealed
     withheld: int = 0
+    set_aside: int = 0  # for a memory that is not there any more
     conflicting: dict[str, int] = field(default_factory=dict)  # journal entries, by kind
 
 
@@ -69,8 +72,11 @@ class Losses:
                 yield from (f"Lost in {loss.slug}:", *lost)
             if loss.withheld:
                 yield f"Memories in {loss.slug} that are withheld until corrected again: {loss.withheld:,}."
+            if loss.set_aside:
+                yield f"Memories in {loss.slug} that stay set aside for one that is gone: {loss.set_aside:,}."
             for kind, count in loss.conflicting.items():
-                yield f"Not put back in {loss.slug}, as the backup has another of the name: {count:,} {kind}."
+                name = journalled_records.plural_name(kind)
+                yield f"Not put back in {loss.slug}, as the backup has others of the name: {count:,} {name}."
         if self.tenants:
             yield f"Organisations that are lost whole: {self.tenants:,}."
         if not self.rows_were_counted:
@@ -113,10 +119,12 @@ def _loss(tenant_id: UUID, slug: str, rows: dict[str, int], began: datetime) -> 
     restart = events.filter(action=Action.LOG_RESTARTED).order_by("timestamp").last()
     conflicting = events.filter(action=Action.JOURNAL_REPLAYED, result=replay.CONFLICTING)
     withheld = Memory.objects.filter(head__isnull=False, restrictions__contains=[Restriction.WITHHELD])
+    beaten = Memory.objects.filter(reinstating.BEATEN, updated_at__gte=began).values_list("id", flat=True)
     return Loss(
         slug,
         rows,
         events=restart.details["lost"] if restart else 0,
         withheld=withheld.filter(updated_at__gte=began).count(),
+        set_aside=len(reinstating.without_a_winner(list(beaten))),
         conflicting=dict(conflicting.values_list("details__kind").annotate(Count("id"))),
     )

@@ -108,6 +108,7 @@ def create_own(request: StaffRequest) -> HttpResponse:
 def rotate(request: StaffRequest, id: UUID) -> HttpResponse:
     key, form = api_keys.access_key(request.actor, id), RotationForm(request)
     if key.agent and asking.is_required(request.actor):
+        form.fields["grace"].initial = 24
         form.fields["grace"].help_text = _(
             "A key that reads private memory works only once a second person has approved it. "
             "Leave time for that, unless the old one has leaked."

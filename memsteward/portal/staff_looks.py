@@ -18,6 +18,14 @@ from governance.models.grants import AccessGrant, AccessPurpose
 from governance.reveals import Shown
 
 _LOOKS = Action.STAFF_LOOKED, Action.APPROVAL_SHOWN
+_THROUGH_A_KEY = (
+    Action.PORTAL_LINK_CREATED,  # whoever holds the link sees what the person sees
+    Action.SESSION_READ,
+    Action.THREAD_READ,
+    Action.CONTEXT_BUILT,
+    Action.RUN_READ,
+    Action.TOOL_READ,
+)
 _CHANGES = {
     Action.MEMORY_UPDATED.value: gettext_lazy("Our staff corrected a memory"),
     Action.MEMORY_SUPPRESSED.value: gettext_lazy("Our staff paused a memory"),
@@ -46,9 +54,9 @@ def keys_made_alone() -> list[str]:
     return [str(each) for each in ApiKey.objects.filter(made_alone=True).values_list("id", flat=True)]
 
 
-def portal_links(actor: PersonActor, key_ids: list[str]) -> QuerySet[Event]:
-    """Whoever holds a link to the portal sees what the person sees."""
-    return trail.events_about(actor, Action.PORTAL_LINK_CREATED).filter(details__key_id__in=key_ids)
+def other_looks(actor: PersonActor, key_ids: list[str]) -> QuerySet[Event]:
+    """An assistant reads its own chats and tasks all day, which is news only if staff could hold its key."""
+    return trail.events_about(actor, *_THROUGH_A_KEY).filter(details__key_id__in=key_ids)
 
 
 def rows(page: Sequence[Event]) -> list[tuple[Event, StaffLook | None]]:

@@ -34,7 +34,7 @@ def looks(request: PersonRequest) -> HttpResponse:
     made_alone = staff_looks.keys_made_alone()
     by_staff = (
         staff_looks.events(request.actor)
-        | staff_looks.portal_links(request.actor, made_alone)
+        | staff_looks.other_looks(request.actor, made_alone)
         | events.filter(details__key_id__in=made_alone)
     )
     page = page_of(

@@ -63,3 +63,12 @@ def test_another_organisation_cannot_unseat_an_operator_or_inherit_the_post(acme
             ok(globex.admin.delete(f"/staff/{post['id']}"))
     work()
     assert operators(globex.admin) == {"host@example.com": False}
+
+
+def test_the_post_passes_to_an_admin_who_had_a_lesser_one(acme):
+    make_operator(acme.email("admin"))
+    second = acme.hire("second", roles=["admin"])
+    post = StaffPlan(email=acme.email("second"), duties=Duties(roles=["auditor"]), key=True)
+    at_installation = Api(provision(Plan(slug="installation", staff=[post]))[post.email])
+    ok(second.delete(f"/staff/{post_of(acme, 'admin')}"))
+    assert [each["roles"] for each in at_installation.results("/staff")] == [["admin", "auditor"]]

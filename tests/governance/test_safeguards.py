@@ -192,3 +192,51 @@ def test_nothing_is_sent_to_a_new_model_endpoint_until_someone_else_approves(acm
 def test_the_page_does_not_say_saved_of_a_switch_that_waits(acme):
     page = words(acme.console("admin").post("/console/safeguards/change", {}, follow=True))
     assert ("Keys still need a second approver" in page, "Saved." in page) == (True, False)
+
+
+def test_a_second_widening_leaves_the_first_waiting_and_its_approval_counts_for_the_keys(acme):
+    ok(acme.admin.post("/agents", {"slug": "scribe", "permissions": ["memories:write"]}))
+    issued = ok(acme.admin.post("/agents/scribe/keys"))
+    for more in ("memories:read", "state:read", "state:read"):
+        ok(acme.admin.patch("/agents/scribe", {"permissions": ["memories:write", more]}))
+    assert len(acme.admin.results("/second-approvals", status="waiting")) == 2
+    acme.seconded()
+    assert len(ok(acme.admin.get("/agents/scribe"))["permissions"]) == 3
+    assert recall_with(issued) == 200
+    assert "Could be staff" not in words(acme.portal().get(reverse("portal:looks")))
+
+
+def test_two_approvers_cannot_be_made_one_person_and_those_who_are_need_no_second(acme):
+    officer = post_of(acme, "compliance")
+    linked = acme.admin.patch(f"/staff/{officer}", {"roles": ["admin"], "subject": "ada"})
+    assert refusal(linked) == (400, "taken")
+    acme.hire("second", roles=["admin"], subject="ada")
+    ok(acme.admin.delete(f"/staff/{officer}"))
+    assert not ok(acme.admin.get("/safeguards"))["second_approver_applies"]
+    assert recall_with(ok(acme.admin.post("/agents/helper/keys"))) == 200
+
+
+def test_someone_declined_as_an_approver_is_listed_and_can_be_asked_for_again(acme):
+    post = f"/staff/{post_of(acme, 'auditor')}"
+    ok(acme.admin.patch(post, {"roles": ["compliance"]}))
+    ok(decide(acme.compliance, "decline"))
+    assert "Not confirmed as approvers: auditor@" in words(acme.console("admin").get("/console/safeguards"))
+    ok(acme.admin.delete(f"/staff/{post_of(acme, 'compliance')}"))
+    for role in ("auditor", "compliance"):
+        ok(acme.admin.patch(post, {"roles": [role]}))
+    ok(decide(acme.admin))
+    assert ok(acme.admin.get("/safeguards"))["second_approver_applies"]
+
+
+def test_changing_ones_mind_withdraws_the_request_to_switch_off(acme):
+    for wanted in (False, True):
+        ok(acme.admin.patch("/safeguards", {"keys_need_approval": wanted}))
+    assert acme.admin.results("/second-approvals", status="waiting") == []
+
+
+def test_the_person_sees_a_chat_read_through_a_key_that_staff_could_hold(acme):
+    ok(acme.admin.delete(f"/staff/{post_of(acme, 'compliance')}"))
+    chat = f"/sessions/{ok(acme.agent.post('/sessions', {'subject': 'alice'}))['id']}"
+    for api in (acme.agent, Api(ok(acme.admin.post("/agents/helper/keys"))["key"])):
+        ok(api.get(f"{chat}/turns"))
+    assert words(acme.portal().get(reverse("portal:looks"))).count("read a conversation of yours") == 1

@@ -14,7 +14,7 @@ from governance import staff
 from governance.actors import StaffActor
 from governance.errors import Forbidden
 from governance.models import Agent, ApiKey, ModelEndpoint, Purpose, SecondApproval, Staff
-from governance.permissions import Permission
+from governance.permissions import Permission, Role
 from governance.safeguards import approvers, asking, deciding, switches
 from governance.safeguards.asking import Kind
 from governance.vocabulary import Sensitivity
@@ -67,6 +67,9 @@ def safeguards(request: StaffRequest) -> HttpResponse:
         "tenant": tenant,
         "has_second": approvers.applies_to_everyone(),
         "waiting": [_described(actor, names, each) for each in waiting],
+        "declined": staff.visible_staff(actor)
+        .filter(id__in=approvers.unconfirmed(), roles__overlap=[Role.ADMIN, Role.COMPLIANCE])
+        .exclude(id__in=waiting.values("target_id")),
         "page": page,
         "decided": [(each, _what(names, each)) for each in page.rows],
         "unenrolled": staff.visible_staff(actor).exclude(user__in=enrolled).order_by("user__email"),

@@ -258,3 +258,65 @@ def test_a_merge_sets_the_older_aside_only_once_its_wording_is_approved(acme):
     assert "approved a merged wording" in words(acme.console("admin").get("/console/audit"))
     ok(acme.admin.post(f"/conflicts/{conflict['id']}/undo"))
     assert set(acme.agent.recalled("staging")) == both
+
+
+def test_an_exception_outlasts_a_rewording_of_the_rule_and_not_a_new_rule(acme):
+    rule = acme.share(TEN, "tenant")
+    acme.share(TWENTY)
+    work()
+    (conflict,) = acme.admin.results("/conflicts")
+    assert resolve(acme.admin, conflict, "keep_both", since="2026-03-03T00:00:00Z").status_code == 400
+    assert "with dates" not in words(acme.console("admin").get(f"/console/conflicts/{conflict['id']}"))
+    ok(resolve(acme.admin, conflict, "keep_new"))
+    for text, flagged in ((f"{TEN}.", 0), ("The maximum discount is 5 percent", 1)):
+        acme.agent.patch(f"/memories/{rule}", {"text": text, "tags": ["sales"]})
+        ok(acme.admin.decide(acme.admin.review_of(rule)))
+        work()
+        assert len(acme.admin.results("/conflicts")) == flagged
+
+
+def test_someone_who_joins_a_team_has_their_memories_compared_with_its(acme):
+    acme.share("Stand-up is at 9:00")
+    acme.agent.remember("Stand-up is at 10:00", "bob")
+    work()
+    ok(acme.admin.post("/teams/support/members", {"subject": "bob"}))
+    work()
+    assert len(acme.agent.results("/conflicts", subject="bob")) == 1
+
+
+def test_a_restore_keeps_the_dates_of_both(acme, conflict):
+    with turned_back():
+        ok(resolve(acme.agent, conflict, "keep_both", since="2026-03-03T00:00:00Z"))
+    replay()
+    assert conflicts(acme) == []
+    assert ok(acme.agent.get(f"/memories/{conflict['memories'][0]}"))["valid_until"] == "2026-03-03T00:00:00Z"
+
+
+def test_a_restore_that_loses_a_merged_wording_leaves_the_older_side_in_use(acme, conflict):
+    with turned_back():
+        ok(resolve(acme.agent, conflict, "merge", text="Likes Chinese food, if it is mild"))
+    replay()
+    assert acme.agent.recalled("Chinese food") == [LOVE]
+    assert not ok(acme.agent.get(f"/conflicts/{conflict['id']}"))["resolution"]
+
+
+def test_what_lost_to_a_memory_that_a_restore_lost_can_be_brought_back(acme):
+    beaten = acme.share(TEN)
+    with turned_back():
+        acme.share(TWENTY)
+        work()
+        ok(resolve(acme.admin, acme.admin.results("/conflicts")[0], "keep_new"))
+    replay()
+    assert acme.agent.recalled(TEN) == []
+    ok(acme.admin.post(f"/memories/{beaten}/reinstate"))
+    assert acme.agent.recalled(TEN) == [TEN]
+
+
+def test_a_change_says_that_it_replaced_someone_elses(acme):
+    path = f"/memories/{acme.share(TEN)}"
+    replies = [
+        ok(api.patch(path, {"text": f"The maximum discount is {number} percent"}))
+        for api, number in ((acme.agent, 11), (acme.agent, 12), (acme.reviewer, 13))
+    ]
+    told = ["replaced_waiting_change" in {each["code"] for each in reply["reasons"]} for reply in replies]
+    assert told == [False, False, True]
