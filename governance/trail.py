@@ -53,7 +53,7 @@ def naming(events: QuerySet[Event], memory_id: UUID) -> QuerySet[Event]:
 def has_gaps_since(moment: datetime) -> bool:
     """Return whether retention has dropped, or a restore has lost, events that may lie after this moment."""
     dropped = Q(action=Action.BODIES_DROPPED, details__claims__before__gte=moment.date().isoformat())
-    lost = Q(action=Action.LOG_RESTARTED, details__lost__gt=0)
+    lost = Q(action=Action.LOG_RESTARTED)  # it can count only the events that had been sealed
     return Event.objects.filter(dropped | lost, tenant_id=current_tenant_id(), timestamp__gt=moment).exists()
 
 

@@ -6,10 +6,10 @@ owner has or has forgotten, and so can only become new memories, are inserted to
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.utils import timezone
@@ -39,10 +39,11 @@ _PART = 64  # texts screened before the model is handed them
 
 @dataclass(repr=False)
 class Entry:
-    """One memory on its way through a batch, which fills in all but the first two fields."""
+    """One memory on its way through a batch, which fills in all but the first three fields."""
 
     address: Address
     draft: Draft
+    memory_id: UUID = field(default_factory=uuid4)  # if it becomes a new memory
     admission: Admission | None = None
     subject_id: UUID | None = None
     verdict: Verdict | None = None
@@ -173,7 +174,7 @@ def _register(actor: Actor, allowed: Sequence[_Allowed]) -> None:
 
 def _write(kind: type[Write], actor: Actor, owner: Owner, each: _Allowed) -> Write:
     candidate = writing.candidate_for(actor, each.case, each.entry.draft, each.verdict, each.embedded)
-    return kind(actor, each.case.place, owner, each.verdict, candidate)
+    return kind(actor, each.case.place, owner, each.verdict, candidate, new_id=each.entry.memory_id)
 
 
 Writes = list[tuple[Entry, Write]]

@@ -33,6 +33,7 @@ _TOPICS = {
     *("messages", "summary", "summaries", "todo", "todos", "tasks", "data", "info", "docs", "documents"),
     *("files", "filesystem", "store", "app", "agent", "assistant", "bot", "default", "general", "feedback"),
 }
+_COMMON = _PEOPLE | _GROUPS | _TOPICS
 _PLURAL = re.compile(r"[a-z]{3,}(?<![aiosu])(?<!ame)(?<!rle)s")  # but not Thomas, Chris, James or Charles
 
 
@@ -61,7 +62,7 @@ class Doubt:
 
 def doubt_about(namespace: Namespace, at: int, known: Collection[str] = (), *, stated: bool) -> Doubt | None:
     """`stated` is whether someone chose the position `at`. `known` are labels that are people's ids."""
-    ranks = [likeness(namespace, each, known) for each in range(len(namespace))]
+    ranks = [likeness(namespace, each, known, stated=stated and each == at) for each in range(len(namespace))]
     others = [each for each in range(len(namespace)) if each != at and ranks[each] > Likeness.NONE]
     better = max(others, key=ranks.__getitem__, default=None)
     # What follows the person is theirs to name: a contact, an order, a thread.
@@ -108,15 +109,20 @@ def may_be_theirs(namespace: Namespace, at: int, other: int, known: Collection[s
     return likeness(namespace, at, known) < sure and not names_a_group(namespace, other)
 
 
-def likeness(namespace: Namespace, at: int, known: Collection[str] = ()) -> Likeness:
+def likeness(namespace: Namespace, at: int, known: Collection[str] = (), *, stated: bool = False) -> Likeness:
+    """Once someone has `stated` that this is the person, a name with a topic in it will do."""
     label, before = namespace[at], namespace[at - 1].lower() if at else ""
+    words = _words(label)
     if label in known:
         return Likeness.KNOWN
     if "@" in label:
         return Likeness.PERSONAL
-    if names_a_group(namespace, at) or is_topic(label) or _GROUPS.intersection(_words(label)[:1]):
+    has_a_person = not _PEOPLE.isdisjoint(words[1:-1])  # as in org_7_user_3
+    sounds_like_none = is_topic(label) or (not _GROUPS.isdisjoint(words[:1]) and not has_a_person)
+    has_a_name = any(len(each) > 1 and each.isalpha() and each not in _COMMON for each in words)
+    if names_a_group(namespace, at) or (sounds_like_none and not (stated and has_a_name)):
         return Likeness.NONE
-    if before in _PEOPLE or _PEOPLE.intersection(_words(label)[:1]):
+    if before in _PEOPLE or has_a_person or _PEOPLE.intersection(words[:1]):
         return Likeness.PERSONAL
     if any(character.isdigit() for character in label):
         return Likeness.CODE

@@ -1,7 +1,7 @@
 """What becomes of a write, with its event and the caller's reply."""
 
-from dataclasses import dataclass, replace
-from uuid import UUID
+from dataclasses import dataclass, field, replace
+from uuid import UUID, uuid4
 
 from django.utils.translation import gettext as _
 
@@ -44,9 +44,11 @@ class Write:
     shows: bool = False  # whether the reply passes the memory's text on to the caller
     base: Version | None = None  # the version that a correction was made from
     sent_text: bool = True  # False for a correction that only changes other fields
+    new_id: UUID = field(default_factory=uuid4)
 
     def new_memory(self) -> Memory:
         return Memory(
+            id=self.new_id,
             owner=self.owner,
             scope=self.place.scope,
             purpose=self.place.purpose.slug,

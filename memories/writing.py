@@ -45,7 +45,7 @@ from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, refuse
 from memories.placement import Place, locate, place_of
 from memories.recall import embedding
-from memories.vocabulary import Awaits, Kind, State, Status
+from memories.vocabulary import Awaits, Kind, Restriction, State, Status
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 _UNTRUSTED = "untrusted_source"
@@ -121,6 +121,7 @@ def settle(write: Write, draft: Draft, learned_at: datetime | None) -> Admission
         return write.repeat(twin)
     if keyed := _holder_of_key(actor, write.owner, place, candidate.content.key):
         _require_reach(actor, keyed)
+        _require_no_erasure(keyed)
         if _outranks(keyed, candidate):
             return write.outdated(keyed)
         return write.store(restrictions.follow_pauses(keyed, candidate))
@@ -164,6 +165,7 @@ def _revise(
     subject: str | None = None,
     shows: bool = True,
 ) -> Admission:
+    _require_no_erasure(memory)
     with in_tenant(actor.tenant_id):
         active, place = policy.active(), place_of(actor, memory, base, subject)
         draft = (
@@ -272,7 +274,9 @@ def _twin(candidate: Version, same_day: bool) -> Version | None:
     day = timezone.localdate(candidate.observed_at)
     for each in twins:
         revived = _may_revive(candidate) and each.memory.is_superseded
-        if not revived and (not same_day or timezone.localdate(each.observed_at) == day):
+        if revived or Restriction.UNDECIDED in each.memory.restrictions:
+            continue
+        if not same_day or timezone.localdate(each.observed_at) == day:
             return each
     return None
 
@@ -303,6 +307,15 @@ def _require_reach(actor: Actor, keyed: Memory) -> None:
     confined = actor.subject_id or keyed.origin_tenant_id != actor.tenant_id
     if confined and keyed.status != Status.REJECTED and not reachable(actor).filter(id=keyed.id).exists():
         raise Conflict(_("Someone else’s memory has that key. Use another."), code="key_taken")
+
+
+def _require_no_erasure(memory: Memory) -> None:
+    """A change would be erased along with it."""
+    if Restriction.UNDECIDED in memory.restrictions:
+        message = _(
+            "This memory waits for a decision in an erasure, and cannot be changed. Propose a new one."
+        )
+        raise Conflict(message, code="awaits_erasure")
 
 
 def _may_revive(candidate: Version) -> bool:

@@ -15,7 +15,7 @@ RETURNS TABLE (memory_id uuid, given integer[]) LANGUAGE sql IMMUTABLE ROWS 3 AS
             '[]'::jsonb
             || coalesce(details -> 'memories', '[]') || coalesce(details -> 'pair', '[]')
             || coalesce(details -> 'used', '[]') || coalesce(details -> 'memory_id', '[]')
-            || coalesce(details -> 'replacement_id', '[]')
+            || coalesce(details -> 'replacement_id', '[]') || coalesce(details -> 'from_id', '[]')
         ) AS entry
         UNION ALL SELECT resource_id::text, NULL WHERE resource_type = 'memory'
         UNION ALL SELECT details ->> 'target_id', NULL

@@ -26,6 +26,7 @@ from memsteward.hold_filters import HoldFilter
 from memsteward.pages import FORM
 from memsteward.paging import page_of
 from workflows.holds import placing, reading, releasing
+from workflows.misfiled import finding
 
 _OFFERED = 200
 _WORDS = forms.Textarea(attrs={"rows": 3, "dir": "auto"})
@@ -159,6 +160,7 @@ def hold(request: StaffRequest, id: UUID) -> HttpResponse:
         "page": page,
         "kept": reading.read(request.actor, shown, page.rows),
         "similar": placing.similar_but_not_held(shown),
+        "misfiled": finding.count_for(request.actor, shown.subject_id) if shown.subject_id else 0,
         "count": reading.count(shown),
         "erasures": releasing.erasures_waiting_for(shown),
     }

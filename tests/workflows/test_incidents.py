@@ -160,3 +160,17 @@ def test_deciding_keeps_what_is_good_and_restores_nothing_suspect(acme):
         "Drinks water",
         "Eats bread",
     }
+
+
+def test_what_a_shared_memory_beat_is_offered_back_although_staff_deleted_it_first(acme, clock):
+    beaten = acme.share("The maximum discount is 10 percent")
+    clock.shift(60)
+    suspicion = {"since": timezone.now().isoformat(), "source": "user_statement"}
+    poison = acme.share("The maximum discount is 90 percent")
+    work()
+    (conflict,) = acme.admin.results("/conflicts")
+    ok(acme.admin.post(f"/conflicts/{conflict['id']}/resolve", {"resolution": "keep_new"}))
+    incident = open_incident(acme, suspicion)
+    ok(acme.admin.delete(f"/memories/{poison}"))
+    decide(acme, incident, "delete")
+    assert beaten in acme.admin.get(f"{incident}/set-aside").content.decode()

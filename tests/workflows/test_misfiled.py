@@ -1,7 +1,9 @@
 import pytest
+from django.utils import timezone
 
 from tests.outside import errand_of, result_of
 from tests.workflows.privacy.desk import Desk, unpacked
+from tests.workflows.test_incidents import open_incident
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.misfiled import refiling
 from workflows.replay import replay
@@ -35,6 +37,9 @@ def test_a_namespace_is_refused_unless_it_bears_out_which_label_is_the_person(ac
         assert "names a team" in advice(team), team
     assert advice("food zoe", subject_segment=1) is None
     assert advice("zoe memories", subject_segment=1)
+    assert advice("memories org_7_user_3") is None
+    assert advice("memories team-lead-anna", subject_segment=1) is None
+    assert advice("memories team_7", subject_segment=1)
 
     misfile(acme, "dora")
     assert advice("emil smalltalk"), "the person that a slip has made is no evidence"
@@ -98,6 +103,7 @@ def test_an_erasure_waits_for_a_decision_on_misfiled_items_which_a_restore_keeps
     work()
 
     assert (desk.read(request_id)["status"], result_of(acme, request_id)) == ("completed", ("erased", 1))
+    assert desk.read(request_id)["receipt"]["backups"]["expire_by"]
     assert (texts(acme, "smalltalk"), texts(acme, "alice")) == (["Plays chess"], ["Owes dora a call"])
 
 
@@ -127,3 +133,54 @@ def test_an_access_request_gets_the_misfiled_items(acme, way):
     desk.ask_for_access("u_17", request_id)
     _data, page = unpacked(desk.api.get(f"/privacy-requests/{request_id}/package"))
     assert "Plays the oboe" in page
+
+
+def refile(acme):
+    ok(acme.compliance.post("/refilings", {"subject": "smalltalk", "subject_segment": 0}))
+    work()
+
+
+def test_a_restore_refiles_again_and_keeps_what_was_decided_afterwards(acme):
+    for person in ("dora", "emil", "finn"):
+        misfile(acme, person)
+    with turned_back():
+        refile(acme)
+        (deleted,) = acme.agent.results("/memories", subject="emil")
+        ok(acme.agent.delete(f"/memories/{deleted['id']}"))
+        Desk(acme).run("erasure", "finn")
+    replay()
+    work()
+    held = [texts(acme, each) for each in ("dora", "emil", "finn", "smalltalk")]
+    assert held == [["Likes tea"], [], [], []]
+
+
+def test_refiling_leaves_what_a_request_has_found_under_another_spelling(acme):
+    misfile(acme, "Dora")
+    misfile(acme, "emil", "Plays chess")
+    request_id = Desk(acme).run("erasure", "dora")
+    refile(acme)
+    assert (texts(acme, "smalltalk"), result_of(acme, request_id)[0]) == (["Likes tea"], "needs_decision")
+
+
+def test_letters_previews_and_holds_own_up_to_misfiled_items(acme):
+    desk = Desk(acme)
+    misfile(acme, "alice")
+    objection = desk.run("objection")
+    assert "filed under another id" in desk.read(objection)["reply"]
+    preview = ok(desk.api.get(f"/privacy-requests/{desk.file('erasure')}/preview"))
+    assert [each["kind"] for each in preview["stores"]] == ["misfiled"]
+    hold = ok(desk.api.post("/holds", {"subject": "alice", "reason": "A claim"}))
+    assert "is not held. Refile" in words(acme.console("compliance").get(f"/console/holds/{hold['id']}"))
+
+
+def test_an_incident_follows_a_refiled_item(acme, clock):
+    since = timezone.now().isoformat()
+    misfile(acme, "dora")
+    clock.shift(60)
+    until = timezone.now().isoformat()
+    clock.shift(60)
+    refile(acme)
+    open_incident(
+        acme, {"since": since, "until": until, "agent_id": ok(acme.admin.get("/agents/helper"))["id"]}
+    )
+    assert acme.agent.recalled("tea", "dora") == []

@@ -12,7 +12,7 @@ from workflows.connections import health, settling, sorting
 from workflows.connections.sorting import Listed, Sorted
 from workflows.connections.stores.protocol import CannotAsk, Held, Item, Limit, NeedsStaff, Store
 from workflows.misfiled.store import MisfiledItems
-from workflows.models.connections import Errand
+from workflows.models.connections import Connection, Errand
 from workflows.people import index
 
 Result, Decision = Errand.Result, Errand.Decision
@@ -67,9 +67,7 @@ def _store(actor: SystemActor, errand: Errand) -> Store | None:
 
 def _carry_out(actor: SystemActor, errand: Errand, store: Store, ids: Sequence[str]) -> Attempt:
     seen = sorting.look(actor, errand, store, ids)
-    search = (
-        health.try_search(actor, errand.connection, store) if errand.connection else health.Search((), True)
-    )
+    search = _search(actor, errand.connection, store)
     limits = [*store.limits(), *([Limit.IDS_LEFT_OUT] if len(seen.ids) < len(ids) else [])]
     so_far = Attempt(
         Result.PENDING,
@@ -86,14 +84,20 @@ def _carry_out(actor: SystemActor, errand: Errand, store: Store, ids: Sequence[s
     done = _erase(actor, errand, store, so_far, seen) if errand.request.is_erasure else _copy(so_far, seen)
     if done.result not in settling.SETTLING:
         return done
-    if any(map(store.has_elsewhere, seen.ids)):
-        message = _(
-            "The person’s id is also in namespaces of another order, which the settings do not cover. "
-            "See to those by hand."
-        )
+    if message := store.out_of_reach(seen.ids):
         return replace(done, result=Result.FOR_STAFF, problem=message)
     deleted = done.result in {Result.ERASED, Result.UNLISTED} and done.found
     return replace(done, limits=[each for each in limits if deleted or each not in _ONLY_OF_DELETED])
+
+
+def _search(actor: SystemActor, connection: Connection | None, store: Store) -> health.Search:
+    if connection is None:
+        return health.Search((), True)
+    search = health.try_search(actor, connection, store)
+    if search.finds_people and connection.test_failed and connection.proven_at is None:
+        # The test may have known more than this, such as the id of someone who is in the store.
+        return health.Search((), False, _("Its last test failed. Test it again."))
+    return search
 
 
 def _copy(so_far: Attempt, seen: Sorted) -> Attempt:

@@ -52,7 +52,7 @@ def send(actor: Actor, request: PrivacyRequest) -> None:
     # After a restore the keys may be gone already. The journal then has the errand, and what came of it.
     with suppress(keys.KeyDestroyed):
         ids = ids_of(request)
-        for errand in _needed(actor, request, ids) if ids else ():
+        for errand in _needed(request) if ids else ():
             if errand.id not in sent:
                 with suppress(keys.KeyDestroyed):
                     if request.is_erasure:
@@ -60,15 +60,13 @@ def send(actor: Actor, request: PrivacyRequest) -> None:
                     _start(actor, errand)
 
 
-def _needed(actor: Actor, request: PrivacyRequest, ids: list[str]) -> Iterator[Errand]:
+def _needed(request: PrivacyRequest) -> Iterator[Errand]:
     for each in Connection.objects.all():
         errand_id = uuid.uuid5(request.id, str(each.id))
         yield Errand(id=errand_id, request=request, connection=each, name=each.name, kind=each.kind)
-    if index.is_far_behind() or finding.items_of(
-        SystemActor(tenant_id=actor.tenant_id), ids, request.subject_id
-    ):
-        errand_id, name = uuid.uuid5(request.id, Errand.MISFILED), _("Items filed here under another person")
-        yield Errand(id=errand_id, request=request, name=name, kind=Errand.MISFILED)
+    if index.is_far_behind() or finding.any_for(request):
+        errand_id = uuid.uuid5(request.id, Errand.MISFILED)
+        yield Errand(id=errand_id, request=request, name=str(finding.NAME), kind=Errand.MISFILED)
 
 
 def settled(request: PrivacyRequest) -> bool:

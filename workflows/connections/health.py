@@ -43,6 +43,7 @@ class Trial:
     people: int = 0  # in the items that were read
     known_people: int = 0  # how many of those are known here
     warnings: Sequence[str] = ()
+    misses: bool = False  # the search has been shown not to work
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,9 +75,10 @@ def try_search(actor: Actor, connection: Connection, store: Store, example: str 
 def trial(actor: Actor, connection: Connection, store: Store, example: str | None = None) -> Trial:
     search = try_search(actor, connection, store, example)
     if search.fault:
-        return Trial(False, search.fault)
+        return Trial(False, search.fault, misses=True)
     if search.sample and not any(item.text for item in search.sample):
-        return Trial(False, _("It answered, but no item has any text. Check where the text is."))
+        message = _("It answered, but no item has any text. Check where the text is.")
+        return Trial(False, message, search.finds_people)
     people = {item.subject for item in search.sample if item.subject}
     known = len(checking.people_among(actor, people))
     try:
@@ -135,6 +137,8 @@ def note_trial(connection: Connection, tried: Trial, limits: Sequence[str]) -> T
     )
     if tried.finds_people:
         note_proof(connection)
+    elif tried.misses:
+        _unchanged(connection).update(proven_at=None)
     return replace(tried, warnings=Connection(limits=limits).warnings)
 
 
@@ -198,7 +202,12 @@ def _likelier_field(actor: Actor, connection: Connection, sample: Sequence[Item]
     fields = [dict(records.scalars(item.details)) for item in sample]
     for name in dict.fromkeys(name for each in fields for name in each):
         values = {each[name] for each in fields if name in each}
-        if not all(map(str.isdecimal, values)) and len(checking.people_among(actor, values)) >= len(named):
+        # Small numbers, such as those of rows, are someone's id by chance.
+        enough = len(values) / 2 if all(map(str.isdecimal, values)) else 1
+        if (
+            name != connection.settings.get("id_column")
+            and len(checking.people_among(actor, values)) >= enough
+        ):
             return name
     return None
 

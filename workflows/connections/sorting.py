@@ -44,10 +44,11 @@ def look(actor: Actor, errand: Errand, store: Store, ids: Sequence[str]) -> Sort
         return Sorted(asked, due=own, doubtful=shared)
     began = began_at(errand)
     has_grown = 0 < (errand.found or 0) + errand.newer + errand.doubtful < len(listed)
-    is_late = has_grown or timezone.now() - began > PROMPT or _has_returned(actor, errand, ids)
+    has_returned = _has_returned(actor, errand, ids)
+    is_late = has_grown or timezone.now() - began > PROMPT or has_returned
     sorted_out = Sorted(asked, is_late)
     for each in listed:
-        is_new = _is_newer(each[1], began, is_late=is_late)
+        is_new = _is_newer(each[1], began, is_late=is_late, has_returned=has_returned)
         unclear = is_new is None or each[1].shared
         (sorted_out.newer if is_new else sorted_out.doubtful if unclear else sorted_out.due).append(each)
     return sorted_out
@@ -78,7 +79,7 @@ def _under_every_id(store: Store, ids: Sequence[str]) -> tuple[list[str], list[L
     return asked, listed
 
 
-def _is_newer(item: Item, began: datetime, *, is_late: bool) -> bool | None:
+def _is_newer(item: Item, began: datetime, *, is_late: bool, has_returned: bool) -> bool | None:
     """Return None where the store's times cannot tell."""
     changed_at = item.changed_at
     margin = timedelta() if item.has_zone else _ANY_ZONE
@@ -90,8 +91,10 @@ def _is_newer(item: Item, began: datetime, *, is_late: bool) -> bool | None:
         return None if is_late else False
     if changed_at <= began:
         return False
+    if item.created_at is None:
+        return has_returned or None  # a job that touches every row would make old ones look new
     # An old item that has been changed since holds some of both.
-    return None if item.created_at and item.created_at <= began + margin else True
+    return None if item.created_at <= began + margin else True
 
 
 def began_at(errand: Errand) -> datetime:

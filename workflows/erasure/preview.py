@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from governance import holds
 from governance.actors import Actor, StaffActor, SystemActor
@@ -15,7 +15,8 @@ from memories import held
 from memories.models import Memory
 from memories.vocabulary import Status
 from workflows.erasure import keeping, rows, shared, tally
-from workflows.models.connections import Connection
+from workflows.misfiled import finding
+from workflows.models.connections import Connection, Errand
 from workflows.models.erasure import Erasure, Ruling, Viewing
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy.access import visible_requests
@@ -90,7 +91,10 @@ def for_request(actor: Actor, request: PrivacyRequest) -> Preview:
     actor.require(Permission.REQUESTS_READ)
     subject_id = person_in(request)
     shown = of_person(subject_id, rulings_of(request)) if subject_id else Preview(stores=stores())
-    return replace(shown, decide=to_decide(request)) if has_begun(request) else shown
+    if has_begun(request):
+        return replace(shown, decide=to_decide(request))
+    misfiled = Store(uuid5(request.id, Errand.MISFILED), str(finding.NAME), Errand.MISFILED, by_hand=True)
+    return replace(shown, stores=[*shown.stores, misfiled]) if finding.any_for(request) else shown
 
 
 def show(actor: Actor, request: PrivacyRequest) -> Preview:

@@ -20,6 +20,7 @@ from workflows.connections import errands
 from workflows.erasure import keeping, links, recipients, shared, signed, tally
 from workflows.erasure.steps import BARE
 from workflows.evidence.sealing import prove_now
+from workflows.models.connections import Errand
 from workflows.models.erasure import Erasure, Ruling
 from workflows.privacy import findings, settings
 
@@ -200,7 +201,7 @@ def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
 
 def _backups(erasure: Erasure) -> dict[str, Any]:
     if erasure.subject_id is None:
-        return {"expire_by": None, "sentence": _("Nothing was erased here, so no backup has to expire.")}
+        return _backups_for_no_one(erasure)
     if erasure.key_destroyed_at is None:
         sentence = _(
             "Backups stay readable while a hold needs the person’s key. The final receipt says when they "
@@ -226,6 +227,19 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
     if erasure.undecided_ids or erasure.hold_ids:
         sentences.append(_("The final receipt gives the date for what is not erased yet."))
     return {"expire_by": day.isoformat(), "sentence": " ".join(sentences)}
+
+
+def _backups_for_no_one(erasure: Erasure) -> dict[str, Any]:
+    misfiled = Errand.objects.filter(request_id=erasure.id, kind=Errand.MISFILED, found__gt=0).first()
+    if misfiled is None or misfiled.settled_at is None:
+        return {"expire_by": None, "sentence": _("Nothing was erased here, so no backup has to expire.")}
+    desk = settings.current()
+    day = desk.day_of(misfiled.settled_at) + timedelta(days=desk.backup_days)
+    sentence = _(
+        "The items that were filed under another person are readable in earlier backups, which expire by %s. "
+        "Restoring one erases them again."
+    )
+    return {"expire_by": day.isoformat(), "sentence": sentence % date_format(day, "j F Y")}
 
 
 def _time(moment: datetime) -> str:

@@ -95,9 +95,14 @@ def last_good_version(memory: Memory) -> Version | None:
 
 
 def set_aside(incident: Incident) -> list[Memory]:
-    """Return the memories that lost a conflict to words which this incident has removed."""
-    removed = incident.items.filter(outcome__in=[Outcome.DELETED, Outcome.ROLLED_BACK])
-    return reinstating.beaten_by(set(removed.values_list("memory_id", flat=True)), since=incident.since)
+    """Return the memories that lost a conflict to words which this incident has removed.
+
+    So do those that lost to a shared memory which was deleted first. A person's own deletion revives nothing.
+    """
+    items = incident.items.values_list("memory_id", flat=True)
+    shared = Memory.objects.filter(id__in=items.filter(outcome=Outcome.OVERTAKEN)).exclude(scope=Scope.USER)
+    removed = items.filter(outcome__in=[Outcome.DELETED, Outcome.ROLLED_BACK])
+    return reinstating.beaten_by({*removed, *shared.values_list("id", flat=True)}, since=incident.since)
 
 
 @action(Permission.INCIDENTS_WRITE)

@@ -122,7 +122,8 @@ def _spread(found: dict[UUID, Suspect], matches: set[Named], reached: Iterable[N
                 memory_id, memories.get(memory_id), life, followed, memory_id not in direct
             )
         grown = {memory_id: found[memory_id] for memory_id in numbers}
-        onward = {*_derived(grown), *_merged(grown), *_rewritten(grown), *_offered(grown.values())}
+        onward = {*_derived(grown), *_merged(grown), *_rewritten(grown), *_refiled(grown)}
+        onward.update(_offered(grown.values()))
         fresh = {
             (key, number) for key, number in onward if key not in found or number not in found[key].numbers
         }
@@ -175,6 +176,13 @@ def _rewritten(suspects: Collection[UUID]) -> Iterator[Named]:
     for details in _naming(suspects, Action.ERASURE_RULED).values_list("details", flat=True):
         if details.get("replacement_id") and UUID(details["memory_id"]) in suspects:
             yield UUID(details["replacement_id"]), 1
+
+
+def _refiled(suspects: dict[UUID, Suspect]) -> Iterator[Named]:
+    for new_id, details in _naming(suspects, Action.MEMORY_REFILED).values_list("resource_id", "details"):
+        origin = suspects.get(UUID(details["from_id"]))
+        if new_id and origin and details["from_version"] in origin.numbers:
+            yield new_id, details["version"]
 
 
 def _offered(suspects: Iterable[Suspect]) -> list[Named]:

@@ -7,9 +7,10 @@ from uuid import UUID
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from governance import subjects
-from governance.actors import Actor
+from governance.actors import Actor, SystemActor
 from governance.models import Subject
 from governance.permissions import Permission
 from governance.vocabulary import Scope
@@ -18,8 +19,11 @@ from memories.access import live
 from memories.models import Memory
 from memories.namespaces import Fault, Namespace
 from workflows.misfiled import checking
+from workflows.models.privacy import PrivacyRequest
 from workflows.people import aliases, index
+from workflows.privacy.access import ids_of
 
+NAME = gettext_lazy("Items filed here under another person")
 MAX_HOLDERS = 100
 _SAMPLE = 200
 
@@ -70,6 +74,15 @@ def items_of(actor: Actor, ids: Iterable[str], own_id: UUID | None) -> list[Memo
         )
 
     return list(filter(may_be_theirs, memories))
+
+
+def any_for(request: PrivacyRequest) -> bool:
+    return bool(items_of(SystemActor(tenant_id=request.tenant_id), ids_of(request), request.subject_id))
+
+
+def count_for(actor: Actor, subject_id: UUID) -> int:
+    people = Subject.objects.filter(id=subject_id, erased_at=None)
+    return sum(len(items_of(actor, subjects.spellings(each), subject_id)) for each in people)
 
 
 def keyed_of(subject_id: UUID) -> QuerySet[Memory]:

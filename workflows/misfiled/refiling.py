@@ -1,11 +1,12 @@
 """Moves a supposed person's LangGraph items to the people whom another label names.
 
 Each item is written anew, through admission, so that its real person's choices, blocks and erasure apply. The
-misfiled one is then deleted, and stays so after a restore: its person may have been erased in the meantime.
+misfiled one is then deleted. After a restore both steps are made again, under the same ids, so that later
+journal entries about the new memory find it.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -16,7 +17,7 @@ from django.utils.translation import gettext_lazy
 
 from audit.log import Detail
 from audit.vocabulary import Action
-from governance import jobs, owners, subjects
+from governance import jobs, journal, journalled_people, owners, subjects
 from governance.acting import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.errors import Conflict, Forbidden, Invalid
@@ -24,15 +25,16 @@ from governance.events import Happening, record, record_all
 from governance.models import Job, Subject
 from governance.models.base import found
 from governance.permissions import Permission
+from governance.vault.models import JournalEntry
 from governance.vocabulary import Source
-from memories import batches, deletion, namespaces, restrictions
+from memories import batches, deletion, namespaces, restrictions, versions
 from memories.batches import Entry
 from memories.drafts import Address, Draft
 from memories.models import Memory, Version
 from memories.outcomes import Admission
 from memories.reasons import Effect
 from memories.vocabulary import Kind, Outcome, Status
-from workflows.connections import waking
+from workflows.connections import settling, waking
 from workflows.imports.admitting import KEPT
 from workflows.misfiled import checking, finding
 from workflows.models.connections import Errand
@@ -44,6 +46,7 @@ from workflows.privacy.access import locked
 
 BATCH = 200
 MAX_SEGMENT = 9
+_REFILED = "memory.refiled"
 _MOVABLE = {Status.ACTIVE, Status.PENDING_CONSENT, Status.PENDING_REVIEW}
 # Refusals that are the person's own will. After any other the item stays where it is, so that it is not lost.
 _UNWANTED = {"forgotten", "consent_required"}
@@ -62,6 +65,7 @@ class _Move:
     memory: Memory
     person: str
     key: str
+    segment: int
 
 
 def visible_refilings(actor: Actor) -> QuerySet[Refiling]:
@@ -77,9 +81,10 @@ def access_refiling(actor: Actor, refiling_id: UUID) -> Refiling:
 @action(Permission.SUBJECTS_LINK)
 def preview(actor: Actor, subject: str, subject_segment: int) -> Preview:
     holder, people = holder_named(actor, subject, subject_segment), Counter[str | None]()
+    asked_for = _asked_for()
     for memory in finding.keyed_of(holder.id).iterator(BATCH):
         if finding.place_of(memory, holder.external_id):
-            move = _move(memory, holder, subject_segment)
+            move = _move(memory, holder, subject_segment, asked_for)
             people[move.person if move else None] += 1
     left = people.pop(None, 0)
     known = checking.people_among(actor, filter(None, people))
@@ -118,8 +123,11 @@ def refile(actor: SystemActor, job: Job) -> jobs.Progress:
     if holder:
         owners.lock(holder.id)
         batch = list(_still_to_see(refiling)[:BATCH])
+        asked_for = _asked_for()
         moves = [
-            _move(each, holder, refiling.subject_segment) for each in batch if finding.place_of(each, "")
+            _move(each, holder, refiling.subject_segment, asked_for)
+            for each in batch
+            if finding.place_of(each, "")
         ]
         counts = _carry_out(actor, holder, list(filter(None, moves))) + Counter(left=moves.count(None))
         refiling.counts = dict(Counter(refiling.counts) + counts)
@@ -151,15 +159,26 @@ def _still_to_see(refiling: Refiling) -> QuerySet[Memory]:
     return keyed.filter(later, created_at__gte=refiling.last_time)
 
 
-def _move(memory: Memory, holder: Subject, to: int) -> _Move | None:
+def _asked_for() -> set[str]:
+    """Return the ids of the requests that wait for a decision on misfiled items."""
+    waiting = Errand.objects.filter(kind=Errand.MISFILED, settled_at=None).select_related("request")
+    return {each for errand in waiting for each in settling.ids_for(errand)}
+
+
+def _move(memory: Memory, holder: Subject, to: int, asked_for: Collection[str] = ()) -> _Move | None:
     """What is quarantined, withheld or set aside stays, since writing it anew would put it back in use."""
     namespace, at = found(finding.place_of(memory, holder.external_id))
-    if at == to or to >= len(namespace) or namespaces.likeness(namespace, to) == namespaces.Likeness.NONE:
+    if at == to or to >= len(namespace):
         return None
+    if namespaces.likeness(namespace, to, stated=True) == namespaces.Likeness.NONE:
+        return None
+    label = namespace[to]
+    if label not in asked_for and namespaces.match_key(label) in map(namespaces.match_key, asked_for):
+        return None  # under a person of this spelling, the request would lose sight of it
     if memory.status not in _MOVABLE or memory.is_quarantined or memory.is_withheld:
         return None
     key = namespaces.rekeyed(memory.shown.content.key or "", namespace, to)
-    return _Move(memory, namespace[to], key) if checking.can_be_an_id(namespace[to]) else None
+    return _Move(memory, label, key, to) if checking.can_be_an_id(label) else None
 
 
 def _carry_out(actor: SystemActor, holder: Subject, moves: Sequence[_Move]) -> Counter[str]:
@@ -168,10 +187,13 @@ def _carry_out(actor: SystemActor, holder: Subject, moves: Sequence[_Move]) -> C
     for move, entry in zip(moves, _admitted(actor, moves), strict=True):
         admission = found(entry.admission)
         if admission.outcome in KEPT:
-            _carry_over(actor, move.memory, found(admission.memory_id))
-            details: dict[str, Detail] = {"from_id": move.memory.id}
-            new = Memory(id=admission.memory_id)
-            happenings.append(Happening(Action.MEMORY_REFILED, new, entry.subject_id, details=details))
+            new_id, subject_id = found(admission.memory_id), found(entry.subject_id)
+            journalled_people.keep(subject_id)
+            facts = {"segment": move.segment, "subject_id": str(subject_id), "memory_id": str(new_id)}
+            journal.write(_REFILED, [move.memory.id], **facts)
+            happenings.append(_credited(move.memory, new_id, subject_id))
+            if move.memory.is_paused:
+                restrictions.set_paused(actor, new_id, True)
         elif admission.outcome == Outcome.REJECTED and not _is_unwanted(admission):
             counts["left"] += 1
             continue
@@ -213,13 +235,33 @@ def _is_unwanted(admission: Admission) -> bool:
     return any(each.code in _UNWANTED and each.effect == Effect.REFUSE for each in admission.reasons)
 
 
-def _carry_over(actor: SystemActor, old: Memory, new_id: UUID) -> None:
+def _credited(old: Memory, new_id: UUID, subject_id: UUID) -> Happening:
     """The words are still their author's, which is what an incident about a leaked key goes by."""
     author = {name: getattr(old.shown, name) for name in ("author_type", "author_id", "author_key_id")}
     newest = Version.objects.filter(memory_id=new_id).latest("number")
     Version.objects.filter(id=newest.id).update(**author)
-    if old.is_paused:
-        restrictions.set_paused(actor, new_id, True)
+    details: dict[str, Detail] = {
+        "from_id": old.id,
+        "from_version": old.shown.number,
+        "version": newest.number,
+    }
+    return Happening(Action.MEMORY_REFILED, Memory(id=new_id), subject_id, details=details)
+
+
+@journal.replays(_REFILED)
+def _refile_again(journalled: JournalEntry) -> None:
+    """The entry that follows this one deletes the misfiled item."""
+    actor, facts = SystemActor(tenant_id=journalled.tenant_id), journalled.facts
+    if (target := versions.lock_if_live(journalled.target_id)) is None:
+        return
+    owner, memory = target
+    move = _move(memory, Subject.objects.get(id=owner.id), facts["segment"])
+    person = move and checking.people_among(actor, [move.person]).get(move.person)
+    if move and person and person.id == UUID(facts["subject_id"]):  # or else they have been erased since
+        entry = replace(_entry(move), memory_id=UUID(facts["memory_id"]))
+        batches.remember_all(actor, [entry])
+        if (admission := found(entry.admission)).outcome in KEPT:
+            record_all(actor, [_credited(memory, found(admission.memory_id), person.id)])
 
 
 def _attach_open_requests(actor: SystemActor, names: set[str]) -> None:

@@ -5,11 +5,12 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from governance import owners
-from governance.actors import Actor, AgentActor, PersonActor
+from governance.actors import Actor, AgentActor, PersonActor, SystemActor
+from governance.identifiers import sure_forms
 from governance.models import Departure, Subject
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.subjects import bearers, lookups_of, spellings
+from governance.subjects import bearers, find_all, lookups_of, spellings
 from workflows.models.privacy import PrivacyRequest
 
 # A person holds consents:write, and so does a host that passes on what they ask.
@@ -66,4 +67,8 @@ def ids_of(request: PrivacyRequest) -> list[str]:
     """Return every id of the request's person, and the one that it came under, unless they are forgotten."""
     subject = subject_of(request)
     known = spellings(subject) if subject else []
-    return list(dict.fromkeys([*known, *filter(None, [request.stranger])]))
+    ids = [*known, *filter(None, [request.stranger])]
+    # A store may keep an address in lower case, and a number in its international form.
+    forms = [form for each in ids for form in sure_forms(each).values() if form not in ids]
+    bearer_of = find_all(SystemActor(tenant_id=request.tenant_id), forms)
+    return list(dict.fromkeys([*ids, *(each for each in forms if bearer_of.get(each, subject) == subject)]))

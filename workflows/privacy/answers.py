@@ -9,7 +9,7 @@ from governance.actors import Actor
 from governance.errors import Conflict
 from governance.permissions import Permission
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import lifecycle, restriction
+from workflows.privacy import identity, lifecycle, restriction
 from workflows.privacy.access import FILE, locked_request
 from workflows.privacy.corrections import is_correcting
 from workflows.privacy.lifecycle import Status
@@ -43,6 +43,7 @@ def finish_correction(actor: Actor, request_id: UUID, answer: str) -> PrivacyReq
     if not is_correcting(request):
         message = _("Only a correction that has been approved is completed by hand.")
         raise Conflict(message, code="not_correcting")
+    identity.require_no_doubt(request)
     lifecycle.complete(actor, request, clean("answer", answer, required=True))
     return request
 

@@ -55,6 +55,9 @@ def approve(actor: Actor, request_id: UUID, names: Sequence[str] = ()) -> Privac
     if request.status != Status.RECEIVED:
         return request
     identity.require_no_doubt(request)
+    if request.awaits_proof:
+        message = _("Proof of identity has been asked for. Record the check before you approve.")
+        raise Conflict(message, code="awaits_proof")
     if matching.identify(actor, request) and _has_enough_approvers(actor, request):
         carry_out(actor, request, names)
     return request

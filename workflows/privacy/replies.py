@@ -1,13 +1,16 @@
 """What the person is told about their request as it stands. The portal shows it; staff can send it on."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from governance.vault.keys import KeyDestroyed
 from memories import held
 from workflows.erasure import links, progress
+from workflows.misfiled import finding
 from workflows.models.privacy import PrivacyRequest
 from workflows.privacy import corrections, findings, identity, restriction, settings
 from workflows.privacy.access import subject_of
@@ -17,6 +20,8 @@ from workflows.privacy.standing import standing
 
 Type = PrivacyRequest.Type
 
+_WITH_ERRANDS = {Type.ACCESS, Type.ERASURE}  # these complete only once misfiled items are decided on
+
 
 def reply(request: PrivacyRequest) -> list[str]:
     """Return its paragraphs."""
@@ -25,6 +30,7 @@ def reply(request: PrivacyRequest) -> list[str]:
         paragraphs = list(_while_open(request, words))
     elif request.status == Status.COMPLETED:
         paragraphs = [*_once_completed(request, words), words.get(Kind.COMPLETED, ""), _still_kept(request)]
+        paragraphs.append(_misfiled(request) if request.type not in _WITH_ERRANDS else "")
     elif request.status == Status.REFUSED:
         ground = _("We have refused your request. %s.") % request.get_ground_display()
         paragraphs = [ground, words.get(Kind.REFUSED, ""), settings.complaint_route(request.regime)]
@@ -46,6 +52,7 @@ def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]
     now = standing(request)
     if request.is_erasure and request.has_started:
         yield _while_erasing(request)
+        yield _misfiled(request)
         yield _("You can follow it here: %s") % links.url_of(request.id)
     elif now.is_paused:
         yield _("We have your request. The time for our answer stands still until we hear from you.")
@@ -96,6 +103,13 @@ def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[
         yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)
     else:
         yield _("Your copy was ready, and its download has expired. You can ask for a new one.")
+
+
+def _misfiled(request: PrivacyRequest) -> str:
+    with suppress(KeyDestroyed):
+        if finding.any_for(request):
+            return _("Some items that may be yours are filed under another id. This does not cover them yet.")
+    return ""
 
 
 def _still_kept(request: PrivacyRequest) -> str:

@@ -259,14 +259,50 @@ def test_every_row_is_read_when_ids_repeat_or_are_missing(acme, theirs, monkeypa
     assert copied(acme) == sorted(text for _id, text in rows)
 
 
-def test_an_erasure_that_a_hold_has_delayed_leaves_what_was_added_since(acme, theirs, notes, desk):
+@pytest.mark.parametrize("sign", ["a date of creation", "their return", None])
+def test_an_erasure_that_a_hold_has_delayed_leaves_what_was_added_since(acme, theirs, notes, desk, sign):
     hold = ok(acme.compliance.post("/holds", {"subject": "alice", "reason": "A claim"}))
     request_id = desk.run("erasure")
     theirs.execute("""INSERT INTO "My notes" VALUES ('new', '{"user": "alice"}', 'Has moved', now())""")
+    if sign == "a date of creation":
+        theirs.execute('ALTER TABLE "My notes" ADD inserted_at timestamptz')
+        theirs.execute('UPDATE "My notes" SET inserted_at = at')
 
     ok(acme.compliance.post(f"/holds/{hold['id']}/release", {"reason": "Settled"}))
     work()
+    if sign == "their return":
+        acme.agent.remember("Is back")
+        retry_all()
 
     (store,) = desk.read(request_id)["receipt"]["outside_stores"]
-    assert (store["result"], store["found"], store["newer"]) == ("erased", 4, 1)
+    expected = ("erased", 4, 1) if sign else ("needs_decision", 4, 0)
+    assert (store["result"], store["found"], store["newer"]) == expected
     assert left(theirs) == ["=b4", "b1", "b2", "b3", "new"]
+
+
+def test_a_test_that_has_missed_someone_takes_the_proof_away(acme, theirs, notes):
+    assert ok(acme.admin.post(f"/connections/{notes}/test"))["works"]
+    assert not ok(acme.admin.post(f"/connections/{notes}/test", {"subject": "zed"}))["works"]
+    request_id = sent(acme, "erasure", "zed")
+    assert result_of(acme, request_id)[0] == "unverified"
+    assert ok(acme.admin.post(f"/connections/{notes}/test"))["works"]
+    retry_all()
+    assert result_of(acme, request_id) == ("nothing_found", 0)
+
+
+def test_one_known_person_in_another_field_casts_doubt_on_the_chosen_one(acme, theirs):
+    theirs.execute("CREATE TABLE t (id int, user_id text, customer text, text text)")
+    theirs.execute(
+        "INSERT INTO t VALUES (1, 's1', 'alice', 'A'), (2, 's2', 'zed', 'B'), (3, 's3', 'yan', 'C')"
+    )
+    connection_id = connect(acme, "postgres", table="theirs.t", **theirs.login)
+    assert "“customer” holds people" in ok(acme.admin.post(f"/connections/{connection_id}/test"))["message"]
+
+
+def test_an_address_is_found_in_lower_case_and_noticed_in_other_capitals(acme, theirs):
+    theirs.execute("CREATE TABLE t (id int, user_id text, text text)")
+    theirs.execute("INSERT INTO t VALUES (1, 'al@example.com', 'A'), (2, 'Bo@example.com', 'B')")
+    connect(acme, "postgres", table="theirs.t", **theirs.login)
+    assert result_of(acme, sent(acme, "erasure", "Al@Example.com")) == ("erased", 1)
+    errand = errand_of(acme, sent(acme, "erasure", "bo@example.com"))
+    assert (errand["result"], "other capitals" in errand["problem"]) == ("for_staff", True)

@@ -145,3 +145,13 @@ def test_the_wait_and_the_decisions_outlive_a_restore_and_a_crash(acme, clock):
         receipt,
     )
     assert texts(acme) == ["Refunds need a form", "Standup is at nine"]
+
+
+def test_a_colleagues_words_do_not_vanish_with_an_undecided_memory(acme):
+    doomed = acme.share("Refunds need a form")
+    ok(acme.agent.post("/privacy-requests", {"subject": "alice", "type": "erasure"}))
+    work()
+    change = acme.admin.patch(f"/memories/{doomed}", {"text": "Refunds need two forms"})
+    assert refusal(change) == (409, "awaits_erasure")
+    ok(acme.admin.post("/teams/support/members", {"subject": "bob"}))
+    assert acme.agent.remember("Refunds need a form", "bob", scope="team", team="support") != doomed

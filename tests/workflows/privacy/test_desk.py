@@ -251,3 +251,13 @@ def test_the_export_follows_the_search(acme, desk):
     for export in exports:
         (row,) = csv.DictReader(io.StringIO(export.getvalue().decode("utf-8-sig")))
         assert row["person"] == odd
+
+
+def test_nothing_is_approved_or_completed_while_the_requester_is_in_doubt(desk):
+    request = desk.file("correction")
+    desk.do(request, "ask-for-proof", reason="A recent bill")
+    assert refusal(desk.post(request, "approve")) == (409, "awaits_proof")
+    desk.do(request, "identity", method="A bill")
+    desk.do(request, "approve")
+    desk.do(request, "identity", method="The bill is forged", confirmed=False)
+    assert refusal(desk.post(request, "complete", answer="Done")) == (409, "identity_in_doubt")

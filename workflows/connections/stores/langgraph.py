@@ -78,14 +78,28 @@ class PostgresStore(Store):
         with sql.transaction(self.settings, read_only=True) as connection:
             return [Limit.CHECKPOINTS] if connection.execute(_CHECKPOINTS).rowcount else []
 
-    def has_elsewhere(self, subject: str) -> bool:
+    def out_of_reach(self, ids: Sequence[str]) -> str:
+        if not any(map(self._stands_elsewhere, ids)):
+            return ""
+        return _(
+            "The person’s id is also in namespaces of another order or beginning, which the settings do not "
+            "cover. See to those by hand."
+        )
+
+    def _stands_elsewhere(self, subject: str) -> bool:
         statement = SQL(
             "SELECT DISTINCT prefix FROM {} WHERE {} = ANY(string_to_array(prefix, '.'))"
-            " AND split_part(prefix, '.', {}) <> {} LIMIT {}"
-        ).format(sql.table(self.settings), subject, self.position + 1, subject, PAGE_SIZE)
+            " AND NOT ({}) LIMIT {}"
+        ).format(sql.table(self.settings), subject, self._matching(subject), PAGE_SIZE)
         with sql.transaction(self.settings, read_only=True) as connection:
             found = [tuple(prefix.split(".")) for (prefix,) in connection.execute(statement)]
-        return any(namespaces.may_be_theirs(each, self.position, each.index(subject)) for each in found)
+        at = self.position
+        return any(
+            not namespaces.names_a_group(each, at)
+            if each[at : at + 1] == (subject,)
+            else namespaces.may_be_theirs(each, at, each.index(subject))
+            for each in found
+        )
 
     @property
     def position(self) -> int:

@@ -80,6 +80,25 @@ class Table(Store):
     def try_deleting(self) -> bool:
         return sql.try_deleting(self.settings)
 
+    def out_of_reach(self, ids: Sequence[str]) -> str:
+        """People type their address with capitals, and applications store it as typed."""
+        if not (addresses := [each.lower() for each in ids if "@" in each]):
+            return ""
+        fields = records.paths(self.settings["subject_field"])
+        alike = SQL(" OR ").join(
+            SQL("lower({}) = ANY({})").format(_as_text(each), addresses) for each in fields
+        )
+        with sql.transaction(self.settings, read_only=True) as connection:
+            asked = SQL(" OR ").join(self._is(connection, each) for each in ids)
+            statement = SQL("SELECT FROM {} AS found WHERE ({}) AND ({}) IS NOT TRUE LIMIT 1")
+            try:
+                with connection.transaction():
+                    found = connection.execute(statement.format(sql.table(self.settings), alike, asked))
+            except psycopg.errors.QueryCanceled:
+                return str(_("Looking for their address in other capitals took too long. Index its lower()."))
+            message = _("Their address is also there in other capitals. See to those rows by hand.")
+            return str(message) if found.rowcount else ""
+
     def _delete(self, subject: str, which: Composable) -> None:
         with sql.transaction(self.settings, read_only=False) as connection:
             statement = SQL("DELETE FROM {} AS found WHERE ({}) AND {}")

@@ -103,9 +103,9 @@ class Store(Protocol):
     def limits(self) -> list[Limit]:
         return []
 
-    def has_elsewhere(self, subject: str) -> bool:
-        """Return whether the id stands in a place that the settings do not search."""
-        return False
+    def out_of_reach(self, ids: Sequence[str]) -> str:
+        """Tell staff of items that may be the person's, and that a search under these ids misses."""
+        return ""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,11 @@ from workflows.connections.stores.protocol import Item, Setting, Settings
 
 PERSON = "{subject}"
 _MILLISECONDS_FROM = 10**11
-_CREATED = "created_at,createdAt,payload.created_at,payload.createdAt,metadata.created_at"
+_CREATED = ",".join(
+    within + name
+    for within in ("", "payload.", "metadata.")
+    for name in ("created_at", "createdAt", "created", "created_on", "inserted_at", "date_created")
+)
 
 
 def _check_path(path: str) -> None:
