@@ -19,7 +19,7 @@ from governance.models import Agent, Job, Owner, TeamMember
 from governance.subjects import leaving_ids
 from governance.vocabulary import Scope
 from memories.access import reachable
-from memories.conflicts.detection import Judgement, analyse, compare
+from memories.conflicts.detection import Judgement, Relation, analyse, compare
 from memories.conflicts.opinions import SecondOpinion
 from memories.models import Conflict, Memory, Version
 from memories.recall import cache, embedding, keywords
@@ -223,4 +223,4 @@ def _is_new_rule(exception: Conflict, version: Version) -> bool:
         version.memory.versions.filter(served_from__lte=exception.resolved_at).order_by("served_from").last()
     )
     judgement = then and compare(then.content.text, version.content.text, None)
-    return then is None or bool(judgement and judgement.relation == Conflict.Kind.CONTRADICTION)
+    return then is None or bool(judgement and judgement.relation == Relation.CONTRADICTION)
