@@ -86,8 +86,8 @@ def test_a_double_tap_and_a_reload_do_nothing_twice(acme, site, browser, posts, 
 
     made = len(acme.events(action="key.created"))
     with window(browser, site, acme.console("admin"), java_script_enabled=scripts) as page:
-        page.goto("/console/account")
-        tap_twice(page, "New key")
+        page.goto("/console/account/new-key")
+        tap_twice(page, "Make the key")
         secret = page.locator("#secret").inner_text()
         page.reload()
         expect(page.locator("#secret")).to_have_text(secret)

@@ -51,7 +51,7 @@ CONSOLE = {
     "POST mark_undone": Row(ADMINS, 302, "cancelled", body=UNDO),
     "GET review action": Row(DECIDERS, target="approval"),
     "GET tool_rules": Row(READERS),
-    **form("new_tool_rule", ADMINS, RULE),
+    **form("new_tool_rule", ADMINS, RULE | {"tool": "wire"}),
     **form("edit_tool_rule", ADMINS, {"effect": "deny"}, target="rule"),
     **form("remove_tool_rule", ADMINS, {}, target="rule"),
 }
