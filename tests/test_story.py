@@ -152,6 +152,7 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         assert recalled("peanuts")[0].startswith("Allergic")
         press(person, "Choices")
         press(person, "Withdraw, and delete 1 memory")
+        press(person, "Stop, and delete 1 memory")
         expect(person.get_by_role("heading", level=1)).to_have_text("Your receipt")
         assert recalled("peanuts") == []
 

@@ -115,6 +115,8 @@ class Names:
     def _subjects(self) -> dict[str, Subject]:
         people = list(Subject.objects.filter(id__in=self._subject_ids))
         people += owners.merged_into(self._subject_ids) if self._subject_ids else []
+        if not self._actor.can(Permission.REQUESTS_READ):
+            people = [each for each in people if each.erased_at is None]  # their page is closed to them too
         return {str(each): row for row in people for each in row.all_ids}
 
     @cached_property

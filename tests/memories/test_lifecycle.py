@@ -177,7 +177,7 @@ class Lifecycle(RuleBasedStateMachine):
         def change():
             activate(self.world, email="allow" if self.emails_allowed else "refuse")
 
-        if during_a_write and not self.emails_allowed:
+        if during_a_write and self.learning and not self.emails_allowed:
             once_elsewhere(self.monkeypatch, owners, "lock", change)
             self.write(with_email=True)
         else:

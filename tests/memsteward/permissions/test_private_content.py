@@ -26,7 +26,7 @@ MARKER = re.compile(rb"planted_(\w+)_here")
 ROLES = sorted(STAFF - FOREIGN)
 # Staff do see these: the ids by which hosts name a person and an answer, and what a person
 # writes in a privacy request, which is addressed to them.
-FOR_STAFF = {"Subject_external_id", "Trace_answer_id", "Statement_words"}
+FOR_STAFF = {"Subject_external_id", "Alias_value", "Trace_answer_id", "Statement_words"}
 
 
 def marked(value, marker):

@@ -231,7 +231,7 @@ def test_it_resumes_after_the_worker_is_killed(acme, tmp_path):
                 eventually(lambda: cursor.execute(waiting, [table]).fetchone())
         assert state(acme, request)["status"] == "running"
 
-    kill_when_it_writes_to("workflows_incidentitem")  # with the memories, after most of their versions
+    kill_when_it_writes_to("memories_derivation")  # with the memories, after most of their versions
     with acme.entered():
         assert 0 < Version.objects.count() < rows.BATCH
     assert keys.living().filter(id=alice).exists()
