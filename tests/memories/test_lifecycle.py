@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -31,7 +31,7 @@ while_learning = precondition(lambda self: self.learning)
 
 def fact(sent_to=""):
     """Facts with different numbers are never taken for each other."""
-    return f"I keep postcards in box {next(SERIAL)}{sent_to and f' for {sent_to}'}."
+    return f"I collect postcards in box {next(SERIAL)}{sent_to and f' for {sent_to}'}."
 
 
 @dataclass
@@ -99,7 +99,7 @@ class Lifecycle(RuleBasedStateMachine):
     @rule()
     def reword_what_is_paused(self):
         paused = next(each for each in self.living.values() if each.paused)
-        reply = self.send(paused.text.replace("I keep", "I store"))
+        reply = self.send(paused.text.replace("I collect", "I gather"))
         self.recall_gives_what_is_in_use()
         if reply["outcome"] == "stored":
             ok(self.agent.delete(f"/memories/{reply['memory']['id']}"))
@@ -126,7 +126,7 @@ class Lifecycle(RuleBasedStateMachine):
     @rule(number=any_one, block=st.booleans())
     def forget(self, number, block):
         known = self.living[memory_id := self.pick(number)]
-        ok(self.agent.delete(f"/memories/{memory_id}", block_relearning=block))
+        ok(self.agent.delete(f"/memories/{memory_id}", block_relearning=str(block).lower()))
         self.end(lambda each, _: each == memory_id)
         if block:
             self.ruled_out |= dict.fromkeys([known.text, *known.earlier], "forgotten")
@@ -226,7 +226,7 @@ class Lifecycle(RuleBasedStateMachine):
 
     @invariant()
     def recall_gives_what_is_in_use(self):
-        found = self.agent.recalled("Keeps postcards. Has diabetes or asthma.", self.person, limit=100)
+        found = self.agent.recalled("Collects postcards. Has diabetes or asthma.", self.person, limit=100)
         assert sorted(found) == sorted(each.text for each in self.living.values() if not each.paused)
 
     @while_learning
@@ -244,6 +244,7 @@ def test_the_lifecycle(acme, clock, monkeypatch):
         max_examples=15,
         stateful_step_count=30,
         derandomize=True,
+        phases=[Phase.generate],  # shrinking would take minutes
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )

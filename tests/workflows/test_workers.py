@@ -77,7 +77,9 @@ def versions(world, memory_id):
 def statuses(world):
     """Of each kind's first job. A sweep that overlaps its end can add a second, with nothing left to do."""
     with world.entered():
-        jobs = Job.objects.filter(kind__in=["memories.purge_deleted", "memories.expire"]).order_by("-created_at")
+        jobs = Job.objects.filter(kind__in=["memories.purge_deleted", "memories.expire"]).order_by(
+            "-created_at"
+        )
         return {job.kind: (job.status, job.retries) for job in jobs}
 
 

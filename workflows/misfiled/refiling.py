@@ -146,9 +146,9 @@ def holder_named(actor: Actor, subject: str, subject_segment: int) -> Subject:
     aliases.require_unbound(actor)
     if not 0 <= subject_segment <= MAX_SEGMENT:
         raise Invalid("subject_segment", _("Use a number from 0 to %d.") % MAX_SEGMENT)
-    if holder := subjects.find_subject(actor, subject):
-        return holder
-    raise Invalid("subject", _("No one has that id or alias."), code="unknown_subject")
+    if isinstance(actor, StaffActor):
+        return aliases.person_named(actor, subject)
+    return found(subjects.find_subject(actor, subject))
 
 
 def _still_to_see(refiling: Refiling) -> QuerySet[Memory]:
