@@ -90,7 +90,9 @@ class Lifecycle(RuleBasedStateMachine):
     @while_learning
     @rule(number=any_one)
     def add_a_tag(self, number):
-        path = f"/memories/{self.pick(number)}"
+        if self.living[memory_id := self.pick(number)].paused:
+            return  # no agent can read its tags
+        path = f"/memories/{memory_id}"
         before = ok(self.agent.get(path))
         after = ok(self.agent.patch(path, {"tags": [*before["tags"], f"tag-{next(SERIAL)}"]}))["memory"]
         assert (after["observed_at"], after["expires_at"]) == (before["observed_at"], before["expires_at"])
