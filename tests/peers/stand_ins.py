@@ -90,14 +90,15 @@ class Pinecone:
             name for name, each in records.items() if _matches(each, body.get("filter"))
         ]
         names, more = _page(matching, body | {"paginationToken": body.get("pagination_token", 0)})
+        envelope = {"namespace": namespace, "usage": {"read_units": 1}, **more}
         match verb:
             case "upsert":
                 records.update({each["_id"]: each for each in body["documents"]})
                 return {"upserted_count": len(body["documents"])}
             case "list":
-                return {"documents": [{"_id": name} for name in names], "namespace": namespace, **more}
+                return {"documents": [{"_id": name} for name in names], **envelope}
             case "fetch":
-                return {"documents": {name: records[name] for name in names}, "namespace": namespace, **more}
+                return {"documents": {name: records[name] for name in names}, **envelope}
         self._doomed += [(namespace, name) for name in matching]
         return {}
 

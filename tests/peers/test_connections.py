@@ -91,8 +91,11 @@ def test_a_langgraph_postgres_store(acme, pgvector):
         store.put(("settings", "ann"), "theme", {"content": "dark"})
         connection_id = connect(acme, "langgraph", namespace="memories.{subject}", **login)
 
-        assert result_of(acme, govern(acme, connection_id)) == ("erased", MANY)
+        request_id = govern(acme, connection_id)
 
+        assert result_of(acme, request_id) == ("erased", MANY)
+        assert "set to leave alone" in errand_of(acme, request_id)["sentence"]
+        assert "set to leave alone" not in errand_of(acme, sent(acme, "access", "a_n"))["sentence"]
         assert sorted(store.list_namespaces(max_depth=2)) == [
             ("memories", "a_n"),
             ("memories", "anna"),

@@ -68,7 +68,9 @@ def _store(actor: SystemActor, errand: Errand) -> Store | None:
 def _carry_out(actor: SystemActor, errand: Errand, store: Store, ids: Sequence[str]) -> Attempt:
     seen = sorting.look(actor, errand, store, ids)
     search = _search(actor, errand.connection, store)
-    limits = [*store.limits(), *([Limit.IDS_LEFT_OUT] if len(seen.ids) < len(ids) else [])]
+    limits = [*store.limits(), *store.limits_for(seen.ids)]
+    if len(seen.ids) < len(ids):
+        limits.append(Limit.IDS_LEFT_OUT)
     so_far = Attempt(
         Result.PENDING,
         seen=seen,

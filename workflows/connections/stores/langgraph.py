@@ -78,28 +78,42 @@ class PostgresStore(Store):
         with sql.transaction(self.settings, read_only=True) as connection:
             return [Limit.CHECKPOINTS] if connection.execute(_CHECKPOINTS).rowcount else []
 
-    def out_of_reach(self, ids: Sequence[str]) -> str:
-        if not any(map(self._stands_elsewhere, ids)):
-            return ""
-        return _(
-            "The person’s id is also in namespaces of another order or beginning, which the settings do not "
-            "cover. See to those by hand."
+    def limits_for(self, ids: Sequence[str]) -> list[Limit]:
+        """A label that the admin has fixed leaves the other namespaces alone on purpose."""
+        at = self.position
+        left_alone = (
+            each[at : at + 1] == (subject,) and not namespaces.names_a_group(each, at)
+            for subject, each in self._elsewhere(ids)
         )
+        return [Limit.OTHER_NAMESPACES] if any(left_alone) else []
 
-    def _stands_elsewhere(self, subject: str) -> bool:
+    def out_of_reach(self, ids: Sequence[str]) -> str:
+        at = self.position
+        in_another_order = (
+            each[at : at + 1] != (subject,) and namespaces.may_be_theirs(each, at, each.index(subject))
+            for subject, each in self._elsewhere(ids)
+        )
+        message = _(
+            "The person’s id is also in namespaces of another order, which the settings do not cover. "
+            "See to those by hand."
+        )
+        return message if any(in_another_order) else ""
+
+    def _elsewhere(self, ids: Sequence[str]) -> list[tuple[str, tuple[str, ...]]]:
+        """List each id with the namespaces that have it as a label, and that the settings do not cover."""
         statement = SQL(
             "SELECT DISTINCT prefix FROM {} WHERE {} = ANY(string_to_array(prefix, '.'))"
             " AND NOT ({}) LIMIT {}"
-        ).format(sql.table(self.settings), subject, self._matching(subject), PAGE_SIZE)
-        with sql.transaction(self.settings, read_only=True) as connection:
-            found = [tuple(prefix.split(".")) for (prefix,) in connection.execute(statement)]
-        at = self.position
-        return any(
-            not namespaces.names_a_group(each, at)
-            if each[at : at + 1] == (subject,)
-            else namespaces.may_be_theirs(each, at, each.index(subject))
-            for each in found
         )
+        table = sql.table(self.settings)
+        with sql.transaction(self.settings, read_only=True) as connection:
+            return [
+                (subject, tuple(prefix.split(".")))
+                for subject in ids
+                for (prefix,) in connection.execute(
+                    statement.format(table, subject, self._matching(subject), PAGE_SIZE)
+                )
+            ]
 
     @property
     def position(self) -> int:

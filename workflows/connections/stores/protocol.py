@@ -63,6 +63,13 @@ class Limit(TextChoices):
         "other_key",
         _("They were not under the person’s own key, so they are readable in backups until those expire."),
     )
+    OTHER_NAMESPACES = (
+        "other_namespaces",
+        _(
+            "It also has items under the person’s id in namespaces that the connection is set to leave "
+            "alone. They are neither copied nor erased."
+        ),
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,6 +108,10 @@ class Store(Protocol):
         return False
 
     def limits(self) -> list[Limit]:
+        return []
+
+    def limits_for(self, ids: Sequence[str]) -> list[Limit]:
+        """Name the limits that hold for this person only."""
         return []
 
     def out_of_reach(self, ids: Sequence[str]) -> str:
