@@ -23,7 +23,7 @@ from governance.events import record_all
 from governance.models import Owner
 from governance.permissions import Permission
 from governance.subjects import register_all
-from memories import familiar, versions, writing
+from memories import familiar, versions, weighing, writing
 from memories.admission import Case, Verdict, judge
 from memories.content import Content
 from memories.drafts import Address, Draft
@@ -76,7 +76,7 @@ def remember_all(actor: Actor, entries: Sequence[Entry]) -> None:
     fresh, others = _sorted_out(writes)
     _insert(actor, fresh)
     for entry, write in others:
-        entry.admission = writing.settle(write, entry.draft, entry.learned_at)
+        entry.admission = weighing.settle(write, entry.draft, entry.learned_at)
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -96,7 +96,7 @@ def foresee_all(actor: Actor, entries: Sequence[Entry]) -> None:
     ]
     for entry, write in _sorted_out(writes)[1]:
         with transaction.atomic():
-            entry.admission = writing.settle(write, entry.draft, entry.learned_at)
+            entry.admission = weighing.settle(write, entry.draft, entry.learned_at)
             transaction.set_rollback(True)  # it ends an expired memory that has the key
 
 

@@ -1,4 +1,4 @@
-"""A quick look at which of many candidates could meet anything that `writing.settle` weighs them against."""
+"""A quick look at which of many candidates could meet anything that `weighing.settle` looks at."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -2,15 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from audit.vocabulary import ActorType
 from governance import owners, policy, reviews
 from governance.acting import action
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
@@ -19,23 +16,17 @@ from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Owner
 from governance.permissions import Permission
 from governance.policy import Policy
-from governance.prepared import Now, prepared
 from governance.purposes import all_purposes
 from governance.subjects import ensure_subject
 from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope, Source
 from memories import (
     approval,
-    authority,
-    blocks,
     candidates,
-    expiry,
-    repeats,
     restrictions,
-    retractions,
-    versions,
+    weighing,
 )
-from memories.access import access_memory, live, locked_memory, may_read, reachable
+from memories.access import access_memory, locked_memory, may_read
 from memories.admission import Case, Verdict, judge
 from memories.conflicts import superseding
 from memories.content import MAX_TEXT, Content
@@ -45,11 +36,10 @@ from memories.models import Memory, Version
 from memories.outcomes import Admission, Write, refuse
 from memories.placement import Place, locate, place_of
 from memories.recall import embedding
-from memories.vocabulary import Awaits, Kind, Restriction, State, Status
+from memories.vocabulary import Awaits, State
 
 WRITE = Permission.MEMORIES_WRITE, Permission.SHARED_WRITE
 _UNTRUSTED = "untrusted_source"
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be older than any deletion
 
 
 @action(*WRITE)
@@ -78,7 +68,7 @@ def remember(actor: Actor, address: Address, draft: Draft, *, shows: bool = True
     if draft.derived_from:
         _derives_from_private(actor, place, draft.derived_from)  # a parent may have been deleted meanwhile
     with within(home):
-        return settle(write, draft, case.learned_at)
+        return weighing.settle(write, draft, case.learned_at)
 
 
 def as_things_stand(case: Case, sent: Content) -> Case:
@@ -106,28 +96,6 @@ def candidate_for(
     if content.text != draft.content.text:
         embedded = embedding.embed(content.text)
     return candidates.build(actor, case, replace(draft, content=content), verdict, embedded)
-
-
-def settle(write: Write, draft: Draft, learned_at: datetime | None) -> Admission:
-    """Weigh a candidate against what its owner has, and has forgotten. The caller holds the owner's lock.
-
-    `batches` skips this for a candidate that meets nothing, so `familiar` has to cover each look-up here.
-    """
-    actor, place, candidate = write.actor, write.place, write.candidate
-    if forgotten := _forgotten(actor, place, candidate, learned_at):
-        return write.refuse(forgotten)
-    twin = _twin(candidate, _is_dated_episode(draft, candidate))
-    if twin and not repeats.needs_review(twin, candidate.content):
-        return write.repeat(twin)
-    if keyed := _holder_of_key(actor, write.owner, place, candidate.content.key):
-        _require_reach(actor, keyed)
-        _require_no_erasure(keyed)
-        if _outranks(keyed, candidate):
-            return write.outdated(keyed)
-        return write.store(restrictions.follow_pauses(keyed, candidate))
-    if corrected := _corrected_since(actor, candidate, learned_at):
-        return write.outdated(corrected)
-    return write.store(restrictions.follow_pauses(write.new_memory(), candidate))
 
 
 @action(*WRITE)
@@ -165,7 +133,7 @@ def _revise(
     subject: str | None = None,
     shows: bool = True,
 ) -> Admission:
-    _require_no_erasure(memory)
+    weighing.require_no_erasure(memory)
     with in_tenant(actor.tenant_id):
         active, place = policy.active(), place_of(actor, memory, base, subject)
         draft = (
@@ -187,9 +155,9 @@ def _revise(
         # Passing through a reviewer's hands does not make a document's words trustworthy.
         candidate.labels = sorted({*candidate.labels, _UNTRUSTED})
         candidate.held_for = sorted({*candidate.held_for, _UNTRUSTED})
-    if "text" in changes and (forgotten := _forgotten(actor, place, candidate, case.learned_at)):
+    if "text" in changes and (forgotten := weighing.if_forgotten(actor, place, candidate, case.learned_at)):
         return refuse(actor, place, forgotten, memory)
-    keyed = _holder_of_key(actor, owner, place, draft.content.key)
+    keyed = weighing.holder_of_key(actor, owner, place, draft.content.key)
     if keyed and keyed != memory:
         raise Conflict(_("Another memory has that key. Change or delete that one."), code="key_taken")
     write = Write(actor, place, owner, verdict, candidate, shows, base, sent_text="text" in changes)
@@ -201,7 +169,7 @@ def _revise(
         return write.repeat(base)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
     # Staff who hold a grant have seen what they replace, and answer for it.
-    if not memory.is_shared and not actor.sees(memory.owner_id) and _outranks(memory, candidate):
+    if not memory.is_shared and not actor.sees(memory.owner_id) and weighing.outranks(memory, candidate):
         return write.outdated(memory)
     return write.store(restrictions.follow_pauses(memory, candidate))
 
@@ -240,99 +208,6 @@ def _learned_at(actor: Actor, draft: Draft) -> datetime | None:
     if draft.observed_at is None:
         return None if draft.source == Source.IMPORT else actor.started_at
     return min(actor.started_at, draft.observed_at)
-
-
-def _forgotten(actor: Actor, place: Place, candidate: Version, learned_at: datetime | None) -> Verdict | None:
-    if not _is_relayed(actor, candidate):
-        return None
-    reason = retractions.deleted_after(learned_at or _LONG_AGO, candidate, place.purpose.slug)
-    reason = reason or blocks.objection(actor, candidate)
-    return Verdict((reason,)) if reason else None
-
-
-def _corrected_since(actor: Actor, candidate: Version, learned_at: datetime | None) -> Memory | None:
-    if learned_at == actor.started_at or candidate.owner_id != candidate.worked_for_id:
-        return None
-    return retractions.corrected_after(learned_at or _LONG_AGO, candidate)
-
-
-def _is_relayed(actor: Actor, candidate: Version) -> bool:
-    """Whoever types or pastes something in themselves knows what they are doing."""
-    imported = candidate.source == Source.IMPORT and not isinstance(actor, PersonActor)
-    return imported or isinstance(actor, AgentActor)
-
-
-def _is_dated_episode(draft: Draft, candidate: Version) -> bool:
-    """An episode that its writer calls one happened now, unless it is imported from no one knows when."""
-    happened_now = draft.kind == Kind.EPISODE and draft.source != Source.IMPORT
-    return candidate.kind == Kind.EPISODE and (draft.observed_at is not None or happened_now)
-
-
-def _twin(candidate: Version, same_day: bool) -> Version | None:
-    """With `same_day`, the same words about another day are about another event."""
-    twins = _standing_with_digest(candidate.owner_id, candidate.digest)
-    day = timezone.localdate(candidate.observed_at)
-    for each in twins:
-        revived = _may_revive(candidate) and each.memory.is_superseded
-        if revived or Restriction.UNDECIDED in each.memory.restrictions:
-            continue
-        if not same_day or timezone.localdate(each.observed_at) == day:
-            return each
-    return None
-
-
-@prepared
-def _standing_with_digest(owner_id: UUID, digest: bytes | memoryview) -> QuerySet[Version]:
-    return Version.objects.filter(
-        owner_id=owner_id,
-        digest=digest,
-        state__in=[State.CURRENT, State.PENDING],
-        memory__head__isnull=False,
-        memory__expires_at__gt=Now(),
-        expires_at__gt=Now(),
-    ).order_by("state")
-
-
-def _holder_of_key(actor: Actor, owner: Owner, place: Place, key: str | None) -> Memory | None:
-    digest = versions.key_digest(owner.id, place.purpose.slug, key)
-    memory = live().filter(owner=owner, key_digest=digest).first() if digest else None
-    if memory and memory.has_expired:
-        expiry.expire(actor, owner, [memory])
-        return live().filter(id=memory.id).first()
-    return memory
-
-
-def _require_reach(actor: Actor, keyed: Memory) -> None:
-    """A bound key, or another tenant, must not overwrite a shared memory that it cannot even see."""
-    confined = actor.subject_id or keyed.origin_tenant_id != actor.tenant_id
-    if confined and keyed.status != Status.REJECTED and not reachable(actor).filter(id=keyed.id).exists():
-        raise Conflict(_("Someone else’s memory has that key. Use another."), code="key_taken")
-
-
-def _require_no_erasure(memory: Memory) -> None:
-    """A change would be erased along with it."""
-    if Restriction.UNDECIDED in memory.restrictions:
-        message = _(
-            "This memory waits for a decision in an erasure, and cannot be changed. Propose a new one."
-        )
-        raise Conflict(message, code="awaits_erasure")
-
-
-def _may_revive(candidate: Version) -> bool:
-    """What was set aside by a decision comes back only on a person's word."""
-    return candidate.source in {*authority.PERSON, Source.STAFF} or candidate.author_type == ActorType.PERSON
-
-
-def _outranks(memory: Memory, candidate: Version) -> bool:
-    if memory.is_superseded:
-        return not _may_revive(candidate) or candidate.observed_at < memory.updated_at
-    if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
-        return False
-    standing, sent = (
-        authority.precedence(each.source, each.reaffirmed_at or each.observed_at)
-        for each in (memory.shown, candidate)
-    )
-    return standing > sent
 
 
 def _derives_from_private(actor: Actor, place: Place, parent_ids: Iterable[UUID]) -> bool:
