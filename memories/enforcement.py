@@ -109,7 +109,8 @@ def apply_policy(actor: SystemActor, job: Job) -> jobs.Progress:
         if version := unchecked().select_related("memory__head").filter(id=version_id).first():
             _apply(actor, owner, version, active)
     Version.objects.filter(id__in=version_ids).update(checked_under=active.version)
-    return jobs.Progress("checking", len(version_ids), unchecked().count())
+    # One more batch follows the last owner's, so that reviews are finished without this lock.
+    return jobs.Progress("checking", len(version_ids), unchecked().count() or 1)
 
 
 def _apply(actor: SystemActor, owner: Owner, version: Version, active: Policy) -> None:

@@ -45,6 +45,14 @@ def test_a_key_that_reads_private_memory_works_once_someone_else_approves_and_so
     assert not waits("memories:write")
 
 
+def test_the_rotation_form_leaves_time_for_the_approval(acme):
+    issued = ok(acme.admin.post("/agents/helper/keys"))
+    ok(decide(acme.compliance))
+    page = acme.console("admin").get(reverse("console:rotate_key", args=[issued["id"]]))
+    assert page.context["form"]["grace"].value() == 24
+    assert "Leave time for that" in words(page)
+
+
 def test_a_harmless_key_gains_no_reach_without_approval(acme):
     ok(acme.admin.post("/agents", {"slug": "scribe", "permissions": ["memories:write"], "ceiling": "normal"}))
     issued = ok(acme.admin.post("/agents/scribe/keys"))

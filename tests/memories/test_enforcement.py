@@ -1,7 +1,8 @@
 from datetime import timedelta
 
 from memories.models import Trace, Version
-from tests.world import ok, refusal, words, work
+from tests.world import ok, refusal, turned_back, words, work
+from workflows.replay import replay
 
 EMAIL = "Gets invoices at ann@example.com"
 
@@ -141,6 +142,18 @@ def test_needing_fewer_approvers_carries_out_what_has_enough(acme):
     activate(acme, team_approvers=1)
     assert acme.agent.recalled("lunch") == ["Lunch is free"]
     assert [each["memory"]["id"] for each in acme.admin.results("/reviews")] == [untouched]
+
+
+def test_a_restored_policy_that_needs_fewer_approvers_carries_out_what_has_enough(acme):
+    activate(acme, team_approvers=2)
+    endorsed = acme.agent.remember("Lunch is free", scope="team", team="support")
+    ok(acme.reviewer.decide(acme.reviewer.review_of(endorsed)))
+    with turned_back():
+        activate(acme, team_approvers=1)
+    assert acme.agent.recalled("lunch") == []
+    replay()
+    work()
+    assert acme.agent.recalled("lunch") == ["Lunch is free"]
 
 
 def test_two_approvers_are_two_people_who_saw_the_same_words(acme):

@@ -1,9 +1,12 @@
 import zipfile
+from datetime import datetime
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from audit.vocabulary import Action
+from governance import trail
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 from governance.vault.models import JournalEntry, Key
@@ -58,6 +61,10 @@ def test_a_restore_brings_back_the_rows_and_none_of_what_was_taken_away(acme, fi
     assert len(acme.events(action="database.restored")) == 1
     (restart,) = acme.events(action=Action.LOG_RESTARTED)
     assert restart["result"] == "restored"
+    (kept,) = acme.agent.results("/memories", subject="alice", purpose="personalization")
+    with acme.entered():
+        assert trail.has_gaps_since(datetime.fromisoformat(kept["created_at"]))
+        assert not trail.has_gaps_since(timezone.now())
     assert acme.agent.write("Likes scones").status_code == 201
 
 
