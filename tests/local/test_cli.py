@@ -19,6 +19,7 @@ def test_commands_that_need_no_database_create_nothing(arguments, expected, fold
     assert not folder.exists()
 
 
+@pytest.mark.slow
 def test_a_mistyped_command_gets_a_suggestion_and_creates_nothing(folder):
     result = Operator(folder).run("provison", check=False)
     assert result.returncode == 1

@@ -25,6 +25,7 @@ def test_a_child_that_keeps_dying_is_given_up_and_its_log_named():
     assert logs.path("web").read_text().count("no luck") == 3
 
 
+@pytest.mark.slow
 def test_children_and_grandchildren_that_ignore_sigterm_are_ended_too():
     stubborn = """
 import os, signal, time

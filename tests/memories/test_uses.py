@@ -131,6 +131,7 @@ def pack_of(world, **matter):
     return archive.read("events.jsonl").splitlines()
 
 
+@pytest.mark.slow
 def test_a_merged_persons_older_events_are_theirs_even_after_an_erasure(acme, desk):
     names, grants = ("al", "ally", "alice"), []
     for name in names:

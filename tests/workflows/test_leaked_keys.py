@@ -49,6 +49,7 @@ def texts(world, **where):
     return {each["text"] for each in world.agent.results("/memories", subject="alice", **where)}
 
 
+@pytest.mark.slow
 def test_exposure_counts_every_route_and_outlasts_erasure(acme, desk, leak):
     thief, suspicion = leak
     shared = thief.remember(POISON, scope="tenant")

@@ -140,6 +140,7 @@ def refile(acme):
     work()
 
 
+@pytest.mark.slow
 def test_a_restore_refiles_again_and_keeps_what_was_decided_afterwards(acme):
     for person in ("dora", "emil", "finn"):
         misfile(acme, person)

@@ -34,6 +34,7 @@ def taken(receiver, secret):
     return [standardwebhooks.Webhook(secret).verify(body, headers) for body, headers in received]
 
 
+@pytest.mark.slow
 def test_each_topic_is_told_in_signed_messages_of_ids(acme, receiver):
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Before the webhook')}"))
     _path, secret = subscribe(acme, receiver, *set(Topic.values) - {"checkpoints", "requests"})

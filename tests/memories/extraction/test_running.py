@@ -97,6 +97,7 @@ def test_a_model_gets_no_secret_and_its_answers_pass_admission_as_guesses(acme, 
     assert "had the model tiny-1 read a conversation" in words(acme.portal().get("/portal/looks"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("last", "method"), [('{"memories": ["Lives in Lisbon"]}', "model"), ("No JSON here", "rules")]
 )

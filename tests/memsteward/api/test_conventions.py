@@ -12,6 +12,7 @@ RETRY = {"headers": {"Idempotency-Key": "attempt-1"}}
 MEMORY = {"subject": "alice", "text": "Lives in Lisbon"}
 
 
+@pytest.mark.slow
 def test_205_memories_with_one_timestamp_page_to_205_distinct_ones(acme, settings):
     settings.EMBEDDING_MODEL = "none"
     with time_machine.travel("2026-03-03T10:00:00Z", tick=False):
@@ -67,6 +68,7 @@ def test_a_retry_gets_the_same_link_for_a_day(acme, clock):
     assert link() != first
 
 
+@pytest.mark.slow
 def test_the_schema_is_valid_and_its_docs_load_nothing_from_outside(database, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert {"/api/v1/memories", "/api/v1/recall", "/api/v1/reviews/{id}/approve"} <= set(

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.db import transaction
 from django.test import Client
 
@@ -119,6 +120,7 @@ def test_keys_agents_staff_and_organisations_come_back_as_they_last_stood(acme):
     assert globex.agent.write("Likes tea").status_code == 201
 
 
+@pytest.mark.slow
 def test_requests_of_every_type_keep_their_deadline_history_and_outcome(acme, desk):
     acme.agent.remember("Lives in Lisbon")
     cancelled, extended = desk.file("erasure"), desk.file("correction")
@@ -208,6 +210,7 @@ def test_a_quarantine_comes_back_with_the_incident_that_can_end_it(acme):
     assert acme.agent.recalled("tea") == ["Likes tea"]
 
 
+@pytest.mark.slow
 def test_an_import_adds_what_was_lost_and_not_what_was_deleted_or_corrected(acme):
     old = acme.agent.remember("Plays the oboe")
     rows = "alice,Plays the oboe", "alice,Likes jazz", "nia,Lives in Oslo", "nia,Likes tea", "nia,Has a cat"
@@ -260,6 +263,7 @@ def test_the_first_start_after_an_upgrade_copies_what_the_earlier_release_did_no
     assert desk.read(request)["status"] == "received"
 
 
+@pytest.mark.slow
 def test_restore_says_what_it_lost_and_nothing_that_it_put_back(acme, desk, tmp_path):
     corrected = acme.agent.remember("Lives in Berlin")
     saving.back_up(tmp_path / "backup")

@@ -101,6 +101,7 @@ def test_an_erasure_waits_for_a_store_that_is_down_and_its_receipt_says_what_cam
     )
 
 
+@pytest.mark.slow
 def test_a_restore_loses_neither_a_connection_nor_an_errand_nor_its_result(acme, crm, desk):
     crm.outage = 503
     requests = [desk.file("erasure", subject=each) for each in ("alice", "nia")]
@@ -141,6 +142,7 @@ def test_a_manual_task_waits_for_an_officer_even_once_its_connection_is_removed(
     assert "to a connection" in words(officer.get("/console/audit"))
 
 
+@pytest.mark.slow
 def test_a_store_is_asked_under_every_id_even_after_the_persons_key_is_gone(acme, crm, desk):
     ok(alias(acme.agent, "alice", "Al@Example.com"))
     crm.notes["al@example.com"] = ["Owns a kayak"]
@@ -170,6 +172,7 @@ def test_nothing_found_waits_until_the_endpoint_has_found_someone(acme, crm):
     assert ok(acme.admin.get(f"/connections/{crm.id}"))["health"] == "working"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("decision", "result"), [("include", ("erased", 3)), ("leave", ("left", 0))])
 def test_an_officer_decides_on_undated_items_once_an_erasure_is_late(
     acme, crm, desk, clock, decision, result

@@ -103,6 +103,7 @@ def test_an_import_goes_through_admission_and_adds_nothing_twice(acme, notes):
     assert sorted(each["reasons"] for each in refused) == [["no_person"], ["secret"]]
 
 
+@pytest.mark.slow
 def test_requests_reach_one_persons_rows_and_no_others(acme, theirs, notes):
     assert len(copied(acme)) == 4
     assert (copied(acme, "42"), copied(acme, "%")) == (["Likes tea"], [])
@@ -185,6 +186,7 @@ def health_of(acme, connection_id):
     return ok(acme.admin.get(f"/connections/{connection_id}"))["health"]
 
 
+@pytest.mark.slow
 def test_nothing_found_counts_only_under_settings_that_have_found_someone(acme, theirs, notes):
     def change(**settings):
         ok(acme.admin.patch(f"/connections/{notes}", {"settings": settings}))
@@ -220,6 +222,7 @@ def test_a_test_fails_without_the_right_to_delete(acme, theirs, notes):
     assert (len(copied(acme)), health_of(acme, notes)) == (4, "failing")
 
 
+@pytest.mark.slow
 def test_ids_are_compared_in_the_columns_own_type(acme, theirs):
     code = uuid.uuid4()
     theirs.execute("CREATE EXTENSION citext SCHEMA theirs")

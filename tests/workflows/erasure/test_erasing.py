@@ -152,6 +152,7 @@ def test_a_hold_placed_after_approval_keeps_its_memory_and_the_request_waits(acm
     assert (tables_with(acme, alice), texts(acme)) == (set(), ["Likes coffee"])
 
 
+@pytest.mark.slow
 def test_a_hold_on_the_person_keeps_all_from_agents_until_the_last_one_ends(acme, clock):
     acme.agent.remember("Likes tea")
     acme.share("Support likes tea")
@@ -177,6 +178,7 @@ def test_a_hold_on_the_person_keeps_all_from_agents_until_the_last_one_ends(acme
     assert (tables_with(acme, alice), texts(acme)) == (set(), [])
 
 
+@pytest.mark.slow
 def test_shared_memories_follow_the_decisions_and_otherwise_the_stated_rule(acme):
     kept, rewritten, undecided = map(
         acme.share, ["Refunds need a form", "Alice fixes the printer", "Tea at four"]

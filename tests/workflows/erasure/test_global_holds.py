@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from governance.vault import keys
 from memories.models import Version
@@ -53,6 +55,7 @@ def test_they_are_kept_from_deletion_policy_and_expiry(acme, globex, clock):
     assert global_texts() == []
 
 
+@pytest.mark.slow
 def test_an_erasure_ends_them_and_waits_to_remove_them_whoever_holds_them(acme, globex):
     memory_id, alice = acme.share("Tea is at four", scope="global"), id_of(acme)
     assert globex.agent.recalled("tea") == ["Tea is at four"]

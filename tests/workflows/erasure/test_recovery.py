@@ -37,6 +37,7 @@ def run_up_to(world, step):
         one_batch(world)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replayed", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_crash_in_every_batch_changes_nothing_about_the_end(acme, monkeypatch, replayed):
     monkeypatch.setattr(rows, "BATCH", 4)
@@ -113,6 +114,7 @@ def test_a_hold_placed_after_a_crash_at_the_last_moment_saves_the_key_through_a_
     assert keys.living().filter(id=alice).exists()
 
 
+@pytest.mark.slow
 def test_after_a_restore_the_erased_are_gone_before_any_job_runs(acme):
     shared, kept = acme.share("Support likes tea"), acme.share("Refunds need a form")
     by_bob = acme.share("Standup is at nine", subject="bob")

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
+import pytest
 from django.db import transaction
 from django.test import Client
 from django.utils import timezone
@@ -27,6 +28,7 @@ def retained(world, request):
     return sorted(each["kind"] for each in state(world, request)["receipt"]["retained"])
 
 
+@pytest.mark.slow
 def test_they_go_out_of_use_at_once_and_only_they_wait_for_an_officer(acme, clock, settings, mailoutbox):
     settings.EMAIL_HOST = "localhost"
     acme.agent.remember("Likes tea")
@@ -74,6 +76,7 @@ def test_they_go_out_of_use_at_once_and_only_they_wait_for_an_officer(acme, cloc
         assert not Version.objects.filter(worked_for_id=alice).exists()
 
 
+@pytest.mark.slow
 def test_the_wait_ends_before_a_near_deadline_and_a_hold_keeps_the_text(acme, clock):
     memory_id = acme.share("Refunds need a form")
     request = approve_unseen(acme, received_on=str(timezone.localdate() - timedelta(days=26)), regime="gdpr")
@@ -97,6 +100,7 @@ def test_the_wait_ends_before_a_near_deadline_and_a_hold_keeps_the_text(acme, cl
     assert (state(acme, overdue)["status"], texts(acme)) == ("completed", [])
 
 
+@pytest.mark.slow
 def test_a_memory_from_two_people_stays_out_of_use_until_both_erasures_are_decided(acme):
     both = acme.share("Standup is at nine")
     ok(acme.agent.patch(f"/memories/{both}", {"subject": "bob", "text": "Standup is at ten"}))
@@ -113,6 +117,7 @@ def test_a_memory_from_two_people_stays_out_of_use_until_both_erasures_are_decid
     assert ok(acme.agent.get(f"/memories/{both}"))["text"] == "Standup is at ten"
 
 
+@pytest.mark.slow
 def test_the_wait_and_the_decisions_outlive_a_restore_and_a_crash(acme, clock):
     kept, erased, open_one = map(acme.share, ["Refunds need a form", "Tea is at four", "Standup is at nine"])
     with turned_back():

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from governance.models import Subject
 from tests.workflows.privacy.desk import texts, unpacked
 from tests.workflows.runs.tasks import Task
@@ -64,6 +66,7 @@ def test_an_agents_erasure_starts_at_once_unless_officers_are_to_approve_it(acme
     assert ok(colleague.post(f"/privacy-requests/{request}/approve"))["status"] == "running"
 
 
+@pytest.mark.slow
 def test_after_an_erasure_the_register_names_no_one_and_still_finds_their_requests(acme, desk):
     early = desk.file("correction", "zelda", details="Zelda wrote this first")
     acme.agent.remember("Likes tea", "zelda")

@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 
+import pytest
 from django.apps import apps
 from django.db import connections
 
@@ -85,6 +86,7 @@ def test_every_other_table_with_a_persons_content_is_exported_unasked(acme):
     assert {apps.get_model(name)._meta.label for name in sections} == with_content - remainder.COVERED
 
 
+@pytest.mark.slow
 def test_staff_include_redact_or_leave_out_each_mention(acme, desk, monkeypatch):
     monkeypatch.setattr(searching, "BATCH", 2)
     acme.agent.remember("My name is Alice Liddell")

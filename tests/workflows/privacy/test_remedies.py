@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from memories.models import Trace, Version
@@ -50,6 +51,7 @@ def test_an_objection_ends_the_purposes_that_it_names(acme, desk):
     assert "requires us to keep some" in desk.read(request["id"])["reply"]
 
 
+@pytest.mark.slow
 def test_a_restriction_stops_use_and_purging_until_the_person_has_had_notice(acme, desk, clock):
     tea = acme.agent.remember("Likes tea")
     acme.agent.remember("Pays monthly", purpose="billing")

@@ -1,5 +1,7 @@
 """Requests of one person that cross, as when a privacy tool sends them together."""
 
+import pytest
+
 from tests.workflows.people.linking import merge
 from tests.workflows.privacy.test_matching import decide, erase
 from tests.world import ok, words, work
@@ -22,6 +24,7 @@ def test_erasing_no_one_leaves_their_other_requests_as_they_are(acme, desk):
     assert "We have kept your objection" in desk.do(objection, "approve")["reply"]
 
 
+@pytest.mark.slow
 def test_an_erasure_overtakes_earlier_requests_and_spares_later_ones(acme, desk):
     unmet = desk.file("portability", "nora.example")
     acme.agent.remember("Likes tea", "nora.example")
@@ -39,6 +42,7 @@ def test_an_erasure_overtakes_earlier_requests_and_spares_later_ones(acme, desk)
     assert acme.agent.write("Likes tea", "nora.example").status_code == 422
 
 
+@pytest.mark.slow
 def test_an_erasure_from_the_portal_of_a_second_spelling_waits_for_an_officer(acme, desk):
     desk.configure(grace_hours=0)
     acme.agent.remember("Likes tea", "mara.quill@example.com")
