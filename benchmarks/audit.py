@@ -47,8 +47,9 @@ def run(data: Path | None) -> Results:
 def _measure(path: Path) -> Results:
     from django.db import connections
 
-    from governance import streaming, tenants
-    from governance.signing import signer
+    from governance import tenants
+    from governance.db import streaming
+    from governance.vault.signing import signer
     from workflows.evidence import exports, sealing
 
     tenant_id = tenants.create_tenant("benchmark").id
@@ -80,9 +81,9 @@ def _memory_ms(tenant_id: UUID) -> Results:
     from django.db.models import F
 
     from audit.models import Event
-    from governance import trail
+    from governance.grants import trail
     from governance.tenancy import in_tenant
-    from memories import uses
+    from memories.access import uses
 
     def oldest_page() -> list[Event]:
         return list(trail.naming(Event.objects.all(), POPULAR).order_by(F("at"), "id")[:50])

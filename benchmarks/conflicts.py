@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from memories.conflicts.detection import Judgement, Relation, analyse, compare
 from memories.conflicts.detection.nli import NliModel
-from memories.recall import embedding
+from memories.language import embedding
 
 Results = dict[str, Any]
 

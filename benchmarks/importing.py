@@ -103,8 +103,8 @@ def _write(file: Path) -> None:
 
 
 def _read(file: Path) -> None:
-    from workflows.imports import parsing
-    from workflows.imports.mapping import Mapping
+    from workflows.exchange.imports.files import parsing
+    from workflows.exchange.imports.files.mapping import Mapping
 
     with file.open("rb") as opened, parsing.parsed(opened) as parsed:
         records = (record for page in parsed.pages() for record in page)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.scratch import scratch_installation
-from memsteward.local import conda_forge
+from memsteward.operations.local import conda_forge
 
 Results = dict[str, Any]
 

@@ -42,15 +42,16 @@ def run(data: Path | None) -> Results:
 
 def _measure(conversations: dict[str, Any]) -> Results:
     from governance.actors import AgentActor
-    from governance.agents import AgentSpec
-    from governance.authentication import actor_for_key
+    from governance.agents.registry import AgentSpec
+    from governance.auth.authentication import actor_for_key
     from governance.permissions import AGENT_PERMISSIONS
     from governance.vocabulary import Category, Source
-    from memories import consent, writing
+    from memories.admission.drafts import Address, Draft
     from memories.content import Content
-    from memories.drafts import Address, Draft
     from memories.recall.recalling import recall
     from memories.recall.selection import Question
+    from memories.review import consent
+    from memories.writing import writes
     from workflows.provisioning import AgentPlan, Plan, provision
 
     spec = AgentSpec(slug="agent", permissions=AGENT_PERMISSIONS)
@@ -69,7 +70,7 @@ def _measure(conversations: dict[str, Any]) -> Results:
         for memory in conversation["memories"]:
             observed_at = datetime.strptime(memory["date"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
             draft = Draft(Content(memory["text"]), Source.USER_STATEMENT, observed_at=observed_at)
-            ids[memory["id"]] = writing.remember(agent, Address(subject=subject), draft).memory_id
+            ids[memory["id"]] = writes.remember(agent, Address(subject=subject), draft).memory_id
         hits[subject] = [
             not {ids[name] for name in query["relevant"]}.isdisjoint(found(subject, query["text"]))
             for query in conversation["queries"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import django
 from django.core.management import call_command
 
-from memsteward.local import installation
+from memsteward.operations.local import installation
 
 _ELSEWHERE = (
     "DATABASE_URL",

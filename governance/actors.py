@@ -1,6 +1,7 @@
 """Who is acting. An actor is made once per request or task, and every action takes one."""
 
 import uuid
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
@@ -15,10 +16,10 @@ from governance.permissions import PERSON_PERMISSIONS, TEAM_ROLES, Permission, R
 
 
 @dataclass(frozen=True)
-class Sight:
-    """A grant of access in use. Only `governance.reveals` gives one out."""
+class GrantInUse:
+    """A grant of access in use. Only `grants.reveals` gives one out."""
 
-    grant_id: UUID
+    id: UUID
     subject_id: UUID
     special_categories: bool
 
@@ -34,14 +35,14 @@ class Actor:
     key_id: UUID | None = None
     correlation_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     started_at: datetime = field(default_factory=timezone.now)
-    sight: Sight | None = None
+    grant: GrantInUse | None = None
 
     def sees(self, subject_id: UUID | None) -> bool:
-        return self.sight is not None and self.sight.subject_id == subject_id
+        return self.grant is not None and self.grant.subject_id == subject_id
 
     @property
     def sees_special_categories(self) -> bool:
-        return self.sight is not None and self.sight.special_categories
+        return self.grant is not None and self.grant.special_categories
 
     def can(self, *any_of: Permission) -> bool:
         return not self.permissions.isdisjoint(any_of)
@@ -100,3 +101,7 @@ class SystemActor(Actor):
     type = ActorType.SYSTEM
 
     permissions: frozenset[Permission] = frozenset(Permission)
+
+
+# Of the request or job in hand, for log lines.
+correlation_id: ContextVar[str | None] = ContextVar("correlation_id", default=None)

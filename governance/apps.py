@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,19 +5,16 @@ class GovernanceConfig(AppConfig):
     name = "governance"
 
     def ready(self) -> None:
-        # These register how their journal entries are replayed.
-        for module in (
-            "agents",
-            "api_keys",
-            "grants",
-            "journalled_people",
-            "journalled_reviews",
-            "journalled_rules",
-            "journalled_setup",
-            "journalled_upgrade",
-            "model_endpoints",
-            "safeguards.switches",
-            "staff",
-            "teams",
-        ):
-            import_module(f"{self.name}.{module}")
+        """Import what registers jobs, journal replays or handlers: a worker never loads the URLs."""
+        import governance.agents.api_keys
+        import governance.agents.registry
+        import governance.auth.safeguards.switches
+        import governance.grants.granting
+        import governance.journal.people
+        import governance.journal.rules
+        import governance.journal.setup
+        import governance.journal.upgrade
+        import governance.outbound.model_endpoints
+        import governance.people.teams
+        import governance.reviews
+        import governance.staff.members

@@ -12,16 +12,17 @@ from prometheus_client import Counter
 from audit import log
 from audit.models import Event
 from audit.vocabulary import Action, Decision
-from governance import journalled_records, policy
+from governance import policy
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden
+from governance.journal import records
 from governance.tenancy import current_tenant_id, current_work, in_tenant
 
 _DECISIONS = Counter("memsteward_decisions", "Audit events recorded", ["action", "decision"])
 
 
 @dataclass(frozen=True)
-class Happening:
+class NewEvent:
     action: Action
     resource: Model | None = None
     subject_id: UUID | None = None
@@ -43,34 +44,34 @@ def record(
     **details: log.Detail,
 ) -> None:
     """Record an allowed act. `record_all` takes the rest of an event's columns."""
-    record_all(actor, [Happening(action, resource, subject_id, details=details)])
+    record_all(actor, [NewEvent(action, resource, subject_id, details=details)])
 
 
-def record_all(actor: Actor, happenings: Iterable[Happening]) -> None:
-    happenings = list(happenings)
-    log.append([_event(actor, happening) for happening in happenings])
-    transaction.on_commit(partial(_count, happenings))
-    for happening in happenings:
-        journalled_records.notice(happening.action, happening.resource)
+def record_all(actor: Actor, new_events: Iterable[NewEvent]) -> None:
+    new_events = list(new_events)
+    log.append([_event(actor, new_event) for new_event in new_events])
+    transaction.on_commit(partial(_count, new_events))
+    for new_event in new_events:
+        records.notice(new_event.action, new_event.resource)
     # Acting on a global memory concerns the installation and the actor's own tenant.
     if current_tenant_id() != actor.tenant_id:
         with in_tenant(actor.tenant_id):
-            log.append([_event(actor, happening) for happening in happenings])
+            log.append([_event(actor, new_event) for new_event in new_events])
 
 
 def record_whatever_follows(
-    actor: Actor, happening: Happening, resource: tuple[str, UUID] | None = None
+    actor: Actor, new_event: NewEvent, resource: tuple[str, UUID] | None = None
 ) -> None:
     """Record what has happened even if the present transaction rolls back, once that has ended."""
     with in_tenant(actor.tenant_id):
-        event = _event(actor, happening)
+        event = _event(actor, new_event)
     if resource:
         event.resource_type, event.resource_id = resource
 
     def write() -> None:
         with in_tenant(actor.tenant_id):
             log.append([event])
-        _count([happening])
+        _count([new_event])
 
     current_work().afterwards.append(write)
 
@@ -79,19 +80,19 @@ def record_refusal(actor: Actor, attempted: str, refusal: Forbidden) -> None:
     if not refusal.audited:
         refusal.audited = True
         details: dict[str, log.Detail] = {"attempted": attempted}
-        denial = Happening(
+        denial = NewEvent(
             Action.ACCESS_DENIED, None, actor.subject_id, Decision.DENY, refusal.code, details=details
         )
         record_whatever_follows(actor, denial, refusal.resource)
 
 
-def _count(happenings: Iterable[Happening]) -> None:
-    for each in happenings:
+def _count(new_events: Iterable[NewEvent]) -> None:
+    for each in new_events:
         _DECISIONS.labels(each.action, each.decision).inc()
 
 
-def _event(actor: Actor, happening: Happening) -> Event:
-    resource = happening.resource
+def _event(actor: Actor, new_event: NewEvent) -> Event:
+    resource = new_event.resource
     return Event(
         tenant_id=current_tenant_id(),
         correlation_id=actor.correlation_id,
@@ -99,16 +100,16 @@ def _event(actor: Actor, happening: Happening) -> Event:
         actor_id=actor.id,
         actor_role=",".join(sorted(actor.roles)) if isinstance(actor, StaffActor) else "",
         agent_id=actor.id if isinstance(actor, AgentActor) else None,
-        subject_id=happening.subject_id,
-        action=happening.action,
+        subject_id=new_event.subject_id,
+        action=new_event.action,
         resource_type=(resource._meta.model_name or "") if resource else "",
         resource_id=resource.pk if resource else None,
-        tool_name=happening.tool_name,
-        model=happening.model,
-        input_reference=happening.input_reference,
-        policy_decision=happening.decision,
+        tool_name=new_event.tool_name,
+        model=new_event.model,
+        input_reference=new_event.input_reference,
+        policy_decision=new_event.decision,
         policy_version=policy.active().version,
-        approval_id=happening.approval_id or (actor.sight.grant_id if actor.sight else None),
-        result=happening.result,
-        details=happening.details | ({"key_id": actor.key_id} if actor.key_id else {}),
+        approval_id=new_event.approval_id or (actor.grant.id if actor.grant else None),
+        result=new_event.result,
+        details=new_event.details | ({"key_id": actor.key_id} if actor.key_id else {}),
     )

@@ -22,13 +22,14 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from audit.vocabulary import Action
-from governance import correlation, holds
-from governance.acting import action
+from governance import actors
+from governance.actions import action
 from governance.actors import Actor, SystemActor
 from governance.errors import Conflict
 from governance.events import record
 from governance.models import Job
 from governance.models.base import found
+from governance.people import holds
 from governance.permissions import Permission
 from governance.tenancy import in_tenant
 
@@ -36,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 MAX_RETRIES = 8
 _SWEEP_LIMIT = 500
-_PATIENCE = timedelta(minutes=2)
+_LATE_AFTER = timedelta(minutes=2)
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def retry_job(actor: Actor, job_id: UUID) -> Job:
 
 def is_stalled() -> bool:
     """Return whether one of the tenant's jobs has been due for so long that no worker seems to be running."""
-    return Job.objects.filter(Job.UNFINISHED, due_at__lt=timezone.now() - _PATIENCE).exists()
+    return Job.objects.filter(Job.UNFINISHED, due_at__lt=timezone.now() - _LATE_AFTER).exists()
 
 
 def due_job_ids() -> list[UUID]:
@@ -141,7 +142,7 @@ def run(job_id: UUID) -> None:
 
 def _advance(job: Job) -> None:
     actor = SystemActor(tenant_id=job.tenant_id, correlation_id=job.correlation_id)
-    correlation.current.set(job.correlation_id)
+    actors.correlation_id.set(job.correlation_id)
     try:
         with in_tenant(job.tenant_id):
             progress = KINDS[job.kind].batch(actor, job) if holds.are_current() else AFTER_THE_REPLAY

@@ -13,16 +13,21 @@ from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
-from governance import journalled_rows, owners, policy
-from governance.acting import action
+from governance import journal, policy
+from governance.actions import action
 from governance.actors import Actor, StaffActor
-from governance.authentication import staff_actor
+from governance.auth.authentication import staff_actor
+from governance.db.changes import assign
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
-from governance.events import Happening, record_all
+from governance.events import NewEvent, record_all
 from governance.fields import records_key
+from governance.journal import records, rows
 from governance.models import Owner, Review, Staff, Tenant
 from governance.models.base import found
+from governance.people import owners
 from governance.permissions import Permission, Role
+from governance.tenancy import in_tenant
+from governance.vault.models import JournalEntry
 
 REJECTED = "review.rejected"  # in the journal
 MAX_REASON = 2000
@@ -132,7 +137,7 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
     record_all(
         actor,
         [
-            Happening(
+            NewEvent(
                 Action.REVIEW_ENDORSED, review, None, Decision.HOLD, approval_id=review.id, details=details
             )
         ],
@@ -147,8 +152,8 @@ def finish_approved(actor: Actor) -> None:
     """
     endorsed = Review.objects.filter(status=Review.Status.OPEN).exclude(approver_ids=[])
     for review in filter(has_enough_approvals, endorsed.select_related("owner").order_by("owner_id")):
-        if post := Staff.objects.filter(user_id=review.approver_ids[-1], removed_at=None).first():
-            approver = replace(staff_actor(post, [post]), correlation_id=actor.correlation_id)
+        if membership := Staff.objects.filter(user_id=review.approver_ids[-1], removed_at=None).first():
+            approver = replace(staff_actor(membership, [membership]), correlation_id=actor.correlation_id)
             if approver.covers(Permission.REVIEWS_DECIDE, review.owner_id):
                 with suppress(Refusal):
                     approve_review(approver, review.id, review.digest)
@@ -186,5 +191,22 @@ def _decide(actor: StaffActor, review: Review, owner: Owner, status: Review.Stat
     review.save()
     HANDLERS[review.kind](actor, review, owner)
     if status == Review.Status.REJECTED:
-        journalled_rows.write(REJECTED, review, records_key(review))
+        rows.write(REJECTED, review, records_key(review))
     return review
+
+
+@journal.replays(REJECTED)
+def _reject_again(entry: JournalEntry) -> None:
+    """The restored review may be of an earlier wording, so it takes only the decision from the entry."""
+    waiting = Review.objects.filter(id=entry.target_id, status=Review.Status.OPEN)
+    owner = owners.lock(seen.owner_id) if (seen := waiting.first()) else None
+    review, then = waiting.first(), found(rows.read(entry, Review))
+    if owner is None or review is None:
+        return
+    records.bring_back(Staff, found(then.decided_by_id))
+    membership = Staff.objects.filter(id=found(then.decided_by_id)).first()
+    assign(review, status=then.status, decided_by=membership, decided_at=then.decided_at, reason=then.reason)
+    if membership:
+        # The handler refuses a proposal that has expired since, which needs nothing more.
+        with suppress(Refusal), in_tenant(entry.tenant_id):
+            HANDLERS[review.kind](staff_actor(membership, [membership]), review, owner)

@@ -5,16 +5,16 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import owners, purposes
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor, SystemActor
+from governance.db.locks import lock_name, lock_setup
+from governance.db.slugs import check_slug, name_for
 from governance.errors import Conflict, Invalid
 from governance.events import record
-from governance.locks import lock_name, lock_setup
 from governance.models import PolicyVersion, Staff, Tenant
-from governance.naming import check_slug, name_for
+from governance.people import owners
 from governance.permissions import Permission, Role
-from governance.policy import Rules
+from governance.policy import Rules, purposes
 from governance.tenancy import INSTALLATION_ID, INSTALLATION_SLUG, in_tenant
 from governance.vault import keys
 from governance.vocabulary import Basis, Scope

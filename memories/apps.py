@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,22 +5,21 @@ class MemoriesConfig(AppConfig):
     name = "memories"
 
     def ready(self) -> None:
-        # These register kinds of job, review handlers and journal replays.
-        for module in (
-            "ageing",
-            "approval",
-            "conflicts.checking",
-            "conflicts.resolving",
-            "consent",
-            "deletion",
-            "enforcement",
-            "expiry",
-            "extraction.running",
-            "journalling",
-            "preferring",
-            "recall.backfill",
-            "restrictions",
-            "versions",
-            "waiting",
-        ):
-            import_module(f"{self.name}.{module}")
+        """Import what registers jobs, journal replays or handlers: a worker never loads the URLs."""
+        import memories.conflicts.checking
+        import memories.conflicts.detection.attributes.places
+        import memories.extraction.running
+        import memories.lifecycle.ageing
+        import memories.lifecycle.blocks
+        import memories.lifecycle.deletion
+        import memories.lifecycle.enforcement
+        import memories.lifecycle.preferring
+        import memories.lifecycle.restrictions
+        import memories.lifecycle.retention
+        import memories.lifecycle.superseding
+        import memories.review.approval
+        import memories.review.consent
+        import memories.review.waiting
+        import memories.search.backfill
+        import memories.versions.journalling
+        import memories.versions.transitions

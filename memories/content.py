@@ -7,9 +7,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from governance import match_keys
 from governance.errors import Invalid
 from governance.fields import EncryptedField
+from governance.people import match_keys
 from memories import namespaces
 
 MAX_TEXT = 8000

@@ -1,5 +1,4 @@
 import os
-from importlib import import_module
 
 from django.apps import AppConfig
 from django.conf import settings
@@ -9,9 +8,10 @@ class SiteConfig(AppConfig):
     name = "memsteward"
 
     def ready(self) -> None:
-        import_module("memsteward.celery")
-        import_module("memsteward.accounts.journalling")
-        import_module("memsteward.accounts.signals")
+        import memsteward.accounts.journalling
+        import memsteward.accounts.signals
+        import memsteward.celery
+
         # The Postgres broker drops the URL's TLS options, but its connections heed libpq's variables.
         options = settings.DATABASES["default"]["OPTIONS"]
         for name in ("sslmode", "sslrootcert", "sslcert", "sslkey"):

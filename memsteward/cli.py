@@ -5,11 +5,10 @@ import os
 import sys
 from importlib.metadata import version
 
-from memsteward import verify
-from memsteward.drill import launch as drill
-from memsteward.environment import SetupError
-from memsteward.local import commands, interruption, progress, up
-from memsteward.operations import processes
+from memsteward.config.environment import SetupError
+from memsteward.operations import processes, verify
+from memsteward.operations.drill import launch as drill
+from memsteward.operations.local import commands, interruption, progress, up
 
 DEFAULT_PORT = 8000
 OVERVIEW = """\

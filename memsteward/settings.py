@@ -9,7 +9,7 @@ import django_stubs_ext
 from csp.constants import NONE, SELF
 from django.utils.translation import gettext_lazy
 
-from memsteward import connections, environment
+from memsteward.config import connections, environment
 
 django_stubs_ext.monkeypatch()
 
@@ -32,7 +32,7 @@ JOB_CLAIM = timedelta(seconds=environment.number("MEMSTEWARD_JOB_CLAIM_SECONDS",
 MODEL_TIMEOUT = environment.number("MEMSTEWARD_MODEL_TIMEOUT_SECONDS", 30)
 ALLOW_PRIVATE_ADDRESSES = environment.flag("MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES")
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
-FILE_UPLOAD_HANDLERS = ["memsteward.uploads.EncryptingUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["memsteward.web.uploads.EncryptingUploadHandler"]
 
 INSTALLED_APPS = [
     "memsteward",
@@ -62,9 +62,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "memsteward.middleware.RequestLog",
+    "memsteward.web.middleware.RequestLog",
     "csp.middleware.CSPMiddleware",
-    "memsteward.submissions.SubmitOnce",
+    "memsteward.web.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -73,8 +73,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "memsteward.middleware.ReadersZone",
-    "memsteward.middleware.FailClosed",
+    "memsteward.web.middleware.ReadersZone",
+    "memsteward.web.middleware.FailClosed",
 ]
 
 ROOT_URLCONF = "memsteward.urls"
@@ -156,7 +156,7 @@ SESSION_COOKIE_NAME = "memsteward_session"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 PORTAL_COOKIE_NAME = "memsteward_portal"
 CSRF_COOKIE_NAME = "memsteward_csrf"
-CSRF_FAILURE_VIEW = "memsteward.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "memsteward.web.errors.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
 AUTH_USER_MODEL = "governance.User"
@@ -189,7 +189,7 @@ OIDC_FILE = environment.text("MEMSTEWARD_OIDC_FILE")
 
 FILTERS_EMPTY_CHOICE_LABEL = gettext_lazy("Any")
 REST_FRAMEWORK = {
-    "DEFAULT_SCHEMA_CLASS": "memsteward.api.openapi.Schema",
+    "DEFAULT_SCHEMA_CLASS": "memsteward.api.core.openapi.Schema",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
@@ -211,9 +211,9 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "json": {"class": "memsteward.logs.JsonFormatter"},
+        "json": {"class": "memsteward.operations.logs.JsonFormatter"},
         "text": {
-            "class": "memsteward.logs.Formatter",
+            "class": "memsteward.operations.logs.Formatter",
             "format": "%(asctime)s %(levelname)s %(name)s %(message)s",
         },
     },

@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from memsteward.compat.mcp.view import Mcp
-from memsteward.operations import health, metrics
+from memsteward.web import health, metrics
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="console:overview"), name="home"),
@@ -21,6 +21,6 @@ urlpatterns = [
     path("portal/", include("memsteward.portal.urls")),
 ]
 
-handler400 = "memsteward.errors.bad_request"
-handler404 = "memsteward.errors.not_found"
-handler500 = "memsteward.errors.server_error"
+handler400 = "memsteward.web.errors.bad_request"
+handler404 = "memsteward.web.errors.not_found"
+handler500 = "memsteward.web.errors.server_error"

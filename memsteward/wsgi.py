@@ -9,8 +9,8 @@ application = get_wsgi_application()
 
 def _get_ready() -> None:
     from memories import screening
-    from memories.recall import embedding
-    from memsteward import preflight
+    from memories.language import embedding
+    from memsteward.operations import preflight
 
     preflight.run()
     connections.close_all()

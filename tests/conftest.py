@@ -11,8 +11,8 @@ from contextlib import ExitStack
 
 import django
 
-from memsteward.local import installation
-from tests.local.running import clean_environment
+from memsteward.operations.local import installation
+from tests.memsteward.operations.local.running import clean_environment
 
 
 def pytest_configure(config):

@@ -11,9 +11,10 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx
 import psycopg
 
-from memsteward.local import postgres_cluster, programs
-from memsteward.local.private_database import OWNER, PrivateDatabase
-from tests.local.running import Operator, eventually, free_port, is_listening
+from memsteward.operations.local import conda_forge
+from memsteward.operations.local.postgres import cluster
+from memsteward.operations.local.postgres.private_database import OWNER, PrivateDatabase
+from tests.memsteward.operations.local.running import Operator, eventually, free_port, is_listening
 
 METRICS_TOKEN = "let-prometheus-in"
 
@@ -23,7 +24,7 @@ class Deployment:
         self.folder, self.database, self.owner_url = folder, database, urls.owner
         self.redis_port, self.ports = free_port(), {"web1": free_port(), "web2": free_port()}
         self.running = {}
-        password = postgres_cluster.superuser_password(folder / "postgres")
+        password = cluster.superuser_password(folder / "postgres")
         self.superuser_url = f"postgresql://postgres:{password}@{urls.owner.partition('@')[2]}"
         self.as_superuser(f"CREATE DATABASE vault OWNER {OWNER}")
         self.env = {
@@ -77,7 +78,7 @@ class Deployment:
     def _command(self, name):
         if name == "redis":
             port = str(self.redis_port)
-            return [programs.find("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+            return [conda_forge.find("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
         bind = [f"--bind=127.0.0.1:{self.ports[name]}"] if name in self.ports else []
         one = [] if name == "beat" else ["--processes=1"]
         return [sys.executable, "-m", "memsteward", name.rstrip("12"), *bind, *one]

@@ -9,9 +9,10 @@ from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
 from governance.vault import keys
-from memories.recall import cache, embedding
+from memories.language import embedding
+from memories.search import cache
 from tests import tables
-from tests.workflows.privacy.desk import Desk
+from tests.workflows.compliance.privacy.desk import Desk
 from tests.world import World
 
 

@@ -15,9 +15,9 @@ from psycopg.conninfo import conninfo_to_dict
 from governance import jobs
 from governance.models import Job
 from tests.world import ok, work
-from workflows.connections import errands
+from workflows.compliance.requests import intake
+from workflows.compliance.stores import asking
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import intake
 
 
 @dataclass
@@ -106,7 +106,7 @@ def sent(world, type, subject="alice"):
     """Take a request to the connections alone, leaving what Memsteward itself holds as it is."""
     with world.entered():
         request = intake.receive(world.system, intake.Filing(type=type, subject=subject))
-        errands.send(world.system, request)
+        asking.send(world.system, request)
     work()
     return request.id
 
@@ -124,7 +124,7 @@ def result_of(world, request_id):
 def copied(world, subject="alice"):
     request_id = sent(world, "access", subject)
     with world.entered():
-        return sorted(each.text for each in errands.copies(PrivacyRequest.objects.get(id=request_id)))
+        return sorted(each.text for each in asking.copies(PrivacyRequest.objects.get(id=request_id)))
 
 
 def retry_all():

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.local.running import Operator
+from tests.memsteward.operations.local.running import Operator
 
 ROOT = Path(__file__).parent.parent
 PLAN = """

@@ -4,8 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from memsteward.console.frame import DESTINATIONS
-from tests.workflows.runs.tasks import Task
+from memsteward.console.core.frame import DESTINATIONS
+from tests.workflows.state.runs.tasks import Task
 from tests.world import ok
 
 API_LISTS = [

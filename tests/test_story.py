@@ -9,7 +9,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.local.running import Operator
+from tests.memsteward.operations.local.running import Operator
 from tests.world import SECRET
 
 MARKER = f"zq{uuid.uuid4().hex[:10]}"

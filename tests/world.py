@@ -13,16 +13,18 @@ from django.db import connections, transaction
 from django.test import Client
 from django.utils import timezone
 
-from governance import api_keys, jobs, tokens
+from governance import jobs
 from governance.actors import SystemActor
-from governance.agents import AgentSpec
+from governance.agents import api_keys
+from governance.agents.registry import AgentSpec
+from governance.auth import tokens
 from governance.models import ApiKey, Tenant, User
 from governance.permissions import AGENT_PERMISSIONS
-from governance.purposes import PurposeSpec
-from governance.staff import Duties
+from governance.policy.purposes import PurposeSpec
+from governance.staff.members import Duties
 from governance.tenancy import in_tenant
 from governance.vocabulary import CLAIMABLE_SOURCES
-from workflows import housekeeping
+from workflows import periodic
 from workflows.provisioning import AgentPlan, Plan, StaffPlan, TeamPlan, provision
 
 SECRET = "sk-" + "proj-" + "Zq8Lw3Vn7Tb1Xc5Rk9Hd2Mf6Jp4Gs0Ya"
@@ -187,7 +189,7 @@ def words(response):
 
 def work():
     """Do in this process what beat and a worker would."""
-    housekeeping.tidy()
+    periodic.tidy()
     while due := jobs.due_job_ids():
         for job_id in due:
             jobs.run(job_id)

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from governance import agents, api_keys, purposes, staff, teams, tenants
+from governance import tenants
 from governance.actors import SystemActor
+from governance.agents import api_keys, registry
+from governance.db.locks import lock_name
 from governance.errors import Invalid, Refusal
-from governance.locks import lock_name
 from governance.models import Agent, ApiKey, Purpose, Staff, Team, Tenant
+from governance.people import teams
+from governance.policy import purposes
+from governance.staff import members as staff
 from governance.tenancy import INSTALLATION_ID, in_tenant
 
 
@@ -29,7 +33,7 @@ class StaffPlan:
 
 @dataclass(frozen=True, kw_only=True)
 class AgentPlan:
-    spec: agents.AgentSpec
+    spec: registry.AgentSpec
     subject: str | None = None  # binds its key
 
 
@@ -90,24 +94,26 @@ def _team(actor: SystemActor, plan: TeamPlan) -> None:
 
 def _staff(actor: SystemActor, plan: StaffPlan) -> str | None:
     user = staff.vouched_user(plan.email, plan.name)
-    post = Staff.objects.filter(user=user, removed_at=None).first()
-    post = (
-        staff.update_staff(actor, post.id, plan.duties) if post else staff.add_staff(actor, user, plan.duties)
+    membership = Staff.objects.filter(user=user, removed_at=None).first()
+    membership = (
+        staff.update_staff(actor, membership.id, plan.duties)
+        if membership
+        else staff.add_staff(actor, user, plan.duties)
     )
     # Running the file again replaces a key that has expired, and must not undo a revocation.
-    latest = ApiKey.objects.filter(staff=post).order_by("created_at").last()
+    latest = ApiKey.objects.filter(staff=membership).order_by("created_at").last()
     if plan.key and (latest is None or (latest.has_expired and latest.ends_at is None)):
-        return api_keys.create_staff_key(actor, post.id).secret
+        return api_keys.create_staff_key(actor, membership.id).secret
     return None
 
 
 def _agent(actor: SystemActor, plan: AgentPlan) -> str | None:
     if agent := Agent.objects.filter(slug=plan.spec.slug).first():
-        agents.update_agent(
+        registry.update_agent(
             actor, replace(plan.spec, name=plan.spec.name or agent.name, enabled=agent.enabled)
         )
     else:
-        agent = agents.register_agent(actor, plan.spec)
+        agent = registry.register_agent(actor, plan.spec)
     if not ApiKey.objects.filter(agent=agent).exists():
         return api_keys.create_agent_key(actor, agent.slug, subject=plan.subject).secret
     return None

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from audit.log import Detail
 from audit.vocabulary import Action
-from governance import journal, journalled_records
+from governance import journal
 from governance.actors import SystemActor
-from governance.events import Happening, record_all
+from governance.events import NewEvent, record_all
+from governance.journal import records
 from governance.models import AppliedEntry, Tenant
 from governance.tenancy import in_tenant
 from governance.vault.keys import KeyDestroyed
@@ -46,19 +47,19 @@ def _apply(entry: JournalEntry) -> None:
     with in_tenant(entry.tenant_id):
         # If the entry's own transaction is still open, this waits for it and then finds its mark.
         _, unapplied = AppliedEntry.objects.get_or_create(entry_id=entry.id)
-        if not unapplied or journalled_records.is_outdated(entry) or _overtaken(entry):
+        if not unapplied or records.is_outdated(entry) or _overtaken(entry):
             return
         result = _make_again(entry)
         if Tenant.objects.filter(id=entry.tenant_id).exists():
             details: dict[str, Detail] = {"kind": entry.kind, "target_id": entry.target_id}
-            replayed = Happening(Action.JOURNAL_REPLAYED, result=result, details=details)
+            replayed = NewEvent(Action.JOURNAL_REPLAYED, result=result, details=details)
             record_all(SystemActor(tenant_id=entry.tenant_id), [replayed])
 
 
 def _make_again(entry: JournalEntry) -> str:
     try:
         with in_tenant(entry.tenant_id):
-            if journalled_records.bring_back(Tenant, entry.tenant_id):
+            if records.bring_back(Tenant, entry.tenant_id):
                 journal.make_again(entry)
     except journal.Conflicting:
         return CONFLICTING

@@ -1,7 +1,7 @@
 from celery import Task, shared_task
 
 from governance import jobs
-from workflows import housekeeping, replay
+from workflows import periodic, replay
 
 
 @shared_task(bind=True, replayed_through=0)
@@ -13,4 +13,4 @@ def sweep(self: Task) -> None:
 
 @shared_task
 def tidy() -> None:
-    housekeeping.tidy()
+    periodic.tidy()

@@ -11,18 +11,18 @@ from benchmarks.speed import filling, texts
 from benchmarks.speed.timing import say
 from governance import jobs
 from governance.actors import SystemActor
-from governance.authentication import actor_for_key
+from governance.auth.authentication import actor_for_key
 from governance.models.base import found
-from governance.subjects import ensure_subject
+from governance.people.subjects import ensure_subject
 from governance.tenancy import in_tenant
 from governance.vocabulary import Source
-from memories import writing
+from memories.admission.drafts import Address, Draft
 from memories.content import Content
-from memories.drafts import Address, Draft
 from memories.vocabulary import Outcome
-from workflows.erasure import receipts
-from workflows.privacy import approval
-from workflows.privacy.intake import Filing
+from memories.writing import writes
+from workflows.compliance.erasure import receipts
+from workflows.compliance.privacy import approval
+from workflows.compliance.requests.intake import Filing
 
 ROUNDS = 5
 TIMES_LARGER = 10
@@ -37,7 +37,7 @@ class Bench:
     def write(self, person: str) -> float:
         drafts = [Draft(Content(text), Source.USER_STATEMENT) for text in texts.memories(self.size, seed=0)]
         started = perf_counter()
-        outcomes = {writing.remember(self.agent, Address(subject=person), each).outcome for each in drafts}
+        outcomes = {writes.remember(self.agent, Address(subject=person), each).outcome for each in drafts}
         seconds = perf_counter() - started
         if outcomes != {Outcome.STORED}:
             raise SystemExit("Not every memory was stored, so the time would mean nothing.")

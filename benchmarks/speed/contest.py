@@ -14,9 +14,9 @@ import psycopg
 from benchmarks.speed import filling, rivals, texts
 from benchmarks.speed.site import Caller, Site, served
 from benchmarks.speed.timing import Figures, interleaved, say, summary, timed, under_load
-from memories.recall import embedding
-from memsteward.local import postgres_cluster
-from memsteward.local.children import python_module
+from memories.language import embedding
+from memsteward.operations.local.children import python_module
+from memsteward.operations.local.postgres import cluster
 
 PEOPLE_BY_SIZE = {100: 200, 1000: 20, 10_000: 1}
 RECALLS = {100: 600, 1000: 400, 10_000: 100}
@@ -148,7 +148,7 @@ def _vector(embed: Callable[[str], embedding.Embedded | None], text: str) -> lis
 
 
 def _rivals_database(folder: Path) -> str:
-    password = postgres_cluster.superuser_password(folder / "postgres")
+    password = cluster.superuser_password(folder / "postgres")
     server = (
         f"postgresql://postgres:{password}@{os.environ['DATABASE_URL'].partition('@')[2].rpartition('/')[0]}"
     )

@@ -10,16 +10,16 @@ from uuid import UUID
 from django.db import connections
 
 from governance.actors import SystemActor
-from governance.agents import AgentSpec
+from governance.agents.registry import AgentSpec
 from governance.models import Tenant
 from governance.permissions import AGENT_PERMISSIONS
-from governance.purposes import PurposeSpec
-from governance.staff import Duties
+from governance.policy.purposes import PurposeSpec
+from governance.staff.members import Duties
 from governance.vocabulary import CLAIMABLE_SOURCES
-from memories.recall import embedding
+from memories.language import embedding
 from workflows.evidence import sealing
-from workflows.imports.admitting import admit
-from workflows.imports.rows import Row
+from workflows.exchange.imports.admitting import admit
+from workflows.exchange.imports.files.rows import Row
 from workflows.provisioning import AgentPlan, Plan, StaffPlan, provision
 
 SLUG = "bench"

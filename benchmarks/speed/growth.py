@@ -21,12 +21,12 @@ from benchmarks.speed.site import Caller, served
 from benchmarks.speed.timing import Figures, interleaved, say
 from governance.actors import SystemActor
 from governance.models import Job, Owner, Subject, User
-from governance.subjects import ensure_subject
+from governance.people.subjects import ensure_subject
 from governance.tenancy import in_tenant
 from memories.models import Memory, Stage, Trace, Use, Version
-from memsteward.console.frame import DESTINATIONS
-from workflows import census
-from workflows.reports.catalogue import KINDS
+from memsteward.console.core.frame import DESTINATIONS
+from workflows.compliance.reports.catalogue import KINDS
+from workflows.dashboard import census
 
 EACH, REAL = 100, 50
 PEOPLE = {"small": 1000, "large": 10_000}

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from memsteward.local.children import python_module
+from memsteward.operations.local.children import python_module
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from django.utils import timezone
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Application, Subject
 from governance.models.staff import Staff
+from governance.prepared import Now
 from governance.vocabulary import Sensitivity
 
 
@@ -67,6 +68,15 @@ class ApiKey(TenantRow):
     @property
     def has_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @staticmethod
+    def live(through: str = "") -> models.Q:
+        """Match the keys that have neither ended nor expired. `through` is the path from another model."""
+        not_ended, not_expired = (
+            models.Q((f"{through}{name}__isnull", True)) | models.Q((f"{through}{name}__gt", Now()))
+            for name in ("ends_at", "expires_at")
+        )
+        return not_ended & not_expired
 
 
 class IdempotencyRecord(TenantRow):

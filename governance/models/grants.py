@@ -7,14 +7,14 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
-from governance.cases import open_cases
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
+from governance.models.cases import open_cases
 from governance.models.owners import Subject
 from governance.models.staff import Staff
 
 # How long a request for a second approval waits for its answer.
-PATIENCE = timedelta(days=3)
+APPROVAL_WINDOW = timedelta(days=3)
 
 
 class AccessPurpose(models.TextChoices):
@@ -72,7 +72,7 @@ class AccessGrant(TenantRow):
 
     @property
     def is_waiting(self) -> bool:
-        in_time = self.created_at > timezone.now() - PATIENCE
+        in_time = self.created_at > timezone.now() - APPROVAL_WINDOW
         return (
             self.special == self.Special.WAITING and self.ended_at is None and in_time and not self.has_lapsed
         )

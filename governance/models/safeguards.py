@@ -22,7 +22,7 @@ class SecondApproval(TenantRow):
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
     kind = models.CharField(choices=Kind)
-    target_id = models.UUIDField()  # the key, the agent, the endpoint, the post or the tenant
+    target_id = models.UUIDField()  # the key, the agent, the endpoint, the membership or the tenant
     additions = models.JSONField(default=dict)  # for an agent: permissions, purposes and a ceiling
     status = models.CharField(choices=Status, default=Status.WAITING)
     asked_by = models.ForeignKey(Staff, models.PROTECT, "+", db_index=False)

@@ -11,20 +11,23 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.log import Detail
 from audit.vocabulary import Action
-from governance import jobs, journalled_records, owners, teams
+from governance import jobs
 from governance.actors import StaffActor, SystemActor
-from governance.changes import assign
+from governance.db.changes import assign
 from governance.events import record
+from governance.journal import records
 from governance.models import Agent, Job, Owner, TeamMember
-from governance.subjects import leaving_ids
+from governance.people import owners, teams
+from governance.people.subjects import leaving_ids
 from governance.vocabulary import Scope
-from memories.access import reachable
+from memories.access.loaders import reachable
 from memories.conflicts.detection import Judgement, Relation, analyse, compare
 from memories.conflicts.opinions import SecondOpinion
+from memories.language import embedding, keywords
 from memories.models import Conflict, Memory, Version
-from memories.recall import cache, embedding, keywords
-from memories.recall.index import unit
-from memories.snapshots import Snapshot
+from memories.search import cache
+from memories.search.index import unit
+from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind, State, Status
 
 NEIGHBOURS = 60
@@ -196,7 +199,7 @@ def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judg
         details: dict[str, Detail] = {
             "kind": judgement.relation,
             "pair": [older_id, newer_id],
-            **narrower.whereabouts,
+            **narrower.event_details,
         }
         record(actor, Action.CONFLICT_FOUND, conflict, subject_id=narrower.subject_id, **details)
 
@@ -208,7 +211,7 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
     ):
         return
     older, newer = (each.shown.content.text for each in conflict.sides)
-    journalled_records.keep(Conflict, [conflict.id] if conflict.resolution else [])
+    records.keep(Conflict, [conflict.id] if conflict.resolution else [])
     if clashing.isdisjoint({conflict.older_id, conflict.newer_id}) and compare(older, newer, None) is None:
         conflict.delete()
     elif conflict.loser_id == version.memory_id and (

@@ -7,16 +7,15 @@ from functools import cache
 from django.conf import settings
 
 from audit.vocabulary import Action
-from governance import model_endpoints
 from governance.actors import SystemActor
-from governance.choices import choices_of
-from governance.events import Happening, record_whatever_follows
-from governance.outbound import Unreachable
+from governance.events import NewEvent, record_whatever_follows
+from governance.outbound import Unreachable, model_endpoints
+from governance.people.choices import choices_of
 from governance.vocabulary import Sensitivity
 from memories.conflicts.detection import Judgement, Relation
 from memories.conflicts.detection.nli import NliModel, NliUnavailable
 from memories.models import Version
-from memories.snapshots import Snapshot
+from memories.versions.snapshots import Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -50,12 +49,12 @@ class SecondOpinion:
         memory = version.memory
         if choices_of(memory.subject_id).restricted:
             return None
-        sent = Happening(
+        sent = NewEvent(
             Action.CONFLICT_SENT,
             memory,
             memory.subject_id,
             model=self._endpoint.model,
-            details=memory.whereabouts | {"pair": [other.id, memory.id]},
+            details=memory.event_details | {"pair": [other.id, memory.id]},
         )
         record_whatever_follows(self._actor, sent)
         try:

@@ -12,14 +12,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import errors, journalled_records
-from governance.acting import action
+from governance import errors
+from governance.actions import action
 from governance.actors import Actor, StaffActor
 from governance.events import record
+from governance.journal import records
 from governance.models import Owner
 from governance.permissions import Permission
-from memories.access import live, locked_memory
-from memories.conflicts import superseding
+from memories.access.loaders import live, locked_memory
+from memories.lifecycle import superseding
 from memories.models import Conflict, Memory, Version
 from memories.vocabulary import Restriction, Status
 
@@ -68,13 +69,13 @@ def bring_back(actor: Actor, owner: Owner, memory: Memory) -> None:
     """The caller holds the owner's lock."""
     lost = [conflict.id for conflict, _winner, loser in _defeats([memory.id]) if loser == memory]
     Conflict.objects.filter(id__in=lost).delete()
-    journalled_records.keep(Conflict, lost)
+    records.keep(Conflict, lost)
     if memory.valid_until:
         superseding.set_valid_until(owner, memory, None)
     superseding.put_back(owner, memory)
     # What was written while it was set aside has never been compared with it.
     Version.objects.filter(id=memory.shown.id).update(compared=False)
-    record(actor, Action.MEMORY_REINSTATED, memory, subject_id=memory.subject_id, **memory.whereabouts)
+    record(actor, Action.MEMORY_REINSTATED, memory, subject_id=memory.subject_id, **memory.event_details)
 
 
 def _defeats(memory_ids: Collection[UUID]) -> list[tuple[Conflict, Memory, Memory]]:

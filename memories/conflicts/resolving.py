@@ -8,21 +8,23 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import errors, owners
-from governance.acting import action
+from governance import errors
+from governance.actions import action
 from governance.actors import Actor, StaffActor
-from governance.changes import assign
+from governance.db.changes import assign
 from governance.errors import Forbidden, Invalid
 from governance.events import record
 from governance.models import Owner, TeamMember
+from governance.people import owners
 from governance.permissions import Permission
 from governance.vocabulary import Scope
-from memories import lineage, versions, writing
-from memories.access import versions_of
-from memories.conflicts import superseding
-from memories.conflicts.listing import access_conflict, open_conflicts
+from memories.access.conflicts import access_conflict, open_conflicts
+from memories.access.loaders import versions_of
+from memories.lifecycle import lineage, superseding
 from memories.models import Conflict, Memory
+from memories.versions import transitions
 from memories.vocabulary import Outcome
+from memories.writing import writes
 
 Resolution = Conflict.Resolution
 
@@ -161,7 +163,7 @@ def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
         message = _("A change to the newer one waits for approval. Have that decided first.")
         raise errors.Conflict(message, code="change_waits")
     before = conflict.newer.shown.number
-    admission = writing.correct(actor, conflict.newer_id, {"text": text}, shows=False)
+    admission = writes.correct(actor, conflict.newer_id, {"text": text}, shows=False)
     if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
         raise Invalid("text", " ".join(reason.message for reason in admission.reasons))
     if admission.outcome != Outcome.DUPLICATE:
@@ -172,12 +174,12 @@ def _merge(actor: Actor, conflict: Conflict, text: str) -> None:
 def _unmerge(actor: Actor, owner: Owner, conflict: Conflict) -> None:
     memory = conflict.newer
     if memory.pending and memory.pending.number == conflict.merged_number:
-        versions.discard(owner, memory.pending)
+        transitions.discard(owner, memory.pending)
     elif memory.shown.number == conflict.merged_number and (
         earlier := versions_of(memory).filter(number=conflict.merged_from or 0).first()
     ):
-        versions.append(memory, versions.copy_of(earlier, actor))
-        versions.save(owner, memory)
+        transitions.append(memory, transitions.copy_of(earlier, actor))
+        transitions.save(owner, memory)
         lineage.unsettle(actor, [memory.id])
 
 
@@ -191,5 +193,5 @@ def _record(actor: Actor, event: Action, conflict: Conflict, resolution: str, wa
         resolution=resolution,
         waits=waits,
         pair=conflict.pair,
-        **ours.whereabouts,
+        **ours.event_details,
     )

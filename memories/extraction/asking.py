@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from governance.model_endpoints import complete
 from governance.models import ModelEndpoint
 from governance.outbound import Unreachable
+from governance.outbound.model_endpoints import complete
 
 _INSTRUCTIONS = """\
 Pick out lasting facts and preferences that the user stated about themselves, or asked to have remembered.

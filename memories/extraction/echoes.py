@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
+from memories.language import keywords
 from memories.models import Use, Version
-from memories.recall import keywords
 
 WINDOW = timedelta(hours=24)
 

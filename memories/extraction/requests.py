@@ -10,18 +10,18 @@ from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
 from governance import jobs, policy
-from governance.acting import action
+from governance.actions import action
 from governance.actors import AgentActor
-from governance.choices import choices_of
 from governance.errors import Invalid
 from governance.events import record
 from governance.models.base import found
+from governance.people.choices import choices_of
+from governance.people.subjects import ensure_subject, lock_person
 from governance.permissions import Permission
 from governance.policy import Treatment
-from governance.purposes import purpose_for
-from governance.subjects import ensure_subject, lock_person
+from governance.policy.purposes import purpose_for
 from memories import screening
-from memories.drafts import Draft
+from memories.admission.drafts import Draft
 from memories.extraction import templates
 from memories.extraction.running import extract
 from memories.models import Extraction

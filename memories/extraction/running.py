@@ -9,27 +9,29 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from governance import jobs, model_endpoints, owners, policy
+from governance import jobs, policy
 from governance.actors import AgentActor, SystemActor
-from governance.authentication import agent_actor
-from governance.choices import choices_of
-from governance.events import Happening, record_whatever_follows
+from governance.auth.authentication import agent_actor
+from governance.events import NewEvent, record_whatever_follows
 from governance.models import Job
-from governance.outbound import Unreachable
+from governance.outbound import Unreachable, model_endpoints
+from governance.people import owners
+from governance.people.choices import choices_of
 from governance.permissions import Permission
 from governance.policy import Treatment
-from governance.purposes import all_purposes
+from governance.policy.purposes import all_purposes
 from governance.vocabulary import Source
-from memories import retractions, writing
+from memories.admission.drafts import Address, Draft
+from memories.admission.inspection import IDENTIFIERS
 from memories.content import MAX_TEXT, Content
-from memories.drafts import Address, Draft
 from memories.extraction import asking, templates
 from memories.extraction.echoes import Echoes
 from memories.extraction.statements import retracts, statements
-from memories.inspection import IDENTIFIERS
+from memories.language import keywords
+from memories.lifecycle import retractions
 from memories.models import Extraction
-from memories.recall import keywords
 from memories.vocabulary import Outcome
+from memories.writing import writes
 
 MAX_CANDIDATES = 200
 MODEL_RETRIES = 2
@@ -98,7 +100,7 @@ def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[S
     # Sending a conversation out is processing too, so it waits for the consent that the purpose needs.
     consented = not choices_of(extraction.subject_id).lacks_consent(all_purposes()[extraction.purpose])
     if endpoint and said and consented:
-        sent = Happening(Action.EXTRACTION_SENT, extraction, extraction.subject_id, model=endpoint.model)
+        sent = NewEvent(Action.EXTRACTION_SENT, extraction, extraction.subject_id, model=endpoint.model)
         record_whatever_follows(agent, sent)
         try:
             extraction.method = Extraction.Method.MODEL
@@ -168,7 +170,7 @@ def _offer(agent: AgentActor, extraction: Extraction, said: Said, echoes: Echoes
     ).changed(**templates.changes(extraction.template))
     if draft.expires_at and draft.expires_at <= timezone.now():
         return _not_kept("skipped", "expired")
-    admission = writing.remember(
+    admission = writes.remember(
         agent, Address(subject=extraction.subject.external_id, purpose=extraction.purpose), draft, shows=False
     )
     return {

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
 from memories import screening
-from memories.drafts import Draft
+from memories.admission.drafts import Draft
 
 _TIMES = "observed_at", "expires_at"
 

@@ -99,7 +99,7 @@ class Memory(TenantRow):
         return None if self.is_shared else self.owner_id
 
     @property
-    def whereabouts(self) -> dict[str, Any]:
+    def event_details(self) -> dict[str, Any]:
         """What an event says about which memory this is."""
         return {"scope": self.scope, "owner_id": self.owner_id if self.is_shared else None}
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor, AgentActor
 from governance.errors import Invalid
 from governance.events import record
@@ -15,8 +15,8 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.vault import keys
 from memories import screening
+from memories.access.uses import visible_traces
 from memories.models import Trace
-from memories.recall.traces import visible_traces
 
 MAX_ANSWER_ID = 256
 

@@ -9,22 +9,24 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import policy
-from governance.acting import action
+from governance.actions import action
 from governance.actors import AgentActor
-from governance.choices import choices_of, choices_on
 from governance.errors import Invalid
 from governance.models import Owner, TeamMember
+from governance.people.choices import choices_of, choices_on
+from governance.people.subjects import ensure_subject, find_subject
 from governance.permissions import Permission
+from governance.policy.purposes import purpose_for
 from governance.prepared import prepared
-from governance.purposes import purpose_for
-from governance.subjects import ensure_subject, find_subject
 from governance.tenancy import INSTALLATION_ID
-from memories import waiting
 from memories.content import MAX_TEXT
-from memories.recall import cache, embedding, filtering, keywords, traces
-from memories.recall.index import unit
-from memories.recall.ranking import Ranking
+from memories.language import embedding, keywords
+from memories.recall import traces
 from memories.recall.selection import MAX_LIMIT, Allowance, Question, Supply, select
+from memories.review import waiting
+from memories.search import cache, filtering
+from memories.search.index import unit
+from memories.search.ranking import Ranking
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from governance.choices import Choices
 from governance.models import Purpose
+from governance.people.choices import Choices
 from governance.policy import Policy
 from governance.vocabulary import Scope
-from memories import authority, unenforced
-from memories.conflicts.listing import touching
-from memories.recall import filtering
-from memories.recall.ranking import Hit, Ranking
-from memories.snapshots import Snapshot
+from memories.access.conflicts import touching
+from memories.search import filtering
+from memories.search.ranking import Hit, Ranking
+from memories.versions import authority, unenforced
+from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Omission, Status
 
 MAX_LIMIT = 100

@@ -4,27 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.inserting import insert, together
 from audit.vocabulary import Action
 from governance import policy
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.events import record
+from governance.grants.reveals import Shown, reveal_if_granted
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.reveals import Shown, reveal_if_granted
-from governance.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import screening
-from memories.access import reachable, snapshot_for
+from memories.access.loaders import reachable, snapshot_for
+from memories.access.masking import masked
+from memories.access.uses import visible_traces
 from memories.models import Trace, Use, Version
-from memories.recall.ranking import MEANING_FLOOR
 from memories.recall.selection import Supply
-from memories.snapshots import Snapshot, texts_given
-from memories.veiling import veiled
+from memories.search.ranking import MEANING_FLOOR
+from memories.versions.snapshots import Snapshot, texts_given
 from memories.vocabulary import Omission, State
 
 
@@ -104,14 +103,6 @@ def leave(
     )
 
 
-def visible_traces(actor: Actor) -> QuerySet[Trace]:
-    actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
-    traces = Trace.objects.filter(subject_id=actor.subject_id) if actor.subject_id else Trace.objects.all()
-    if isinstance(actor, AgentActor):
-        return traces.filter(agent_id=actor.id).exclude(subject_id__in=leaving_ids())
-    return traces
-
-
 @action(Permission.MEMORIES_READ, Permission.AUDIT_READ)
 def explain(actor: Actor, trace_id: UUID, *, only_current: bool = False) -> Explanation:
     """Staff get the ids, scores and shared text. For the query and private text, they need a grant."""
@@ -146,7 +137,7 @@ def explain(actor: Actor, trace_id: UUID, *, only_current: bool = False) -> Expl
     )
     return Explanation(
         trace,
-        trace.query if actor.can(Permission.MEMORIES_READ) else veiled(actor, trace.subject_id, trace.query),
+        trace.query if actor.can(Permission.MEMORIES_READ) else masked(actor, trace.subject_id, trace.query),
         supplied,
         [
             LeftOut(key, each["version"], Omission(each["reason"]), texts.get(key) or None)

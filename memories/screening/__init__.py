@@ -1,9 +1,8 @@
 """Find what a text should not be remembered with. Local rules only: no model, network or database."""
 
 from memories.screening.data import redact_data, redact_secrets, screen_data
-from memories.screening.findings import Family, Finding
+from memories.screening.findings import Family, Finding, redact
 from memories.screening.kinds import infer_kind
-from memories.screening.redaction import redact
 from memories.screening.standing import is_standing
 from memories.screening.text import find_identifiers, find_secrets, screen
 

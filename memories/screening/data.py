@@ -7,9 +7,8 @@ from typing import Any
 
 from memories.screening import identifiers, special_categories
 from memories.screening.field_names import label_of, name_of, secret_type
-from memories.screening.findings import Family, Finding
+from memories.screening.findings import Family, Finding, redact
 from memories.screening.folding import fold
-from memories.screening.redaction import redact
 from memories.screening.text import find_anywhere, find_secrets
 
 _WORD_JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")

@@ -4,7 +4,7 @@ import re
 
 from memories.screening.folding import fold
 from memories.screening.rules import has, is_all, one_of
-from memories.screening.secret_values import is_about_a_secret
+from memories.screening.secrets.secret_values import is_about_a_secret
 
 # A name counts by its last words: db_password holds a password, and password_policy does not.
 _SECRET_NAMES = {

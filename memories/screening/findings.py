@@ -54,3 +54,15 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.start, finding.end))
+
+
+def redact(text: str, findings: Iterable[Finding]) -> str:
+    """Findings that overlap leave one mark: that of a secret if there is one, or else of the longest."""
+    ranked = sorted(findings, key=lambda found: (found.family is not Family.SECRET, found.start - found.end))
+    pieces = []
+    position = 0
+    for finding in merged(ranked):
+        mark = "secret" if finding.family is Family.SECRET else finding.type
+        pieces += [text[position : finding.start], f"[{mark}]"]
+        position = finding.end
+    return "".join(pieces) + text[position:]

@@ -1,7 +1,7 @@
 """What sort of memory a text is, for callers that do not say."""
 
-from memories.screening import styles
 from memories.screening.folding import fold
+from memories.screening.instructions import styles
 from memories.screening.rules import START, gap, has, one_of, words
 
 _TASTE = words(r"""

@@ -1,10 +1,10 @@
 """Memories to supply whatever the query: nothing in "suggest a recipe" resembles "allergic to peanuts"."""
 
-from memories.screening import styles
 from memories.screening.folding import fold
 from memories.screening.health import REACTION
+from memories.screening.instructions import styles
+from memories.screening.instructions.styles import ANSWER, FORMAT, LANGUAGE, MANNER
 from memories.screening.rules import gap, has, one_of, words
-from memories.screening.styles import ANSWER, FORMAT, LANGUAGE, MANNER
 
 _WANTS = words(r"""
     prefer(?:s|red)?, (?:dis)?likes?, wants?, hates?, loves?, needs?, expects?, appreciates?, asks?(?: for)?

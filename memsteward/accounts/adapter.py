@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from audit.vocabulary import Action
-from governance.account_events import tell_tenants
-from governance.authentication import posts_of
+from governance.auth.account_events import tell_tenants
+from governance.auth.authentication import memberships_of
 from governance.models import User
 from memsteward.accounts.freshness import note_proof
 from memsteward.accounts.sessions import WayIn
@@ -22,8 +22,8 @@ class AccountAdapter(DefaultAccountAdapter):
         way_in.keep(request)
         second_factor = is_mfa_enabled(user)
         note_proof(request, None if second_factor else way_in.proved_at)
-        posts = way_in.open_posts(posts_of(user.id))
-        tell_tenants(posts, Action.STAFF_SIGNED_IN, **{way_in.way: True}, second_factor=second_factor)
+        memberships = way_in.open_memberships(memberships_of(user.id))
+        tell_tenants(memberships, Action.STAFF_SIGNED_IN, **{way_in.way: True}, second_factor=second_factor)
         response: HttpResponse = super().post_login(request, user, **login)
         return response
 

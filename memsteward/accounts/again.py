@@ -10,13 +10,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from governance.authentication import posts_of
+from governance.auth.authentication import memberships_of
 from governance.models import User
 from memsteward.accounts.freshness import note_proof
 from memsteward.accounts.sessions import WayIn, user_of
-from memsteward.forms import Form, render_form
-from memsteward.pages import FORM
-from memsteward.way_back import next_url
+from memsteward.web.forms import Form, render_form
+from memsteward.web.pages import FORM
+from memsteward.web.redirects import next_url
 
 NEXT_IN_SESSION = "after_link"
 
@@ -50,5 +50,5 @@ def _form(request: HttpRequest, user: User, *, by_provider: bool) -> forms.Form 
 
 
 def is_made_up(user: User) -> bool:
-    posts = posts_of(user.id)
-    return bool(posts) and all(post.tenant.is_demo for post in posts)
+    memberships = memberships_of(user.id)
+    return bool(memberships) and all(membership.tenant.is_demo for membership in memberships)

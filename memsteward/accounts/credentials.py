@@ -7,19 +7,19 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
-from governance.authentication import posts_of
+from governance.auth.authentication import memberships_of
 from memsteward.accounts.freshness import View, signed_in_recently
 from memsteward.accounts.sessions import Way, WayIn, user_of
 
 
 def may_set_password(request: HttpRequest) -> bool:
-    """A password would open the posts that the account gets later, so no provider's word is enough."""
+    """A password would open the memberships that the account gets later, so no provider's word is enough."""
     return WayIn.of(request).way != Way.PROVIDER
 
 
 def may_set_second_factor(request: HttpRequest) -> bool:
     user = user_of(request)
-    return may_set_password(request) or (not user.has_usable_password() and len(posts_of(user.id)) == 1)
+    return may_set_password(request) or (not user.has_usable_password() and len(memberships_of(user.id)) == 1)
 
 
 def guarded(view: View, allowed: Callable[[HttpRequest], bool]) -> View:

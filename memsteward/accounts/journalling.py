@@ -11,15 +11,15 @@ from allauth.mfa.models import Authenticator
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from governance import journalled_records
+from governance.journal import records
 from governance.models import User
 from governance.tenancy import INSTALLATION_ID
 
 _ONLY_NOTES_A_USE = [{"last_login"}, {"last_used_at"}]
 
 
-@journalled_records.register
-class AccountRecord(journalled_records.Record[User]):
+@records.register
+class AccountRecord(records.Record[User]):
     model = User
     parts = {Authenticator: "user"}
 
@@ -34,4 +34,4 @@ def _changed(
 ) -> None:
     if update_fields not in _ONLY_NOTES_A_USE:
         user_id = instance.id if isinstance(instance, User) else instance.user_id
-        journalled_records.keep(User, [user_id], INSTALLATION_ID)
+        records.keep(User, [user_id], INSTALLATION_ID)

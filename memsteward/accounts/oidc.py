@@ -15,14 +15,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from governance import federation
 from governance.actors import SystemActor
 from governance.errors import Refusal
 from governance.models import Tenant
+from governance.staff import federation
 from memsteward.accounts import providers
 from memsteward.accounts.providers import Provider
 from memsteward.accounts.sessions import Way, WayIn, sign_in
-from memsteward.way_back import next_url
+from memsteward.web.redirects import next_url
 
 logger = logging.getLogger(__name__)
 
@@ -101,17 +101,19 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
     if token["sub"] != profile["sub"]:
         return _failed(request, None)
     try:
-        post = federation.admit(SystemActor(tenant_id=tenant.id), _identity(provider, {**token, **profile}))
+        membership = federation.admit(
+            SystemActor(tenant_id=tenant.id), _identity(provider, {**token, **profile})
+        )
     except Refusal as refusal:
         return _refused(request, refusal.message)
-    if post is None:
+    if membership is None:
         return _refused(
             request, _("None of your groups has a role here. Ask whoever manages %s.") % provider.name
         )
     # Without a time, a sign-in counts as recent only if we asked for a new one.
     unstated = None if login.state["data"]["again"] else 0
     proved_at = token["auth_time"] if isinstance(token.get("auth_time"), int | float) else unstated
-    return sign_in(request, post.user, WayIn(Way.PROVIDER, tenant.slug, proved_at), login.state["next"])
+    return sign_in(request, membership.user, WayIn(Way.PROVIDER, tenant.slug, proved_at), login.state["next"])
 
 
 def _identity(provider: Provider, claims: Mapping[str, Any]) -> federation.Identity:

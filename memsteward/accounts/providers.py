@@ -15,9 +15,9 @@ from rest_framework import serializers
 
 from governance.errors import Invalid
 from governance.permissions import Role
-from memsteward.environment import SetupError
-from memsteward.provision_file import read_toml
-from memsteward.strict import Boolean, List, Object, OneOrMore, String, validated
+from memsteward.config.environment import SetupError
+from memsteward.config.provision_file import read_toml
+from memsteward.web.strict import Boolean, List, Object, OneOrMore, String, validated
 
 
 @dataclass(frozen=True, kw_only=True)

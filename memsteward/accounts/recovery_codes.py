@@ -4,8 +4,8 @@ from allauth.mfa.recovery_codes.views import ViewRecoveryCodesView
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 
-from memsteward import submissions
 from memsteward.accounts.freshness import View
+from memsteward.web import submissions
 
 
 def showing_codes(view: View) -> View:

@@ -11,10 +11,10 @@ from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
 from django.db import transaction
 
 from audit.vocabulary import Action
-from governance.account_events import tell_tenants
-from governance.authentication import posts_of
+from governance.auth.account_events import tell_tenants
+from governance.auth.authentication import memberships_of
 from governance.models import User
-from governance.offboarding import end_sessions
+from governance.staff.offboarding import end_sessions
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
 
@@ -47,4 +47,4 @@ def reset(user: User) -> None:
     """For the operator, when someone has lost both their device and their codes."""
     if Authenticator.objects.filter(user=user).delete()[0]:
         end_sessions(user)
-        tell_tenants(posts_of(user.id), Action.SECOND_FACTOR_RESET)
+        tell_tenants(memberships_of(user.id), Action.SECOND_FACTOR_RESET)

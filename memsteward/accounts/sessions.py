@@ -1,6 +1,6 @@
-"""How a session began decides which of its user's posts it opens.
+"""How a session began decides which of its user's memberships it opens.
 
-One account can serve several tenants, so no tenant's identity provider may open more than that tenant's post.
+One account can serve several tenants, so an identity provider may open only its own tenant's membership.
 """
 
 from collections.abc import Sequence
@@ -43,18 +43,22 @@ class WayIn:
     def provider(self) -> providers.Provider | None:
         return providers.configured().get(self.tenant)
 
-    def open_posts(self, posts: Sequence[Staff]) -> list[Staff]:
-        return [post for post in posts if self._opens(post)]
+    def open_memberships(self, memberships: Sequence[Staff]) -> list[Staff]:
+        return [membership for membership in memberships if self._opens(membership)]
 
-    def _opens(self, post: Staff) -> bool:
+    def _opens(self, membership: Staff) -> bool:
         if self.way == Way.PROVIDER:
-            return self.provider is not None and post.tenant.slug == self.tenant and bool(post.identity)
+            return (
+                self.provider is not None
+                and membership.tenant.slug == self.tenant
+                and bool(membership.identity)
+            )
         if self.way == Way.LINK:
             return True  # the operator's way in when a provider is down
-        if provider := providers.configured().get(post.tenant.slug):
-            return not (post.identity or provider.only)
+        if provider := providers.configured().get(membership.tenant.slug):
+            return not (membership.identity or provider.only)
         # Someone else may have claimed the address by invitation before the provider named its owner.
-        return not post.identity or post.user.vouched_for
+        return not membership.identity or membership.user.vouched_for
 
 
 def user_of(request: HttpRequest) -> User:

@@ -10,10 +10,10 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from audit.vocabulary import Action
-from governance.account_events import tell_tenants
-from governance.authentication import posts_of
+from governance.auth.account_events import tell_tenants
+from governance.auth.authentication import memberships_of
 from governance.models import User
-from governance.offboarding import end_sessions
+from governance.staff.offboarding import end_sessions
 from memsteward.accounts.freshness import note_proof
 
 
@@ -27,20 +27,20 @@ def _factor_added(request: HttpRequest, user: User, authenticator: Authenticator
     if authenticator.type == Authenticator.Type.TOTP:
         end_sessions(user)
         update_session_auth_hash(request, user)
-        tell_tenants(posts_of(user.id), Action.SECOND_FACTOR_SET, enabled=True)
+        tell_tenants(memberships_of(user.id), Action.SECOND_FACTOR_SET, enabled=True)
 
 
 @receiver(mfa.authenticator_removed)
 def _factor_removed(user: User, authenticator: Authenticator, **signal: Any) -> None:
     if authenticator.type == Authenticator.Type.TOTP:
-        tell_tenants(posts_of(user.id), Action.SECOND_FACTOR_SET, enabled=False)
+        tell_tenants(memberships_of(user.id), Action.SECOND_FACTOR_SET, enabled=False)
 
 
 @receiver(mfa.authenticator_reset)
 def _codes_renewed(user: User, **signal: Any) -> None:
-    tell_tenants(posts_of(user.id), Action.SECOND_FACTOR_SET, new_codes=True)
+    tell_tenants(memberships_of(user.id), Action.SECOND_FACTOR_SET, new_codes=True)
 
 
 @receiver(mfa.authentication_failed)
 def _factor_failed(user: User, **signal: Any) -> None:
-    tell_tenants(posts_of(user.id), Action.SECOND_FACTOR_FAILED)
+    tell_tenants(memberships_of(user.id), Action.SECOND_FACTOR_FAILED)

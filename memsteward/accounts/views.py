@@ -12,16 +12,16 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 from django_stubs_ext import StrOrPromise
 
-from governance import account_links, invitations
+from governance.db.slugs import MAX_NAME
 from governance.errors import NotFound
 from governance.models import User
 from governance.models.base import found
-from governance.naming import MAX_NAME
 from governance.permissions import Role
-from governance.staff import Duties
+from governance.staff import account_links, invitations
+from governance.staff.members import Duties
 from memsteward.accounts.again import NEXT_IN_SESSION, is_made_up
 from memsteward.accounts.sessions import TENANT_IN_SESSION, Way, WayIn, sign_in
-from memsteward.forms import Form, render_form
+from memsteward.web.forms import Form, render_form
 
 
 def _link_page(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..., HttpResponse]:

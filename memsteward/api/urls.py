@@ -3,32 +3,32 @@ from csp.decorators import csp_update
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from memsteward.api import (
+from memsteward.api.compliance import incidents
+from memsteward.api.core.base import AlwaysJson
+from memsteward.api.governance import (
     agents,
-    blocks,
-    conflicts,
-    consents,
-    extractions,
-    incidents,
     jobs,
-    keyed,
     keys,
-    memories,
     model_endpoint,
-    people,
-    playground,
     policy,
-    portal_links,
     purposes,
-    recall,
-    reviews,
     staff,
     teams,
     tenant,
+)
+from memsteward.api.memories import (
+    blocks,
+    conflicts,
+    extractions,
+    keyed,
+    memories,
+    playground,
+    recall,
+    reviews,
     traces,
     waiting,
 )
-from memsteward.api.base import AlwaysJson
+from memsteward.api.people import consents, people, portal_links
 
 app_name = "api"
 
@@ -67,7 +67,7 @@ urlpatterns = [
     path("extractions", extractions.Extractions.as_view(), name="extractions"),
     path("extractions/<uuid:id>", extractions.OneExtraction.as_view(), name="extraction"),
     path("", include("memsteward.api.state.urls")),
-    path("", include("memsteward.api.threads")),
+    path("", include("memsteward.api.state.threads")),
     path("playground", playground.Playground.as_view(), name="playground"),
     path("consents/preview", consents.WithdrawalPreview.as_view(), name="preview_withdrawal"),
     path("consents", consents.Consents.as_view(), name="consents"),
@@ -81,14 +81,14 @@ urlpatterns = [
     path("reviews/<uuid:id>/approve", reviews.Approve.as_view(), name="approve"),
     path("reviews/<uuid:id>/reject", reviews.Reject.as_view(), name="reject"),
     path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
-    path("", include("memsteward.api.linking")),
-    path("", include("memsteward.api.misfiled")),
-    path("", include("memsteward.api.privacy")),
-    path("", include("memsteward.api.audit")),
-    path("", include("memsteward.api.erasure")),
-    path("", include("memsteward.api.holds")),
-    path("", include("memsteward.api.evidence")),
-    path("", include("memsteward.api.webhooks")),
+    path("", include("memsteward.api.people.linking")),
+    path("", include("memsteward.api.compliance.misfiled")),
+    path("", include("memsteward.api.compliance.privacy")),
+    path("", include("memsteward.api.evidence.audit")),
+    path("", include("memsteward.api.compliance.erasure")),
+    path("", include("memsteward.api.compliance.holds")),
+    path("", include("memsteward.api.evidence.log")),
+    path("", include("memsteward.api.exchange.webhooks")),
     path("incidents", incidents.Incidents.as_view(), name="incidents"),
     path("incidents/preview", incidents.PreviewIncident.as_view(), name="preview_incident"),
     path("incidents/<uuid:id>", incidents.OneIncident.as_view(), name="incident"),
@@ -111,7 +111,7 @@ urlpatterns = [
     path("teams/<slug:slug>", teams.OneTeam.as_view(), name="team"),
     path("teams/<slug:slug>/members", teams.Members.as_view(), name="members"),
     path("teams/<slug:slug>/members/<uuid:subject_id>", teams.OneMember.as_view(), name="member"),
-    path("", include("memsteward.api.access")),
+    path("", include("memsteward.api.governance.urls")),
     path("staff", staff.AllStaff.as_view(), name="all_staff"),
     path("staff/<uuid:id>", staff.OneStaff.as_view(), name="staff"),
     path("operators", staff.Operators.as_view(), name="operators"),
@@ -128,9 +128,9 @@ urlpatterns = [
     path("policy/versions/<int:number>/activate", policy.Activate.as_view(), name="activate_policy"),
     path("model-endpoint", model_endpoint.TheEndpoint.as_view(), name="model_endpoint"),
     path("model-endpoint/test", model_endpoint.TryEndpoint.as_view(), name="try_endpoint"),
-    path("", include("memsteward.api.connections")),
-    path("", include("memsteward.api.imports")),
-    path("", include("memsteward.api.reports")),
+    path("", include("memsteward.api.exchange.connections")),
+    path("", include("memsteward.api.exchange.imports")),
+    path("", include("memsteward.api.compliance.reports")),
     path("jobs", jobs.Jobs.as_view(), name="jobs"),
     path("jobs/<uuid:id>", jobs.OneJob.as_view(), name="job"),
     path("jobs/<uuid:id>/retry", jobs.Retry.as_view(), name="retry_job"),

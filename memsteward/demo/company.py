@@ -1,9 +1,9 @@
 """Who works at the demo company. Everyone here is made up."""
 
-from governance.agents import AgentSpec
+from governance.agents.registry import AgentSpec
 from governance.permissions import Permission, Role
-from governance.purposes import PurposeSpec
-from governance.staff import Duties
+from governance.policy.purposes import PurposeSpec
+from governance.staff.members import Duties
 from governance.vocabulary import Basis, Sensitivity, Source
 from workflows.provisioning import AgentPlan, Plan, StaffPlan, TeamPlan
 

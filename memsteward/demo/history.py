@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from governance import jobs, tenants
 from governance.actors import SystemActor
-from governance.locks import lock_name
+from governance.db.locks import lock_name
 from governance.models import Job, Tenant
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
 from memsteward.demo.stories import STORIES
-from workflows import housekeeping
+from workflows import periodic
 from workflows.evidence import sealing, verification
 from workflows.provisioning import provision
 
@@ -55,7 +55,7 @@ def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now:
 
 
 def _work_overnight(system: SystemActor) -> None:
-    housekeeping.tidy_tenant(system)
+    periodic.tidy_tenant(system)
     _run(Job.objects.exclude(kind=verification.verify.name))  # every night, it would slow the first start
     sealing.seal(system.tenant_id)
 

@@ -5,17 +5,18 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from governance import portal_links, reviews
+from governance import reviews
 from governance.actors import AgentActor, PersonActor, StaffActor
-from governance.authentication import actor_for_key, posts_of, staff_actor
+from governance.auth import portal_links
+from governance.auth.authentication import actor_for_key, memberships_of, staff_actor
 from governance.models import Review, User
 from governance.models.base import found
 from governance.vocabulary import Scope, Source
-from memories import writing
+from memories.admission.drafts import Address, Draft
 from memories.content import Content
-from memories.drafts import Address, Draft
 from memories.recall.recalling import recall
 from memories.recall.selection import Question
+from memories.writing import writes
 from memsteward.demo import company
 
 # Each value that a story yields makes it wait until that many days before today.
@@ -32,8 +33,8 @@ class Stage:
         return actor
 
     def staff(self, email: str) -> StaffActor:
-        posts = posts_of(User.objects.get(email=email).id)
-        return staff_actor(posts[0], posts)
+        memberships = memberships_of(User.objects.get(email=email).id)
+        return staff_actor(memberships[0], memberships)
 
     def visit(self, person: str) -> PersonActor:
         link = found(
@@ -53,7 +54,7 @@ class Stage:
         )
         address = replace(address, purpose=fields.pop("purpose", None))
         draft = Draft(Content(text), Source.USER_STATEMENT).changed(**fields)
-        return writing.remember(self.agent(agent), address, draft).memory_id
+        return writes.remember(self.agent(agent), address, draft).memory_id
 
     def ask(self, agent: str, person: str, query: str) -> UUID:
         return recall(self.agent(agent), Question(subject=person, query=query, limit=3)).explanation.trace.id

@@ -7,8 +7,8 @@ import shutil
 import tempfile
 from typing import Any
 
-from memsteward import environment
-from memsteward.logs import JsonFormatter
+from memsteward.config import environment
+from memsteward.operations.logs import JsonFormatter
 
 worker_class = "gthread"
 threads = 8

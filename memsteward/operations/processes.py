@@ -11,11 +11,12 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memsteward import environment
-from memsteward.environment import SetupError
-from memsteward.local import external_database, services
-from memsteward.local.children import python_module
-from memsteward.local.commands import SETTINGS
+from memsteward.config import environment
+from memsteward.config.environment import SetupError
+from memsteward.operations.local import services
+from memsteward.operations.local.children import python_module
+from memsteward.operations.local.commands import SETTINGS
+from memsteward.operations.local.postgres import external_database
 
 COMMANDS = {
     "web": "In production: serve the site and the API",
@@ -74,7 +75,7 @@ def _prepare() -> None:
     from django.db import OperationalError
 
     django.setup()
-    from memsteward import preflight
+    from memsteward.operations import preflight
 
     try:
         preflight.check_migrated()

@@ -7,8 +7,9 @@ from django_stubs_ext import StrOrPromise
 
 from governance.models import Agent
 from governance.vocabulary import Source
-from memories import authority, history, uses
+from memories.access import history, uses
 from memories.models import Memory, Version
+from memories.versions import authority
 
 ORIGINS: dict[str, StrOrPromise] = {
     Source.PORTAL: _("You wrote this"),

@@ -8,19 +8,20 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from governance import consents
-from governance.choices import Choices, Stance, choices_of
 from governance.errors import Invalid
 from governance.models import Agent, Purpose
+from governance.people import consents
+from governance.people.choices import Choices, Stance, choices_of
 from governance.permissions import Permission
-from governance.purposes import access_purpose, purposes_of
+from governance.policy.purposes import access_purpose, purposes_of
 from governance.vocabulary import Category
-from memories import blocks, consent
-from memsteward.forms import Form
-from memsteward.pages import FORM, POST
-from memsteward.paging import page_of
+from memories.lifecycle import blocks
+from memories.review import consent
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
+from memsteward.web.forms import Form
+from memsteward.web.pages import FORM, POST
+from memsteward.web.paging import page_of
 
 MAX_SHOWN = 100
 

@@ -4,17 +4,18 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from memories.conflicts import listing, resolving
-from memsteward.conflict_pages import ResolutionForm
-from memsteward.forms import render_form
-from memsteward.pages import FORM, POST
+from memories.access import conflicts
+from memories.conflicts import resolving
 from memsteward.portal.cards import agents, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.web.conflict_pages import ResolutionForm
+from memsteward.web.forms import render_form
+from memsteward.web.pages import FORM, POST
 
 
 @person_page(FORM)
 def conflict(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown, known = listing.access_conflict(request.actor, id), agents()
+    shown, known = conflicts.access_conflict(request.actor, id), agents()
     form = ResolutionForm(request, shown)
     if form.carry_out(request.actor):
         return redirect("portal:conflict", id)
@@ -22,8 +23,10 @@ def conflict(request: PersonRequest, id: UUID) -> HttpResponse:
         (memory, _("Shared with others") if memory.is_shared else origin_of(memory.shown, known).words)
         for memory in shown.sides
     ]
-    is_open = listing.open_conflicts(request.actor).filter(id=id).exists()
-    return render_form(request, "portal/conflict.html", form, conflict=shown, sides=sides, is_open=is_open)
+    is_open = conflicts.open_conflicts(request.actor).filter(id=id).exists()
+    return render_form(
+        request, "portal/memories/conflict.html", form, conflict=shown, sides=sides, is_open=is_open
+    )
 
 
 @person_page(POST)

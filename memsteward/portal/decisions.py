@@ -11,14 +11,16 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from governance.errors import Conflict
 from governance.vocabulary import Source
-from memories import preferring, sharing, waiting, writing
+from memories.lifecycle import preferring
+from memories.review import waiting
 from memories.vocabulary import Outcome
-from memsteward.forms import Form, render_form
-from memsteward.pages import FORM, POST
+from memories.writing import sharing, writes
 from memsteward.portal import outcomes
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
 from memsteward.portal.memories import load
+from memsteward.web.forms import Form, render_form
+from memsteward.web.pages import FORM, POST
 
 
 class ShareForm(Form):
@@ -69,7 +71,7 @@ def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
     elif memory.shown.source == Source.TRUSTED_SYSTEM and not memory.is_superseded:
         kept = preferring.keep_longer(request.actor, id)
         outcomes.report(request, kept, _("Confirmed. It still follows our records."))
-    elif (admission := writing.correct(request.actor, id, again)).outcome == Outcome.REJECTED:
+    elif (admission := writes.correct(request.actor, id, again)).outcome == Outcome.REJECTED:
         messages.error(request, " ".join(reason.message for reason in admission.reasons))
     elif admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
         messages.warning(request, _("One more step: it counts as your own word once you agree to it below."))
@@ -95,7 +97,7 @@ def share(request: PersonRequest, id: UUID) -> HttpResponse:
                 )
                 messages.success(request, sent)
                 return redirect("portal:memories")
-    return render_form(request, "portal/share.html", form, memory=memory)
+    return render_form(request, "portal/memories/share.html", form, memory=memory)
 
 
 @person_page(POST)

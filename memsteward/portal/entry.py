@@ -12,13 +12,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from governance import portal_links
 from governance.actors import PersonActor
+from governance.auth import portal_links
 from governance.models import PortalLink, Subject, Tenant
 from governance.tenancy import in_tenant
-from memories.recall import traces
-from memsteward import submissions
-from memsteward.pages import FORM, GET, POST, reloading, serve
+from memories.access.uses import visible_traces
+from memsteward.web import submissions
+from memsteward.web.pages import FORM, GET, POST, reloading, serve
 
 COOKIE = settings.PORTAL_COOKIE_NAME
 
@@ -76,7 +76,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
 def _landing(request: HttpRequest, link: PortalLink) -> HttpResponse:
     if link.trace_id:
         with in_tenant(link.tenant_id):
-            if traces.visible_traces(portal_links.person_actor(link)).filter(id=link.trace_id).exists():
+            if visible_traces(portal_links.person_actor(link)).filter(id=link.trace_id).exists():
                 return redirect("portal:trace", link.trace_id)
         messages.warning(request, _("We have no record of that answer. These are your memories."))
     return redirect("portal:memories")

@@ -12,17 +12,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from governance import portal_links
+from governance.auth import portal_links
 from governance.errors import Conflict
 from governance.models import Subject
 from governance.tenancy import in_tenant
-from memsteward.pages import FORM, POST
 from memsteward.portal.entry import COOKIE, PersonRequest, person_page
-from memsteward.receipts import receipt_download
-from workflows.erasure import links, preview, progress
+from memsteward.web.downloads import receipt_download
+from memsteward.web.pages import FORM, POST
+from workflows.compliance.erasure import links, preview, progress
+from workflows.compliance.privacy import answers
+from workflows.compliance.requests import intake, settings
 from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import answers, intake, settings
 
 _ERASURE = PrivacyRequest.Type.ERASURE
 
@@ -63,7 +64,7 @@ def erased(request: HttpRequest, token: str) -> HttpResponse:
         context = {
             "asked": asked,
             "tenant": asked.tenant,
-            "standing": progress.standing_of(asked.id),
+            "state": progress.status_of(asked.id),
             "signed_in": visit is not None and visit.subject_id == asked.subject_id,
             "is_due": asked.runs_at and asked.runs_at <= timezone.now() and not asked.awaits_match,
             "token": token,

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.contrib import messages
 from django.utils.translation import gettext as _
 
-from memories import held
+from memories.versions import held
 from memsteward.portal.entry import PersonRequest
-from workflows.erasure import keeping
+from workflows.compliance.erasure import keeping
 
 
 def report_deletion(request: PersonRequest, usual: str, memory_id: UUID | None = None) -> None:

@@ -10,11 +10,11 @@ from django.urls import path
 from django.utils.translation import gettext_lazy, ngettext
 
 from memories.vocabulary import Outcome
-from memsteward.forms import Form, render_form
-from memsteward.pages import FORM
 from memsteward.portal.entry import PersonRequest, person_page
-from workflows.imports import pasting
-from workflows.imports.admitting import KEPT
+from memsteward.web.forms import Form, render_form
+from memsteward.web.pages import FORM
+from workflows.exchange.imports import pasting
+from workflows.exchange.imports.admitting import KEPT
 
 
 class ListForm(Form):
@@ -36,7 +36,7 @@ def bring(request: PersonRequest) -> HttpResponse:
                 return redirect("portal:memories")
     new = [(row, fate) for row, fate in fates if fate.outcome in KEPT]
     others = [(row, fate) for row, fate in fates if fate.outcome not in KEPT]
-    return render_form(request, "portal/bring.html", form, new=new, others=others)
+    return render_form(request, "portal/memories/bring.html", form, new=new, others=others)
 
 
 def _report(request: PersonRequest, fates: list[pasting.Fate]) -> None:

@@ -8,34 +8,24 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from governance.choices import choices_of
 from governance.models import Purpose
 from governance.models.base import found
-from memories import (
-    ageing,
-    copies,
-    deletion,
-    history,
-    lineage,
-    restrictions,
-    searching,
-    sharing,
-    uses,
-    writing,
-)
-from memories.access import reachable, versions_of
-from memories.conflicts import listing
+from governance.people.choices import choices_of
+from memories.access import conflicts, history, searching, uses
+from memories.access.loaders import reachable, versions_of
+from memories.lifecycle import ageing, copies, deletion, lineage, restrictions
 from memories.models import Memory
 from memories.vocabulary import Outcome, Status
-from memsteward import searches
-from memsteward.forms import ChangeForm, MemoryText, render_form
-from memsteward.pages import FORM, POST
-from memsteward.paging import Page, page_of
+from memories.writing import sharing, writes
 from memsteward.portal import outcomes
 from memsteward.portal.cards import agents, cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.holds import report_deletion
 from memsteward.portal.questions import questions
+from memsteward.web import searches
+from memsteward.web.forms import ChangeForm, MemoryText, render_form
+from memsteward.web.pages import FORM, POST
+from memsteward.web.paging import Page, page_of
 
 PAGE_SIZE = 25
 
@@ -67,15 +57,15 @@ def memories(request: PersonRequest) -> HttpResponse:
         each for each in history.contributions(request.actor) if searching.matches(each.content, query)
     ]
     if request.headers.get("HX-Request"):
-        return render(request, "portal/_memories.html", context)
+        return render(request, "portal/memories/_memories.html", context)
     context |= {
         "count": kept.count(),
-        "conflicts": listing.open_conflicts(request.actor).filter(advice="").order_by("-created_at")[:10],
+        "conflicts": conflicts.open_conflicts(request.actor).filter(advice="").order_by("-created_at")[:10],
         "ageing": ageing.asked_of(request.actor.subject_id).order_by("expires_at")[:10],
         "choices": choices_of(request.actor.subject_id),
         "questions": questions(request.actor.subject_id),
     }
-    return render(request, "portal/memories.html", context)
+    return render(request, "portal/memories/memories.html", context)
 
 
 @person_page()
@@ -91,10 +81,10 @@ def memory(request: PersonRequest, id: UUID) -> HttpResponse:
         "uses": uses.deliveries(request.actor, page.rows),
         "agents": known,
         "graph": lineage.graph(request.actor, shown),
-        "conflicts": listing.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),
+        "conflicts": conflicts.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),
         "can_share": shown.is_serving and sharing.teams_of(request.actor.subject_id).exists(),
     }
-    return render(request, "portal/memory.html", context)
+    return render(request, "portal/memories/memory.html", context)
 
 
 @person_page(FORM)
@@ -103,7 +93,7 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
     form = CorrectionForm(request, initial={"text": shown.shown.content.text})
     if form.is_valid():
         with form.showing_refusals():
-            admission = writing.correct(request.actor, id, form.cleaned_data)
+            admission = writes.correct(request.actor, id, form.cleaned_data)
             if form.accepts(admission):
                 if admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
                     messages.warning(
@@ -117,7 +107,7 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
                         request, load(request, id), _("Corrected. The old wording is no longer used.")
                     )
                 return redirect("portal:memory", id)
-    return render_form(request, "portal/correct.html", form, memory=shown)
+    return render_form(request, "portal/memories/correct.html", form, memory=shown)
 
 
 @person_page(POST)
@@ -126,7 +116,7 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
     changed = restrictions.set_paused(request.actor, id, paused)
     others = len(before ^ set(restrictions.paused_along(changed)))
     if request.headers.get("HX-Request") and not others and (paused or not outcomes.obstacle(changed)):
-        return render(request, "portal/_card.html", {"card": cards([changed])[0]})
+        return render(request, "portal/memories/_card.html", {"card": cards([changed])[0]})
     if paused:
         messages.success(request, _("Paused. No assistant uses it."))
     else:
@@ -152,7 +142,9 @@ def forget(request: PersonRequest, id: UUID) -> HttpResponse:
     if request.method != "POST":
         context = {"memory": shown, "versions": versions_of(shown).count()}
         return render(
-            request, "portal/forget.html", context | {"shared": shared, "based": based, "repeats": repeats}
+            request,
+            "portal/memories/forget.html",
+            context | {"shared": shared, "based": based, "repeats": repeats},
         )
     deletion.delete_memory(request.actor, id, block_relearning="block" in request.POST)
     receipt = _("Forgotten. No assistant can use it from now on. Your reference is %s.")

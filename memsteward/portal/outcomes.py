@@ -3,8 +3,8 @@
 from django.contrib import messages
 from django.utils.translation import gettext as _
 
-from governance.choices import choices_of
-from governance.purposes import all_purposes
+from governance.people.choices import choices_of
+from governance.policy.purposes import all_purposes
 from memories.models import Memory
 from memories.vocabulary import Status
 from memsteward.portal.entry import PersonRequest

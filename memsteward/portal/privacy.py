@@ -10,27 +10,18 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance.purposes import all_purposes
-from memsteward.forms import Checkboxes, Form, render_form
-from memsteward.pages import FORM, POST
-from memsteward.paging import page_of
+from governance.policy.purposes import all_purposes
 from memsteward.portal.entry import PersonRequest, person_page
-from memsteward.privacy_requests import package_download
+from memsteward.web.forms import Checkboxes, Form, render_form
+from memsteward.web.pages import FORM, POST
+from memsteward.web.paging import page_of
+from memsteward.web.privacy_requests import package_download
+from workflows.compliance.privacy import answers, handling, replies
+from workflows.compliance.privacy.packages import downloads, storage
+from workflows.compliance.requests import access, identity, intake, lifecycle, restriction, settings
+from workflows.compliance.requests.wording import MAX_WORDS
 from workflows.models.packages import Package
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import (
-    access,
-    answers,
-    handling,
-    identity,
-    intake,
-    lifecycle,
-    replies,
-    restriction,
-    settings,
-)
-from workflows.privacy.packages import downloads, storage
-from workflows.privacy.wording import MAX_WORDS
 
 Type = PrivacyRequest.Type
 

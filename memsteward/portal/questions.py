@@ -5,12 +5,12 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance.choices import choices_of
 from governance.models import Purpose, Team
-from governance.purposes import all_purposes
+from governance.people.choices import choices_of
+from governance.policy.purposes import all_purposes
 from governance.vocabulary import Category, Scope
-from memories import waiting
 from memories.models import Version
+from memories.review import waiting
 from memories.vocabulary import Awaits, Status
 from memsteward.portal.cards import Origin, agents, origin_of
 

@@ -9,13 +9,14 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from governance import holds, policy
-from memsteward.pages import FORM
-from memsteward.paging import page_of
+from governance import policy
+from governance.people import holds
 from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.web.pages import FORM
+from memsteward.web.paging import page_of
 from workflows.models.sessions import Turn
-from workflows.sessions import access, clearing, reading
+from workflows.state.sessions import access, clearing, reading
 
 
 @person_page()

@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType
-from governance import trail
 from governance.actors import PersonActor
+from governance.grants import trail
+from governance.grants.reveals import Shown
 from governance.models import ApiKey
 from governance.models.grants import AccessGrant, AccessPurpose
-from governance.reveals import Shown
 
 _LOOKS = Action.STAFF_LOOKED, Action.APPROVAL_SHOWN
 _THROUGH_A_KEY = (

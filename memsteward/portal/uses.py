@@ -4,15 +4,16 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from audit.vocabulary import Action, ActorType
-from governance import trail
+from governance.grants import trail
 from governance.models import Purpose
+from memories.access.uses import visible_traces
 from memories.recall import traces
 from memories.vocabulary import Status
-from memsteward import knowledge_pages
-from memsteward.paging import page_of
 from memsteward.portal import staff_looks
 from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.web import knowledge_pages
+from memsteward.web.paging import page_of
 
 
 @person_page()
@@ -46,7 +47,7 @@ def looks(request: PersonRequest) -> HttpResponse:
         "rows": staff_looks.rows(page.rows),
         "agents": agents(),
         "purposes": {purpose.slug: purpose for purpose in Purpose.objects.all()},
-        "traces": traces.visible_traces(request.actor).in_bulk(
+        "traces": visible_traces(request.actor).in_bulk(
             [event.resource_id for event in page.rows if event.action == Action.MEMORY_USED]
         ),
     }
@@ -62,13 +63,13 @@ def trace(request: PersonRequest, id: UUID) -> HttpResponse:
         "agent": agents().get(explanation.trace.agent_id),
         "purpose": Purpose.objects.get(slug=explanation.trace.purpose),
     }
-    return render(request, "portal/trace.html", context)
+    return render(request, "portal/memories/trace.html", context)
 
 
 @person_page()
 def knowledge(request: PersonRequest) -> HttpResponse:
     return render(
         request,
-        "portal/knowledge.html",
+        "portal/memories/knowledge.html",
         knowledge_pages.context(request, request.actor, request.actor.subject_id),
     )

@@ -6,11 +6,11 @@ from allauth.mfa.utils import is_mfa_enabled
 from django import template
 from django.http import HttpRequest
 
-from governance import grants
 from governance.actors import Actor
+from governance.auth.safeguards import asking
+from governance.grants import granting
 from governance.models.grants import AccessGrant
 from governance.permissions import Permission
-from governance.safeguards import asking
 from memsteward.accounts import providers
 from memsteward.accounts.credentials import may_set_second_factor
 from memsteward.accounts.sessions import WayIn
@@ -20,7 +20,7 @@ register = template.Library()
 
 @register.simple_tag
 def live_grant(actor: Actor, subject_id: UUID) -> AccessGrant | None:
-    return grants.live_grant(actor, subject_id)
+    return granting.live_grant(actor, subject_id)
 
 
 @register.simple_tag
@@ -29,7 +29,7 @@ def waiting_for(actor: Actor, route: str) -> int:
     if not actor.can(Permission.ACCESS_ASK):
         return 0
     if route == "grants":
-        return grants.waiting(AccessGrant.objects.exclude(staff__in=[actor.id])).count()
+        return granting.waiting(AccessGrant.objects.exclude(staff__in=[actor.id])).count()
     return asking.waiting().exclude(asked_by__in=[actor.id]).count()
 
 

@@ -6,14 +6,14 @@ from uuid import UUID
 from django import template
 from django.utils.dateparse import parse_datetime
 
-from governance import signing
 from governance.tenancy import current_tenant_id
-from memories import held
-from workflows.erasure import keeping, links, progress, tally, undecided
+from governance.vault import signing
+from memories.versions import held
+from workflows.compliance.erasure import keeping, links, progress, tally, undecided
 
 register = template.Library()
 
-register.simple_tag(progress.standing_of, name="erasure_standing")
+register.simple_tag(progress.status_of, name="erasure_status")
 register.simple_tag(links.url_of, name="erasure_link")
 register.simple_tag(held.is_held, name="memory_is_held")
 register.simple_tag(undecided.most_urgent, name="undecided_erasures")

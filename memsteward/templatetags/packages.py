@@ -10,9 +10,9 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from memsteward.portal.cards import ORIGINS
+from workflows.compliance.privacy.packages import checkpoints
+from workflows.compliance.privacy.packages.sections import Encoder
 from workflows.models.sessions import Turn
-from workflows.privacy.packages import checkpoints
-from workflows.privacy.packages.sections import Encoder
 
 register = template.Library()
 

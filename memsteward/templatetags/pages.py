@@ -18,7 +18,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
-from memsteward.pages import ACTOR_FIELD
+from memsteward.web.pages import ACTOR_FIELD
 
 register = template.Library()
 

@@ -6,9 +6,9 @@ from django.db.models import Q, QuerySet
 from governance.actors import Actor, PersonActor
 from governance.models import Subject
 from governance.permissions import Permission
+from workflows.compliance.requests.access import visible_requests
+from workflows.compliance.requests.register import Figures, figures
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy.access import visible_requests
-from workflows.privacy.register import Figures, figures
 
 register = template.Library()
 

@@ -4,7 +4,7 @@ from django.db import ProgrammingError, connection
 from audit import log
 from audit.models import Event, PendingEvent
 from audit.vocabulary import Action
-from memsteward.console.phrases import SENTENCES
+from memsteward.console.core.phrases import SENTENCES
 from tests.world import SECRET, ok, work
 
 

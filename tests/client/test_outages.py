@@ -4,7 +4,7 @@ import httpx
 import pytest
 from memsteward_client import AsyncMemsteward, Memsteward, NotFound, Unavailable, drivers
 
-from tests.local.running import closed_url
+from tests.memsteward.operations.local.running import closed_url
 
 
 class Flaky(httpx.HTTPTransport):

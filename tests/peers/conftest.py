@@ -18,6 +18,6 @@ os.environ.update(
 @pytest.fixture
 def snippet(acme, site):
     """Return a snippet as the console shows it, with a working key."""
-    from memsteward.console.integrations import INTEGRATIONS
+    from memsteward.console.governance.integrations import INTEGRATIONS
 
     return lambda file: next(each for each in INTEGRATIONS if each.file == file).code(site, acme.agent.key)

@@ -10,8 +10,9 @@ from mem0 import Memory, MemoryClient
 from pinecone import Pinecone
 from qdrant_client import QdrantClient, models
 
-from memsteward.local import conda_forge, postgres_cluster
-from memsteward.local.private_database import PrivateDatabase
+from memsteward.operations.local import conda_forge
+from memsteward.operations.local.postgres import cluster
+from memsteward.operations.local.postgres.private_database import PrivateDatabase
 from tests.outside import (
     by_tcp,
     connect,
@@ -54,7 +55,7 @@ def pgvector(tmp_path_factory):
         patch.setenv("MEMSTEWARD_POSTGRES", str(conda_forge.bin_folder("postgresql", 18, ["pgvector"])))
         with PrivateDatabase(home, durable=False).running() as urls:
             patch.undo()
-            password = postgres_cluster.superuser_password(home / "postgres")
+            password = cluster.superuser_password(home / "postgres")
             url = f"postgresql://postgres:{password}@{urls.owner.partition('@')[2]}"
             with by_tcp(url) as login:
                 yield url, login

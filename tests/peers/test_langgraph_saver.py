@@ -13,7 +13,7 @@ from memsteward_client import Conflict, Invalid
 from memsteward_client.langgraph import MemstewardSaver, threads
 
 from tests.peers import refund_graph
-from tests.workflows.privacy.desk import unpacked
+from tests.workflows.compliance.privacy.desk import unpacked
 from tests.world import ok, work
 from workflows.models.threads import Thread, ThreadCheckpoint, ThreadWrite
 

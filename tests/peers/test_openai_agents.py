@@ -8,7 +8,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from memsteward_client import AsyncMemsteward
 from memsteward_client.openai_agents import MemstewardSession, memory_tools
 
-from tests.local.running import closed_url
+from tests.memsteward.operations.local.running import closed_url
 from tests.world import SECRET
 
 pytestmark = pytest.mark.slow

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from memsteward_client import Memsteward
 
-from memsteward.local import conda_forge
-from tests.local.running import free_port
+from memsteward.operations.local import conda_forge
+from tests.memsteward.operations.local.running import free_port
 from tests.world import ok
 
 pytestmark = pytest.mark.slow

@@ -19,14 +19,14 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from audit.models import Event
-from governance import signing
 from governance.fields import EncryptedField
 from governance.tenancy import in_tenant
+from governance.vault import signing
 from memories.models import Memory
-from memsteward import environment
-from memsteward.drill import planting
-from memsteward.drill.company import Caller, Company
-from workflows.erasure import signed
+from memsteward.config import environment
+from memsteward.operations.drill import planting
+from memsteward.operations.drill.company import Caller, Company
+from workflows.compliance.erasure import signed
 from workflows.evidence import sealing
 from workflows.models.erasure import Erasure
 
@@ -113,5 +113,5 @@ def _check_receipt(facts):
             "Erased: memories (1)"
             in signed.check(erasure.receipt, signing.signer(erasure.tenant_id).verifier)[2]
         )
-        page = render_to_string("_erasure_receipt.html", {"receipt": signed.read(erasure.receipt)})
+        page = render_to_string("shared/_erasure_receipt.html", {"receipt": signed.read(erasure.receipt)})
     assert "own data was destroyed" in page

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.local.running import Operator
+from tests.memsteward.operations.local.running import Operator
 
 HERE = Path(__file__).parent
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.deployment import deployed
-from tests.local.running import eventually
+from tests.memsteward.operations.local.running import eventually
 from tests.soak.traffic import Customer
 
 ROUNDS = min(int(os.environ.get("SOAK_ROUNDS", "1")), 50)

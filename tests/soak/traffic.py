@@ -8,7 +8,7 @@ from random import Random
 
 import httpx
 
-from tests.local.running import PATIENCE_SECONDS
+from tests.memsteward.operations.local.running import TIMEOUT_SECONDS
 
 THINGS = ["kites", "maps", "stamps", "shells", "postcards", "fossils"]
 
@@ -21,7 +21,7 @@ class Caller:
         self.http = httpx.Client(headers={"Authorization": f"Bearer {key}"}, timeout=60)
 
     def send(self, method, path, body=None, expecting=(200, 201, 202, 204), **query):
-        once, deadline = {"Idempotency-Key": uuid.uuid4().hex}, time.monotonic() + PATIENCE_SECONDS
+        once, deadline = {"Idempotency-Key": uuid.uuid4().hex}, time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             url = f"{self.chance.choice(self.urls)}/api/v1{path}"
             try:

@@ -20,5 +20,5 @@ def test_a_process_that_serves_no_page_still_knows_every_job_and_replay():
     code = "import sys, django; django.setup(); print(*sys.modules)"
     env = os.environ | {"DJANGO_SETTINGS_MODULE": "memsteward.settings"}
     loaded = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split()
-    assert "workflows.notices" in registering
+    assert "workflows.dashboard.notices" in registering
     assert registering - set(loaded) == set()

@@ -1,14 +1,15 @@
 import pytest
 from django.db import transaction
 
-from governance import model_endpoints, policy_versions
-from governance.authentication import actor_for_key
+from governance.auth.authentication import actor_for_key
 from governance.models import ConsentRecord
+from governance.outbound import model_endpoints
+from governance.policy import drafting
 from governance.vault.models import JournalEntry, Key
-from memories import deletion, restrictions
+from memories.lifecycle import deletion, restrictions
 from memories.models import Version
-from memsteward import preflight
-from memsteward.environment import SetupError
+from memsteward.config.environment import SetupError
+from memsteward.operations import preflight
 from tests.world import ok, turned_back, words, work
 from workflows.replay import replay
 
@@ -95,8 +96,8 @@ def test_a_stricter_policy_and_purpose_stay_strict_with_the_consents_given_under
     with turned_back():
         ok(acme.admin.patch("/purposes/billing", {"basis": "consent"}))
         ok(acme.agent.post("/consents", {"subject": "alice", "purpose": "billing", "granted": True}))
-        draft = policy_versions.draft_policy(acme.system, {"email": "refuse"})
-        policy_versions.activate_version(acme.system, draft.number)
+        draft = drafting.draft_policy(acme.system, {"email": "refuse"})
+        drafting.activate_version(acme.system, draft.number)
 
     replay()
 

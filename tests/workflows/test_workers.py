@@ -14,10 +14,10 @@ from django.db import connections, transaction
 from django.utils import timezone
 
 from governance.models import Job
+from memories.lifecycle.purging import BATCH
 from memories.models import Version
-from memories.purging import BATCH
-from memsteward.local import programs
-from tests.local.running import eventually, free_port, is_listening
+from memsteward.operations.local import conda_forge
+from tests.memsteward.operations.local.running import eventually, free_port, is_listening
 from tests.world import ok
 
 
@@ -27,7 +27,7 @@ def broker(request, tmp_path):
         yield {}
         return
     port = free_port()
-    command = [programs.find("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    command = [conda_forge.find("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
         try:
             eventually(lambda: is_listening(port))

@@ -14,14 +14,14 @@ from audit.models import Event
 from audit.tree import sealed_trees
 from audit.verifier.lines import EXPORT, End, Header, Line, Manifest, Signed
 from audit.vocabulary import Action
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor
+from governance.db.streaming import in_order
 from governance.events import record
+from governance.grants.trail import with_time
+from governance.outbound.spreadsheets import csv_chunks
 from governance.permissions import Permission
-from governance.signing import signer
-from governance.spreadsheets import csv_chunks
-from governance.streaming import in_order
-from governance.trail import with_time
+from governance.vault.signing import signer
 from workflows.evidence import lines, sealing, searches
 from workflows.evidence.ocsf import as_ocsf
 

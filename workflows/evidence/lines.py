@@ -10,8 +10,8 @@ from audit.models import Event, Leaf
 from audit.tree import SealedTree, Tree, sealed_leaves
 from audit.verifier.lines import Entry, Line, Retention, Signed
 from audit.vocabulary import Action
-from governance.streaming import in_order
-from governance.trail import with_time
+from governance.db.streaming import in_order
+from governance.grants.trail import with_time
 
 BATCH = 1000
 

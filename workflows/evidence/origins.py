@@ -16,9 +16,9 @@ from audit.records import Cause
 from audit.tree import SealedTree, Tree, sealed_trees
 from audit.vocabulary import Action
 from governance.actors import SystemActor
-from governance.events import Happening, record_all
-from governance.signing import signer
+from governance.events import NewEvent, record_all
 from governance.vault.models import LogHead
+from governance.vault.signing import signer
 
 
 class Diverged(Exception):
@@ -64,7 +64,7 @@ def _announce(head: LogHead, kept: SealedTree | None) -> Event:
         Checkpoint.unchecked(each.checkpoint) for each in heads.exclude(checkpoint="").order_by("number")
     ]
     follows = Checkpoint.unchecked(kept.seal.checkpoint) if kept else None
-    announcement = Happening(
+    announcement = NewEvent(
         Action.LOG_RESTARTED,
         result=head.cause,
         details={

@@ -10,13 +10,13 @@ from audit.models import Event
 from audit.tree import SealedTree, sealed_trees
 from audit.verifier.restarts import Restart, Restarts
 from audit.vocabulary import Action
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor
 from governance.errors import Conflict
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.signing import signer
+from governance.vault.signing import signer
 
 MAY_ACKNOWLEDGE = (Permission.HOLDS_WRITE, Permission.SETUP_WRITE)
 

@@ -17,14 +17,15 @@ from audit import records
 from audit.models import Appearance, Event, Leaf
 from audit.tree import SealedTree, sealed_leaves, sealed_trees
 from audit.vocabulary import Action
-from governance import holds, jobs, owners, policy
+from governance import jobs, policy
 from governance.actors import SystemActor
 from governance.events import record
 from governance.models import Job, Subject
-from governance.signing import signer
+from governance.people import holds, owners
 from governance.tenancy import current_tenant_id
-from memories import held
+from governance.vault.signing import signer
 from memories.models import Memory
+from memories.versions import held
 
 BATCH = 2000
 # The verifier needs these for good. They name no one who is remembered.

@@ -25,11 +25,11 @@ from audit.models import Leaf, Node, PendingEvent, Seal
 from audit.proofs import Inclusion
 from audit.records import Cause
 from audit.tree import Damaged, Tree
-from governance.locks import lock_name
+from governance.db.locks import lock_name
 from governance.models import Tenant
-from governance.signing import signer
 from governance.tenancy import in_tenant
 from governance.vault.models import LogHead
+from governance.vault.signing import signer
 from workflows.evidence import origins, proving
 
 logger = logging.getLogger(__name__)

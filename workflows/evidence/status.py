@@ -13,7 +13,7 @@ from governance.models import Job
 from workflows.evidence import restarts, verification
 from workflows.models.evidence import Verification
 
-_PATIENCE = timedelta(minutes=1)
+_LATE_AFTER = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Status:
 
     @property
     def is_stalled(self) -> bool:
-        return self.waiting_since is not None and self.waiting_since < timezone.now() - _PATIENCE
+        return self.waiting_since is not None and self.waiting_since < timezone.now() - _LATE_AFTER
 
     @property
     def has_unexplained_loss(self) -> bool:

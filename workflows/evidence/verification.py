@@ -20,13 +20,13 @@ from audit.verifier.lines import Entry, Retention, Signed
 from audit.verifier.walk import Walk
 from audit.vocabulary import Action, Decision
 from governance import jobs
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor, SystemActor
-from governance.events import Happening, record, record_all
-from governance.locks import lock_name
+from governance.db.locks import lock_name
+from governance.events import NewEvent, record, record_all
 from governance.models import Job
 from governance.permissions import Permission
-from governance.signing import signer
+from governance.vault.signing import signer
 from workflows.evidence import lines, restarts, sealing
 from workflows.models.evidence import Verification
 
@@ -139,7 +139,7 @@ def _check_for_strays(tenant_id: UUID, trees: Sequence[SealedTree]) -> None:
 
 def _report(actor: SystemActor, verification: Verification, broken: Broken) -> None:
     where: dict[str, Detail] = {"index": broken.index, "event_id": broken.event_id or None}
-    failure = Happening(
+    failure = NewEvent(
         Action.VERIFICATION_FAILED, verification, None, Decision.DENY, broken.fault, details=where
     )
     record_all(actor, [failure])

@@ -10,7 +10,7 @@ TABLES = {
     "auth.Permission": Table("id name content_type codename"),
     "contenttypes.ContentType": Table("id app_label model"),
     "mfa.Authenticator": Table("id user type created_at last_used_at", credentials="data"),
-    # These three stay empty: providers come from the operator's file, and a post keeps its own identity.
+    # These three stay empty: providers come from the operator's file, and staff keep their own identity.
     "socialaccount.SocialAccount": Table("id user provider last_login date_joined", setup="uid extra_data"),
     "socialaccount.SocialApp": Table(
         "id", setup="provider provider_id name client_id settings", credentials="secret key"

@@ -5,7 +5,8 @@ from typing import Any
 from django.db import migrations
 from django.utils import timezone
 
-from workflows.privacy.deadlines import Clock, deadline
+from workflows.compliance.requests.deadlines import deadline
+from workflows.models.privacy import Clock
 
 
 def work_out_again(apps: Any, schema_editor: Any) -> None:

@@ -7,9 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from governance.fields import EncryptedField, records_key
 from governance.models import TenantRow
 from governance.models.base import isolation
-from workflows.connections.stores import KINDS
-from workflows.connections.stores.protocol import Kind, Limit, Store
 from workflows.models.privacy import PrivacyRequest
+from workflows.models.stores import KINDS, Kind, Limit, Store
 
 
 def copy_key(row: Any) -> Any:

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,9 +13,35 @@ from audit.vocabulary import ActorType
 from governance.fields import EncryptedField, records_key, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
-from workflows.privacy.deadlines import Clock, Regime
 
 _OPEN = ("received", "running", "waiting")
+
+
+class Regime(models.TextChoices):
+    GDPR = "gdpr", _("GDPR")
+    UK_GDPR = "uk_gdpr", _("UK GDPR")
+    CCPA = "ccpa", _("CCPA")
+
+
+@dataclass(frozen=True)
+class Clock:
+    regime: str
+    received_on: date
+    calendar: str = ""  # a country's code, or a region's such as "GB-SCT"
+    proof_received_on: date | None = None  # of identity, which we had asked for before the deadline
+    paused_days: int = 0  # spent waiting for the person to clarify
+    extended: bool = False
+    request_type: str = "access"
+
+    @property
+    def can_pause(self) -> bool:
+        """UK GDPR Article 12A(5) stops the clock for an access request, and for no other."""
+        return self.regime == Regime.UK_GDPR and self.request_type == "access"
+
+    @property
+    def is_opt_out(self) -> bool:
+        """We read these two as the CCPA's opt-out and its limit on use (11 CCR 7026 and 7027)."""
+        return self.regime == Regime.CCPA and self.request_type in {"objection", "restriction"}
 
 
 class DeskSettings(TenantRow):

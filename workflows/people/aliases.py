@@ -7,14 +7,16 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import holds, journal, journalled_people, journalled_rows, owners, subjects
-from governance.acting import action
+from governance import journal
+from governance.actions import action
 from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
-from governance.identifiers import normal_form, sure_forms
+from governance.journal import people, rows
 from governance.models import Alias, Subject
 from governance.models.base import found
+from governance.people import holds, owners, subjects
+from governance.people.identifiers import normal_form, sure_forms
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
 from governance.vocabulary import AliasType
@@ -64,8 +66,8 @@ def add(actor: Actor, subject: Subject, kind: str, value: str) -> tuple[Alias, b
         return earlier, False
     if subject.aliases.count() >= MAX_ALIASES:
         raise Conflict(_("A person can have up to %d aliases.") % MAX_ALIASES, code="too_many_aliases")
-    journalled_people.keep(subject.id)
-    journalled_rows.write(_ADDED, alias, subject.id)
+    people.keep(subject.id)
+    rows.write(_ADDED, alias, subject.id)
     _save(alias)
     record(actor, Action.ALIAS_ADDED, alias, subject_id=subject.id, type=kind)
     return alias, True
@@ -139,14 +141,14 @@ def _save(alias: Alias) -> None:
 
 
 def _delete(alias_id: UUID) -> None:
-    journalled_rows.forget(_ADDED, alias_id)
+    rows.forget(_ADDED, alias_id)
     Subject.objects.filter(aliases__id=alias_id).update(indexed=False)
     Alias.objects.filter(id=alias_id).delete()
 
 
 @journal.replays(_ADDED)
 def _add_again(entry: JournalEntry) -> None:
-    alias = journalled_rows.read(entry, Alias)
+    alias = rows.read(entry, Alias)
     if alias and Subject.objects.filter(id=alias.subject_id, erased_at=None).exists():
         _save(alias)
 

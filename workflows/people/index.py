@@ -12,9 +12,10 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance import jobs, match_keys, subjects
+from governance import jobs
 from governance.actors import Actor, SystemActor
 from governance.models import Job, Subject
+from governance.people import match_keys, subjects
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
 from memories.models import Version
@@ -83,7 +84,7 @@ def search(external_id: str) -> dict[UUID, set[Reason]]:
 
 
 def versions_with(wanted: set[str]) -> QuerySet[Version]:
-    """Return the versions of standing memories that have one of these match keys."""
+    """Return the versions of live memories that have one of these match keys."""
     if not (digests := _digests(wanted)):
         return Version.objects.none()
     unindexed = [each.id for each in _unindexed_versions()[:MAX_UNINDEXED] if digests & _of_version(each)]

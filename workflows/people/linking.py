@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from governance import subjects
-from governance.acting import action
+from governance.actions import action
 from governance.actors import Actor
 from governance.errors import Invalid, NotFound
 from governance.models import Alias, Subject
+from governance.people import subjects
 from governance.permissions import Permission
 from governance.vocabulary import AliasType
 from workflows.people import aliases, merging

@@ -8,18 +8,21 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import consents, holds, journal, journalled_people, owners, subjects
+from governance import journal
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.errors import Conflict, Forbidden
 from governance.events import record
+from governance.journal import people
 from governance.models import AccessGrant, Alias, ApiKey, Owner, Subject, TeamMember
+from governance.people import consents, holds, owners, subjects
 from governance.permissions import Permission
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
-from memories import consent, restrictions
-from memories.access import live
+from memories.access.loaders import live
+from memories.lifecycle import restrictions
 from memories.models import Block, Version
+from memories.review import consent
 from workflows.models.privacy import PrivacyRequest
 from workflows.models.runs import Run
 from workflows.models.sessions import Session
@@ -68,7 +71,7 @@ def merge(actor: Actor, former: Subject, person: Subject, *, may_delete: int | N
         message = _("The merge would delete more than the preview said. Look at it again.")
         raise Conflict(message, code="preview_changed")
     for each in (former, person):
-        journalled_people.keep(each.id)
+        people.keep(each.id)
     journal.write(_MERGED, [former.id], into=str(person.id), lookup=bytes(person.lookup).hex())
     _merge(actor, former, person, planned)
     record(

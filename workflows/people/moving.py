@@ -12,7 +12,6 @@ from uuid import UUID
 from django.apps import apps
 from django.db.models import F, Func, Model, QuerySet, Value
 
-from governance import owners
 from governance.models import (
     AccessGrant,
     ConsentRecord,
@@ -25,10 +24,12 @@ from governance.models import (
     Subject,
     TeamMember,
 )
+from governance.people import owners
 from governance.tenancy import INSTALLATION_ID, in_tenant
-from memories import candidates, versions
-from memories.access import live
+from memories.access.loaders import live
+from memories.admission import candidates
 from memories.models import Conflict, Memory, Version
+from memories.versions import transitions
 from memories.vocabulary import State
 from workflows.inventory import TABLES
 from workflows.models.packages import Mention
@@ -36,8 +37,8 @@ from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
 from workflows.models.runs import Approval, Run, Step, Superseded, ToolCall
 from workflows.models.sessions import Session, SessionValue
 from workflows.models.threads import Thread
-from workflows.runs.approvals import Act
-from workflows.sessions import access, values
+from workflows.state.runs.approvals import Act
+from workflows.state.sessions import access, values
 
 _BATCH = 500
 
@@ -158,7 +159,7 @@ def _with_digests(version: Version) -> Version:
 
 
 def _with_key_digest(memory: Memory) -> Memory:
-    memory.key_digest = versions.key_digest(memory.owner_id, memory.purpose, memory.shown.content.key)
+    memory.key_digest = transitions.key_digest(memory.owner_id, memory.purpose, memory.shown.content.key)
     return memory
 
 

@@ -8,11 +8,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from governance.choices import Choices, Stance, choices_on
 from governance.models import ConsentRecord, Owner, Subject
-from memories import authority, blocks, consent, likeness, versions
-from memories.access import live
+from governance.people.choices import Choices, Stance, choices_on
+from memories.access.loaders import live
+from memories.lifecycle import blocks, likeness
 from memories.models import Block, Conflict, Memory, Version
+from memories.review import consent
+from memories.versions import authority, transitions
 from memories.vocabulary import Kind, Restriction, Status
 
 Act = ConsentRecord.Act
@@ -57,7 +59,7 @@ def carry_out(owner: Owner, planned: Plan) -> None:
         _give_way(owner, clash)
     for memory in live().filter(id__in=[each.id for each in planned.to_pause]):
         memory.restrictions = [*memory.restrictions, Restriction.SUPPRESSED]
-        versions.save(owner, memory)
+        transitions.save(owner, memory)
 
 
 def _stricter(former: Subject, person: Subject) -> Choices:
@@ -168,4 +170,4 @@ def _give_way(owner: Owner, clash: Clash) -> None:
             resolution=Conflict.Resolution.KEEP_NEW if older is loser else Conflict.Resolution.KEEP_OLD,
             resolved_at=timezone.now(),
         )
-    versions.save(owner, loser)
+    transitions.save(owner, loser)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memories.conflicts.detection.attribute_patterns import CAR_MAKES
+from memories.conflicts.detection.attributes.patterns import CAR_MAKES
 from memories.conflicts.detection.statements import Statement, read_statement
 from memories.conflicts.detection.subjects import Subject
 from memories.conflicts.detection.words import listed, rows, stem, stems

@@ -2,7 +2,7 @@
 
 import re
 
-from memories.conflicts.detection.occupations import is_title
+from memories.conflicts.detection.attributes.occupations import is_title
 
 # Notes often leave out the verb: "Allergic to nuts", "45 years old".
 _FRAGMENT = (

@@ -8,7 +8,7 @@ import threading
 
 import Stemmer
 
-from memories.recall.keywords import fold
+from memories.language.keywords import fold
 
 _TOKEN = re.compile(
     r"""[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4} | \d+(?:[.,:/]\d+)*(?:st\b|nd\b|rd\b|th\b)?

@@ -9,14 +9,14 @@ from rest_framework.response import Response
 from governance.actors import StaffActor
 from governance.models import Review
 from governance.permissions import Permission
-from memsteward.api.base import ApiView
-from memsteward.api.endpoint import Call, Replay, endpoint
-from memsteward.api.memory_shapes import Metadata, optional
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import Call, OnRetry, endpoint
+from memsteward.api.memories.shapes import Metadata, optional
 from memsteward.api.state.fields import Content, Text
 from memsteward.api.state.run_shapes import ApprovalSerializer
-from memsteward.strict import Integer, Object, String
+from memsteward.web.strict import Integer, Object, String
 from workflows.models.runs import Approval
-from workflows.runs import access, approvals, deciding
+from workflows.state.runs import access, approvals, deciding
 
 _WRITE = [Permission.STATE_WRITE]
 
@@ -51,7 +51,7 @@ class ActionSerializer(serializers.Serializer[Approval]):
 
 def actions_behind(actor: StaffActor, reviews: Sequence[Review]) -> dict[UUID, Any]:
     return {
-        review_id: ActionSerializer(approval, context={"veil": deciding.veil_for(actor, approval)}).data
+        review_id: ActionSerializer(approval, context={"mask": deciding.mask_for(actor, approval)}).data
         for review_id, approval in deciding.behind(reviews).items()
     }
 
@@ -62,7 +62,7 @@ def _one(view: ApiView, approval_id: UUID) -> Any:
     return ApprovalSerializer(approval).data
 
 
-_REPLAY = Replay(lambda data: data["id"], _one)
+_RETRY = OnRetry(lambda data: data["id"], _one)
 
 
 class Approvals(ApiView):
@@ -71,7 +71,7 @@ class Approvals(ApiView):
         needs=_WRITE,
         body=ApprovalToRequest,
         replies={200: ApprovalSerializer, 201: ApprovalSerializer},
-        replay=_REPLAY,
+        retry=_RETRY,
     )
     def post(self, call: Call, id: UUID) -> Response:
         """Sets the run waiting. 200 with the approval that is pending or granted for this action already."""
@@ -90,7 +90,7 @@ class OneApproval(ApiView):
 
 
 class WithdrawApproval(ApiView):
-    @endpoint("Withdraw an approval", needs=_WRITE, replies={200: ApprovalSerializer}, replay=_REPLAY)
+    @endpoint("Withdraw an approval", needs=_WRITE, replies={200: ApprovalSerializer}, retry=_RETRY)
     def post(self, call: Call, id: UUID) -> Response:
         approvals.withdraw_approval(self.agent, id)
         return Response(_one(self, id))

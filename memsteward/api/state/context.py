@@ -4,21 +4,21 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.permissions import Permission
+from memories.access.masking import holds_special_categories
 from memories.content import MAX_TAGS, MAX_TEXT
 from memories.recall.selection import MAX_LIMIT, count_tokens
 from memories.recall.traces import Explanation
-from memories.veiling import holds_special_categories
-from memsteward.api.base import ApiView
-from memsteward.api.endpoint import NO_EFFECT, Call, endpoint
-from memsteward.api.memory_shapes import optional
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import NO_EFFECT, Call, endpoint
+from memsteward.api.memories.shapes import optional
 from memsteward.api.state.fields import given
-from memsteward.strict import Boolean, Choice, Id, Integer, List, Object, String
-from workflows.context import building, layout
-from workflows.context.assembly import Dropped, Why
-from workflows.context.pieces import Passage
+from memsteward.web.strict import Boolean, Choice, Id, Integer, List, Object, String
 from workflows.models.contexts import ContextTrace
-from workflows.sessions.reading import Strategy
-from workflows.sessions.turns import MAX_TURNS
+from workflows.state.context import building, layout
+from workflows.state.context.assembly import Dropped, Why
+from workflows.state.context.pieces import Passage
+from workflows.state.sessions.reading import Strategy
+from workflows.state.sessions.turns import MAX_TURNS
 
 _SECTIONS = [each.value for each in layout.Section]
 
@@ -108,7 +108,7 @@ class Context(ApiView):
         needs=[Permission.STATE_READ],
         body=ContextRequest,
         replies={200: ContextSerializer},
-        replay=NO_EFFECT,
+        retry=NO_EFFECT,
     )
     def post(self, call: Call) -> Response:
         """Memories go in only with `memories:read`. The context is not kept, so a retry builds it anew."""

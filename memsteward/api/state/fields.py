@@ -10,13 +10,13 @@ def given(body: dict[str, Any]) -> dict[str, Any]:
 
 
 class Content(serializers.JSONField):
-    """Null where the `veil` in the serializer's context does not pass it, as for staff with no grant."""
+    """Null where the `mask` in the serializer's context does not pass it, as for staff with no grant."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(allow_null=True, **kwargs)
 
     def to_representation(self, value: Any) -> Any:
-        return self.context["veil"](value)
+        return self.context["mask"](value)
 
 
 @extend_schema_field(str)
@@ -25,4 +25,4 @@ class Text(Content):
 
 
 # The context for a reply that only the content's own agent can get.
-UNVEILED = {"veil": lambda content: content}
+UNMASKED = {"mask": lambda content: content}

@@ -3,11 +3,11 @@ from uuid import UUID
 
 from rest_framework import serializers
 
-from memsteward.api.memory_shapes import optional
+from memsteward.api.memories.shapes import optional
 from memsteward.api.state.fields import Content, Text
-from memsteward.strict import Choice, Integer, Object, String
+from memsteward.web.strict import Choice, Integer, Object, String
 from workflows.models.runs import Approval, Run, Step, ToolCall
-from workflows.runs.lifecycle import LONGEST_TIMEOUT
+from workflows.state.runs.lifecycle import LONGEST_TIMEOUT
 
 _TOKEN = "Up to 128 letters, digits and _ . : / -. The audit trail keeps it, so name no one"
 _VERSION = "Of the run as you last read it; 409 if it has changed since"

@@ -5,13 +5,13 @@ from django import forms
 from rest_framework.response import Response
 
 from governance.permissions import Permission
-from memsteward.api.base import ApiView
-from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.state import run_shapes as shapes
 from memsteward.api.state.fields import given
-from memsteward.state_filters import RunFilter
+from memsteward.web.filters.state import RunFilter
 from workflows.models.runs import Run
-from workflows.runs import access, lifecycle, steps
+from workflows.state.runs import access, lifecycle, steps
 
 _WRITE = [Permission.STATE_WRITE]
 _STOP = [Permission.STATE_WRITE, Permission.SETUP_WRITE]
@@ -20,13 +20,13 @@ _STOP = [Permission.STATE_WRITE, Permission.SETUP_WRITE]
 def _present(view: ApiView, run: Run) -> Any:
     view.correlate(run.correlation_id)
     return shapes.RunSerializer(
-        access.with_parts(run), context={"veil": access.veil_for(view.actor, run)}
+        access.with_parts(run), context={"mask": access.mask_for(view.actor, run)}
     ).data
 
 
 _CHANGED: dict[str, Any] = {
     "replies": {200: shapes.RunSerializer},
-    "replay": Replay(
+    "retry": OnRetry(
         lambda data: data["id"], lambda view, run_id: _present(view, access.access_run(view.actor, run_id))
     ),
 }
@@ -53,7 +53,7 @@ class Runs(ApiView):
         needs=_WRITE,
         body=shapes.RunToStart,
         replies={200: shapes.RunSerializer, 201: shapes.RunSerializer},
-        replay=_CHANGED["replay"],
+        retry=_CHANGED["retry"],
     )
     def post(self, call: Call) -> Response:
         """200 with the run that has this `external_id` already: starting and resuming are one call."""

@@ -2,13 +2,13 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memsteward.api.memory_shapes import optional
+from memsteward.api.memories.shapes import optional
 from memsteward.api.state.fields import Content, Text
-from memsteward.strict import Boolean, Choice, Id, List, Object, String, Time
+from memsteward.web.strict import Boolean, Choice, Id, List, Object, String, Time
 from workflows.models.sessions import SessionValue, Turn
-from workflows.sessions import turns
-from workflows.sessions.reading import History
-from workflows.sessions.summaries import Reference, Summary
+from workflows.state.sessions import turns
+from workflows.state.sessions.reading import History
+from workflows.state.sessions.summaries import Reference, Summary
 
 
 class NewSession(Object):

@@ -6,13 +6,13 @@ from django import forms
 from rest_framework.response import Response
 
 from governance.permissions import Permission
-from memsteward.api.base import ApiView
-from memsteward.api.endpoint import Call, Replay, endpoint
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.state import session_shapes as shapes
-from memsteward.api.state.fields import UNVEILED, given
-from memsteward.state_filters import SessionFilter
+from memsteward.api.state.fields import UNMASKED, given
+from memsteward.web.filters.state import SessionFilter
 from workflows.models.sessions import Session
-from workflows.sessions import access, clearing, opening, reading, turns, values
+from workflows.state.sessions import access, clearing, opening, reading, turns, values
 
 _READ, _WRITE = [Permission.STATE_READ], [Permission.STATE_WRITE]
 _OR_STAFF = [*_READ, Permission.AUDIT_READ]
@@ -20,12 +20,12 @@ _OR_STAFF = [*_READ, Permission.AUDIT_READ]
 
 def _described(view: ApiView, sessions: Sequence[Session]) -> Any:
     """Staff get no names, which an agent may have made from content."""
-    context = UNVEILED if view.actor.can(*_READ, *_WRITE) else {"veil": lambda name: None}
+    context = UNMASKED if view.actor.can(*_READ, *_WRITE) else {"mask": lambda name: None}
     return shapes.SessionSerializer(sessions, many=True, context=context).data
 
 
-def _veiled(view: ApiView, session_id: UUID) -> dict[str, Any]:
-    return {"veil": reading.veil_for(view.actor, access.access_session(view.actor, session_id))}
+def _masked(view: ApiView, session_id: UUID) -> dict[str, Any]:
+    return {"mask": reading.mask_for(view.actor, access.access_session(view.actor, session_id))}
 
 
 def _one(view: ApiView, session_id: UUID) -> Any:
@@ -34,12 +34,12 @@ def _one(view: ApiView, session_id: UUID) -> Any:
 
 def _turns_at(view: ApiView, positions: list[int]) -> Any:
     rows = access.turns_of(access.readable_session(view.actor, view.kwargs["id"]))
-    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}, context=UNVEILED).data
+    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}, context=UNMASKED).data
 
 
-_SESSION = Replay(lambda data: data["id"], _one)
-_TURNS = Replay(lambda data: [turn["position"] for turn in data["turns"]], _turns_at)
-_TURN = Replay(
+_SESSION = OnRetry(lambda data: data["id"], _one)
+_TURNS = OnRetry(lambda data: [turn["position"] for turn in data["turns"]], _turns_at)
+_TURN = OnRetry(
     lambda data: data["position"],
     lambda view, position: next(iter(_turns_at(view, [position])["turns"]), {"position": position}),
 )
@@ -63,7 +63,7 @@ class Sessions(ApiView):
         needs=_WRITE,
         body=shapes.NewSession,
         replies={200: shapes.SessionSerializer, 201: shapes.SessionSerializer},
-        replay=_SESSION,
+        retry=_SESSION,
     )
     def post(self, call: Call) -> Response:
         """200 with the session that has this name already, if it has neither ended nor expired."""
@@ -89,7 +89,7 @@ class EndSession(ApiView):
         needs=_WRITE,
         body=shapes.Ending,
         replies={200: shapes.SessionSerializer},
-        replay=_SESSION,
+        retry=_SESSION,
     )
     def post(self, call: Call, id: UUID) -> Response:
         """It takes no more turns, and can be read until it expires."""
@@ -100,7 +100,7 @@ class Turns(ApiView):
     @endpoint("List a session’s turns", needs=_OR_STAFF, lists=shapes.TurnSerializer)
     def get(self, call: Call, id: UUID) -> Response:
         """Oldest first. Staff need a grant."""
-        context = _veiled(self, id)
+        context = _masked(self, id)
         return call.query.page(
             reading.read_turns(self.actor, id),
             lambda rows: shapes.TurnSerializer(rows, many=True, context=context).data,
@@ -108,12 +108,12 @@ class Turns(ApiView):
         )
 
     @endpoint(
-        "Add a turn", needs=_WRITE, body=shapes.TurnToAdd, replies={201: shapes.TurnSerializer}, replay=_TURN
+        "Add a turn", needs=_WRITE, body=shapes.TurnToAdd, replies={201: shapes.TurnSerializer}, retry=_TURN
     )
     def post(self, call: Call, id: UUID) -> Response:
         """Secrets are redacted, and a long output is trimmed."""
         (turn,) = turns.append_turns(self.actor, id, [turns.NewTurn(**given(call.body))])
-        return Response(shapes.TurnSerializer(turn, context=UNVEILED).data, 201)
+        return Response(shapes.TurnSerializer(turn, context=UNMASKED).data, 201)
 
 
 class TurnBatch(ApiView):
@@ -122,12 +122,12 @@ class TurnBatch(ApiView):
         needs=_WRITE,
         body=shapes.TurnsToAdd,
         replies={201: shapes.TurnsSerializer},
-        replay=_TURNS,
+        retry=_TURNS,
     )
     def post(self, call: Call, id: UUID) -> Response:
         """All of them, with nothing in between, or none."""
         added = turns.append_turns(self.actor, id, [turns.NewTurn(**given(t)) for t in call.body["turns"]])
-        return Response(shapes.TurnsSerializer({"turns": added}, context=UNVEILED).data, 201)
+        return Response(shapes.TurnsSerializer({"turns": added}, context=UNMASKED).data, 201)
 
 
 class PopTurn(ApiView):
@@ -135,13 +135,13 @@ class PopTurn(ApiView):
         "Remove the latest turn",
         needs=_WRITE,
         replies={200: shapes.PoppedSerializer},
-        replay=Replay(lambda data: None, lambda view, kept: {"turn": None}),
+        retry=OnRetry(lambda data: None, lambda view, kept: {"turn": None}),
     )
     def post(self, call: Call, id: UUID) -> Response:
         """Needs `state:read` too. `turn` is null if there was none, and in a replay: it is gone by then."""
         self.actor.require(Permission.STATE_READ)
         return Response(
-            shapes.PoppedSerializer({"turn": clearing.pop_turn(self.actor, id)}, context=UNVEILED).data
+            shapes.PoppedSerializer({"turn": clearing.pop_turn(self.actor, id)}, context=UNMASKED).data
         )
 
 
@@ -149,7 +149,7 @@ class OneTurn(ApiView):
     @endpoint("Read a turn, untrimmed", needs=_READ, replies={200: shapes.TurnSerializer})
     def get(self, call: Call, id: UUID, position: int) -> Response:
         return Response(
-            shapes.TurnSerializer(reading.read_turn(self.actor, id, position), context=UNVEILED).data
+            shapes.TurnSerializer(reading.read_turn(self.actor, id, position), context=UNMASKED).data
         )
 
 
@@ -174,17 +174,17 @@ class SessionHistory(ApiView):
         last = call.query.get("last")
         strategy = call.query.get("strategy") or ("window" if last else "full")
         history = reading.read_history(self.actor, id, strategy, last or reading.WINDOW)
-        return Response(shapes.HistorySerializer(history, context=UNVEILED).data)
+        return Response(shapes.HistorySerializer(history, context=UNMASKED).data)
 
 
 class Values(ApiView):
     @endpoint("Read a session’s values", needs=_OR_STAFF, replies={200: shapes.ValuesSerializer})
     def get(self, call: Call, id: UUID) -> Response:
         """Staff need a grant."""
-        veil = _veiled(self, id)["veil"]
+        mask = _masked(self, id)["mask"]
         # A name can give away what its value is, so the two are shown or left out together.
-        rows = [each for each in reading.read_values(self.actor, id) if veil({each.name: each.value})]
-        return Response(shapes.ValuesSerializer({"values": rows}, context=UNVEILED).data)
+        rows = [each for each in reading.read_values(self.actor, id) if mask({each.name: each.value})]
+        return Response(shapes.ValuesSerializer({"values": rows}, context=UNMASKED).data)
 
     @endpoint(
         "Set a session value", needs=_WRITE, body=shapes.ValueToSet, replies={200: shapes.ValueSerializer}
@@ -192,7 +192,7 @@ class Values(ApiView):
     def put(self, call: Call, id: UUID) -> Response:
         """In a context, it outranks memory."""
         return Response(
-            shapes.ValueSerializer(values.set_value(self.actor, id, **call.body), context=UNVEILED).data
+            shapes.ValueSerializer(values.set_value(self.actor, id, **call.body), context=UNMASKED).data
         )
 
     @endpoint("Remove a session value", needs=_WRITE, query={"name": forms.CharField()}, replies={204: None})

@@ -5,14 +5,14 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
-from memsteward.api.base import ApiView
-from memsteward.api.endpoint import VERBATIM, Call, endpoint
-from memsteward.api.memory_shapes import Metadata, optional
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.memories.shapes import Metadata, optional
 from memsteward.api.state.run_shapes import CallSerializer, CallWithContentSerializer
-from memsteward.strict import Choice, Id, Object, String
+from memsteward.web.strict import Choice, Id, Object, String
 from workflows.models.runs import ToolCall, ToolRule
-from workflows.runs import access, tool_calls, tool_rules
-from workflows.runs.approvals import Act
+from workflows.state.runs import access, tool_calls, tool_rules
+from workflows.state.runs.approvals import Act
 
 _REPORT = [Permission.AUDIT_WRITE]
 
@@ -67,7 +67,7 @@ class ToolChecks(ApiView):
         needs=[Permission.AUDIT_WRITE, Permission.STATE_WRITE],
         body=ToolToCheck,
         replies={200: VerdictSerializer},
-        replay=VERBATIM,
+        retry=VERBATIM,
     )
     def post(self, call: Call) -> Response:
         verdict = tool_calls.check_tool(self.agent, call.body["tool"], call.body.get("run"))
@@ -80,7 +80,7 @@ class ToolCalls(ApiView):
         needs=_REPORT,
         body=CallToReport,
         replies={201: CallSerializer},
-        replay=VERBATIM,
+        retry=VERBATIM,
     )
     def post(self, call: Call) -> Response:
         """Make the call only after a 201. 403 if policy forbids it; 409 if its run or approval does not fit.
@@ -104,7 +104,7 @@ class OneToolCall(ApiView):
     def get(self, call: Call, id: UUID) -> Response:
         row = tool_calls.read_call(self.actor, id)
         return Response(
-            CallWithContentSerializer(row, context={"veil": access.veil_for(self.actor, row)}).data
+            CallWithContentSerializer(row, context={"mask": access.mask_for(self.actor, row)}).data
         )
 
 
@@ -114,7 +114,7 @@ class ToolResult(ApiView):
         needs=_REPORT,
         body=CallResult,
         replies={200: CallSerializer},
-        replay=VERBATIM,
+        retry=VERBATIM,
     )
     def post(self, call: Call, id: UUID) -> Response:
         outcome = tool_calls.Outcome(**call.body)

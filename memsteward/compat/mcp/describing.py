@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.fields import empty
 
 from memsteward.compat.mcp.tools import Tool
-from memsteward.strict import Boolean, Integer
+from memsteward.web.strict import Boolean, Integer
 
 _TYPES = {Boolean: "boolean", Integer: "integer"}
 _LIMITS = {"max_length": "maxLength", "min_value": "minimum", "max_value": "maximum"}

@@ -8,20 +8,22 @@ from django.utils.translation import gettext as _
 
 from governance.actors import AgentActor
 from governance.errors import NotFound, Refusal
+from governance.people.subjects import find_subject
 from governance.permissions import Permission
-from governance.subjects import find_subject
 from governance.vocabulary import Source
-from memories import deletion, reading, writing
-from memories.access import access_memory, snapshot_for, with_status
+from memories.access import reading
+from memories.access.loaders import access_memory, snapshot_for, with_status
+from memories.admission.drafts import Address, Draft
 from memories.content import MAX_KEY, MAX_TEXT, Content
-from memories.drafts import Address, Draft
-from memories.outcomes import Admission
+from memories.lifecycle import deletion
 from memories.recall import recalling
 from memories.recall.selection import MAX_LIMIT, Question
-from memories.snapshots import Snapshot
+from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind, Outcome, Status
-from memsteward.paging import page_of
-from memsteward.strict import Boolean, Choice, Id, Integer, Object, String
+from memories.writing import writes
+from memories.writing.outcomes import Admission
+from memsteward.web.paging import page_of
+from memsteward.web.strict import Boolean, Choice, Id, Integer, Object, String
 
 _SOURCES = [Source.USER_STATEMENT, Source.MODEL_INFERENCE, Source.TOOL_OUTPUT, Source.DOCUMENT]
 
@@ -86,7 +88,7 @@ class Forgetting(Object):
 
 def remember(caller: Caller, text: str, source: str = Source.MODEL_INFERENCE, **more: Any) -> dict[str, Any]:
     draft = Draft(Content(text), Source(source)).changed(**more)
-    return _admitted(writing.remember(caller.agent, Address(subject=caller.subject), draft, shows=False))
+    return _admitted(writes.remember(caller.agent, Address(subject=caller.subject), draft, shows=False))
 
 
 def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
@@ -108,7 +110,7 @@ def list_memories(caller: Caller, limit: int, cursor: str | None = None) -> dict
 
 def correct(caller: Caller, id: Any, text: str, source: str | None = None) -> dict[str, Any]:
     changes = {"text": text} | ({"source": Source(source)} if source else {})
-    return _admitted(writing.correct(caller.confined(), id, changes, shows=False))
+    return _admitted(writes.correct(caller.confined(), id, changes, shows=False))
 
 
 def forget(caller: Caller, id: Any, block_relearning: bool) -> dict[str, Any]:

@@ -9,13 +9,13 @@ from rest_framework.response import Response
 
 from governance.errors import Forbidden, Invalid, Refusal
 from governance.events import record_refusal
-from memsteward.api.base import ApiView
-from memsteward.api.parsing import UnreadableBody, read_json
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.parsing import UnreadableBody, read_json
 from memsteward.compat.mcp import protocol
 from memsteward.compat.mcp.describing import describe
 from memsteward.compat.mcp.protocol import Message, ProtocolError
 from memsteward.compat.mcp.tools import TOOLS, Caller
-from memsteward.strict import validated
+from memsteward.web.strict import validated
 
 SUBJECT_HEADER = "Memsteward-Subject"
 

@@ -8,16 +8,16 @@ from rest_framework.response import Response
 from governance.errors import Invalid
 from governance.permissions import Permission
 from governance.vocabulary import Source
-from memories import writing
+from memories.admission.drafts import Address, Draft
 from memories.content import Content
-from memories.drafts import Address, Draft
 from memories.extraction.requests import MAX_TURNS, Turn, request_extraction
-from memories.outcomes import Admission
 from memories.vocabulary import Outcome
-from memsteward.api.memory_shapes import Metadata, optional
+from memories.writing import writes
+from memories.writing.outcomes import Admission
+from memsteward.api.memories.shapes import Metadata, optional
 from memsteward.compat.mem0 import events, shapes
 from memsteward.compat.mem0.base import Mem0View, explained, refused
-from memsteward.strict import Choice, List, Object, String
+from memsteward.web.strict import Choice, List, Object, String
 
 _SOURCES = {"user": Source.USER_STATEMENT, "assistant": Source.MODEL_INFERENCE, "tool": Source.TOOL_OUTPUT}
 
@@ -81,7 +81,7 @@ class Add(Mem0View):
         for draft in drafts.values():
             draft.check()
         admissions = {
-            position: writing.remember(self.agent, address, each) for position, each in drafts.items()
+            position: writes.remember(self.agent, address, each) for position, each in drafts.items()
         }
         rejected = {
             position: each for position, each in admissions.items() if each.outcome == Outcome.REJECTED

@@ -10,15 +10,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actors import Actor, AgentActor
-from governance.authentication import actor_for_key
+from governance.auth.authentication import actor_for_key
 from governance.errors import Forbidden, NotFound
 from governance.permissions import Permission
-from memories.outcomes import Admission
-from memsteward.api.base import ApiView, BearerKey
-from memsteward.api.parsing import read_json
-from memsteward.api.query import Query, QuerySpec
-from memsteward.errors import PROBLEM_JSON, problem
-from memsteward.strict import Object, validated
+from memories.writing.outcomes import Admission
+from memsteward.api.core.base import ApiView, BearerKey
+from memsteward.api.core.parsing import read_json
+from memsteward.api.core.query import Query, QuerySpec
+from memsteward.web.errors import PROBLEM_JSON, problem
+from memsteward.web.strict import Object, validated
 
 
 class TokenKey(BearerKey):

@@ -8,10 +8,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
-from governance.subjects import clean_id
-from memories.recall import filtering
+from governance.people.subjects import clean_id
+from memories.search import filtering
 from memsteward.compat.mem0 import shapes
-from memsteward.strict import quotable
+from memsteward.web.strict import quotable
 
 MAX_CONDITIONS = 200
 

@@ -12,20 +12,20 @@ from rest_framework.response import Response
 from governance.actors import AgentActor
 from governance.errors import Invalid
 from governance.models import Subject
+from governance.people.subjects import find_subject, visible_subjects
 from governance.permissions import Permission
-from governance.subjects import find_subject, visible_subjects
-from memories import reading
-from memories.access import reachable, snapshot_for, with_status
+from memories.access import reading
+from memories.access.loaders import reachable, snapshot_for, with_status
 from memories.content import MAX_TEXT
 from memories.models import Memory
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_LIMIT, Question
-from memories.snapshots import Snapshot
+from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Status
-from memsteward.api.memory_shapes import Metadata, optional
+from memsteward.api.memories.shapes import Metadata, optional
 from memsteward.compat.mem0 import filters, paging, shapes
 from memsteward.compat.mem0.base import Mem0View
-from memsteward.strict import Choice, Integer, List, Number, Object, String
+from memsteward.web.strict import Choice, Integer, List, Number, Object, String
 
 MAX_PEOPLE = 50
 MAX_SCANNED = 20_000  # memories are encrypted, so each one is opened to be filtered

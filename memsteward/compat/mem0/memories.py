@@ -14,18 +14,20 @@ from governance.actors import AgentActor
 from governance.errors import Invalid, NotFound, Refusal
 from governance.permissions import Permission
 from governance.vocabulary import Source
-from memories import deletion, reading, writing
-from memories.access import access_memory, snapshot_for, versions_of
+from memories.access import reading
+from memories.access.loaders import access_memory, snapshot_for, versions_of
 from memories.content import MAX_TEXT
-from memories.outcomes import Admission
-from memories.snapshots import Snapshot
+from memories.lifecycle import deletion
+from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Outcome
-from memsteward.api.memory_shapes import Metadata, optional
+from memories.writing import writes
+from memories.writing.outcomes import Admission
+from memsteward.api.memories.shapes import Metadata, optional
 from memsteward.compat.mem0 import shapes
 from memsteward.compat.mem0.base import Mem0View, explained, memory_id, refused
-from memsteward.strict import Choice, List, Object, String
-from workflows import feedback
+from memsteward.web.strict import Choice, List, Object, String
 from workflows.models.feedback import Feedback
+from workflows.state import feedback
 
 MAX_BATCH = 1000
 _NOT_APPLIED = {Outcome.REJECTED, Outcome.OUTDATED}
@@ -167,7 +169,7 @@ def _correct(agent: AgentActor, target: UUID, changes: dict[str, Any], *, shows:
     # An update counts as `add` does. As a model's guess, it could never change what was moved here from Mem0.
     if imported and Source.IMPORT not in agent.sources and Source.USER_STATEMENT in agent.sources:
         changes = changes | {"source": Source.USER_STATEMENT}
-    return writing.correct(agent, target, changes, shows=shows)
+    return writes.correct(agent, target, changes, shows=shows)
 
 
 def _targets(agent: AgentActor, items: Sequence[Mapping[str, Any]]) -> list[tuple[int, UUID]]:

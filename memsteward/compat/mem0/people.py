@@ -9,21 +9,23 @@ from django.utils.translation import gettext as _
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance import owners
 from governance.actors import AgentActor
 from governance.errors import Invalid
 from governance.models import Subject
+from governance.people import owners
+from governance.people.subjects import visible_subjects
 from governance.permissions import Permission
-from governance.subjects import visible_subjects
-from memories import counts, deletion
-from memories.access import reachable
-from memories.snapshots import Snapshot
+from memories.access import counts
+from memories.access.loaders import reachable
+from memories.lifecycle import deletion
+from memories.versions.snapshots import Snapshot
 from memsteward.compat.mem0 import events, filters, finding, paging, shapes
 from memsteward.compat.mem0.base import Mem0View
-from memsteward.errors import problem
+from memsteward.web.errors import problem
+from workflows.compliance.privacy import approval
+from workflows.compliance.requests.intake import Filing
+from workflows.compliance.stores import findings
 from workflows.models.privacy import PrivacyRequest
-from workflows.privacy import approval, findings
-from workflows.privacy.intake import Filing
 
 MAX_FILTERS = 2000  # characters
 

@@ -10,9 +10,9 @@ from rest_framework import serializers
 from governance.errors import Invalid
 from governance.vocabulary import Scope
 from memories.content import MAX_TAG
-from memories.snapshots import Snapshot
-from memsteward.api.memory_shapes import optional
-from memsteward.strict import Boolean, String
+from memories.versions.snapshots import Snapshot
+from memsteward.api.memories.shapes import optional
+from memsteward.web.strict import Boolean, String
 
 TAGGED_IDS = ("agent_id", "app_id", "run_id")
 IDS = ("user_id", *TAGGED_IDS)

@@ -15,10 +15,10 @@ from governance.actors import StaffActor
 from governance.models import Review
 from governance.vocabulary import Scope
 from memories import screening
-from memsteward.console.names import Names
-from memsteward.console.review_cards import Card, Headline, ReviewKind
+from memsteward.console.core.names import Names
+from memsteward.console.core.review_cards import Card, Headline, ReviewKind
 from workflows.models.runs import Approval
-from workflows.runs import approvals, deciding
+from workflows.state.runs import approvals, deciding
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,17 +76,17 @@ def _cards(actor: StaffActor, rows: Sequence[Review]) -> list[Card]:
 
 
 def _request(actor: StaffActor, review: Review, approval: Approval, names: Names) -> Request:
-    veil = deciding.veil_for(actor, approval)
+    mask = deciding.mask_for(actor, approval)
     return Request(
         approval=approval,
         agent=names.agent(approval.run.agent_id),
         person=names.person(approval.subject_id) if approval.subject_id else "",
         team=names.team(review.owner_id) if review.owner.scope == Scope.TEAM else "",
         own=reviews.is_own(actor, review),
-        actor=veil(approval.run.actor),
-        resource=veil(approval.resource),
-        arguments=veil(approval.arguments),
-        note=veil(approval.note),
+        actor=mask(approval.run.actor),
+        resource=mask(approval.resource),
+        arguments=mask(approval.arguments),
+        note=mask(approval.note),
     )
 
 

@@ -8,19 +8,19 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import trail
+from governance.grants import trail
 from governance.models import Agent
 from governance.permissions import Permission
-from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.console.listing import listing
-from memsteward.console.names import Names
-from memsteward.console.sentences import sentences
-from memsteward.console.state import wording
-from memsteward.pages import FORM, POST
-from memsteward.paging import page_of
-from memsteward.state_filters import RunFilter
+from memsteward.console.core import run_wording
+from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.listing import listing
+from memsteward.console.core.names import Names
+from memsteward.console.core.sentences import sentences
+from memsteward.web.filters.state import RunFilter
+from memsteward.web.pages import FORM, POST
+from memsteward.web.paging import page_of
 from workflows.models.runs import Approval, Run, Step, ToolCall
-from workflows.runs import access, attention, lifecycle, steps
+from workflows.state.runs import access, attention, lifecycle, steps
 
 _MOST_STUCK = 10
 _MOST_SHOWN = 100
@@ -68,8 +68,8 @@ def run_page(request: StaffRequest, id: UUID) -> HttpResponse:
         "next_undo": next((step for step in run.compensations if step.undo == Step.Undo.PENDING), None),
         "awaited": attention.awaited([run]),
         "page": page,
-        "timeline": sentences(actor, wording.on_the_page_of(run, page.rows)),
-        **_parts(run, access.veil_for(actor, run), names),
+        "timeline": sentences(actor, run_wording.on_the_page_of(run, page.rows)),
+        **_parts(run, access.mask_for(actor, run), names),
     }
     return render(request, "console/state/run.html", context)
 
@@ -99,11 +99,11 @@ def mark_undone(request: StaffRequest, id: UUID) -> HttpResponse:
     return redirect("console:run", id)
 
 
-def _parts(run: Run, veil: access.Veil, names: Names) -> dict[str, Any]:
+def _parts(run: Run, mask: access.Mask, names: Names) -> dict[str, Any]:
     """Pair each row with what the reader may see of its content. The template reads content only there."""
 
     def content(row: object, *fields: str) -> dict[str, Any]:
-        return {name: veil(getattr(row, name)) for name in fields}
+        return {name: mask(getattr(row, name)) for name in fields}
 
     def reviewer(approval: Approval) -> str:
         return names.staff(approval.review.decided_by_id) if approval.review.decided_by_id else ""

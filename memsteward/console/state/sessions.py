@@ -3,15 +3,15 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from governance.grants import live_grant
+from governance.grants.granting import live_grant
 from governance.models import Agent
 from governance.permissions import Permission
-from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.console.listing import listing
-from memsteward.console.names import Names
-from memsteward.paging import page_of
-from memsteward.state_filters import SessionFilter
-from workflows.sessions import access, reading
+from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.listing import listing
+from memsteward.console.core.names import Names
+from memsteward.web.filters.state import SessionFilter
+from memsteward.web.paging import page_of
+from workflows.state.sessions import access, reading
 
 
 @staff_page(Permission.AUDIT_READ)
@@ -36,11 +36,11 @@ def session_page(request: StaffRequest, id: UUID) -> HttpResponse:
         "purpose": names.purpose(session.purpose),
     }
     if live_grant(request.actor, session.subject_id):
-        veil = reading.veil_for(request.actor, session)
+        mask = reading.mask_for(request.actor, session)
         page = page_of(access.turns_of(session), request.GET.get("cursor"), 50, "created_at")
         context |= {
             "page": page,
-            "turns": [(turn, veil(turn.words)) for turn in page.rows],
-            "values": [veil({each.name: each.value}) for each in access.values_of(session)],
+            "turns": [(turn, mask(turn.words)) for turn in page.rows],
+            "values": [mask({each.name: each.value}) for each in access.values_of(session)],
         }
     return render(request, "console/state/session.html", context)

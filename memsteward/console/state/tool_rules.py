@@ -9,11 +9,11 @@ from django.utils.translation import gettext_lazy
 
 from governance.models import Agent, Team
 from governance.permissions import Permission
-from memsteward.console.frame import StaffRequest, staff_page
-from memsteward.forms import ChangeForm, render_form
-from memsteward.pages import FORM
+from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.web.forms import ChangeForm, render_form
+from memsteward.web.pages import FORM
 from workflows.models.runs import ToolRule
-from workflows.runs import tool_rules
+from workflows.state.runs import tool_rules
 
 
 class RuleForm(ChangeForm):

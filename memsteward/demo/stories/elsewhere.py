@@ -2,8 +2,8 @@
 
 from memsteward.demo import company
 from memsteward.demo.stage import Stage, Story
-from workflows.connections import passes, setup
-from workflows.connections.stores import sample
+from workflows.exchange.connections import scans, setup
+from workflows.exchange.connections.stores import sample
 
 
 def an_older_store(stage: Stage) -> Story:
@@ -11,4 +11,4 @@ def an_older_store(stage: Stage) -> Story:
     admin = stage.staff(company.ADMIN)
     connection = setup.add_connection(admin, "The old chat bot’s notes", sample.KIND.name, {})
     setup.try_connection(admin, connection.id)
-    passes.start_scan(admin, connection.id)
+    scans.start_scan(admin, connection.id)

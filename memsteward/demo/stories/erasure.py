@@ -8,9 +8,9 @@ from django.utils import timezone
 from governance.models.base import found
 from memsteward.demo.company import COMPLIANCE, HELPDESK, REVIEWER
 from memsteward.demo.stage import Stage, Story
-from workflows.holds import placing
-from workflows.privacy import approval
-from workflows.privacy.intake import Filing
+from workflows.compliance.holds import placing
+from workflows.compliance.privacy import approval
+from workflows.compliance.requests.intake import Filing
 
 GONE, HELD, ASKING = "walter.former", "dora.disputed", "leo.leaving"
 AUTHOR = "rita.runbook"

@@ -5,14 +5,16 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import api_keys, invitations
+from governance.agents import api_keys
 from governance.errors import Forbidden
 from governance.models.base import found
 from governance.permissions import Role
-from governance.staff import Duties
+from governance.staff import invitations
+from governance.staff.members import Duties
 from governance.vocabulary import Scope, Source
-from memories import deletion, restrictions, writing
+from memories.lifecycle import deletion, restrictions
 from memories.vocabulary import Kind
+from memories.writing import writes
 from memsteward.demo.company import ADMIN, HELPDESK, INBOX, LUNCH, PERSON, PLANNER, REVIEWER
 from memsteward.demo.stage import Stage, Story
 
@@ -51,7 +53,7 @@ def one_persons_month(stage: Stage) -> Story:
     stage.ask(LUNCH, PERSON, "What does she like for lunch?")
     yield 12
     person = stage.visit(PERSON)
-    writing.correct(person, found(city), {"text": "Lives in Lisbon"})
+    writes.correct(person, found(city), {"text": "Lives in Lisbon"})
     deletion.delete_memory(person, found(moving))
     yield 9
     stage.tell(

@@ -1,7 +1,7 @@
 """An auditor's visit."""
 
 from audit.vocabulary import Action
-from governance import trail
+from governance.grants import trail
 from memsteward.demo.stage import Stage, Story
 from workflows.evidence import exports, searches
 

@@ -4,9 +4,9 @@ from io import BytesIO
 
 from memsteward.demo.company import ADMIN
 from memsteward.demo.stage import Stage, Story
-from workflows.imports import running, uploading
-from workflows.imports.mapping import Mapping
-from workflows.imports.options import Options
+from workflows.exchange.imports import running, uploading
+from workflows.exchange.imports.files.mapping import Mapping
+from workflows.exchange.imports.files.options import Options
 
 _NOTES = """\
 Customer notes from the old help desk

@@ -4,16 +4,18 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import policy_versions
 from governance.models.base import found
+from governance.policy import drafting
 from governance.vocabulary import Source
-from memories import consent, deletion, enforcement, reading, waiting
+from memories.access import reading
 from memories.extraction.requests import Turn, request_extraction
+from memories.lifecycle import deletion, enforcement
 from memories.recall.answers import report_answer
+from memories.review import consent, waiting
 from memsteward.demo.company import ADMIN, HELPDESK, INBOX, LUNCH, PERSON, PLANNER
 from memsteward.demo.stage import Stage, Story
-from workflows.incidents.opening import open_incident
-from workflows.incidents.suspects import Suspicion
+from workflows.compliance.incidents.opening import open_incident
+from workflows.compliance.incidents.suspects import Suspicion
 
 
 def choices_and_policy(stage: Stage) -> Story:
@@ -32,12 +34,12 @@ def choices_and_policy(stage: Stage) -> Story:
     yield 10
     admin = stage.staff(ADMIN)
     enforcement.activate_policy(
-        admin, policy_versions.draft_policy(admin, {"phone": "redact", "episode_days": 60}).number
+        admin, drafting.draft_policy(admin, {"phone": "redact", "episode_days": 60}).number
     )
     stage.tell(INBOX, "bruno.notreal", "Pays with card 4111 1111 1111 1111")
     yield 2
     stage.tell(LUNCH, PERSON, "Allergic to peanuts", source_ref="conversation 8902")
-    policy_versions.draft_policy(stage.staff(ADMIN), {"preference_days": 21, "tenant_approvers": 2})
+    drafting.draft_policy(stage.staff(ADMIN), {"preference_days": 21, "tenant_approvers": 2})
     yield 1
     stage.tell(
         INBOX,

@@ -8,14 +8,15 @@ from django.utils import timezone
 
 from memsteward.demo.company import COMPLIANCE, HELPDESK, PERSON
 from memsteward.demo.stage import Stage, Story
+from workflows.compliance.privacy import answers, approval, handling
+from workflows.compliance.requests import intake, settings
+from workflows.compliance.requests.intake import Filing
 from workflows.people import linking
-from workflows.privacy import answers, approval, handling, intake, settings
-from workflows.privacy.intake import Filing
 
 
 def the_privacy_desk(stage: Stage) -> Story:
-    def enter(kind: str, person: str, days_in_the_post: int = 0, **more: Any) -> UUID:
-        received_on = timezone.localdate() - timedelta(days=days_in_the_post)
+    def enter(kind: str, person: str, days_in_the_membership: int = 0, **more: Any) -> UUID:
+        received_on = timezone.localdate() - timedelta(days=days_in_the_membership)
         filing = Filing(type=kind, subject=person, received_on=received_on, **more)
         return approval.file(stage.staff(COMPLIANCE), filing).id
 

@@ -9,12 +9,12 @@ from governance import reviews
 from governance.actors import AgentActor
 from memsteward.demo.company import ADMIN, HELPDESK, PERSON, REVIEWER
 from memsteward.demo.stage import Stage, Story
-from workflows.context.building import Wish, build_context
 from workflows.models.runs import Approval, Run
-from workflows.runs import approvals, lifecycle, steps, tool_calls, tool_rules
-from workflows.runs.approvals import Act
-from workflows.sessions import opening, turns, values
-from workflows.sessions.turns import NewTurn
+from workflows.state.context.building import Wish, build_context
+from workflows.state.runs import approvals, lifecycle, steps, tool_calls, tool_rules
+from workflows.state.runs.approvals import Act
+from workflows.state.sessions import opening, turns, values
+from workflows.state.sessions.turns import NewTurn
 
 
 class _Task:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from memsteward.backups import saving
+from memsteward.operations.backups import saving
 
 
 class Command(BaseCommand):

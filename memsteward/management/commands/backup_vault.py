@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from memsteward.backups import vault_copy
+from memsteward.operations.backups import vault_copy
 
 
 class Command(BaseCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from memories.recall import embedding
+from memories.language import embedding
 
 
 class Command(BaseCommand):

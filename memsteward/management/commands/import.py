@@ -14,21 +14,22 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from governance import streaming
 from governance.actors import SystemActor
+from governance.db import streaming
 from governance.errors import Invalid
 from governance.models import Tenant
 from governance.tenancy import in_tenant
-from memories.recall import embedding
+from memories.language import embedding
 from memories.vocabulary import Outcome
-from memsteward.local import progress
-from workflows.imports import access, columns, operating, parsing, refusals, uploading
-from workflows.imports.dates import Order
-from workflows.imports.formats import archives
-from workflows.imports.mapping import Mapping
-from workflows.imports.options import Format, Options
-from workflows.imports.spool import spool
-from workflows.imports.wording import OUTCOMES
+from memsteward.operations.local import progress
+from workflows.exchange.imports import access, operating, refusals, uploading
+from workflows.exchange.imports.files import columns, parsing
+from workflows.exchange.imports.files.dates import Order
+from workflows.exchange.imports.files.formats import archives
+from workflows.exchange.imports.files.mapping import Mapping
+from workflows.exchange.imports.files.options import Format, Options
+from workflows.exchange.imports.files.spool import spool
+from workflows.exchange.imports.wording import OUTCOMES
 from workflows.models.imports import Import
 
 _SHOWN = 20

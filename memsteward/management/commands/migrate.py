@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from governance.vault.router import OWNER, VAULT
-from memsteward import schema
+from memsteward.operations import schema
 
 _LOCK = 0x6D656D73
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from memsteward import preflight
+from memsteward.operations import preflight
 
 
 class Command(BaseCommand):

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from governance.errors import Invalid
-from memsteward.provision_file import read_plan
+from memsteward.config.provision_file import read_plan
 from workflows.provisioning import provision
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from memsteward.backups import restoring, standstill
+from memsteward.operations.backups import restoring, standstill
 
 
 class Command(BaseCommand):

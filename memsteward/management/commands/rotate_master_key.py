@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from memsteward import environment
-from memsteward.backups import rotation, standstill
+from memsteward.config import environment
+from memsteward.operations.backups import rotation, standstill
 
 
 class Command(BaseCommand):

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from governance.account_links import create_sign_in_link
 from governance.models import User
-from memsteward import links
+from governance.staff.account_links import create_sign_in_link
 from memsteward.accounts import second_factor
+from memsteward.web import links
 
 
 class Command(BaseCommand):

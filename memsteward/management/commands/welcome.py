@@ -4,11 +4,14 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from governance import account_links, api_keys, portal_links, tenants
+from governance import tenants
 from governance.actors import SystemActor
+from governance.agents import api_keys
+from governance.auth import portal_links
 from governance.models import Tenant, User
-from memsteward import links
+from governance.staff import account_links
 from memsteward.demo import company
+from memsteward.web import links
 
 
 class Command(BaseCommand):

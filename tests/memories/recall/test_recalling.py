@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from governance.authentication import actor_for_key
-from memories import writing
+from governance.auth.authentication import actor_for_key
+from memories.admission.drafts import Address, Draft
 from memories.content import Content
-from memories.drafts import Address, Draft
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_STANDING, Question
-from tests.local.running import closed_url
+from memories.writing import writes
+from tests.memsteward.operations.local.running import closed_url
 from tests.world import SECRET, ok, work
 
 FACTS = [
@@ -126,7 +126,7 @@ def test_a_write_that_rolls_back_never_reaches_the_cache(acme):
 
     def write_recall_and_fail():
         with acme.entered():
-            writing.remember(agent, Address(subject="alice"), Draft(Content("Likes phantom tea")))
+            writes.remember(agent, Address(subject="alice"), Draft(Content("Likes phantom tea")))
             assert recall(agent, Question(subject="alice", query="tea")).explanation.results
             raise KeyError
 

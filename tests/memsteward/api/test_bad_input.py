@@ -4,8 +4,8 @@ from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memsteward.api.memory_shapes import NewMemory
-from memsteward.api.recall import RecallRequest
+from memsteward.api.memories.recall import RecallRequest
+from memsteward.api.memories.shapes import NewMemory
 from tests.world import SECRET, refusal
 
 

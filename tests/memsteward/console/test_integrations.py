@@ -3,7 +3,7 @@ import json
 from html import unescape
 from pathlib import Path
 
-from memsteward.console.integrations import INTEGRATIONS
+from memsteward.console.governance.integrations import INTEGRATIONS
 from tests.world import ok, words
 
 ROOT = Path(__file__).parents[3]

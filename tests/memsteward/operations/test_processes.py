@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from tests.deployment import METRICS_TOKEN, deployed
-from tests.local.running import Operator, eventually
+from tests.memsteward.operations.local.running import Operator, eventually
 
 PLAN = """
 [tenant]

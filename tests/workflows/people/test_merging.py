@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from governance import owners
+from governance.people import owners
 from memories.recall import traces
-from tests.workflows.erasure.scene import hold, id_of
+from tests.workflows.compliance.erasure.scene import hold, id_of
 from tests.workflows.people.linking import alias, columns_with, merge
-from tests.workflows.runs.tasks import Task
-from tests.workflows.sessions.chats import opened, said_in, set_value
-from tests.workflows.test_threads import save, saved
+from tests.workflows.state.runs.tasks import Task
+from tests.workflows.state.sessions.chats import opened, said_in, set_value
+from tests.workflows.state.test_threads import save, saved
 from tests.world import at_once, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 

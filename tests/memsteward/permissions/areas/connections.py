@@ -3,7 +3,7 @@
 from tests.memsteward.permissions.table import ADMINS, FOREIGN, OFFICERS, READERS, Row, form
 from tests.outside import connect, errand_of, sent
 from tests.world import ok
-from workflows.connections import passes, setup
+from workflows.exchange.connections import scans, setup
 
 MANUAL = {"name": "Paper", "kind": "manual", "settings": {"instructions": "Ask"}}
 TYPED = {"name": "Paper", "settings.instructions": "Ask"}
@@ -65,7 +65,7 @@ def scene(acme, settings):
         "manual": manual,
         "idle": idle,
         "webhook": connect(acme, "webhook", url="http://127.0.0.1:9/never-called"),
-        "pass": passes.start_scan(acme.system, busy).id,
+        "pass": scans.start_scan(acme.system, busy).id,
         "request": request_id,
         "undecided": next(each["id"] for each in errands if each["kind"] == "misfiled"),
         "errand": errand_of(acme, request_id)["id"],

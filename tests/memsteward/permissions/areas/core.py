@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from governance.models import Job
 from governance.policy import Rules
-from tests.local.running import closed_url
+from tests.memsteward.operations.local.running import closed_url
 from tests.memsteward.permissions.table import (
     ADMINS,
     AGENTS,

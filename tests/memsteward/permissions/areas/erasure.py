@@ -1,7 +1,7 @@
 """Holds, and what belongs to an erasure alone."""
 
 from tests.memsteward.permissions.table import AGENTS, ALICE, FROM_SCENE, OFFICERS, PEOPLE, Row, form
-from tests.workflows.erasure.scene import ask, erase, hold, id_of
+from tests.workflows.compliance.erasure.scene import ask, erase, hold, id_of
 from tests.world import ok
 
 READERS = OFFICERS | {"auditor"}

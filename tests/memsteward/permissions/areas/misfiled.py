@@ -2,8 +2,8 @@
 
 from tests.memsteward.permissions.areas.people import LINKERS
 from tests.memsteward.permissions.table import AGENTS, OFFICERS, Row, form
-from tests.workflows.erasure.scene import id_of
-from workflows.misfiled import refiling
+from tests.workflows.compliance.erasure.scene import id_of
+from workflows.compliance import refiling
 
 REFILING = {"subject": "memories", "subject_segment": 0}
 NO_ONE = {"foreign_agent"}

@@ -1,9 +1,9 @@
 """Aliases, merging, and a request's candidates."""
 
 from tests.memsteward.permissions.table import AGENTS, ALICE, BOBS_KEY, OFFICERS, Row, form
-from tests.workflows.erasure.scene import id_of
+from tests.workflows.compliance.erasure.scene import id_of
+from tests.workflows.compliance.privacy.desk import Desk
 from tests.workflows.people.linking import alias
-from tests.workflows.privacy.desk import Desk
 from tests.world import ok
 
 LINKERS = (AGENTS - BOBS_KEY) | OFFICERS

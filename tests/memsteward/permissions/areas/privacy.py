@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from tests.memsteward.permissions.table import AGENTS, ALICE, BOBS_KEY, OFFICERS, PEOPLE, Row, form
-from tests.workflows.privacy.desk import Desk
+from tests.workflows.compliance.privacy.desk import Desk
 from tests.world import ok
 
 READERS = OFFICERS | {"auditor"}

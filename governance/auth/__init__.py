@@ -1,0 +1,1 @@
+"""Credentials, and the way from one to an actor."""

@@ -1,0 +1,1 @@
+"""Staff access to one person's private content, and to the audit trail."""

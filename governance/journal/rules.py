@@ -1,0 +1,54 @@
+"""Keeps changes of policy and of purposes across a restore, which would otherwise loosen them unseen."""
+
+from governance import journal
+from governance.fields import records_key
+from governance.journal import rows
+from governance.models import Notice, PolicyVersion, Purpose
+from governance.tenancy import forget_reads
+from governance.vault.models import JournalEntry
+
+_POLICY, _PURPOSE, _NOTICE = "policy.activated", "purpose.changed", "notice.published"
+
+
+def keep_policy(version: PolicyVersion) -> None:
+    rows.write(_POLICY, version, records_key(version))
+
+
+def keep_purpose(purpose: Purpose) -> None:
+    """With its notice, to which later consents refer."""
+    rows.write(_PURPOSE, purpose, records_key(purpose))
+    rows.write(_NOTICE, purpose.notices.get(number=purpose.notice_number), records_key(purpose))
+
+
+def settle_default(purpose: Purpose) -> None:
+    """For a purpose that is about to be put back. Exactly one is the default afterwards."""
+    others = Purpose.objects.exclude(id=purpose.id)
+    if purpose.is_default:
+        others.update(is_default=False)
+    purpose.is_default = not others.filter(is_default=True).exists()
+
+
+@journal.replays(_POLICY)
+def _activate_again(entry: JournalEntry) -> None:
+    if version := rows.read(entry, PolicyVersion):
+        # Its own draft, or one that has taken its number since an earlier restore.
+        PolicyVersion.objects.filter(number=version.number).delete()
+        version.save(force_insert=True)
+        forget_reads()
+
+
+@journal.replays(_PURPOSE)
+def _change_again(entry: JournalEntry) -> None:
+    purpose = rows.read(entry, Purpose)
+    if purpose is None or Purpose.objects.filter(slug=purpose.slug).exclude(id=purpose.id).exists():
+        return
+    settle_default(purpose)
+    purpose.save(force_update=Purpose.objects.filter(id=purpose.id).exists())
+    forget_reads()
+
+
+@journal.replays(_NOTICE)
+def _publish_again(entry: JournalEntry) -> None:
+    notice = rows.read(entry, Notice)
+    if notice and Purpose.objects.filter(id=notice.purpose_id).exists():
+        Notice.objects.bulk_create([notice], ignore_conflicts=True)

@@ -1,0 +1,1 @@
+"""The people who are remembered: their ids, teams and choices, and the holds on their data."""

@@ -1,0 +1,1 @@
+"""Reading memories other than by recall, and who may."""

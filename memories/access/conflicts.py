@@ -1,0 +1,68 @@
+"""Which conflicts an actor can see. One that involves a private memory is its person's alone."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+
+from governance.actors import Actor, StaffActor
+from governance.models.base import found
+from governance.permissions import Permission
+from governance.prepared import Now, prepared
+from governance.vocabulary import Scope
+from memories.access.loaders import reachable
+from memories.models import Conflict
+from memories.vocabulary import Status
+
+
+def undecided() -> Q:
+    return Q(resolution="") & _both_in_use()
+
+
+def _both_in_use() -> Q:
+    sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": Now()}
+    return Q(**{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()})
+
+
+def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
+    actor.require(Permission.MEMORIES_READ, Permission.REVIEWS_DECIDE)
+    conflicts = Conflict.objects.filter(older__head__isnull=False, newer__head__isnull=False).select_related(
+        "older__head", "newer__head", "newer__pending"
+    )
+    ids = reachable(actor).values("id")
+    if isinstance(actor, StaffActor):
+        if (teams := actor.teams_for(Permission.REVIEWS_DECIDE)) is not None:
+            ids = ids.filter(owner_id__in=teams)
+        return conflicts.exclude(owner__scope=Scope.USER).filter(older__in=ids, newer__in=ids)
+    private = Q(owner__scope=Scope.USER) & (
+        Q(older__in=ids, older__scope=Scope.USER) | Q(newer__in=ids, newer__scope=Scope.USER)
+    )
+    asked = Q(asked_id=actor.subject_id) if actor.subject_id else Q(pk__in=[])
+    return conflicts.filter(private | asked | Q(older__in=ids, newer__in=ids))
+
+
+def open_conflicts(actor: Actor) -> QuerySet[Conflict]:
+    return visible_conflicts(actor).filter(undecided())
+
+
+def access_conflict(actor: Actor, conflict_id: UUID) -> Conflict:
+    return found(visible_conflicts(actor).filter(id=conflict_id).first())
+
+
+def asked_of(subject_id: UUID) -> QuerySet[Conflict]:
+    return Conflict.objects.filter(undecided(), asked_id=subject_id, advice="")
+
+
+def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
+    """Return the conflicts that bear on a recall: open ones, and the exceptions that these owners have."""
+    return _touching(list(memory_ids), list(owner_ids)) if memory_ids else []
+
+
+@prepared
+def _touching(memory_ids: list[UUID], owner_ids: list[UUID]) -> QuerySet[Conflict]:
+    involved = Q(older_id__any=memory_ids) | Q(newer_id__any=memory_ids)
+    chosen = Q(resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD])
+    exception = chosen & ~Q(older__scope=F("newer__scope"))
+    return Conflict.objects.filter(
+        involved, _both_in_use(), Q(resolution="") | exception, owner_id__any=owner_ids
+    )

@@ -1,0 +1,26 @@
+"""Search for people browsing a list. It finds what recall would not supply, such as paused memories."""
+
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from memories.content import Content
+from memories.language import keywords
+from memories.models import Memory
+
+MAX_MATCHES = 100
+
+
+def search(memories: QuerySet[Memory], query: str) -> list[Memory]:
+    """Return the newest memories that match."""
+    newest = memories.defer("head__embedding").order_by("-created_at").iterator()
+    return list(islice((memory for memory in newest if matches(memory.shown.content, query)), MAX_MATCHES))
+
+
+def matches(content: Content, query: str) -> bool:
+    """Return whether the content holds every word of the query, as a part of a word or in another form."""
+    text = " ".join([content.text, content.key or "", *content.tags])
+    folded, terms = keywords.fold(text), set(keywords.terms(query, query=True))
+    if all(word in folded for word in keywords.fold(query).split()):
+        return True
+    return bool(terms) and terms <= set(keywords.terms(text))

@@ -1,0 +1,99 @@
+"""Each time that an agent got a memory's text, by recall or by any other route.
+
+The answers come from the audit events, so they outlast traces and erasures. A trace only adds detail.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from audit.models import Appearance, Event
+from audit.vocabulary import Action
+from governance.actors import Actor, AgentActor
+from governance.grants import trail
+from governance.models import Tenant
+from governance.people.subjects import leaving_ids
+from governance.permissions import Permission
+from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
+from memories.models import Memory, Trace, Use
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One memory's text, given to an agent."""
+
+    event: Event
+    memory_id: UUID
+    version: int  # the latest, where several were given together
+    recalled: Use | None  # a recall's score, for as long as its trace is kept
+
+    @property
+    def trace(self) -> Trace | None:
+        return self.recalled.trace if self.recalled else None
+
+    @property
+    def is_recall(self) -> bool:
+        return self.event.action == Action.MEMORY_USED
+
+
+def in_this_tenant() -> QuerySet[Appearance]:
+    return _in(current_tenant_id())
+
+
+def _in(tenant_id: UUID) -> QuerySet[Appearance]:
+    return Appearance.objects.filter(tenant_id=tenant_id, given__len__gt=0)
+
+
+def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
+    """An agent sees its own uses, and a key that is bound to a person sees those for that person."""
+    actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
+    uses = _in(actor.tenant_id).filter(memory_id=memory.id).select_related("event")
+    if actor.subject_id:
+        with within(actor.tenant_id):
+            uses = uses.filter(subject_id__in=trail.all_ids_of(actor.subject_id))
+    return uses.filter(event__agent_id=actor.id) if isinstance(actor, AgentActor) else uses
+
+
+def deliveries(actor: Actor, uses: Sequence[Appearance]) -> list[Delivery]:
+    traces = visible_traces(actor).filter(id__in=list(filter(None, map(_trace_id, uses))))
+    kept = Use.objects.filter(trace__in=traces, memory_id__in={use.memory_id for use in uses})
+    details: dict[object, Use] = {
+        (each.trace_id, each.memory_id): each for each in kept.select_related("trace")
+    }
+    return [
+        Delivery(use.event, use.memory_id, use.given[-1], details.get((_trace_id(use), use.memory_id)))
+        for use in uses
+    ]
+
+
+def _trace_id(use: Appearance) -> UUID | None:
+    return use.event.resource_id if use.event.action == Action.MEMORY_USED else None
+
+
+def counts(memory_ids: Collection[UUID], since: datetime | None = None) -> Counter[UUID]:
+    """Count the uses by this organisation's agents or, for the installation's operators, by everyone's."""
+    counted: Counter[UUID] = Counter()
+    tenant_id = current_tenant_id()
+    for reader_id in reading_tenants() if tenant_id == INSTALLATION_ID else [tenant_id]:
+        with within(reader_id):
+            uses = in_this_tenant().filter(memory_id__in=memory_ids)
+            recent = uses.filter(timestamp__gt=since) if since else uses
+            counted.update(dict(recent.values_list("memory_id").annotate(times=Count("*"))))
+    return counted
+
+
+def reading_tenants() -> list[UUID]:
+    """A global memory's uses are recorded in each reader's tenant. The installation has no agents."""
+    return list(Tenant.objects.exclude(id=INSTALLATION_ID).values_list("id", flat=True))
+
+
+def visible_traces(actor: Actor) -> QuerySet[Trace]:
+    actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
+    traces = Trace.objects.filter(subject_id=actor.subject_id) if actor.subject_id else Trace.objects.all()
+    if isinstance(actor, AgentActor):
+        return traces.filter(agent_id=actor.id).exclude(subject_id__in=leaving_ids())
+    return traces

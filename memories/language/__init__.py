@@ -1,0 +1,1 @@
+"""Turns text into what can be compared: embeddings and keywords."""

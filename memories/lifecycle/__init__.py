@@ -1,0 +1,1 @@
+"""What becomes of a stored memory: restriction, expiry, deletion, and not learning it again."""

@@ -1,0 +1,1 @@
+"""Memories that wait for staff or for their person, and carrying out the answer."""

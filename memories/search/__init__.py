@@ -1,0 +1,1 @@
+"""Exact search, in process, over one owner's memories."""

@@ -1,0 +1,153 @@
+"""One owner's memories, decrypted and ready to search."""
+
+import math
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.language import keywords
+from memories.models import Memory
+from memories.versions.snapshots import Snapshot
+from memories.vocabulary import Status
+
+Scores = NDArray[np.float32]
+
+# What ranking needs of each entry. Times are in seconds; `guessed_at` is infinite for what is verified.
+TRAITS = np.dtype([("length", "f4"), ("confidence", "f4"), ("observed_at", "f8"), ("guessed_at", "f8")])
+
+_ENTRY_BYTES = 3600  # its vector and its snapshot
+_TERM_BYTES = 80
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How a query compares with every slot of an index. Nothing in it will change, so it needs no lock."""
+
+    entries: list[Snapshot | None]
+    standing: list[int]
+    cosines: Scores
+    traits: NDArray[np.void]
+    postings: dict[str, dict[int, int]]
+
+
+class Index:
+    """Entries sit in numbered slots, so that a change touches only its own row of each array."""
+
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self.generation = -1
+        self.size = _ENTRY_BYTES
+        self.lock = threading.Lock()
+        self._slots: dict[UUID, int] = {}
+        self._free: list[int] = []
+        self._entries: list[Snapshot | None] = []
+        self._standing: set[int] = set()
+        self._vectors: Scores = np.zeros((0, 0), np.float32)
+        self._traits = np.zeros(0, TRAITS)
+        self._postings: dict[str, dict[int, int]] = {}
+
+    def apply(self, changed: Iterable[Memory]) -> None:
+        # Recalls that are still ranking hold the old ones.
+        self._entries, self._traits = self._entries.copy(), self._traits.copy()
+        vectors = {}
+        for memory in changed:
+            self._remove(memory.id)
+            # A person's waiting memories are here too, so that a trace can say why they were left out.
+            if (head := memory.head) and (memory.status == Status.ACTIVE or not memory.is_shared):
+                slot = self._add(Snapshot.of(memory, head))
+                if head.embedding_model == self.model and head.embedding is not None:
+                    vectors[slot] = head.embedding
+        if vectors:
+            self._set_vectors(list(vectors), unit(np.stack(list(vectors.values()))))
+
+    def match(self, terms: Iterable[str], direction: Scores | None) -> Matches:
+        count = len(self._entries)
+        cosines = np.zeros(count, np.float32)
+        if direction is not None and self._vectors.shape[1] == len(direction):
+            np.matmul(self._vectors[:count], direction, out=cosines)
+        return Matches(
+            entries=self._entries,
+            standing=list(self._standing),
+            cosines=cosines,
+            traits=self._traits[:count],
+            postings={term: self._postings.get(term, {}).copy() for term in terms},
+        )
+
+    def _add(self, entry: Snapshot) -> int:
+        slot = self._slots[entry.id] = self._free_slot()
+        self._entries[slot] = entry
+        if entry.standing:
+            self._standing.add(slot)
+        counts = _terms(entry)
+        for term, count in counts.items():
+            self._postings.setdefault(term, {})[slot] = count
+        self._traits[slot] = (
+            max(counts.total(), 1),
+            entry.confidence,
+            -math.inf if entry.valid_until else entry.observed_at.timestamp(),
+            math.inf if entry.verified else entry.recorded_at.timestamp(),
+        )
+        self.size += _size(entry, counts)
+        return slot
+
+    def _remove(self, memory_id: UUID) -> None:
+        slot = self._slots.pop(memory_id, None)
+        if slot is None or (entry := self._entries[slot]) is None:
+            return
+        counts = _terms(entry)
+        for term in counts:
+            del self._postings[term][slot]
+            if not self._postings[term]:
+                del self._postings[term]
+        self._entries[slot] = None
+        self._vectors[slot] = self._traits[slot] = 0
+        self._standing.discard(slot)
+        self._free.append(slot)
+        self.size -= _size(entry, counts)
+
+    def _free_slot(self) -> int:
+        if self._free:
+            return self._free.pop()
+        slot = len(self._entries)
+        self._entries.append(None)
+        if slot == len(self._traits):
+            more = max(16, slot // 4)
+            self._traits = np.concatenate([self._traits, np.zeros(more, TRAITS)])
+            self._vectors = np.concatenate(
+                [self._vectors, np.zeros((more, self._vectors.shape[1]), np.float32)]
+            )
+        return slot
+
+    def _set_vectors(self, slots: list[int], vectors: Scores) -> None:
+        if not self._vectors.shape[1]:
+            self._vectors = np.zeros((len(self._traits), vectors.shape[1]), np.float32)
+        self._vectors[slots] = vectors
+
+
+def unit(vectors: NDArray[np.int8]) -> Scores:
+    """Scale one vector, or each row, to the length 1."""
+    floats = vectors.astype(np.float32)
+    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1)
+    return floats
+
+
+def _terms(entry: Snapshot) -> Counter[str]:
+    content = entry.content
+    return Counter(
+        keywords.dated_terms(" ".join([content.text, content.key or "", *content.tags]))
+        + keywords.date_terms(entry.observed_at)
+        if content
+        else ()
+    )
+
+
+def _size(entry: Snapshot, terms: Counter[str]) -> int:
+    content = entry.content
+    parsed = 8 * len(content.as_json()) if content and (content.metadata or content.value) else 0
+    return _ENTRY_BYTES + _TERM_BYTES * len(terms) + sys.getsizeof(entry.text) + parsed

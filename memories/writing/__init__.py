@@ -1,0 +1,1 @@
+"""The one way in for new memories and corrections."""

@@ -1,0 +1,1 @@
+"""Privacy requests, erasure, holds, incidents and reports."""

@@ -1,0 +1,159 @@
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from audit.vocabulary import ActorType
+from governance.permissions import Permission
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import OnRetry
+from workflows.compliance.erasure import receipts
+from workflows.compliance.privacy import replies
+from workflows.compliance.privacy.gathering import undecided
+from workflows.compliance.privacy.packages import storage
+from workflows.compliance.requests import identity, matching, register, restriction
+from workflows.compliance.requests.access import access_request
+from workflows.compliance.requests.timing import timing_of
+from workflows.models.privacy import Candidate, PrivacyRequest, Regime, RequestStep
+
+
+class Day(serializers.DateField):
+    def to_internal_value(self, value: Any) -> date:
+        if not isinstance(value, str) or not re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+            raise serializers.ValidationError(_("Use a date such as 2027-03-05."))
+        return super().to_internal_value(value)
+
+
+class PrivacyRequestSummarySerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.CharField(help_text="The start of the id, to quote to the person")
+    type = serializers.ChoiceField(PrivacyRequest.Type.values)
+    status = serializers.ChoiceField(PrivacyRequest.Status.values)
+    subject = serializers.CharField(
+        allow_null=True, help_text="Null once erased, or closed with nothing held"
+    )
+    subject_id = serializers.UUIDField(allow_null=True)
+    regime = serializers.ChoiceField(Regime.values)
+    channel = serializers.ChoiceField(PrivacyRequest.Channel.values)
+    reference = serializers.CharField(allow_blank=True)
+    received_on = serializers.DateField()
+    due_on = serializers.DateField()
+    days_left = serializers.IntegerField(allow_null=True, help_text="Below zero when overdue")
+    clock_paused = serializers.BooleanField()
+    acknowledge_by = serializers.DateField(allow_null=True)
+    acknowledged_on = serializers.DateField(allow_null=True)
+    identity_confirmed_on = serializers.DateField(allow_null=True)
+    proof_asked_on = serializers.DateField(allow_null=True)
+    awaits_match = serializers.BooleanField(
+        help_text="It is `waiting` to learn who is meant, and has not started"
+    )
+    extended_on = serializers.DateField(allow_null=True)
+    runs_at = serializers.DateTimeField(allow_null=True, help_text="When an erasure from the portal starts")
+    nothing_held = serializers.BooleanField()
+    ground = serializers.ChoiceField(PrivacyRequest.Ground.values, allow_blank=True)
+    in_time = serializers.BooleanField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    closed_at = serializers.DateTimeField(allow_null=True)
+
+
+class DeadlineStepSerializer(serializers.Serializer[Any]):
+    on = serializers.DateField()
+    words = serializers.CharField()
+
+
+class RequestStepSerializer(serializers.Serializer[RequestStep]):
+    kind = serializers.ChoiceField(RequestStep.Kind.values)
+    actor_type = serializers.ChoiceField(ActorType.values)
+    actor_id = serializers.UUIDField(allow_null=True)
+    words = serializers.CharField(source="text", allow_blank=True)
+    created_at = serializers.DateTimeField()
+
+
+class PackageSerializer(serializers.Serializer[Any]):
+    size = serializers.IntegerField(help_text="In bytes")
+    expires_at = serializers.DateTimeField()
+
+
+class RequestCandidateSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    subject = serializers.CharField(allow_null=True, help_text="Null without `subjects:list`")
+    subject_id = serializers.UUIDField()
+    reasons = serializers.ListField(child=serializers.ChoiceField(Candidate.Reason.values))
+    decision = serializers.ChoiceField(Candidate.Decision.values, allow_null=True)
+
+
+class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
+    candidates = RequestCandidateSerializer(
+        many=True, help_text="Who may be meant: up to 100, the undecided first"
+    )
+    searched = serializers.ListField(child=serializers.ChoiceField(PrivacyRequest.Searched.values))
+    identity_in_doubt = serializers.BooleanField(help_text="The last identity check failed")
+    details = serializers.CharField(allow_blank=True)
+    purposes = serializers.ListField(child=serializers.CharField())
+    deadline = DeadlineStepSerializer(many=True, help_text="How `due_on` was worked out")
+    history = RequestStepSerializer(many=True)
+    reply = serializers.CharField(help_text="What to tell the person now")
+    approver_ids = serializers.ListField(child=serializers.UUIDField())
+    restricts = serializers.BooleanField(help_text="Whether it keeps the person’s data from use now")
+    lifts_at = serializers.DateTimeField(allow_null=True)
+    undecided_mentions = serializers.IntegerField()
+    package = PackageSerializer(allow_null=True)
+    receipt = serializers.JSONField(allow_null=True, help_text="Of an erasure")
+
+
+def summaries(requests: Sequence[PrivacyRequest]) -> Any:
+    people = register.names(requests)
+    return PrivacyRequestSummarySerializer(
+        [_summary(each, people[each.id]) for each in requests], many=True
+    ).data
+
+
+def in_full(view: ApiView, request_id: UUID) -> Any:
+    request = access_request(view.actor, request_id)
+    for_staff = view.actor.can(Permission.REQUESTS_READ)
+    proposed = [] if view.actor.subject_id else matching.first_candidates(request)
+    more = {
+        "candidates": [_candidate(view, request, each) for each in proposed],
+        "identity_in_doubt": identity.in_doubt(request),
+        "details": request.details,
+        "deadline": timing_of(request).deadline.steps,
+        "history": [step for step in request.steps.all() if for_staff or not step.is_internal],
+        "reply": replies.letter(request),
+        "restricts": restriction.in_force(request),
+        "undecided_mentions": undecided(request),
+        "package": storage.live().filter(request=request).first(),
+        "receipt": receipts.summary_of(request.id),
+    }
+    return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id]) | more).data
+
+
+AS_IT_STANDS = OnRetry(lambda data: data["id"], in_full)
+
+
+def _candidate(view: ApiView, request: PrivacyRequest, candidate: Candidate) -> dict[str, Any]:
+    is_meant = candidate.subject_id == request.subject_id
+    return {
+        "id": candidate.id,
+        "subject": candidate.subject.external_id if view.actor.can(Permission.SUBJECTS_LIST) else None,
+        "subject_id": candidate.subject_id,
+        "reasons": candidate.reasons if view.actor.can(Permission.REQUESTS_READ) else [],
+        "decision": Candidate.Decision.PICKED if is_meant else candidate.decision or None,
+    }
+
+
+def _summary(request: PrivacyRequest, subject: str | None) -> dict[str, Any]:
+    now = timing_of(request)
+    columns = {field.attname: getattr(request, field.attname) for field in request._meta.concrete_fields}
+    return columns | {
+        "number": request.number,
+        "subject": subject,
+        "due_on": now.deadline.due_on,
+        "days_left": now.days_left,
+        "clock_paused": now.is_paused,
+        "acknowledge_by": now.acknowledge_by,
+        "in_time": now.in_time,
+    }

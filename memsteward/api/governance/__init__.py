@@ -1,0 +1,1 @@
+"""Agents, keys, staff, teams, policy and jobs."""

@@ -1,0 +1,114 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from governance.people.subjects import find_subject
+from governance.permissions import Permission
+from memories.access import conflicts as listing
+from memories.conflicts import reinstating, resolving
+from memories.models import Conflict
+from memsteward.api.core.base import ApiView
+from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.memories.shapes import optional
+from memsteward.web.filters import ConflictFilter
+from memsteward.web.strict import Choice, Object, String, Time
+
+_READ = [Permission.MEMORIES_READ, Permission.REVIEWS_DECIDE]
+_DECIDE = [Permission.CONSENTS_WRITE, Permission.REVIEWS_DECIDE]
+
+
+class ResolutionRequest(Object):
+    resolution = Choice(Conflict.Resolution.values)
+    seen = String(**optional(help_text="From the conflict as you read it; a 409 if either side has changed"))
+    text = String(default="", help_text="For a merge: the new wording")
+    since = Time(**optional(help_text="For keeping both: when the newer became true"))
+
+
+class ConflictSerializer(serializers.Serializer[Conflict]):
+    id = serializers.UUIDField()
+    kind = serializers.ChoiceField(Conflict.Kind.values)
+    rule = serializers.CharField()
+    memories = serializers.SerializerMethodField(help_text="The older, then the newer")
+    seen = serializers.CharField()
+    resolution = serializers.ChoiceField(Conflict.Resolution.values, allow_blank=True)
+    is_exception = serializers.BooleanField(help_text="The wider one lost, in the narrower one’s scope only")
+    merge_waits = serializers.BooleanField(help_text="It stays open until the merged wording is approved")
+    merge_failed = serializers.BooleanField(help_text="The merged wording was turned down")
+    asked_id = serializers.UUIDField(allow_null=True)
+    advice = serializers.ChoiceField(
+        Conflict.Resolution.values, allow_blank=True, help_text="Of the person asked"
+    )
+    created_at = serializers.DateTimeField()
+    resolved_at = serializers.DateTimeField(allow_null=True)
+
+    def get_memories(self, conflict: Conflict) -> list[str]:
+        return [str(memory.id) for memory in conflict.sides]
+
+
+_CHANGES: dict[str, Any] = {"replies": {200: ConflictSerializer}, "retry": VERBATIM}
+
+
+def _one(view: ApiView, conflict_id: UUID) -> Response:
+    return Response(ConflictSerializer(listing.access_conflict(view.actor, conflict_id)).data)
+
+
+class Conflicts(ApiView):
+    @endpoint(
+        "List conflicts",
+        needs=_READ,
+        query={
+            "subject": forms.CharField(required=False, help_text="Without it: those between shared memories")
+        },
+        filters=ConflictFilter,
+        lists=ConflictSerializer,
+    )
+    def get(self, call: Call) -> Response:
+        conflicts, subject_id = listing.visible_conflicts(self.actor), self.actor.subject_id
+        if external_id := call.query.get("subject"):
+            subject = find_subject(self.agent, external_id)
+            return call.query.page(conflicts.filter(owner__in=[subject.id] if subject else []))
+        return call.query.page(
+            conflicts.filter(owner_id=subject_id) if subject_id else conflicts.exclude(owner__scope="user")
+        )
+
+
+class OneConflict(ApiView):
+    @endpoint("Read a conflict", needs=_READ, replies={200: ConflictSerializer})
+    def get(self, call: Call, id: UUID) -> Response:
+        return _one(self, id)
+
+
+class Resolve(ApiView):
+    @endpoint("Resolve a conflict", needs=_DECIDE, body=ResolutionRequest, **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        """Staff decide between shared memories; a host passes on the person's decision about their own."""
+        resolving.resolve(self.actor, id, Conflict.Resolution(call.body.pop("resolution")), **call.body)
+        return _one(self, id)
+
+
+class Undo(ApiView):
+    @endpoint("Undo a resolution", needs=_DECIDE, **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        resolving.undo(self.actor, id)
+        return _one(self, id)
+
+
+class Ask(ApiView):
+    @endpoint("Ask the person", needs=[Permission.MEMORIES_WRITE, Permission.REVIEWS_DECIDE], **_CHANGES)
+    def post(self, call: Call, id: UUID) -> Response:
+        """It then counts among what waits for them in the portal."""
+        resolving.ask_person(self.actor, id)
+        return _one(self, id)
+
+
+class Reinstate(ApiView):
+    @endpoint(
+        "Bring back a shared memory", needs=[Permission.REVIEWS_DECIDE], replies={204: None}, retry=VERBATIM
+    )
+    def post(self, call: Call, id: UUID) -> Response:
+        """For one that lost a conflict to a memory that is gone, which leaves no decision to undo."""
+        reinstating.reinstate(self.staff, id)
+        return Response(status=204)

@@ -1,0 +1,1 @@
+"""Reads what the operator has set: the environment, and the provisioning file."""

@@ -1,0 +1,1 @@
+"""Imports, connections and webhooks."""

@@ -1,0 +1,122 @@
+from dataclasses import asdict
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Max
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from governance.agents import api_keys, registry
+from governance.agents.registry import AgentSpec
+from governance.auth.safeguards import asking
+from governance.db.slugs import MAX_NAME
+from governance.grants import trail
+from governance.models import ApiKey, Purpose
+from governance.permissions import AGENT_PERMISSIONS, Permission
+from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
+from memsteward.accounts.freshness import signed_in_recently
+from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.sentences import sentences
+from memsteward.console.governance import integrations, keys, snippets
+from memsteward.web.forms import ChangeForm, Checkboxes, Form, render_form
+from memsteward.web.pages import FORM
+from memsteward.web.paging import page_of
+
+
+class AgentForm(Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
+    application = forms.CharField(
+        label=gettext_lazy("Application"),
+        required=False,
+        help_text=gettext_lazy(
+            "Agents of one application share its memories. Leave it empty for one of its own."
+        ),
+    )
+    purposes = Checkboxes(label=gettext_lazy("It remembers for"))
+    permissions = Checkboxes(
+        label=gettext_lazy("It may"),
+        choices=[(each.value, each.label) for each in AGENT_PERMISSIONS],
+        required=False,
+    )
+    sources = Checkboxes(
+        label=gettext_lazy("It may say that a memory came from"),
+        choices=[(each.value, each.label) for each in CLAIMABLE_SOURCES],
+        required=False,
+    )
+    ceiling = forms.ChoiceField(label=gettext_lazy("It may recall"), choices=Sensitivity)
+
+
+class AgentChangeForm(AgentForm, ChangeForm):
+    enabled = forms.BooleanField(
+        label=gettext_lazy("Switched on"),
+        required=False,
+        help_text=gettext_lazy("While it is off, none of its keys works."),
+    )
+
+
+@staff_page(Permission.SETUP_READ)
+def agent_list(request: StaffRequest) -> HttpResponse:
+    rows = registry.visible_agents(request.actor).annotate(
+        live_keys=Count("keys", filter=ApiKey.live("keys__")), last_used_at=Max("keys__last_used_at")
+    )
+    page = page_of(rows, request.GET.get("cursor"), 50, "created_at")
+    return render(
+        request, "console/governance/agents.html", {"page": page, "integrations": integrations.shown()}
+    )
+
+
+@staff_page(Permission.SETUP_READ)
+def agent(request: StaffRequest, slug: str) -> HttpResponse:
+    shown = registry.access_agent(request.actor, slug)
+    latest = trail.visible_events(request.actor).filter(actor_id=shown.id).order_by("-timestamp", "-id")[:5]
+    context = {
+        "agent": shown,
+        "purposes": Purpose.objects.filter(slug__in=shown.purposes),
+        "permissions": [Permission(each).label for each in shown.permissions],
+        "sources": [Source(each).label for each in shown.sources],
+        "page": page_of(shown.keys.select_related("subject"), request.GET.get("cursor"), 10),
+        "widening": asking.is_waiting(shown.id),
+        "snippets": snippets.for_agent(shown),
+        "integrations": integrations.shown(shown),
+        "latest": sentences(request.actor, list(latest)),
+    }
+    return render(request, "console/governance/agent.html", context)
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
+def register(request: StaffRequest) -> HttpResponse:
+    purposes = list(Purpose.objects.values_list("slug", "name"))
+    form = AgentForm(
+        request, initial=asdict(AgentSpec(slug="", purposes=[slug for slug, _name in purposes[:1]]))
+    )
+    form.offer("purposes", purposes)
+    if form.is_valid():
+        with form.showing_refusals():
+            slug = registry.slug_for(form.cleaned_data["name"], form.cleaned_data["application"])
+            spec = AgentSpec(slug=slug, **form.cleaned_data)
+            registered = registry.register_agent(request.actor, spec)
+            return keys.show(request, api_keys.create_agent_key(request.actor, registered.slug))
+    return render_form(
+        request, "console/form.html", form, title=_("Connect an agent"), verb=_("Register it and make a key")
+    )
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+@signed_in_recently
+def edit(request: StaffRequest, slug: str) -> HttpResponse:
+    shown = registry.access_agent(request.actor, slug)
+    form = AgentChangeForm(request, initial=asdict(AgentSpec.of(shown)))
+    form.offer("purposes", Purpose.objects.values_list("slug", "name"))
+    if form.is_valid():
+        with form.showing_refusals():
+            registry.update_agent(request.actor, AgentSpec(slug=slug, **form.cleaned_data))
+            if asking.is_waiting(shown.id):
+                waits = _("Saved, but what widens its access to private data waits for a second approver.")
+                messages.warning(request, waits)
+            else:
+                messages.success(request, _("Saved. Its keys follow at once."))
+            return redirect("console:agent", slug)
+    return render_form(request, "console/form.html", form, title=_("Change %s") % shown.name, verb=_("Save"))

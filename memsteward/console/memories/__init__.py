@@ -1,0 +1,1 @@
+"""Memories, recall and conflicts."""

@@ -1,0 +1,1 @@
+"""Finds, starts and sets up the Postgres of an installation on one machine."""

@@ -1,0 +1,178 @@
+"""The filters that a page and its API route share."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from uuid import UUID
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.models import Event
+from audit.vocabulary import Action, ActorType, Decision
+from governance.grants import trail
+from governance.models import Agent, Job, Review, Team
+from governance.vocabulary import Scope, Sensitivity
+from memories.access import loaders
+from memories.access.conflicts import undecided
+from memories.models import Conflict, Memory, Trace, Version
+from memories.vocabulary import Kind, Status
+from workflows.models.runs import Approval
+
+
+class MomentField(forms.DateTimeField):
+    """An RFC 3339 time, or a day in the reader's zone."""
+
+    widget = forms.DateInput(attrs={"type": "date"})
+    default_error_messages = {
+        "invalid": _("Use a date, or a time such as 2027-03-05T09:00:00Z. In a URL, write + as %2B.")
+    }
+
+    def __init__(self, *, end_of_day: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._days = timedelta(days=end_of_day)
+
+    def to_python(self, value: Any) -> datetime | None:
+        try:
+            start = datetime.combine(
+                date.fromisoformat(value or ""), time.min, timezone.get_current_timezone()
+            )
+            return start + self._days
+        except (ValueError, OverflowError):
+            return super().to_python(value)
+
+
+class MomentFilter(filters.Filter):
+    field_class = MomentField
+
+
+class EventFilter(filters.FilterSet):
+    subject_id = filters.UUIDFilter(label=_("Person"), method="by_person", help_text="Our id of a person")
+    agent_id = filters.UUIDFilter(label=_("Agent"), method="by_agent")
+    actor_id = filters.UUIDFilter(label=_("Staff member"))
+    actor_type = filters.ChoiceFilter(label=_("Done by"), choices=ActorType.choices)
+    action = filters.ChoiceFilter(label=_("Action"), choices=Action.choices)
+    policy_decision = filters.ChoiceFilter(label=_("Decision"), choices=Decision.choices)
+    since = MomentFilter("timestamp", "gte", label=_("From"))
+    until = MomentFilter("timestamp", "lt", label=_("To"), end_of_day=True)
+    correlation_id = filters.CharFilter(label=_("Correlation id"))
+    resource_id = filters.UUIDFilter()
+    memory_id = filters.UUIDFilter(method="by_memory", help_text="Every event that names it, uses included")
+
+    def by_person(self, events: QuerySet[Event], name: str, subject_id: UUID) -> QuerySet[Event]:
+        return events.filter(subject_id__in=trail.all_ids_of(subject_id))
+
+    def by_agent(self, events: QuerySet[Event], name: str, agent_id: UUID) -> QuerySet[Event]:
+        return events.filter(Q(actor_id=agent_id) | Q(resource_id=agent_id))
+
+    def by_memory(self, events: QuerySet[Event], name: str, memory_id: UUID) -> QuerySet[Event]:
+        # The period is repeated on `at`, where it bounds the scan of the memory's index.
+        period = {
+            "at__gte": self.form.cleaned_data.get("since"),
+            "at__lt": self.form.cleaned_data.get("until"),
+        }
+        return trail.naming(events, memory_id).filter(**{name: at for name, at in period.items() if at})
+
+
+class TraceFilter(filters.FilterSet):
+    agent_id = filters.UUIDFilter(label=_("Agent"))
+    subject_id = filters.UUIDFilter(method="by_person", help_text="Our id of a person")
+    since = MomentFilter("created_at", "gte", label=_("From"))
+    until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True)
+    correlation_id = filters.CharFilter(label=_("Correlation id"))
+
+    def by_person(self, traces: QuerySet[Trace], name: str, subject_id: UUID) -> QuerySet[Trace]:
+        return traces.filter(subject_id__in=trail.all_ids_of(subject_id))
+
+
+class ConflictFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"),
+        choices=[("open", _("Open")), ("resolved", _("Decided"))],
+        empty_label=None,
+        method="by_status",
+        help_text="By default, open",
+    )
+    kind = filters.ChoiceFilter(label=_("Kind"), choices=Conflict.Kind.choices)
+
+    def filter_queryset(self, queryset: QuerySet[Conflict]) -> QuerySet[Conflict]:
+        conflicts: QuerySet[Conflict] = super().filter_queryset(queryset)
+        return conflicts if self.form.cleaned_data.get("status") else self.by_status(conflicts, "", "open")
+
+    def by_status(self, conflicts: QuerySet[Conflict], name: str, status: str) -> QuerySet[Conflict]:
+        return conflicts.filter(undecided()) if status == "open" else conflicts.exclude(resolution="")
+
+
+class JobFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(label=_("Status"), choices=Job.Status.choices)
+
+
+class ReviewFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"), choices=Review.Status.choices, empty_label=None, help_text="By default, open"
+    )
+    kind = filters.ChoiceFilter(
+        label=_("Kind"), choices=[("memory", _("Memories")), ("action", _("Actions"))]
+    )
+    scope = filters.ChoiceFilter("owner__scope", label=_("Scope"), choices=Scope.choices[1:])
+    team = filters.CharFilter(label=_("Team"), method="by_team")
+    agent = filters.CharFilter(label=_("Agent"), method="by_agent")
+
+    flag = filters.ChoiceFilter(
+        label=_("Flagged for"),
+        method="by_flag",
+        choices=[
+            ("none", _("Nothing")),
+            ("instruction", _("An instruction")),
+            ("untrusted_source", _("An untrusted source")),
+            ("personal", _("Personal data")),
+        ],
+    )
+
+    def by_flag(self, reviews: QuerySet[Review], name: str, flag: str) -> QuerySet[Review]:
+        special = {"none": Q(labels=[]), "personal": ~Q(sensitivity=Sensitivity.NORMAL)}
+        flagged = Version.objects.filter(
+            special.get(flag, Q(labels__contains=[flag])), id=OuterRef("item_id")
+        )
+        return reviews.filter(Exists(flagged))
+
+    def filter_queryset(self, queryset: QuerySet[Review]) -> QuerySet[Review]:
+        reviews: QuerySet[Review] = super().filter_queryset(queryset)
+        return reviews if self.form.cleaned_data.get("status") else reviews.filter(status=Review.Status.OPEN)
+
+    def by_team(self, reviews: QuerySet[Review], name: str, slug: str) -> QuerySet[Review]:
+        return reviews.filter(owner_id__in=Team.objects.filter(slug=slug).values("id"))
+
+    def by_agent(self, reviews: QuerySet[Review], name: str, slug: str) -> QuerySet[Review]:
+        written = Version.objects.filter(author_id__in=Agent.objects.filter(slug=slug).values("id"))
+        asked = Approval.objects.filter(run__agent_id__in=Agent.objects.filter(slug=slug).values("id"))
+        return reviews.filter(Q(item_id__in=written.values("id")) | Q(item_id__in=asked.values("id")))
+
+
+class MemoryFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"),
+        choices=sorted(Status.choices),
+        method="by_status",
+        empty_label=None,
+        help_text="By default, active",
+    )
+    team = filters.CharFilter(label=_("Team"), method="by_team")
+    kind = filters.ChoiceFilter("head__kind", label=_("Kind"), choices=Kind.choices)
+    purpose = filters.CharFilter(label=_("Purpose"))
+    since = MomentFilter("created_at", "gte", label=_("From"), help_text="Created at or after")
+    until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True, help_text="Created before")
+
+    def filter_queryset(self, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
+        memories: QuerySet[Memory] = super().filter_queryset(queryset)
+        return (
+            memories if self.form.cleaned_data.get("status") else self.by_status(memories, "", Status.ACTIVE)
+        )
+
+    def by_status(self, memories: QuerySet[Memory], name: str, status: str) -> QuerySet[Memory]:
+        return loaders.with_status(memories, status)
+
+    def by_team(self, memories: QuerySet[Memory], name: str, slug: str) -> QuerySet[Memory]:
+        return memories.filter(owner_id__in=Team.objects.filter(slug=slug).values("id"))

@@ -1,0 +1,1 @@
+"""What the compliance officer does: privacy requests, erasure, holds, incidents and reports."""

@@ -1,0 +1,105 @@
+"""Privacy requests, and whether they were answered in time."""
+
+from collections import Counter, defaultdict
+from statistics import median_high
+
+from dateutil.relativedelta import relativedelta
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from governance.actors import Actor
+from workflows.compliance.reports.parts import MAX_ROWS, Cell, Link, Mark, Period, Section, Tone, cut_short
+from workflows.compliance.requests import settings
+from workflows.compliance.requests.access import visible_requests
+from workflows.compliance.requests.timing import timing_of
+from workflows.models.privacy import PrivacyRequest
+
+
+def sections(actor: Actor, period: Period) -> list[Section]:
+    received = visible_requests(actor).filter(received_on__range=(period.since, period.until))
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    durations: dict[str, list[int]] = defaultdict(list)
+    lines: list[dict[str, Cell]] = []
+    for request in received.order_by("-received_on", "-created_at").iterator(1000):
+        (outcome, mark), taken = _outcome(request), _days_taken(request)
+        tallies[request.type].update(["received", outcome, *(["extended"] if request.extended_on else [])])
+        if taken is not None:
+            durations[request.type].append(taken)
+        if len(lines) < MAX_ROWS:
+            lines.append(_line(request, mark, taken))
+
+    counted = {
+        "received": _("Received"),
+        "in_time": _("In time"),
+        "late": _("Late"),
+        "open": _("Open"),
+        "overdue": _("Overdue"),
+        "cancelled": _("Cancelled"),
+        "extended": _("Extended"),
+    }
+    totals: list[dict[str, Cell]] = [
+        {
+            "type": str(kind.label),
+            **{name: tallies[kind][name] for name in counted},
+            "median_days": median_high(durations[kind]) if durations[kind] else None,
+        }
+        for kind in PrivacyRequest.Type
+    ]
+    columns = {
+        "request": _("Request"),
+        "type": _("Type"),
+        "regime": _("Law"),
+        "received_on": _("Received"),
+        "due_on": _("Due"),
+        "status": _("Status"),
+        "days": _("Days taken"),
+        "timeliness": _("Timeliness"),
+    }
+    return [
+        Section(
+            "totals",
+            _("By type"),
+            {"type": _("Type"), **counted, "median_days": _("Median days")},
+            totals,
+            _removed(period),
+        ),
+        Section("requests", _("Each request"), columns, lines, cut_short(received.count())),
+    ]
+
+
+def _removed(period: Period) -> str:
+    months = settings.current().record_months
+    note = _("A request’s record is removed %d months after it closes, and is then not counted here.")
+    return note % months if period.since <= timezone.localdate() - relativedelta(months=months) else ""
+
+
+def _outcome(request: PrivacyRequest) -> tuple[str, Mark]:
+    now = timing_of(request)
+    if request.status == PrivacyRequest.Status.CANCELLED:
+        return "cancelled", Mark(_("Cancelled"), Tone.PLAIN)
+    if request.is_open:
+        return (
+            ("overdue", Mark(_("Overdue"), Tone.BAD))
+            if now.is_overdue
+            else ("open", Mark(_("Open"), Tone.PLAIN))
+        )
+    return ("in_time", Mark(_("In time"), Tone.GOOD)) if now.in_time else ("late", Mark(_("Late"), Tone.BAD))
+
+
+def _days_taken(request: PrivacyRequest) -> int | None:
+    if request.closed_at is None or request.status == PrivacyRequest.Status.CANCELLED:
+        return None
+    return (settings.current().day_of(request.closed_at) - request.received_on).days
+
+
+def _line(request: PrivacyRequest, mark: Mark, taken: int | None) -> dict[str, Cell]:
+    return {
+        "request": Link(request.number, "request", request.id),
+        "type": request.get_type_display(),
+        "regime": request.get_regime_display(),
+        "received_on": request.received_on,
+        "due_on": timing_of(request).deadline.due_on,
+        "status": request.get_status_display(),
+        "days": taken,
+        "timeliness": mark,
+    }

@@ -1,0 +1,129 @@
+"""Enters a request in the register, whichever door it came through."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance.actions import action
+from governance.actors import Actor, AgentActor, PersonActor
+from governance.errors import Conflict, Invalid
+from governance.models import Subject
+from governance.models.base import found
+from governance.people import owners
+from governance.people.identifiers import sure_forms
+from governance.people.subjects import clean_id, find_subject, lookup_of
+from governance.permissions import Permission
+from governance.policy.purposes import all_purposes
+from workflows.compliance.requests import lifecycle, restriction, settings
+from workflows.compliance.requests.access import FILE
+from workflows.compliance.requests.deadlines import deadline
+from workflows.compliance.requests.wording import clean
+from workflows.models.privacy import PrivacyRequest
+
+Type, Channel = PrivacyRequest.Type, PrivacyRequest.Channel
+
+MAX_REFERENCE = 100
+MAX_OPEN_PER_PERSON = 20
+_PLAUSIBLE_YEARS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filing:
+    type: str
+    subject: str | None = None  # a person in the portal need not name themselves
+    regime: str | None = None
+    received_on: date | None = None
+    details: str = ""
+    reference: str = ""
+    purposes: Sequence[str] = ()
+
+
+@action(*FILE)
+def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
+    """A request about someone unknown is entered too, and makes no person."""
+    erasing = filing.type == Type.ERASURE
+    if isinstance(actor, AgentActor):
+        actor.require(Permission.SUBJECTS_ERASE if erasing else Permission.CONSENTS_WRITE)
+    subject = _subject(actor, filing.subject)
+    if subject:
+        owners.lock(subject.id)
+    request, details = _draft(actor, filing, subject), clean("details", filing.details)
+    if isinstance(actor, PersonActor):
+        theirs = PrivacyRequest.objects.filter(PrivacyRequest.OPEN, subject_id=actor.subject_id)
+        if erasing and (earlier := theirs.filter(type=Type.ERASURE, channel=Channel.PORTAL).first()):
+            return earlier
+        if not erasing and theirs.count() >= MAX_OPEN_PER_PERSON:
+            message = _("You have %d open requests. Wait for an answer, or cancel one.")
+            raise Conflict(message % MAX_OPEN_PER_PERSON, code="too_many_requests")
+        _as_from_the_portal(request)
+    request.due_on = deadline(request.clock).due_on
+    request.save()
+    lifecycle.note(
+        actor, request, lifecycle.Kind.RECEIVED, details, event=Action.REQUEST_RECEIVED, regime=request.regime
+    )
+    if erasing and isinstance(actor, PersonActor):
+        restriction.set_in_force(actor, request, True)
+    return request
+
+
+def name_person(
+    actor: Actor, request: PrivacyRequest, external_id: str | None, subject: Subject | None
+) -> None:
+    """`external_id` is what the request says, and `subject` whoever has that id."""
+    given = None if external_id is None else lookup_of(actor, external_id)
+    request.subject_id = subject.id if subject else None
+    request.lookup = bytes(subject.lookup) if subject else found(given)
+    if subject is None:
+        # So that another spelling of their address finds the request, and is refused after an erasure.
+        kind, form = sure_forms(clean_id(found(external_id))).popitem()
+        given = lookup_of(actor, form, kind)
+    request.given_lookup = None if given == request.lookup else given
+    request.stranger = None if subject else clean_id(external_id or "")
+
+
+def plausible(received_on: date) -> date:
+    if abs(received_on.year - settings.current().today.year) > _PLAUSIBLE_YEARS:
+        raise Invalid("received_on", _("Check the year: it is over %d years away.") % _PLAUSIBLE_YEARS)
+    return received_on
+
+
+def _subject(actor: Actor, external_id: str | None) -> Subject | None:
+    if external_id is not None:
+        return find_subject(actor, external_id)
+    if actor.subject_id is None:
+        raise Invalid("subject", _("Name the person whose request this is."))
+    return found(Subject.objects.filter(id=actor.subject_id).first())
+
+
+def _draft(actor: Actor, filing: Filing, subject: Subject | None) -> PrivacyRequest:
+    desk = settings.current()
+    if filing.purposes and filing.type != Type.OBJECTION:
+        raise Invalid("purposes", _("Only an objection names purposes."))
+    if not set(filing.purposes) <= set(all_purposes()):
+        raise Invalid("purposes", _("Choose among: %s.") % ", ".join(all_purposes()))
+    request = PrivacyRequest(
+        type=filing.type,
+        channel=Channel.API if isinstance(actor, AgentActor) else Channel.STAFF,
+        filed_by_id=actor.id,
+        reference=clean("reference", filing.reference, limit=MAX_REFERENCE),
+        purposes=sorted(set(filing.purposes)),
+        regime=filing.regime or desk.regime,
+        calendar=desk.calendar,
+        received_on=plausible(filing.received_on or desk.today),
+        remind_at=timezone.now(),
+    )
+    name_person(actor, request, filing.subject, subject)
+    return request
+
+
+def _as_from_the_portal(request: PrivacyRequest) -> None:
+    """The host vouched for the person by making their link, and the next page acknowledges the request."""
+    desk = settings.current()
+    request.channel = Channel.PORTAL
+    request.received_on = request.acknowledged_on = request.identity_confirmed_on = desk.today
+    if request.is_erasure and not desk.erasure_waits_for_staff:
+        request.runs_at = timezone.now() + timedelta(hours=desk.grace_hours)

@@ -1,0 +1,1 @@
+"""Takes access and erasure requests to the outside stores that are connected."""

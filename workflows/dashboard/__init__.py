@@ -1,0 +1,1 @@
+"""What tells staff how things stand: figures, and emails about what waits."""

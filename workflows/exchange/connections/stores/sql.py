@@ -1,0 +1,128 @@
+"""Statements for someone else's Postgres, through the guard on addresses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from psycopg import errors, sql
+
+from governance import outbound
+from governance.errors import Invalid
+from governance.outbound import Unreachable
+from workflows.models.stores import Missing, Setting, Settings
+
+TIMEOUT_SECONDS = 20
+_NO_FILE = "/nonexistent/memsteward"
+
+
+def _checked_address(host: str) -> str:
+    # libpq would read a path as a socket on this machine, and a comma as a list of hosts.
+    if not re.fullmatch(r"[A-Za-z0-9_.:-]+", host):
+        raise Invalid("host", _("Give one host name or IP address, with nothing else."))
+    return outbound.checked_address(f"http://[{host}]" if host.count(":") > 1 else f"http://{host}:1")
+
+
+def _check_port(port: str) -> None:
+    if not (port.isascii() and port.isdecimal() and 0 < int(port) < 2**16):
+        raise Invalid("port", _("Use a number from 1 to 65535."))
+
+
+def _check_table(name: str) -> None:
+    if not all(parts := name.split(".")) or len(parts) > 2:
+        raise Invalid("table", _("Name a table, as table or as schema.table."))
+
+
+SERVER = [
+    Setting("host", gettext_lazy("Host"), is_address=True, check=_checked_address),
+    Setting("port", gettext_lazy("Port"), default="5432", is_address=True, check=_check_port),
+    Setting("database", gettext_lazy("Database")),
+    Setting("user", gettext_lazy("User"), gettext_lazy("It needs SELECT, and DELETE for erasures.")),
+    Setting("password", gettext_lazy("Password"), secret=True),
+    Setting(
+        "sslmode",
+        gettext_lazy("TLS"),
+        gettext_lazy("Only verify-full checks the server’s certificate."),
+        "require",
+        is_address=True,
+        choices=("verify-full", "require", "disable"),
+    ),
+]
+
+
+def table_setting(default: str = "") -> Setting:
+    return Setting("table", gettext_lazy("Table"), default=default, check=_check_table)
+
+
+def table(settings: Settings) -> sql.Identifier:
+    return sql.Identifier(*settings["table"].split("."))
+
+
+@contextmanager
+def transaction(settings: Settings, *, read_only: bool) -> Iterator[psycopg.Connection[Any]]:
+    try:
+        with _connect(settings) as connection:
+            connection.read_only = read_only
+            connection.execute(f"SET LOCAL statement_timeout = '{TIMEOUT_SECONDS}s'")
+            # A policy that hid rows from this user would otherwise pass for "there are none".
+            connection.execute("SET LOCAL row_security = off")
+            yield connection
+    except (errors.UndefinedTable, errors.InvalidSchemaName):
+        raise Missing(_("It has no table of that name.")) from None
+    except psycopg.Error as error:
+        raise Unreachable(_explained(error)) from None
+
+
+def try_deleting(settings: Settings) -> bool:
+    """Planning a deletion checks all that running it would, and fires no trigger."""
+    with transaction(settings, read_only=False) as connection:
+        connection.execute(sql.SQL("EXPLAIN DELETE FROM {} WHERE false").format(table(settings)))
+    return True
+
+
+def _connect(settings: Settings) -> psycopg.Connection[Any]:
+    try:
+        address = _checked_address(settings["host"])
+    except Invalid as refusal:
+        raise Unreachable(refusal.message) from None
+    return psycopg.connect(
+        host=settings["host"],
+        hostaddr=address,  # the one that was checked; the name is only for the certificate
+        port=settings["port"],
+        dbname=settings["database"],
+        user=settings["user"],
+        password=settings["password"],
+        sslmode=settings["sslmode"],
+        # libpq would otherwise offer this server's own certificate and tickets to theirs.
+        sslrootcert="system" if settings["sslmode"] == "verify-full" else _NO_FILE,
+        sslcert=_NO_FILE,
+        gssencmode="disable",
+        connect_timeout=5,
+        tcp_user_timeout=TIMEOUT_SECONDS * 1000,
+        application_name="memsteward",
+        client_encoding="utf8",
+    )
+
+
+def _explained(error: psycopg.Error) -> str:
+    """Postgres's own messages quote values."""
+    if isinstance(error, errors.UndefinedColumn):
+        return _("The table lacks one of the columns named.")
+    if isinstance(error, errors.InsufficientPrivilege):
+        return _("The user lacks a privilege on the table, or row security hides rows from it.")
+    if isinstance(
+        error, errors.FeatureNotSupported | errors.ObjectNotInPrerequisiteState | errors.WrongObjectType
+    ):
+        return _("Rows cannot be deleted there: it is a replica, or a view that is only for reading.")
+    if isinstance(error, errors.ForeignKeyViolation):
+        return _("Other rows refer to the person’s rows, so those cannot be deleted.")
+    if isinstance(error, errors.QueryCanceled):
+        return _("It did not answer in time. An index on the person’s id would help.")
+    if error.sqlstate:
+        return _("Postgres refused the statement (SQLSTATE %s).") % error.sqlstate
+    if "authentication failed" in str(error):
+        return _("It refused the user or the password.")
+    return _("It could not be reached. Check the host, the port, the database and TLS.")

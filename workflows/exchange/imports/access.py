@@ -1,0 +1,56 @@
+"""Who may see an import, and who may see into its file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from governance.actors import Actor
+from governance.errors import Conflict, Forbidden, Invalid
+from governance.models.base import found
+from governance.permissions import Permission
+from workflows.exchange.imports import custody
+from workflows.exchange.imports.files.rows import Unreadable
+from workflows.models.imports import Import
+
+
+def visible_imports(actor: Actor) -> QuerySet[Import]:
+    actor.require(Permission.JOBS_READ)
+    return Import.objects.all()
+
+
+def access_import(actor: Actor, import_id: UUID) -> Import:
+    return found(visible_imports(actor).filter(id=import_id).first())
+
+
+def locked_import(actor: Actor, import_id: UUID) -> Import:
+    return found(visible_imports(actor).select_for_update(no_key=True).filter(id=import_id).first())
+
+
+def may_look(actor: Actor, upload: Import) -> bool:
+    """Whoever uploaded a file has it anyway. To all other staff it is private."""
+    is_theirs = actor.can(Permission.IMPORTS_WRITE) and upload.uploaded_by_id == actor.id
+    return is_theirs and upload.is_waiting and custody.is_readable(upload)
+
+
+def waiting_import(actor: Actor, import_id: UUID) -> Import:
+    """Lock an import in order to decide how it goes on."""
+    upload = locked_import(actor, import_id)
+    if upload.uploaded_by_id != actor.id:
+        message = _("Only whoever uploaded the file can do this.")
+        raise Forbidden(message, code="not_your_upload", resource=("import", upload.id))
+    if upload.is_working:
+        raise Conflict(_("It is under way. Wait for it, or cancel it."), code="import_under_way")
+    if not may_look(actor, upload):
+        raise Conflict(_("Its file has been removed. Upload it again."), code="import_ended")
+    return upload
+
+
+@contextmanager
+def as_refusals() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as fault:
+        raise Invalid(fault.option, fault.message, code=fault.code) from None

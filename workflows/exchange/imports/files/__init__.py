@@ -1,0 +1,1 @@
+"""From a file to rows. Nothing here needs Django."""

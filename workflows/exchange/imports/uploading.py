@@ -1,0 +1,110 @@
+"""Taking a file in, and settling how it is to be read."""
+
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from typing import IO, Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.vocabulary import Action
+from governance.actions import action
+from governance.actors import Actor
+from governance.errors import Invalid
+from governance.events import record
+from governance.people.subjects import lookup_of
+from governance.permissions import Permission
+from governance.policy.purposes import purpose_for
+from governance.tenancy import INSTALLATION_ID
+from memories import screening
+from workflows.exchange.imports import access, custody, threads
+from workflows.exchange.imports.files import parsing
+from workflows.exchange.imports.files.mapping import Mapping
+from workflows.exchange.imports.files.options import Format, Options
+from workflows.exchange.imports.files.rows import Row
+from workflows.exchange.imports.files.survey import Survey
+from workflows.models.imports import Import
+
+PREVIEW_ROWS = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Preview:
+    columns: dict[str, int]  # how many rows fill each
+    mapping: Mapping
+    rows: list[Row]
+    problem: Invalid | None  # what has to be chosen before it can start
+
+
+@action(Permission.IMPORTS_WRITE)
+def upload_file(actor: Actor, file: IO[bytes], options: Options, mapping: Mapping) -> Import:
+    with access.as_refusals(), parsing.parsed(file, options) as parsed:
+        return keep_parsed(actor, parsed, mapping.completed(parsed.survey))
+
+
+@action(Permission.IMPORTS_WRITE)
+def keep_parsed(actor: Actor, parsed: parsing.Parsed, mapping: Mapping) -> Import:
+    _check_names(actor, mapping)
+    upload = Import.objects.create(
+        format=parsed.format,
+        encoding=parsed.encoding,
+        uploaded_by_id=actor.id,
+        key_id=custody.new_key(),
+        survey=asdict(parsed.survey),
+        mapping=asdict(mapping),
+        rows=parsed.survey.rows,
+    )
+    custody.keep(upload, parsed.pages())
+    record(actor, Action.IMPORT_UPLOADED, upload, format=upload.format, rows=upload.rows)
+    return upload
+
+
+@action(Permission.IMPORTS_WRITE)
+def choose(actor: Actor, /, import_id: UUID, **choices: Any) -> Import:
+    """Change fields of the import's `Mapping`. What a dry run foresaw no longer holds then.
+
+    Nothing is guessed again, since the import can start before anyone has seen a new guess.
+    """
+    upload = access.waiting_import(actor, import_id)
+    before = custody.mapping_of(upload)
+    columns = before.columns | choices.pop("columns", {})
+    with access.as_refusals():
+        mapping = replace(before, columns=columns, **choices).matched(custody.survey_of(upload))
+    _check_names(actor, mapping)
+    if mapping != before:
+        upload.refusals.all().delete()
+        upload.mapping, upload.status, upload.counts = asdict(mapping), Import.Status.READY, {}
+        upload.dry_run, upload.updated_at = False, timezone.now()
+        upload.save()
+    return upload
+
+
+def preview(actor: Actor, upload: Import) -> Preview | None:
+    if not access.may_look(actor, upload):
+        return None
+    survey, mapping = custody.survey_of(upload), custody.mapping_of(upload)
+    try:
+        check(actor, mapping, survey, upload.format)
+    except Invalid as problem:
+        return Preview(survey.filled, mapping, [], problem)
+    rows = islice(mapping.rows(custody.page(upload, 0) or [], survey, upload.format), PREVIEW_ROWS)
+    shown = [replace(row, text=screening.redact_secrets(row.text)) for row in rows]
+    return Preview(survey.filled, mapping, shown, None)
+
+
+def check(actor: Actor, mapping: Mapping, survey: Survey, format: str) -> None:
+    """Raise for whatever keeps an import from starting."""
+    with access.as_refusals():
+        mapping.check(survey)
+    _check_names(actor, mapping)
+    if format == Format.OPENAI:
+        threads.agent_for(mapping.agent)
+
+
+def _check_names(actor: Actor, mapping: Mapping) -> None:
+    if actor.tenant_id == INSTALLATION_ID:
+        raise Invalid("file", _("The installation remembers no people. Import into an organisation."))
+    if mapping.subject is not None:
+        lookup_of(actor, mapping.subject)
+    purpose_for(actor, mapping.purpose)
