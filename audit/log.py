@@ -1,10 +1,12 @@
 """Appends to the log, and keeps prose out of it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
-from audit.inserting import insert
+from django.db.models import Model
+
+from audit.inserting import Statement, insert
 from audit.models import Event
 
 Detail = bool | int | str | UUID | Sequence["Detail"] | Mapping[str, "Detail"] | None
@@ -13,12 +15,12 @@ TOKEN = re.compile(r"[A-Za-z0-9_.:/-]{1,128}")
 _MAX_EXACT = 2**53 - 1  # canonical JSON has no larger integers
 
 
-def append(events: Sequence[Event]) -> None:
+def append(events: Sequence[Event], rows: Iterable[Model] = (), along: Sequence[Statement] = ()) -> None:
     """Insert the events in the caller's transaction, so that they commit with what they describe."""
     for event in events:
         event.details = _codes(event.details)
         _codes([code for code in (event.correlation_id, event.tool_name, event.model, event.result) if code])
-    insert(events)
+    insert([*rows, *events], along)
 
 
 def _codes(value: Detail) -> Detail:

@@ -15,13 +15,19 @@ R = TypeVar("R")
 A = TypeVar("A", bound=Actor)
 
 
-def action(*any_of: Permission) -> Callable[[Callable[Concatenate[A, P], R]], Callable[Concatenate[A, P], R]]:
-    """Run the function atomically in its actor's tenant, if the actor has one of the permissions."""
+def action(
+    *any_of: Permission, savepoint: bool = True
+) -> Callable[[Callable[Concatenate[A, P], R]], Callable[Concatenate[A, P], R]]:
+    """Run the function atomically in its actor's tenant, if the actor has one of the permissions.
+
+    An action that is usually its request's only work spares the two round trips of a savepoint. Its failure
+    then rolls back the caller's transaction too, so a caller that wants to go on wraps it in `atomic`.
+    """
 
     def decorate(function: Callable[Concatenate[A, P], R]) -> Callable[Concatenate[A, P], R]:
         @wraps(function)
         def run(actor: A, /, *args: P.args, **kwargs: P.kwargs) -> R:
-            with in_tenant(actor.tenant_id):
+            with in_tenant(actor.tenant_id, savepoint=savepoint):
                 try:
                     actor.require(*any_of)
                     return function(actor, *args, **kwargs)

@@ -4,21 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import connection, transaction
 
-from audit.cursors import run_planned
 from audit.isolation import TENANT_SETTING
 
 # Global memories belong to a built-in tenant, whose staff are the installation's operators.
 INSTALLATION_ID = UUID("00000000-0000-4000-8000-000000000001")
 INSTALLATION_SLUG = "installation"
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 class NoTenant(RuntimeError):
@@ -30,7 +24,6 @@ class Work:
     """What one outermost transaction has gathered, whichever tenants it has passed through."""
 
     changed_owners: set[UUID] = field(default_factory=set)
-    reads: dict[object, Any] = field(default_factory=dict)
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # run on rollback as on commit
 
 
@@ -38,23 +31,20 @@ _entered: ContextVar[tuple[UUID, Work] | None] = ContextVar("entered", default=N
 
 
 @contextmanager
-def in_tenant(tenant_id: UUID) -> Iterator[None]:
-    """Run the block atomically inside the tenant. A nested block is a savepoint, in any tenant."""
+def in_tenant(tenant_id: UUID, *, savepoint: bool = True) -> Iterator[None]:
+    """Run the block atomically inside the tenant. Blocks nest, in any tenant, as those of `atomic` do."""
     # A callback of `on_commit` runs while the block that has just committed is still being left.
     outer = _entered.get() if connection.in_atomic_block else None
     outer_id, work = outer or (None, Work())
     token = _entered.set((tenant_id, work))
     try:
-        with transaction.atomic():
+        with transaction.atomic(savepoint=savepoint):
             if tenant_id != outer_id:
                 _announce(tenant_id)
             yield
             # Rolling back to the savepoint puts the outer tenant back; releasing it does not.
             if outer_id and tenant_id != outer_id:
                 _announce(outer_id)
-    except BaseException:
-        work.reads.clear()  # they may have seen what has just been rolled back
-        raise
     finally:
         _entered.reset(token)
         if outer is None:
@@ -80,25 +70,6 @@ def current_work() -> Work:
     return _current()[1]
 
 
-def per_transaction(read: Callable[P, R]) -> Callable[P, R]:
-    """Read once per transaction and tenant. Taking a lock starts afresh, and so must any change to it."""
-
-    @wraps(read)
-    def remembered(*args: P.args, **kwargs: P.kwargs) -> R:
-        tenant_id, work = _current()
-        key = read, tenant_id, args, tuple(kwargs.items())
-        if key not in work.reads:
-            work.reads[key] = read(*args, **kwargs)
-        result: R = work.reads[key]
-        return result
-
-    return remembered
-
-
-def forget_reads() -> None:
-    current_work().reads.clear()
-
-
 def _current() -> tuple[UUID, Work]:
     if entered := _entered.get():
         return entered
@@ -106,4 +77,5 @@ def _current() -> tuple[UUID, Work]:
 
 
 def _announce(tenant_id: UUID) -> None:
-    run_planned("SELECT set_config($1, $2, true)", [TENANT_SETTING, str(tenant_id)])
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config(%s, %s, true)", [TENANT_SETTING, str(tenant_id)])

@@ -103,7 +103,7 @@ class Exchange:
         headers = {"Authorization": f"Bearer {self.key}", "User-Agent": "memsteward-client"}
         if request.body is not None:
             headers["Content-Type"] = "application/json"
-        if request.method == "POST":
+        if request.method == "POST" and not request.repeatable:
             headers["Idempotency-Key"] = request.idempotency_key or uuid.uuid4().hex
         if self.correlation_id:
             headers["X-Correlation-ID"] = self.correlation_id

@@ -24,6 +24,7 @@ class Request:
     body: Mapping[str, Any] | None = field(default=None, repr=False)
     query: Mapping[str, Any] = field(default_factory=dict, repr=False)  # None leaves a parameter out
     idempotency_key: str | None = None  # a POST gets a random one by default
+    repeatable: bool = False  # a POST that does no harm if it runs twice, and so needs no key
     in_outage: Any = None  # the reply that a client which carries on makes do with
 
 

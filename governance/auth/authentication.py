@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.auth import tokens
 from governance.models import Agent, ApiKey, Staff
 from governance.permissions import Permission, Role, permissions_of
-from governance.prepared import only, prepared
 from governance.vocabulary import within
 
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
@@ -19,8 +17,11 @@ _LAST_USED_PRECISION = timedelta(minutes=5)
 
 
 def actor_for_key(secret: str) -> Actor | None:
-    key = only(_live_key(tokens.digest(secret)))
-    if key is None or key.awaits_approval:
+    try:
+        key = ApiKey.before_entry.select_related("agent").get(digest=tokens.digest(secret))
+    except ApiKey.DoesNotExist:
+        return None
+    if not key.is_live or key.awaits_approval:
         return None
     now = timezone.now()
     if key.last_used_at is None or key.last_used_at < now - _LAST_USED_PRECISION:
@@ -29,18 +30,7 @@ def actor_for_key(secret: str) -> Actor | None:
         staff = Staff.before_entry.get(id=key.staff_id)
         memberships = memberships_of(staff.user_id)
         return staff_actor(staff, memberships, key.id) if staff in memberships else None
-    agent = only(_enabled_agent(key.agent_id)) if key.agent_id else None
-    return agent_actor(agent, key) if agent else None
-
-
-@prepared
-def _live_key(digest: bytes) -> QuerySet[ApiKey]:
-    return ApiKey.before_entry.filter(ApiKey.live(), digest=digest)
-
-
-@prepared
-def _enabled_agent(agent_id: UUID) -> QuerySet[Agent]:
-    return Agent.before_entry.filter(id=agent_id, enabled=True)
+    return agent_actor(key.agent, key) if key.agent and key.agent.enabled else None
 
 
 def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:

@@ -16,15 +16,21 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance.db.locks import lock_name
 from governance.errors import Conflict
 from governance.models import FormSubmission, IdempotencyRecord
+from governance.tenancy import current_tenant_id
 from governance.vault.cipher import Cipher
 
 LIFETIME = timedelta(hours=24)
 # A form's answer can show a secret, which a tab that was left open must not give away later.
 FORM_REPLY_LIFETIME = timedelta(minutes=10)
 LONGEST_WAIT = timedelta(minutes=1)
+
+# This waits for an attempt that is under way, then locks the row and returns it. A refused one left it empty.
+_CLAIM = """
+INSERT INTO governance_idempotencyrecord (id, tenant_id, created_at, request_digest, reply)
+VALUES (%s, %s, %s, '', '') ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING *
+"""
 
 
 class Attempt:
@@ -36,9 +42,8 @@ class Attempt:
 
     def earlier_reply(self) -> Any | None:
         """Return what an earlier attempt saved. One that is still running is waited for."""
-        lock_name(self._id.bytes)
-        record = IdempotencyRecord.objects.filter(id=self._id).first()
-        if record is None:
+        (record,) = IdempotencyRecord.objects.raw(_CLAIM, [self._id, current_tenant_id(), timezone.now()])
+        if not record.reply:
             return None
         if bytes(record.request_digest) != self._request_digest:
             message = _("This Idempotency-Key was used for a different request. Use a new one.")
@@ -47,7 +52,9 @@ class Attempt:
 
     def save(self, reply: Any) -> None:
         sealed = self._cipher.encrypt(json.dumps(reply, default=str).encode(), b"reply")
-        IdempotencyRecord.objects.create(id=self._id, request_digest=self._request_digest, reply=sealed)
+        IdempotencyRecord.objects.filter(id=self._id).update(
+            request_digest=self._request_digest, reply=sealed, created_at=timezone.now()
+        )
 
 
 class Submission:

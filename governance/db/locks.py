@@ -5,7 +5,7 @@ import hashlib
 from django.db import connection
 
 from governance.models import Tenant
-from governance.tenancy import current_tenant_id, forget_reads
+from governance.tenancy import current_tenant_id
 
 
 def lock_name(name: bytes) -> None:
@@ -17,5 +17,4 @@ def lock_name(name: bytes) -> None:
 
 def lock_setup() -> Tenant:
     """Take turns with other changes to the tenant's agents, teams, staff and purposes."""
-    forget_reads()
     return Tenant.objects.select_for_update(no_key=True).get(id=current_tenant_id())

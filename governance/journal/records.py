@@ -22,7 +22,7 @@ from governance.db.locks import lock_name
 from governance.journal import people as journalled_people
 from governance.journal import rows as journalled_rows
 from governance.models import Subject
-from governance.tenancy import current_tenant_id, forget_reads, in_tenant
+from governance.tenancy import current_tenant_id, in_tenant
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 
@@ -191,7 +191,6 @@ def _put_back(record: Record[Any], entry: JournalEntry) -> None:
             _replace_parts(record, row.pk, content["parts"])
     except IntegrityError:
         raise journal.Conflicting from None
-    forget_reads()
     record.finish(row)
 
 

@@ -4,7 +4,6 @@ from governance import journal
 from governance.fields import records_key
 from governance.journal import rows
 from governance.models import Notice, PolicyVersion, Purpose
-from governance.tenancy import forget_reads
 from governance.vault.models import JournalEntry
 
 _POLICY, _PURPOSE, _NOTICE = "policy.activated", "purpose.changed", "notice.published"
@@ -34,7 +33,6 @@ def _activate_again(entry: JournalEntry) -> None:
         # Its own draft, or one that has taken its number since an earlier restore.
         PolicyVersion.objects.filter(number=version.number).delete()
         version.save(force_insert=True)
-        forget_reads()
 
 
 @journal.replays(_PURPOSE)
@@ -44,7 +42,6 @@ def _change_again(entry: JournalEntry) -> None:
         return
     settle_default(purpose)
     purpose.save(force_update=Purpose.objects.filter(id=purpose.id).exists())
-    forget_reads()
 
 
 @journal.replays(_NOTICE)

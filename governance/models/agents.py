@@ -5,7 +5,6 @@ from django.utils import timezone
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Application, Subject
 from governance.models.staff import Staff
-from governance.prepared import Now
 from governance.vocabulary import Sensitivity
 
 
@@ -73,7 +72,7 @@ class ApiKey(TenantRow):
     def live(through: str = "") -> models.Q:
         """Match the keys that have neither ended nor expired. `through` is the path from another model."""
         not_ended, not_expired = (
-            models.Q((f"{through}{name}__isnull", True)) | models.Q((f"{through}{name}__gt", Now()))
+            models.Q((f"{through}{name}__isnull", True)) | models.Q((f"{through}{name}__gt", timezone.now()))
             for name in ("ends_at", "expires_at")
         )
         return not_ended & not_expired

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 
 from governance.fields import EncryptedField, records_key
@@ -15,6 +17,10 @@ class PolicyVersion(TenantRow):
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "number"], name="policy_once")]
+
+    @classmethod
+    def in_force(cls) -> Self:
+        return cls.objects.filter(activated_at__isnull=False).latest("number")
 
 
 class ModelEndpoint(TenantRow):

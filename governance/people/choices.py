@@ -6,12 +6,8 @@ from datetime import datetime
 from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from governance.models import Purpose, Subject
 from governance.people import owners
-from governance.prepared import only, prepared
-from governance.tenancy import per_transaction
 
 LEARNING = "*"  # no purpose has this slug
 
@@ -131,16 +127,10 @@ class Choices:
         return replace(self, stances={**self.stances, purpose.slug: stance})
 
 
-@prepared
-def _subject(subject_id: UUID) -> QuerySet[Subject]:
-    return Subject.objects.filter(id=subject_id)
-
-
-@per_transaction
 def choices_of(subject_id: UUID | None) -> Choices:
     if subject_id is None:
         return Choices()
-    subject = only(_subject(subject_id))
+    subject = Subject.objects.filter(id=subject_id).first()
     if subject is None:
         owners.refuse_if_merged(subject_id)
         return Choices(erased=True)

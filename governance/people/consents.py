@@ -16,7 +16,6 @@ from governance.models import ConsentRecord, Notice, Purpose, Subject
 from governance.models.base import found
 from governance.people.choices import Choices
 from governance.permissions import Permission
-from governance.tenancy import forget_reads
 from governance.vault import keys
 from governance.vault.models import JournalEntry
 
@@ -96,4 +95,3 @@ def store_choices(subject_id: UUID, choices: dict[str, Any]) -> None:
     subject = Subject.objects.get(id=subject_id)
     subject.choices = choices
     subject.save(update_fields=["choices"])
-    forget_reads()

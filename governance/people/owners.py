@@ -1,16 +1,16 @@
 """Creating and locking the owners of memories."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet
 
-from audit.cursors import run_planned
+from audit.inserting import Statement
 from governance.errors import Merged
 from governance.models import Owner, Subject
 from governance.models.base import found
-from governance.prepared import only, prepared
-from governance.tenancy import current_tenant_id, current_work, forget_reads
+from governance.tenancy import current_tenant_id, current_work
 from governance.vault import keys
 from governance.vocabulary import Scope
 
@@ -22,8 +22,7 @@ def create(scope: Scope, owner_id: UUID) -> Owner:
 
 def lock(owner_id: UUID) -> Owner:
     """Wait for other writers of this owner's memories. Read their state after this, not before."""
-    forget_reads()
-    owner = only(_locked(owner_id))
+    owner = lock_all([owner_id]).get(owner_id)
     if owner is None:
         refuse_if_merged(owner_id)
     return found(owner)
@@ -41,21 +40,25 @@ def merged_into(subject_ids: Iterable[UUID]) -> QuerySet[Subject]:
 
 def lock_all(owner_ids: Iterable[UUID]) -> dict[UUID, Owner]:
     """Lock those that exist, in one order."""
-    forget_reads()
     wanted = Owner.objects.filter(id__in=set(owner_ids)).order_by("id")
-    return {owner.id: owner for owner in wanted.select_for_update(no_key=True)}
-
-
-@prepared
-def _locked(owner_id: UUID) -> QuerySet[Owner]:
     # Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
-    return Owner.objects.select_for_update(no_key=True).filter(id=owner_id)
+    return {owner.id: owner for owner in wanted.select_for_update(no_key=True)}
 
 
 def advance(owner: Owner) -> int:
     """Count a change to a locked owner's memories, which makes every cache of them out of date."""
-    # Counted in the database: a nested action may have advanced another copy of this row.
-    counting = "UPDATE governance_owner SET generation = generation + 1 WHERE id = $1 RETURNING generation"
-    owner.generation = int(run_planned(counting, [owner.id])[0][0])
-    current_work().changed_owners.add(owner.id)
+    sql, owner_ids = advancing([owner])
+    with connection.cursor() as cursor:
+        # The database has the last word: a nested action may have advanced another copy of this row.
+        cursor.execute(f"{sql} RETURNING generation", [owner_ids])
+        owner.generation = int(cursor.fetchone()[0])
     return owner.generation
+
+
+def advancing(locked: Collection[Owner]) -> Statement:
+    """Like `advance`, but the caller sends the statement, together with its inserts."""
+    for owner in locked:
+        owner.generation += 1
+        current_work().changed_owners.add(owner.id)
+    sql = "UPDATE governance_owner SET generation = generation + 1 WHERE id = ANY(%s)"
+    return Statement(sql, [owner.id for owner in locked])

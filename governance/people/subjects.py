@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from uuid import UUID
@@ -9,7 +10,6 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
-from audit.inserting import insert
 from audit.vocabulary import Action, Decision
 from governance.actors import Actor, AgentActor
 from governance.db.locks import lock_name
@@ -19,9 +19,9 @@ from governance.models import Alias, Departure, Owner, Subject
 from governance.models.base import found
 from governance.people import owners
 from governance.people.choices import choices_of
+from governance.people.context import Context, More, load_context
 from governance.people.identifiers import normal_form, normal_forms
 from governance.permissions import Permission
-from governance.prepared import prepared
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
 from governance.vocabulary import AliasType, Scope
@@ -44,9 +44,25 @@ def access_subject(actor: Actor, subject_id: UUID) -> Subject:
     return found(visible.filter(id=subject_id).first() or merged.first())
 
 
+def context_for(actor: Actor, external_ids: Iterable[str | None], more: More | None = None) -> Context:
+    """Load the context with the people of these ids, and the one whom the actor is confined to."""
+    lookups = {}
+    for name in filter(None, external_ids):
+        with suppress(Invalid):  # `named_in` says what is wrong with it
+            lookups[name] = lookups_of(actor, name)
+    return load_context([actor.subject_id], lookups, more)
+
+
 def find_subject(actor: Actor, external_id: str) -> Subject | None:
+    return named_in(actor, context_for(actor, [external_id]), external_id)
+
+
+def named_in(actor: Actor, context: Context, external_id: str | None) -> Subject | None:
     """Return the person, or None if we know nothing of them. A confined actor can name only its own."""
-    subject = find_all(actor, [external_id]).get(external_id)
+    if external_id is None:
+        return None
+    clean_id(external_id)
+    subject = context.named.get(external_id)
     if actor.subject_id and (subject is None or subject.id != actor.subject_id):
         # The caller learns nothing from this, but the trail does.
         denial = NewEvent(
@@ -67,7 +83,7 @@ def register_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject
     """Register people whom `find_subject` has not found, unless someone else has got there first."""
     lookups = {name: lookups_of(actor, name) for name in external_ids}
     lock_ids(chain(*lookups.values()))
-    known = _find_all(lookups)
+    known = load_context(lookups=lookups).named
     strangers = {clean_id(name): each for name, each in lookups.items() if name not in known}
     erased = _erased_times(strangers)
     if isinstance(actor, AgentActor) and any(actor.started_at < moment for moment in erased.values()):
@@ -82,15 +98,14 @@ def register_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject
         for name, (literal, *normal) in strangers.items()
     }
     keys.create(current_tenant_id(), *(each.id for each in new.values()))
-    insert([Owner(id=each.id, scope=Scope.USER) for each in new.values()])
-    insert(list(new.values()))
-    record_all(actor, (NewEvent(Action.SUBJECT_CREATED, each, each.id) for each in new.values()))
+    rows = [row for each in new.values() for row in (Owner(id=each.id, scope=Scope.USER), each)]
+    record_all(actor, (NewEvent(Action.SUBJECT_CREATED, each, each.id) for each in new.values()), rows)
     return {name: known.get(name) or new[clean_id(name)] for name in lookups}
 
 
 def find_all(actor: Actor, external_ids: Iterable[str]) -> dict[str, Subject]:
     """Return those who are known, by the id that was asked for. It is not for a confined actor."""
-    return _find_all({name: lookups_of(actor, name) for name in external_ids})
+    return dict(load_context(lookups={name: lookups_of(actor, name) for name in external_ids}).named)
 
 
 def lock_ids(lookups: Iterable[bytes]) -> None:
@@ -140,7 +155,7 @@ def erased_at(actor: Actor, external_id: str) -> datetime | None:
 
 def _erased_times(lookups: Mapping[str, list[bytes]]) -> dict[str, datetime]:
     """Return when each was last erased. Nothing that was learned before then may be kept."""
-    departures = _departures(list(chain(*lookups.values()))) if lookups else []
+    departures = Departure.objects.filter(lookup__in=list(chain(*lookups.values()))).order_by("created_at")
     times = {bytes(each.lookup): each.created_at for each in departures}
     return {
         name: max(moments)
@@ -149,39 +164,8 @@ def _erased_times(lookups: Mapping[str, list[bytes]]) -> dict[str, datetime]:
     }
 
 
-@prepared
-def _departures(lookups: list[bytes]) -> QuerySet[Departure]:
-    return Departure.objects.filter(lookup__any=lookups).order_by("created_at")
-
-
 def _erased() -> Conflict:
     return Conflict(_("This person has been erased, so nothing is kept."), code="person_erased")
-
-
-def _find_all(lookups: Mapping[str, list[bytes]]) -> dict[str, Subject]:
-    """A person's own id comes before anyone's alias, and a literal alias before a normal form."""
-    own = {bytes(each.lookup): each for each in _with_lookups([each[0] for each in lookups.values()])}
-    known = {name: own[each[0]] for name, each in lookups.items() if each[0] in own}
-    others = {name: each for name, each in lookups.items() if name not in known}
-    if aliases := _aliases_with(list(chain(*others.values()))) if others else []:
-        people = Subject.objects.in_bulk([each.subject_id for each in aliases])
-        aliased = {
-            bytes(each.lookup): people[each.subject_id] for each in aliases if each.subject_id in people
-        }
-        for name, each in others.items():
-            if subject := next(filter(None, map(aliased.get, each)), None):
-                known[name] = subject
-    return known
-
-
-@prepared
-def _with_lookups(lookups: list[bytes]) -> QuerySet[Subject]:
-    return Subject.objects.filter(lookup__any=lookups, erased_at=None)
-
-
-@prepared
-def _aliases_with(lookups: list[bytes]) -> QuerySet[Alias]:
-    return Alias.objects.filter(lookup__any=lookups, ended=False)
 
 
 def spellings(subject: Subject) -> list[str]:

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from django.db.models import QuerySet, TextChoices
+from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from governance.errors import Invalid
 from governance.models import PolicyVersion
-from governance.prepared import prepared
-from governance.tenancy import per_transaction
 
 MAX_DAYS = 36_500
 
@@ -142,11 +140,5 @@ class Policy:
         return cls(row.number, Rules(**row.rules))
 
 
-@prepared
-def _newest_active() -> QuerySet[PolicyVersion]:
-    return PolicyVersion.objects.filter(activated_at__isnull=False).order_by("-number")[:1]
-
-
-@per_transaction
 def active() -> Policy:
-    return Policy.of(_newest_active()[0])
+    return Policy.of(PolicyVersion.in_force())

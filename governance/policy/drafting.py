@@ -20,7 +20,6 @@ from governance.models import PolicyVersion
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.policy import Difference, Policy
-from governance.tenancy import forget_reads
 
 
 def visible_versions(actor: Actor) -> QuerySet[PolicyVersion]:
@@ -66,7 +65,6 @@ def activate_version(actor: Actor, number: int) -> PolicyVersion:
     version.activated_at = timezone.now()
     version.save(update_fields=["activated_at"])
     journalled_rules.keep_policy(version)
-    forget_reads()
     changed = [each.name for each in differences(version)]
     record(actor, Action.POLICY_ACTIVATED, version, number=number, changed=changed)
     return version

@@ -1,6 +1,6 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -16,8 +16,6 @@ from governance.models import Purpose
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.policy import drafting
-from governance.prepared import prepared
-from governance.tenancy import forget_reads, per_transaction
 from governance.vocabulary import Basis
 
 MAX_RETENTION_DAYS = 36_500
@@ -41,14 +39,8 @@ class PurposeSpec:
 FIRST_PURPOSE = PurposeSpec(slug="personalization")
 
 
-@prepared
-def _purposes() -> QuerySet[Purpose]:
-    return Purpose.objects.all()
-
-
-@per_transaction
 def all_purposes() -> dict[str, Purpose]:
-    return {purpose.slug: purpose for purpose in _purposes()}
+    return {purpose.slug: purpose for purpose in Purpose.objects.all()}
 
 
 def purposes_of(actor: Actor) -> list[Purpose]:
@@ -63,9 +55,9 @@ def access_purpose(slug: str) -> Purpose:
     return found(Purpose.objects.filter(slug=slug).first())
 
 
-def purpose_for(actor: Actor, slug: str | None) -> Purpose:
+def purpose_for(actor: Actor, slug: str | None, known: Mapping[str, Purpose] | None = None) -> Purpose:
     """Return the purpose named or, with none, the tenant's default if the actor has it, else its first."""
-    known = all_purposes()
+    known = all_purposes() if known is None else known
     allowed = actor.purposes if isinstance(actor, AgentActor) else tuple(known)
     if not allowed:
         raise Invalid("purpose", _("There is no purpose to use. An admin has to add one first."))
@@ -121,7 +113,6 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         _publish_notice(purpose)
     if changed:
         rules.keep_purpose(purpose)
-        forget_reads()
         record(
             actor,
             Action.PURPOSE_UPDATED,
@@ -143,7 +134,6 @@ def _publish_notice(purpose: Purpose) -> None:
         basis=purpose.basis,
         retention_days=purpose.retention_days,
     )
-    forget_reads()
 
 
 def _check(spec: PurposeSpec) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from governance.actors import Actor, StaffActor
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.prepared import Now, prepared
 from governance.vocabulary import Scope
 from memories.access.loaders import reachable
 from memories.models import Conflict
@@ -20,7 +20,12 @@ def undecided() -> Q:
 
 
 def _both_in_use() -> Q:
-    sides = {"status": Status.ACTIVE, "restrictions": [], "head__isnull": False, "expires_at__gt": Now()}
+    sides = {
+        "status": Status.ACTIVE,
+        "restrictions": [],
+        "head__isnull": False,
+        "expires_at__gt": timezone.now(),
+    }
     return Q(**{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()})
 
 
@@ -49,20 +54,12 @@ def access_conflict(actor: Actor, conflict_id: UUID) -> Conflict:
     return found(visible_conflicts(actor).filter(id=conflict_id).first())
 
 
-def asked_of(subject_id: UUID) -> QuerySet[Conflict]:
-    return Conflict.objects.filter(undecided(), asked_id=subject_id, advice="")
-
-
 def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
     """Return the conflicts that bear on a recall: open ones, and the exceptions that these owners have."""
-    return _touching(list(memory_ids), list(owner_ids)) if memory_ids else []
-
-
-@prepared
-def _touching(memory_ids: list[UUID], owner_ids: list[UUID]) -> QuerySet[Conflict]:
-    involved = Q(older_id__any=memory_ids) | Q(newer_id__any=memory_ids)
+    if not (memory_ids and owner_ids):
+        return []
+    involved = Q(older_id__in=memory_ids) | Q(newer_id__in=memory_ids)
     chosen = Q(resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD])
     exception = chosen & ~Q(older__scope=F("newer__scope"))
-    return Conflict.objects.filter(
-        involved, _both_in_use(), Q(resolution="") | exception, owner_id__any=owner_ids
-    )
+    theirs = Conflict.objects.filter(involved, owner_id__in=owner_ids)
+    return list(theirs.filter(_both_in_use(), Q(resolution="") | exception))

@@ -21,6 +21,7 @@ from governance.events import record
 from governance.grants import trail
 from governance.grants.reveals import Shown, reveal_if_granted
 from governance.models import Subject
+from governance.people.context import load_context
 from governance.permissions import Permission
 from governance.vocabulary import within
 from memories.access.loaders import may_read, reachable
@@ -97,9 +98,10 @@ def _texts(actor: Actor, subject_id: UUID) -> dict[tuple[UUID, int | None], str 
     existing = Version.objects.filter(
         owner_id=subject_id, memory__head__isnull=False, expires_at__gt=timezone.now()
     )
+    context = load_context([subject_id])
     return {
         (each.memory_id, each.number): each.content.text
-        if each.memory_id in in_reach and may_read(actor, each.memory, each)
+        if each.memory_id in in_reach and may_read(actor, each.memory, each, context)
         else None
         for each in existing.select_related("memory").defer("embedding")
     }

@@ -1,27 +1,25 @@
 """Which memories an actor can reach, and whose words they may read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from governance import policy
 from governance.actors import Actor, AgentActor, PersonActor, StaffActor
-from governance.models import Owner, TeamMember
+from governance.models import Owner, Purpose, TeamMember
 from governance.models.base import found
 from governance.people import owners
-from governance.people.choices import choices_of
+from governance.people.context import Context, load_context
 from governance.people.subjects import leaving_ids
 from governance.permissions import Permission
-from governance.policy.purposes import all_purposes
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from governance.vocabulary import Scope
+from memories.access.allowance import Allowance
 from memories.models import Memory, Version
-from memories.versions import unenforced
 from memories.versions.snapshots import Snapshot
-from memories.vocabulary import Awaits, Status
+from memories.vocabulary import Awaits, Omission, Status
 
 
 def live() -> QuerySet[Memory]:
@@ -91,11 +89,17 @@ def versions_of(memory: Memory) -> QuerySet[Version]:
     return memory.versions.filter(Q(expires_at__gt=timezone.now()) | Q(id=memory.head_id))
 
 
-def may_read(actor: Actor, memory: Memory, version: Version) -> bool:
+def reading_context(actor: Actor, memories: Iterable[Memory]) -> Context | None:
+    """Load once what `may_read` would otherwise load for each memory. Only an agent's reading needs any."""
+    people = [memory.subject_id for memory in memories] if isinstance(actor, AgentActor) else []
+    return load_context(people) if people else None
+
+
+def may_read(actor: Actor, memory: Memory, version: Version, context: Context | None = None) -> bool:
     if memory.has_expired or version.expires_at <= timezone.now():
         return False
     if isinstance(actor, AgentActor):
-        return _agent_may_read(actor, memory, version)
+        return _agent_may_read(actor, context or load_context([memory.subject_id]), memory, version)
     if isinstance(actor, StaffActor) and not memory.is_shared:
         return actor.sees(memory.owner_id) and (actor.sees_special_categories or not version.categories)
     if isinstance(actor, StaffActor) and Awaits.AGREEMENT in version.awaits:
@@ -103,36 +107,41 @@ def may_read(actor: Actor, memory: Memory, version: Version) -> bool:
     return memory.tenant_id == actor.tenant_id or version.was_admitted or version.author_id == actor.id
 
 
-def _agent_may_read(actor: AgentActor, memory: Memory, version: Version) -> bool:
-    if (
-        memory.restrictions
-        or not actor.can(Permission.MEMORIES_READ)
-        or version.sensitivity not in actor.sensitivities
-        or _is_against_new_policy(memory, version)
-    ):
+def _agent_may_read(actor: AgentActor, context: Context, memory: Memory, version: Version) -> bool:
+    """It may read what a recall could supply, the earlier wordings of that, and its own shared proposals."""
+    if not actor.can(Permission.MEMORIES_READ):
         return False
-    if not memory.is_shared:
-        choices = choices_of(memory.owner_id)
-        allowed = not choices.stops_recall and choices.cover(
-            all_purposes()[memory.purpose], version.categories or ()
-        )
-        return allowed and version.was_admitted and memory.status == Status.ACTIVE
+    # A global memory may carry another tenant's purpose, which has no say here.
+    purpose = Purpose() if memory.scope == Scope.GLOBAL else context.purposes[memory.purpose]
+    choices = context.choices(memory.subject_id)
+    allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
+    objection = allowance.objection_to(Snapshot.of(memory, version))
     if version.was_admitted:
-        return memory.status == Status.ACTIVE
-    own = version.author_id == actor.id and actor.subject_id in {None, version.worked_for_id}
-    return own and Awaits.AGREEMENT not in version.awaits
+        return objection is None
+    own = (
+        memory.is_shared
+        and version.author_id == actor.id
+        and actor.subject_id in {None, version.worked_for_id}
+    )
+    unhindered = objection in {None, Omission.WAITING, Omission.SUPERSEDED}
+    return own and unhindered and Awaits.AGREEMENT not in version.awaits
 
 
-def _is_against_new_policy(memory: Memory, version: Version) -> bool:
-    if memory.scope == Scope.GLOBAL or version.checked_under >= policy.active().version:
-        return False
-    facts, purpose = Snapshot.of(memory, version, readable=False), all_purposes()[memory.purpose]
-    return unenforced.objection(policy.active(), purpose, facts, timezone.now()) is not None
-
-
-def snapshot_for(actor: Actor, memory: Memory, version: Version | None = None) -> Snapshot:
+def snapshot_for(
+    actor: Actor, memory: Memory, version: Version | None = None, context: Context | None = None
+) -> Snapshot:
     version = version or memory.shown
-    return Snapshot.of(memory, version, readable=may_read(actor, memory, version))
+    return Snapshot.of(memory, version, readable=may_read(actor, memory, version, context))
+
+
+def snapshots_for(actor: Actor, memories: Collection[Memory]) -> list[Snapshot]:
+    context = reading_context(actor, memories)
+    return [snapshot_for(actor, memory, context=context) for memory in memories]
+
+
+def snapshots_of_versions(actor: Actor, versions: Collection[Version]) -> list[Snapshot]:
+    context = reading_context(actor, (version.memory for version in versions))
+    return [snapshot_for(actor, version.memory, version, context) for version in versions]
 
 
 def with_status(memories: QuerySet[Memory], status: str) -> QuerySet[Memory]:

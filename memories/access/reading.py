@@ -16,10 +16,9 @@ from governance.events import NewEvent, record_all
 from governance.models import Application, Subject, Team, TeamMember
 from governance.people.subjects import ensure_subject, find_subject
 from governance.permissions import Permission
-from governance.prepared import prepared
 from governance.tenancy import INSTALLATION_ID, in_tenant, within
 from governance.vocabulary import Scope
-from memories.access.loaders import access_memory, reachable, snapshot_for
+from memories.access.loaders import access_memory, reachable, snapshot_for, snapshots_for
 from memories.models import Memory
 from memories.versions.snapshots import Snapshot, texts_given
 
@@ -57,7 +56,7 @@ def read_memory(actor: Actor, memory_id: UUID, subject_id: UUID | None = None) -
 
 def read_listed(actor: Actor, memories: Sequence[Memory], subject: str | None) -> list[Snapshot]:
     """As with a recall, a stranger for whom an agent gets shared text is registered, for the trail."""
-    snapshots, subject_id = [snapshot_for(actor, memory) for memory in memories], None
+    snapshots, subject_id = snapshots_for(actor, memories), None
     gets_shared = any(each.content and each.scope != Scope.USER for each in snapshots)
     if gets_shared and subject is not None and isinstance(actor, AgentActor):
         with within(actor.tenant_id):
@@ -82,11 +81,6 @@ def note_reading(actor: Actor, snapshots: list[Snapshot], subject_id: UUID | Non
     return snapshots
 
 
-@prepared
-def _subjects(subject_ids: list[UUID]) -> QuerySet[Subject]:
-    return Subject.objects.filter(id__any=subject_ids)
-
-
 @dataclass(frozen=True)
 class OwnerNames:
     subjects: dict[UUID, Subject]
@@ -94,12 +88,14 @@ class OwnerNames:
     applications: dict[UUID, Application]
 
     @classmethod
-    def of(cls, memories: Sequence[Snapshot | Memory]) -> "OwnerNames":
+    def of(cls, memories: Sequence[Snapshot | Memory], person: Subject | None = None) -> "OwnerNames":
+        """`person` is the owner of the private ones, if the caller has loaded them already."""
+
         def ids(scope: Scope) -> set[UUID]:
             return {memory.owner_id for memory in memories if memory.scope == scope}
 
         return cls(
-            {each.id: each for each in _subjects(people)} if (people := list(ids(Scope.USER))) else {},
+            {person.id: person} if person else Subject.objects.in_bulk(ids(Scope.USER)),
             Team.objects.in_bulk(ids(Scope.TEAM)),
             Application.objects.in_bulk(ids(Scope.APPLICATION)),
         )

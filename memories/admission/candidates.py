@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -27,6 +28,7 @@ from memories.vocabulary import Awaits, Kind
 
 
 def build(actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: Embedded | None) -> Version:
+    draft = replace(draft, content=case.inspection.content)  # as the policy has redacted it
     now, place, rules, kind = timezone.now(), case.place, case.rules, kind_of(draft)
     latest = now + lifetimes.life(rules, place.purpose, kind, unverified=is_guess(place, draft))
     kept_until = min(draft.expires_at or latest, latest)

@@ -11,10 +11,11 @@ from governance.actors import Actor, AgentActor, StaffActor
 from governance.errors import Forbidden, Invalid
 from governance.models import Application, Purpose
 from governance.models.base import found
-from governance.people.subjects import ensure_subject, erased_at, find_subject
+from governance.people.context import Context
+from governance.people.subjects import ensure_subject, erased_at, find_subject, named_in
 from governance.people.teams import named_team
 from governance.permissions import Permission
-from governance.policy.purposes import all_purposes, purpose_for
+from governance.policy.purposes import purpose_for
 from governance.tenancy import INSTALLATION_ID
 from governance.vocabulary import Scope
 from memories.admission.drafts import Address
@@ -38,35 +39,41 @@ class Place:
         return found(self.shared_owner_id or self.subject_id)
 
 
-def locate(actor: Actor, address: Address) -> Place:
+def locate(actor: Actor, context: Context, address: Address) -> Place:
     if isinstance(actor, StaffActor) and address.scope == Scope.USER:
         raise Forbidden(_("Staff cannot write a person’s private memories."), code="private")
     if address.subject is None and actor.subject_id is None and not isinstance(actor, StaffActor):
         raise Invalid(
             "subject", _("Name the person whom this is about or, if it is shared, whom you work for.")
         )
-    subject = find_subject(actor, address.subject) if address.subject is not None else None
+    subject = named_in(actor, context, address.subject)
     owner_id = _shared_owner(actor, address)
     _require_own_team(actor, owner_id)
     subject_id = subject.id if subject else actor.subject_id
     erased = erased_at(actor, address.subject) if subject is None and address.subject is not None else None
-    return Place(address.scope, purpose_for(actor, address.purpose), subject_id, owner_id, erased)
+    purpose = purpose_for(actor, address.purpose, context.purposes)
+    return Place(address.scope, purpose, subject_id, owner_id, erased)
 
 
-def place_of(actor: Actor, memory: Memory, base: Version, subject: str | None) -> Place:
-    """Return where a correction goes: a memory never moves to another owner or purpose."""
-    # A global memory may carry a purpose that the editor's tenant does not have.
-    purpose = copy(all_purposes().get(memory.purpose) or purpose_for(actor, None))
-    purpose.slug = memory.purpose
+def person_behind(actor: Actor, memory: Memory, base: Version, subject: str | None) -> UUID | None:
+    """Return whom a correction is about or, for a shared memory, whom the actor works for."""
     if not memory.is_shared:
         if subject is not None and getattr(find_subject(actor, subject), "id", None) != memory.owner_id:
             raise Invalid("subject", _("A memory cannot move to another person."))
-        return Place(Scope.USER, purpose, memory.owner_id)
+        return memory.owner_id
     _require_own_team(actor, memory.owner_id)
     worked_for = ensure_subject(actor, subject).id if subject is not None else actor.subject_id
     if worked_for is None and isinstance(actor, AgentActor) and base.author_id == actor.id:
-        worked_for = base.worked_for_id
-    return Place(Scope(memory.scope), purpose, worked_for, memory.owner_id)
+        return base.worked_for_id
+    return worked_for
+
+
+def place_of(actor: Actor, context: Context, memory: Memory, person_id: UUID | None) -> Place:
+    """Return where a correction goes: a memory never moves to another owner or purpose."""
+    # A global memory may carry a purpose that the editor's tenant does not have.
+    purpose = copy(context.purposes.get(memory.purpose) or purpose_for(actor, None, context.purposes))
+    purpose.slug = memory.purpose
+    return Place(Scope(memory.scope), purpose, person_id, memory.owner_id if memory.is_shared else None)
 
 
 def _require_own_team(actor: Actor, owner_id: UUID | None) -> None:

@@ -5,8 +5,8 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,7 @@ _MAX_TOKENS = 256
 _TOKENS_AT_ONCE = 512
 _TEXTS_AT_ONCE = 32  # for an endpoint
 _THREADS = 8
+_PART = 64  # texts that one thread takes at a time
 _RETRY_SECONDS = 30
 _ENDPOINT_SECONDS = 5
 
@@ -201,8 +202,27 @@ def begin(text: str) -> Future[Embedded | None]:
     return _threads(os.getpid()).submit(embed, text)
 
 
-def begin_all(texts: Sequence[str]) -> Future[Sequence[Embedded | None]]:
-    return _threads(os.getpid()).submit(embed_all, texts)
+class Vectors:
+    """The embeddings of many texts, made in other threads while the caller goes on."""
+
+    def __init__(self) -> None:
+        self._coming: dict[str, tuple[Future[Sequence[Embedded | None]], int]] = {}
+
+    def begin(self, texts: Iterable[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if text not in self._coming]
+        for start in range(0, len(new), _PART):
+            part = new[start : start + _PART]
+            future = _threads(os.getpid()).submit(embed_all, part)
+            self._coming.update((text, (future, position)) for position, text in enumerate(part))
+
+    def finish(self, texts: Sequence[str]) -> None:
+        self.begin(texts)
+        wait({self._coming[text][0] for text in texts})
+
+    def of(self, text: str) -> Embedded | None:
+        self.begin([text])
+        future, position = self._coming[text]
+        return future.result()[position]
 
 
 @cache

@@ -14,7 +14,6 @@ from governance.events import record
 from governance.models import Job, Owner
 from governance.people import owners
 from governance.policy.purposes import all_purposes
-from governance.prepared import Now
 from governance.vocabulary import Scope
 from memories.access import uses
 from memories.access.loaders import live
@@ -47,7 +46,7 @@ def due() -> QuerySet[Memory]:
 
 def asked_of(subject_id: UUID) -> QuerySet[Memory]:
     return live().filter(
-        owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=Now()
+        owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=timezone.now()
     )
 
 

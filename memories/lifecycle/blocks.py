@@ -19,7 +19,6 @@ from governance.models import Owner
 from governance.models.base import found
 from governance.people import holds, owners
 from governance.permissions import Permission
-from governance.prepared import prepared
 from governance.tenancy import in_tenant
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
@@ -153,9 +152,8 @@ def objection(actor: Actor, candidate: Version) -> Reason | None:
     return Reason("declined", _("The person was asked about this, and said no."), Effect.REFUSE)
 
 
-@prepared
-def _blocks_of(owner_ids: list[UUID | None]) -> QuerySet[Block]:
-    return Block.objects.filter(owner_id__any=owner_ids)
+def _blocks_of(owner_ids: list[UUID | None]) -> list[Block]:
+    return list(Block.objects.filter(owner_id__in=filter(None, owner_ids)))
 
 
 def first_covering(blocks: list[Block], version: Version) -> Block | None:

@@ -15,7 +15,7 @@ from governance.people import owners
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
-from memories.access.loaders import may_read, reachable
+from memories.access.loaders import reachable, snapshots_for
 from memories.lifecycle import deletion
 from memories.models import Memory
 from memories.search import filtering
@@ -34,10 +34,9 @@ def readable(actor: AgentActor, lookup: Lookup, value: Mapping[str, Any]) -> Que
     """Leave out all that the agent may not read: even a match would give away part of its key."""
     actor.require(Permission.MEMORIES_READ)
     filtering.check(value, "value")
+    snapshots = snapshots_for(actor, list(_matching(actor, _person(actor, lookup), lookup)))
     matches = [
-        each.id
-        for each in _matching(actor, _person(actor, lookup), lookup)
-        if may_read(actor, each, each.shown) and filtering.satisfies(each.shown.content.value, value)
+        each.id for each in snapshots if each.content and filtering.satisfies(each.content.value, value)
     ]
     return reachable(actor).filter(id__in=matches)
 

@@ -11,7 +11,7 @@ from governance.actors import Actor, SystemActor
 from governance.events import NewEvent, record_all
 from governance.people import owners
 from governance.vault.keys import KeyDestroyed
-from memories.access.loaders import live, may_read, reachable
+from memories.access.loaders import live, may_read, reachable, reading_context
 from memories.models import Derivation, Memory, Version
 from memories.versions import proposals
 from memories.vocabulary import State
@@ -99,12 +99,13 @@ def _branch(actor: Actor, memory: Memory, depth: int, *, upward: bool) -> list[N
         each for each in relatives if each.is_shared or not confined or each.owner_id == actor.subject_id
     ][:_DRAWN_WIDTH]
     in_reach = set(reachable(actor).filter(id__in=[each.id for each in theirs]).values_list("id", flat=True))
+    context = reading_context(actor, theirs)
     return [
         Node(
             id=each.id,
             scope=each.scope,
             text=each.shown.content.text
-            if each.id in in_reach and may_read(actor, each, each.shown)
+            if each.id in in_reach and may_read(actor, each, each.shown, context)
             else None,
             is_gone=each.head is None,
             is_serving=each.is_serving,

@@ -18,7 +18,6 @@ from governance.errors import Conflict, Forbidden
 from governance.events import NewEvent, record, record_all
 from governance.models import Owner
 from governance.permissions import Permission
-from governance.prepared import prepared
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Source
 from memories.access.loaders import live, locked_memory
@@ -90,15 +89,14 @@ def follow_sources(actor: Actor, subject_id: UUID) -> None:
             _pause(actor, *target, source_id is not None, source_id)
 
 
-def follow_pauses(memory: Memory, candidate: Version) -> Memory:
-    """Return the memory that is about to take this wording, paused if that repeats one which is."""
+def follow_pauses(memory: Memory, candidate: Version) -> None:
+    """Pause the memory that is about to take this wording, if that repeats one which is paused."""
     is_correction = memory.head_id and candidate.source in {*authority.FIRST_HAND, Source.STAFF}
     if memory.is_paused or is_correction:
-        return memory
+        return
     if source_id := _repeated(candidate, _paused_of(memory.owner_id)):
         memory.restrictions = [*memory.restrictions, Restriction.SUPPRESSED]
         memory.paused_with = None if memory.is_shared else source_id
-    return memory
 
 
 def repeats_paused(subject_id: UUID, text: str) -> bool:
@@ -107,12 +105,11 @@ def repeats_paused(subject_id: UUID, text: str) -> bool:
     return any(wording and wording.repeats(Wording.of_version(each)) for each in paused)
 
 
-@prepared
-def _paused_of(owner_id: UUID) -> QuerySet[Version]:
+def _paused_of(owner_id: UUID) -> list[Version]:
     paused = Version.objects.filter(
         memory__head__isnull=False, memory__restrictions__contains=[Restriction.SUPPRESSED]
     )
-    return paused.filter(owner_id=owner_id).exclude(state=State.REJECTED).order_by("created_at")
+    return list(paused.filter(owner_id=owner_id).exclude(state=State.REJECTED).order_by("created_at"))
 
 
 def _repeated(version: Version, paused: Sequence[Version]) -> UUID | None:

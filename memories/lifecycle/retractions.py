@@ -6,15 +6,13 @@ before it may still be learned from, it also leaves a fingerprint, which recogni
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from governance.journal import records
-from governance.people.choices import choices_of
-from governance.prepared import prepared
 from memories.admission import candidates
 from memories.admission.reasons import Effect, Reason
 from memories.lifecycle import likeness
@@ -24,6 +22,7 @@ from memories.versions import authority, transitions
 from memories.vocabulary import State, Status
 
 FINGERPRINT_LIFE = timedelta(days=7)
+LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be older than any deletion
 _MOST = 500  # wordings that one deletion fingerprints, and that one look-up compares
 
 
@@ -52,15 +51,20 @@ def mark_deleted(memories: Sequence[Memory]) -> None:
     records.keep(Tombstone, [row.id for row in rows])
 
 
-def deleted_after(learned_at: datetime, candidate: Version, purpose: str) -> Reason | None:
+def deleted_after(
+    learned_at: datetime | None, candidate: Version, purpose: str, merged_ids: Sequence[UUID]
+) -> Reason | None:
     """Return why the candidate is too late, if it was deleted after it was learned."""
     owner_id, content = candidate.owner_id, candidate.content
-    merged_ids = choices_of(owner_id).merged_ids if owner_id == candidate.worked_for_id else ()
     texts = [candidates.text_digest_of(each, content) for each in (owner_id, *merged_ids)]
     keys = [
         key for each in (owner_id, *merged_ids) if (key := transitions.key_digest(each, purpose, content.key))
     ]
-    stones = _deleted_since([owner_id, candidate.worked_for_id], texts, keys, learned_at)
+    stones = Tombstone.objects.filter(
+        Q(text_digest__in=texts) | Q(key_digest__in=keys) | Q(fingerprint__isnull=False),
+        owner_id__in=[owner_id, candidate.worked_for_id],
+        created_at__gt=learned_at or LONG_AGO,
+    )
     if not stones:
         return None
     wording = Wording.of_version(candidate)
@@ -75,24 +79,16 @@ def deleted_after(learned_at: datetime, candidate: Version, purpose: str) -> Rea
     return None
 
 
-@prepared
-def _deleted_since(
-    owner_ids: list[UUID | None], texts: list[bytes], keys: list[bytes], since: datetime
-) -> QuerySet[Tombstone]:
-    alike = Q(text_digest__any=texts) | Q(key_digest__any=keys) | Q(fingerprint__isnull=False)
-    return Tombstone.objects.filter(alike, owner_id__any=owner_ids, created_at__gt=since)
-
-
-def corrected_after(learned_at: datetime, candidate: Version) -> Memory | None:
+def corrected_after(learned_at: datetime | None, candidate: Version) -> Memory | None:
     """Return the memory that said this, and has been corrected or set aside since it was learned."""
     wording = Wording.of_version(candidate)
-    for each in _corrections(candidate.owner_id, learned_at):
+    for each in _corrections(candidate.owner_id, learned_at or LONG_AGO):
         if each.successor and wording.repeats(each.wording):
             return each.successor.memory
     return None
 
 
-def replaced() -> QuerySet[Version]:
+def _replaced() -> QuerySet[Version]:
     """Return the wordings that served once, and have given way to others."""
     reworded = Q(state=State.REPLACED, served_from__isnull=False) & ~Q(
         text_digest=F("memory__head__text_digest")
@@ -104,7 +100,7 @@ def _corrections(owner_id: UUID, moment: datetime) -> list[Retraction]:
     later = Q(memory__head__observed_at__gt=moment) | Q(
         memory__status=Status.SUPERSEDED, memory__updated_at__gt=moment
     )
-    earlier = replaced().filter(later, owner_id=owner_id).select_related("memory__head")
+    earlier = _replaced().filter(later, owner_id=owner_id).select_related("memory__head")
     return [
         Retraction(Wording.of_version(each), each.served_until or each.memory.updated_at, each.memory.shown)
         for each in earlier.order_by("-created_at")[:_MOST]

@@ -6,16 +6,14 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from governance.models import Purpose
-from governance.people.choices import Choices
-from governance.policy import Policy
 from governance.vocabulary import Scope
+from memories.access.allowance import Allowance
 from memories.access.conflicts import touching
 from memories.search import filtering
 from memories.search.ranking import Hit, Ranking
-from memories.versions import authority, unenforced
+from memories.versions import authority
 from memories.versions.snapshots import Snapshot
-from memories.vocabulary import Omission, Status
+from memories.vocabulary import Omission
 
 MAX_LIMIT = 100
 MAX_STANDING = 5
@@ -49,38 +47,6 @@ class Question:
             and filtering.satisfies(content.value, self.value)
             and (content.key or "").startswith(self.key_prefix)
         )
-
-
-@dataclass(frozen=True)
-class Allowance:
-    """What may be supplied now. It is checked on every recall, whatever the cache holds."""
-
-    policy: Policy
-    purpose: Purpose
-    choices: Choices
-    sensitivities: frozenset[str]
-    now: datetime
-
-    def concerns(self, memory: Snapshot) -> bool:
-        return memory.purpose == self.purpose.slug or memory.scope == Scope.GLOBAL
-
-    def objection_to(self, memory: Snapshot) -> Omission | None:
-        private = memory.scope == Scope.USER
-        if memory.expires_at <= self.now:
-            return Omission.EXPIRED
-        if objection := unenforced.objection(self.policy, self.purpose, memory, self.now):
-            return objection
-        if memory.sensitivity not in self.sensitivities:
-            return Omission.ABOVE_CEILING
-        if memory.restrictions:
-            return Omission(memory.restrictions[0])
-        if self.choices.has_ended(self.purpose.slug) or (
-            private and not self.choices.cover(self.purpose, memory.categories)
-        ):
-            return Omission.NO_CONSENT
-        if memory.status != Status.ACTIVE:
-            return Omission.SUPERSEDED if memory.status == Status.SUPERSEDED else Omission.WAITING
-        return Omission.SUPPRESSED if private and self.choices.stops_recall else None
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,18 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from audit.inserting import insert, together
+from audit.log import Detail
 from audit.vocabulary import Action
-from governance import policy
 from governance.actions import action
 from governance.actors import Actor, AgentActor, PersonActor
-from governance.events import record
+from governance.events import NewEvent, record, record_all
 from governance.grants.reveals import Shown, reveal_if_granted
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories import screening
-from memories.access.loaders import reachable, snapshot_for
+from memories.access.allowance import Allowance
+from memories.access.loaders import reachable, snapshots_of_versions
 from memories.access.masking import masked
 from memories.access.uses import visible_traces
 from memories.models import Trace, Use, Version
@@ -62,9 +62,14 @@ class Explanation:
 
 
 def leave(
-    actor: AgentActor, subject_id: UUID | None, purpose: str, query: str | None, model: str, supply: Supply
+    actor: AgentActor,
+    subject_id: UUID | None,
+    allowance: Allowance,
+    query: str | None,
+    model: str,
+    supply: Supply,
 ) -> Explanation:
-    hits = [*supply.results, *supply.standing]
+    hits, purpose = [*supply.results, *supply.standing], allowance.purpose.slug
     trace = Trace(
         agent_id=actor.id,
         subject_id=subject_id,
@@ -72,7 +77,7 @@ def leave(
         query=screening.redact(query, screening.find_secrets(query)) if query else None,
         embedding_model=model,
         correlation_id=actor.correlation_id,
-        policy_version=policy.active().version,
+        policy_version=allowance.policy.version,
         left_out=[
             {"id": str(hit.memory.id), "version": hit.memory.version, "reason": why}
             for hit, why in supply.left_out.items()
@@ -93,11 +98,11 @@ def leave(
         )
         for position, hit in enumerate(hits)
     ]
-    supplied = texts_given(hit.memory for hit in hits)
-    with together():
-        insert([trace])
-        insert(uses)
-        record(actor, Action.MEMORY_USED, trace, subject_id=subject_id, purpose=purpose, memories=supplied)
+    details: dict[str, Detail] = {"purpose": purpose, "memories": texts_given(hit.memory for hit in hits)}
+    used = NewEvent(
+        Action.MEMORY_USED, trace, subject_id, details=details, policy_version=trace.policy_version
+    )
+    record_all(actor, [used], [trace, *uses])
     return Explanation(
         trace, trace.query, [Supplied(use, hit.memory) for use, hit in zip(uses, hits, strict=True)]
     )
@@ -150,11 +155,8 @@ def _snapshots(actor: Actor, numbers: dict[UUID, int]) -> dict[UUID, Snapshot]:
     candidates = Version.objects.filter(
         memory__in=reachable(actor).filter(id__in=numbers), number__in=numbers.values()
     ).select_related("memory")
-    return {
-        version.memory_id: snapshot_for(actor, version.memory, version)
-        for version in candidates
-        if numbers[version.memory_id] == version.number
-    }
+    supplied = [version for version in candidates if numbers[version.memory_id] == version.number]
+    return {each.id: each for each in snapshots_of_versions(actor, supplied)}
 
 
 def why(use: Use) -> str:

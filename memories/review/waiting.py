@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -22,10 +21,8 @@ from governance.people import consents, owners
 from governance.people.choices import choices_of
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
-from governance.prepared import Now, prepared
 from governance.vault.models import JournalEntry
-from memories.access import conflicts
-from memories.lifecycle import ageing, blocks, deletion, restrictions
+from memories.lifecycle import blocks, deletion, restrictions
 from memories.models import Memory, Version
 from memories.review import consent, progress
 from memories.versions import transitions
@@ -49,20 +46,10 @@ def waiting_for(subject_id: UUID) -> QuerySet[Version]:
     )
 
 
-def count_for(subject_id: UUID) -> int:
-    """Count all that waits for the person: consents and reviews, "still true?", and conflicts put to them."""
-    return len(_everything_for(subject_id))
-
-
-@prepared
-def _everything_for(subject_id: UUID) -> QuerySet[Any, UUID]:
-    kinds = waiting_for(subject_id), ageing.asked_of(subject_id), conflicts.asked_of(subject_id)
-    first, *rest = (each.order_by().values_list("id", flat=True) for each in kinds)
-    return first.union(*rest, all=True)
-
-
 def _undecided() -> QuerySet[Version]:
-    return Version.objects.filter(state=State.PENDING, expires_at__gt=Now(), memory__head__isnull=False)
+    return Version.objects.filter(
+        state=State.PENDING, expires_at__gt=timezone.now(), memory__head__isnull=False
+    )
 
 
 @action(Permission.CONSENTS_WRITE)

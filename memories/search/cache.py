@@ -10,13 +10,11 @@ from contextlib import contextmanager, suppress
 from uuid import UUID
 
 from cachetools import TTLCache
-from django.db.models import QuerySet
 
 from governance.models import Owner
-from governance.prepared import prepared
 from governance.tenancy import current_work, within
 from memories.language import embedding
-from memories.models import Memory, Version
+from memories.models import Memory
 from memories.search.index import Index
 
 MAX_BYTES = 100_000_000
@@ -49,51 +47,20 @@ def index_of(owner: Owner) -> Iterator[Index]:
 def _refresh(index: Index, owner: Owner) -> None:
     with within(owner.tenant_id):
         for memories in _changes(owner.id, index.generation):
-            heads = {each.id: each for each in _versions([memory.head_id for memory in memories])}
-            for memory in memories:
-                # A head that has just been removed is left out. The next refresh has its successor.
-                memory.head = heads.get(memory.head_id) if memory.head_id else None
             index.apply(memories)
     index.generation = owner.generation
 
 
 def _changes(owner_id: UUID, since: int) -> Iterator[list[Memory]]:
     """Yield a few at a time, since rows take several times the memory that their entries do."""
-    if len(first := _first_changes(owner_id, since)) < _BATCH:
+    changed = Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
+    if len(first := list(changed.select_related("head")[:_BATCH])) < _BATCH:
         yield first
         return
-    changed = (_live_ids if since < 0 else _changed_ids)(owner_id, since)
-    for start in range(0, len(changed), _BATCH):
-        yield _memories(changed[start : start + _BATCH])
-
-
-@prepared
-def _first_changes(owner_id: UUID, since: int) -> QuerySet[Memory]:
-    return _changed(owner_id, since)[:_BATCH]
-
-
-@prepared
-def _changed_ids(owner_id: UUID, since: int) -> QuerySet[Memory, UUID]:
-    return _changed(owner_id, since).values_list("id", flat=True)
-
-
-@prepared
-def _live_ids(owner_id: UUID, since: int) -> QuerySet[Memory, UUID]:
-    return _changed(owner_id, since).filter(head__isnull=False).values_list("id", flat=True)
-
-
-def _changed(owner_id: UUID, since: int) -> QuerySet[Memory]:
-    return Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
-
-
-@prepared
-def _memories(memory_ids: list[UUID]) -> QuerySet[Memory]:
-    return Memory.objects.filter(id__any=memory_ids).order_by("generation")
-
-
-@prepared
-def _versions(version_ids: list[UUID | None]) -> QuerySet[Version]:
-    return Version.objects.filter(id__any=version_ids)
+    ids = list((changed.filter(head__isnull=False) if since < 0 else changed).values_list("id", flat=True))
+    for start in range(0, len(ids), _BATCH):
+        batch = Memory.objects.filter(id__in=ids[start : start + _BATCH])
+        yield list(batch.select_related("head").order_by("generation"))
 
 
 def clear() -> None:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from audit.inserting import store
+from audit.inserting import insert
 from governance import journal, reviews
 from governance.actors import Actor
 from governance.models import Owner
@@ -29,7 +29,7 @@ def append(memory: Memory, version: Version) -> None:
     if not version.awaits:
         _retire_current(memory, version, now)
     attach(memory, version, now)
-    store(version)
+    insert([version])
 
 
 def attach(memory: Memory, version: Version, now: datetime) -> None:
@@ -50,7 +50,7 @@ def serve(memory: Memory, version: Version) -> None:
     now = timezone.now()
     _retire_current(memory, version, now)
     _make_current(memory, version, now)
-    store(version)
+    version.save()
 
 
 def _retire_current(memory: Memory, successor: Version, now: datetime) -> None:
@@ -146,13 +146,15 @@ def key_digest(owner_id: UUID, purpose: str, key: str | None) -> bytes | None:
 
 def save(owner: Owner, memory: Memory) -> None:
     memory.generation, memory.updated_at = owners.advance(owner), timezone.now()
-    store(memory)
-    if not memory.is_shared:
-        store(stage_of(memory))
+    memory.save()
+    insert(stages_of(memory))
 
 
-def stage_of(memory: Memory) -> Stage:
-    return Stage(
+def stages_of(memory: Memory) -> list[Stage]:
+    """Return the row that records how the memory stands now. Only private memories have such a history."""
+    if memory.is_shared:
+        return []
+    stage = Stage(
         memory=memory,
         owner_id=memory.owner_id,
         generation=memory.generation,
@@ -162,6 +164,7 @@ def stage_of(memory: Memory) -> Stage:
         sensitivity=memory.shown.sensitivity,
         expires_at=memory.expires_at,
     )
+    return [stage]
 
 
 def end(owner: Owner, memory_ids: Sequence[UUID], **columns: object) -> None:

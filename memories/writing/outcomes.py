@@ -1,29 +1,34 @@
 """What becomes of a write, with its event and the caller's reply."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from uuid import UUID, uuid4
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from audit.inserting import together
 from audit.log import Detail
 from audit.vocabulary import Action, Decision
 from governance import reviews
 from governance.actors import Actor, AgentActor
 from governance.events import NewEvent, record_all
-from governance.models import Owner
+from governance.models import Owner, Subject
+from governance.people import owners
+from governance.people.context import Context
 from governance.vocabulary import Source
 from memories.access.loaders import may_read, reachable
-from memories.admission.judging import Verdict
+from memories.admission.judging import Case, Verdict
 from memories.admission.placement import Place
 from memories.admission.reasons import Reason
-from memories.lifecycle import lineage
+from memories.lifecycle import lineage, restrictions
 from memories.models import Memory, Version
 from memories.screening import Family
 from memories.versions import authority, proposals, transitions
 from memories.versions.snapshots import Snapshot, texts_given
 from memories.vocabulary import Awaits, Outcome, State, Status
 from memories.writing import repeats
+from memories.writing.leads import Leads
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Admission:
     reasons: tuple[Reason, ...] = ()
     memory_id: UUID | None = None
     memory: Snapshot | None = None  # only where the caller could recall it
+    person: Subject | None = None  # whose private memory it is, for the reply to name
 
 
 @dataclass(frozen=True)
@@ -39,43 +45,47 @@ class Write:
     """A candidate that admission has let through, and what can become of it under the owner's lock."""
 
     actor: Actor
-    place: Place
+    context: Context
+    case: Case
     owner: Owner
     verdict: Verdict
     candidate: Version
     shows: bool = False  # whether the reply passes the memory's text on to the caller
     base: Version | None = None  # the version that a correction was made from
     sent_text: bool = True  # False for a correction that only changes other fields
+    leads: Leads = field(default_factory=Leads)
     new_id: UUID = field(default_factory=uuid4)
 
-    def new_memory(self) -> Memory:
-        return Memory(
+    def new_memory(self, now: datetime) -> Memory:
+        memory = Memory(
             id=self.new_id,
             owner=self.owner,
-            scope=self.place.scope,
-            purpose=self.place.purpose.slug,
+            scope=self.case.place.scope,
+            purpose=self.case.place.purpose.slug,
             origin_tenant_id=self.actor.tenant_id,
+            generation=self.owner.generation,
         )
+        if self.leads.pauses:
+            restrictions.follow_pauses(memory, self.candidate)
+        transitions.attach(memory, self.candidate, now)
+        return memory
 
     def store(self, memory: Memory) -> Admission:
-        awaits, outcome = self.verdict.awaits, self.verdict.outcome
-        before = memory.head.number if memory.head else None
-        corrects = not awaits and transitions.rewords(memory, self.candidate)
-        reasons = (*self.verdict.reasons, *([_replaced_change()] if self._displaces_a_change(memory) else []))
-        with together():
-            transitions.append(memory, self.candidate)
-            transitions.save(self.owner, memory)
+        """Make the candidate the next version of a memory that exists."""
+        if self.leads.pauses:
+            restrictions.follow_pauses(memory, self.candidate)
+        return self._append(memory)
+
+    def _append(self, memory: Memory) -> Admission:
+        before = memory.shown.number
+        corrects = not self.verdict.awaits and transitions.rewords(memory, self.candidate)
+        notes = (_replaced_change(),) if self._displaces_a_change(memory) else ()
+        transitions.append(memory, self.candidate)
+        transitions.save(self.owner, memory)
         lineage.link(self.candidate)
-        review = None
-        if memory.is_shared and awaits == [Awaits.REVIEW]:
-            review = proposals.request_review(self.actor, self.owner, memory, self.candidate)
-        elif memory.is_shared:
-            reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
-        reply = self._reply(outcome, memory, reasons, shown=not awaits)
+        new_event, reply = self.announce(memory, before), self.reply_stored(memory, notes)
         # An agent learns nothing from getting back the words that it has just sent.
-        self._record(
-            self.stored(memory, before, review.id if review else None), None if self.sent_text else reply
-        )
+        self._record(new_event, None if self.sent_text else reply)
         if corrects:
             lineage.unsettle(self.actor, [memory.id])
         return reply
@@ -84,17 +94,27 @@ class Write:
         waiting = memory.pending if memory.is_shared else None
         return bool(waiting and waiting != self.base and waiting.author_id != self.actor.id)
 
-    def stored(self, memory: Memory, before: int | None = None, review_id: UUID | None = None) -> NewEvent:
+    def announce(self, memory: Memory, before: int | None = None) -> NewEvent:
+        """Put a shared version before its reviewers, and return the event of its storing."""
+        review_id = None
+        if memory.is_shared and self.verdict.awaits == [Awaits.REVIEW]:
+            review_id = proposals.request_review(self.actor, self.owner, memory, self.candidate).id
+        elif memory.is_shared:
+            reviews.withdraw_reviews([memory.id])  # staff see it again once the person has agreed
         event = Action.MEMORY_UPDATED if before else Action.MEMORY_CREATED
-        new_event = self._happening(event, memory, self.verdict.outcome)
+        new_event = self._event(event, memory, self.verdict.outcome)
         new_event.details.update(version_before=before, version_after=self.candidate.number)
         if before:
             new_event.details.update(based_on=self.base.number if self.base else None)
         decision = Decision.HOLD if self.verdict.awaits else Decision.ALLOW
         return replace(new_event, decision=decision, approval_id=review_id)
 
+    def reply_stored(self, memory: Memory, notes: tuple[Reason, ...] = ()) -> Admission:
+        verdict = self.verdict
+        return self._reply(verdict.outcome, memory, verdict.reasons + notes, shown=not verdict.awaits)
+
     def refuse(self, verdict: Verdict) -> Admission:
-        return refuse(self.actor, self.place, verdict)
+        return refuse(self.actor, self.case, verdict)
 
     def repeat(self, twin: Version) -> Admission:
         """The same words again. Tags and metadata that come with them are kept, or the reply says why not."""
@@ -124,7 +144,7 @@ class Write:
         event = Action.MEMORY_RENEWED if renews else Action.MEMORY_UNCHANGED
         reasons = () if content == twin.content else (_details_not_kept(),)
         reply = self._reply(Outcome.DUPLICATE, memory, reasons, shown=twin.state == State.CURRENT)
-        self._record(self._happening(event, memory, Outcome.DUPLICATE), reply)
+        self._record(self._event(event, memory, Outcome.DUPLICATE), reply)
         return reply
 
     def _may_add_to(self, twin: Version) -> bool:
@@ -136,13 +156,13 @@ class Write:
         return same_wait and memory.pending_id in {None, twin.id}
 
     def _store_again(self, twin: Version) -> Admission:
-        admission = self.store(twin.memory)
+        admission = self._append(twin.memory)
         was_known = twin.state == State.CURRENT and admission.outcome == Outcome.STORED
         return replace(admission, outcome=Outcome.DUPLICATE) if was_known else admission
 
     def outdated(self, memory: Memory) -> Admission:
         reply = self._reply(Outcome.OUTDATED, memory, (outdated_reason(),))
-        self._record(self._happening(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED), reply)
+        self._record(self._event(Action.MEMORY_UNCHANGED, memory, Outcome.OUTDATED), reply)
         return reply
 
     def _record(self, new_event: NewEvent, reply: Admission | None) -> None:
@@ -151,9 +171,16 @@ class Write:
             new_event.details.update(memories=texts_given([reply.memory]))
         record_all(self.actor, [new_event])
 
-    def _happening(self, event: Action, memory: Memory, outcome: Outcome) -> NewEvent:
-        details = {"source": self.candidate.source, **_codes(self.place, self.verdict)}
-        return NewEvent(event, memory, self.place.subject_id, result=outcome, details=details)
+    def _event(self, event: Action, memory: Memory, outcome: Outcome) -> NewEvent:
+        details = {"source": self.candidate.source, **_codes(self.case.place, self.verdict)}
+        return NewEvent(
+            event,
+            memory,
+            self.case.place.subject_id,
+            result=outcome,
+            details=details,
+            policy_version=self.case.policy_version,
+        )
 
     def _reply(
         self, outcome: Outcome, memory: Memory, reasons: tuple[Reason, ...], shown: bool = True
@@ -161,10 +188,29 @@ class Write:
         shown = shown and self.shows
         if shown and memory.is_shared:
             shown = reachable(self.actor).filter(id=memory.id).exists()
-        recallable = shown and memory.status == Status.ACTIVE and may_read(self.actor, memory, memory.shown)
-        return Admission(
-            outcome, reasons, memory.id, Snapshot.of(memory, memory.shown) if recallable else None
-        )
+        if (
+            shown
+            and memory.status == Status.ACTIVE
+            and may_read(self.actor, memory, memory.shown, self.context)
+        ):
+            person = self.context.people.get(memory.owner_id)
+            return Admission(outcome, reasons, memory.id, Snapshot.of(memory, memory.shown), person)
+        return Admission(outcome, reasons, memory.id)
+
+
+def store_new(writes: Sequence[Write]) -> list[Admission]:
+    """Make a memory of each of one actor's candidates. Their rows and events go in one statement."""
+    if not writes:
+        return []
+    advancing, now = owners.advancing({write.owner for write in writes}), timezone.now()
+    made = [(write, write.new_memory(now)) for write in writes]
+    rows = [
+        row for write, memory in made for row in (memory, write.candidate, *transitions.stages_of(memory))
+    ]
+    record_all(writes[0].actor, [write.announce(memory) for write, memory in made], rows, [advancing])
+    for write in writes:
+        lineage.link(write.candidate)
+    return [write.reply_stored(memory) for write, memory in made]
 
 
 def outdated_reason() -> Reason:
@@ -181,17 +227,18 @@ def _details_not_kept() -> Reason:
     return Reason("details_not_kept", message)
 
 
-def refuse(actor: Actor, place: Place, verdict: Verdict, memory: Memory | None = None) -> Admission:
+def refuse(actor: Actor, case: Case, verdict: Verdict, memory: Memory | None = None) -> Admission:
     sensitive = any(
         reason.code in {"secret", "personal_identifier", "special_category"} for reason in verdict.reasons
     )
     new_event = NewEvent(
         Action.MEMORY_REJECTED_SENSITIVE if sensitive else Action.MEMORY_REJECTED_POLICY,
         memory,
-        place.subject_id,
+        case.place.subject_id,
         decision=Decision.DENY,
         result=Outcome.REJECTED,
-        details=_codes(place, verdict),
+        details=_codes(case.place, verdict),
+        policy_version=case.policy_version,
     )
     record_all(actor, [new_event])
     return Admission(Outcome.REJECTED, verdict.reasons)

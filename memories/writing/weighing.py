@@ -1,68 +1,60 @@
 """Weighs a candidate against what its owner has, and has forgotten."""
 
-from datetime import UTC, datetime
-from uuid import UUID
-
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import ActorType
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Conflict
-from governance.models import Owner
-from governance.prepared import Now, prepared
 from governance.vocabulary import Source
 from memories.access.loaders import live, reachable
 from memories.admission.drafts import Draft
 from memories.admission.judging import Verdict
-from memories.admission.placement import Place
-from memories.lifecycle import blocks, restrictions, retention, retractions
+from memories.lifecycle import blocks, retention, retractions
 from memories.models import Memory, Version
 from memories.versions import authority, transitions
 from memories.vocabulary import Kind, Restriction, State, Status
 from memories.writing import repeats
 from memories.writing.outcomes import Admission, Write
 
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)  # an import without a date may be older than any deletion
 
+def settle(write: Write, draft: Draft) -> Admission | None:
+    """Under the owner's lock, deal with a candidate that is forgotten, repeated, outdated or has a known key.
 
-def settle(write: Write, draft: Draft, learned_at: datetime | None) -> Admission:
-    """Store the candidate, unless it is refused, a repeat or outdated. The caller holds the owner's lock.
-
-    `batches` skips this for a candidate that meets nothing, so `familiar` has to cover each look-up here.
+    Return None if it is none of these, and so is to become a new memory.
     """
-    actor, place, candidate = write.actor, write.place, write.candidate
-    if forgotten := if_forgotten(actor, place, candidate, learned_at):
+    candidate = write.candidate
+    if forgotten := if_forgotten(write):
         return write.refuse(forgotten)
-    twin = _twin(candidate, _is_dated_episode(draft, candidate))
+    twin = _twin(candidate, _is_dated_episode(draft, candidate)) if write.leads.twin else None
     if twin and not repeats.needs_review(twin, candidate.content):
         return write.repeat(twin)
-    if keyed := holder_of_key(actor, write.owner, place, candidate.content.key):
-        _require_reach(actor, keyed)
+    if keyed := holder_of_key(write):
+        _require_reach(write.actor, keyed)
         require_no_erasure(keyed)
-        if outranks(keyed, candidate):
-            return write.outdated(keyed)
-        return write.store(restrictions.follow_pauses(keyed, candidate))
-    if corrected := _corrected_since(actor, candidate, learned_at):
+        return write.outdated(keyed) if outranks(keyed, candidate) else write.store(keyed)
+    if corrected := _corrected_since(write):
         return write.outdated(corrected)
-    return write.store(restrictions.follow_pauses(write.new_memory(), candidate))
+    return None
 
 
-def if_forgotten(
-    actor: Actor, place: Place, candidate: Version, learned_at: datetime | None
-) -> Verdict | None:
-    if not _is_relayed(actor, candidate):
+def if_forgotten(write: Write) -> Verdict | None:
+    case, candidate, reason = write.case, write.candidate, None
+    if not _is_relayed(write.actor, candidate):
         return None
-    reason = retractions.deleted_after(learned_at or _LONG_AGO, candidate, place.purpose.slug)
-    reason = reason or blocks.objection(actor, candidate)
+    if write.leads.deletions:
+        merged_ids = () if case.place.is_shared else case.choices.merged_ids
+        reason = retractions.deleted_after(case.learned_at, candidate, case.place.purpose.slug, merged_ids)
+    if write.leads.blocks and not reason:
+        reason = blocks.objection(write.actor, candidate)
     return Verdict((reason,)) if reason else None
 
 
-def _corrected_since(actor: Actor, candidate: Version, learned_at: datetime | None) -> Memory | None:
-    if learned_at == actor.started_at or candidate.owner_id != candidate.worked_for_id:
+def _corrected_since(write: Write) -> Memory | None:
+    case = write.case
+    if not write.leads.corrections or case.learned_at == write.actor.started_at or case.place.is_shared:
         return None
-    return retractions.corrected_after(learned_at or _LONG_AGO, candidate)
+    return retractions.corrected_after(case.learned_at, write.candidate)
 
 
 def _is_relayed(actor: Actor, candidate: Version) -> bool:
@@ -79,9 +71,16 @@ def _is_dated_episode(draft: Draft, candidate: Version) -> bool:
 
 def _twin(candidate: Version, same_day: bool) -> Version | None:
     """With `same_day`, the same words about another day are about another event."""
-    twins = _standing_with_digest(candidate.owner_id, candidate.digest)
-    day = timezone.localdate(candidate.observed_at)
-    for each in twins:
+    now, day = timezone.now(), timezone.localdate(candidate.observed_at)
+    twins = Version.objects.filter(
+        owner_id=candidate.owner_id,
+        digest=candidate.digest,
+        state__in=[State.CURRENT, State.PENDING],
+        memory__head__isnull=False,
+        memory__expires_at__gt=now,
+        expires_at__gt=now,
+    )
+    for each in twins.select_related("memory").order_by("state"):
         revived = _may_revive(candidate) and each.memory.is_superseded
         if revived or Restriction.UNDECIDED in each.memory.restrictions:
             continue
@@ -90,23 +89,12 @@ def _twin(candidate: Version, same_day: bool) -> Version | None:
     return None
 
 
-@prepared
-def _standing_with_digest(owner_id: UUID, digest: bytes | memoryview) -> QuerySet[Version]:
-    return Version.objects.filter(
-        owner_id=owner_id,
-        digest=digest,
-        state__in=[State.CURRENT, State.PENDING],
-        memory__head__isnull=False,
-        memory__expires_at__gt=Now(),
-        expires_at__gt=Now(),
-    ).order_by("state")
-
-
-def holder_of_key(actor: Actor, owner: Owner, place: Place, key: str | None) -> Memory | None:
-    digest = transitions.key_digest(owner.id, place.purpose.slug, key)
-    memory = live().filter(owner=owner, key_digest=digest).first() if digest else None
+def holder_of_key(write: Write) -> Memory | None:
+    owner = write.owner
+    digest = transitions.key_digest(owner.id, write.case.place.purpose.slug, write.candidate.content.key)
+    memory = live().filter(owner=owner, key_digest=digest).first() if digest and write.leads.key else None
     if memory and memory.has_expired:
-        retention.expire(actor, owner, [memory])
+        retention.expire(write.actor, owner, [memory])
         return live().filter(id=memory.id).first()
     return memory
 
@@ -137,8 +125,8 @@ def outranks(memory: Memory, candidate: Version) -> bool:
         return not _may_revive(candidate) or candidate.observed_at < memory.updated_at
     if memory.status == Status.REJECTED or (memory.is_shared and memory.status != Status.ACTIVE):
         return False
-    standing, sent = (
+    kept, sent = (
         authority.precedence(each.source, each.reaffirmed_at or each.observed_at)
         for each in (memory.shown, candidate)
     )
-    return standing > sent
+    return kept > sent

@@ -88,9 +88,8 @@ def _postgres(variable: str) -> dict[str, Any]:
         config = {}
     if config.get("ENGINE") != "django.db.backends.postgresql":
         raise SetupError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
-    # The threshold counts only for `governance.prepared`: Django's own cursors never prepare.
-    options = {"connect_timeout": 5, "prepare_threshold": 0, **config.get("OPTIONS", {})}
-    return {**config, "ENGINE": "memsteward.postgres", "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+    options = {"connect_timeout": 5, **config.get("OPTIONS", {})}
+    return {**config, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
 
 def _sqlite() -> dict[str, Any]:

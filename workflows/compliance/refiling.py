@@ -37,8 +37,8 @@ from memories.models import Memory, Version
 from memories.versions import transitions
 from memories.vocabulary import Kind, Outcome, Status
 from memories.writing import batches
-from memories.writing.batches import Entry
 from memories.writing.outcomes import Admission
+from memories.writing.pipeline import Entry
 from workflows.compliance.requests import matching
 from workflows.compliance.requests.access import locked
 from workflows.compliance.stores import misfiled, settling

@@ -30,7 +30,7 @@ class Narrowing(TypedDict, total=False):
 def recall(subject: str | None, query: str, **narrowing: Unpack[Narrowing]) -> Plan[Recollection]:
     """Search the person's memories and the approved shared ones, by meaning and by keyword."""
     body = given(subject=subject, query=query, **narrowing)
-    return ask(Recollection, Request("POST", "recall", body, in_outage=_NOTHING))
+    return ask(Recollection, Request("POST", "recall", body, repeatable=True, in_outage=_NOTHING))
 
 
 def trace(trace_id: str) -> Plan[Trace]:

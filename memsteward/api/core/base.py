@@ -118,7 +118,7 @@ class ApiView(APIView):
         return self.actor
 
     def handle_exception(self, exc: Exception) -> Response:
-        # A failed action has rolled back its own savepoint, so the request's transaction can commit.
+        # A failed action has undone its own work, or has marked the whole request to be rolled back.
         if isinstance(exc, Merged):
             raise exc
         if isinstance(exc, Forbidden):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from governance.permissions import Permission
 from memories.access import reading
-from memories.access.loaders import snapshot_for
+from memories.access.loaders import snapshots_for
 from memories.lifecycle import keyed
 from memories.models import Memory
 from memsteward.api.core.base import ApiView
@@ -51,7 +51,7 @@ class KeyedMemories(ApiView):
         """Those of one person's private memories that the agent may read, the latest to change first."""
 
         def present(memories: list[Memory]) -> list[dict[str, Any]]:
-            snapshots = [snapshot_for(self.actor, memory) for memory in memories]
+            snapshots = snapshots_for(self.actor, memories)
             return shapes.present(reading.note_reading(self.actor, snapshots))
 
         memories = keyed.readable(self.agent, _lookup(call), call.query.get("value") or {})

@@ -13,7 +13,7 @@ from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from governance.vocabulary import Scope
 from memories.access import grants, reading
-from memories.access.loaders import access_memory, snapshot_for, versions_of
+from memories.access.loaders import access_memory, snapshots_of_versions, versions_of
 from memories.admission.drafts import Address, Draft
 from memories.content import Content
 from memories.lifecycle import deletion, restrictions
@@ -46,7 +46,8 @@ def admission_reply(admission: Admission) -> Response:
     if admission.outcome == Outcome.REJECTED:
         detail = " ".join(reason.message for reason in admission.reasons)
         return problem_response(problem(422, "rejected", detail, **data, memory=None))
-    memory = shapes.present([admission.memory])[0] if admission.memory else {"id": str(admission.memory_id)}
+    shown = admission.memory
+    memory = shapes.present([shown], admission.person)[0] if shown else {"id": str(admission.memory_id)}
     return Response(data | {"memory": memory}, _STATUS.get(admission.outcome, 200))
 
 
@@ -170,7 +171,7 @@ class Versions(ApiView):
         """Oldest first."""
 
         def present(versions: list[Version]) -> Any:
-            snapshots = [snapshot_for(self.actor, memory, version) for version in versions]
+            snapshots = snapshots_of_versions(self.actor, versions)
             return shapes.VersionSerializer(reading.note_reading(self.actor, snapshots), many=True).data
 
         with access_memory(self.actor, id) as memory:

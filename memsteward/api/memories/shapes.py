@@ -5,6 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from governance.models import Subject
 from governance.vocabulary import CLAIMABLE_SOURCES, Category, Scope, Sensitivity, Source
 from memories import content
 from memories.access.reading import OwnerNames
@@ -130,8 +131,8 @@ class MemorySerializer(UnownedMemorySerializer):
     application = serializers.CharField(allow_null=True)
 
 
-def present(memories: Sequence[Snapshot]) -> list[dict[str, Any]]:
-    names, draw = OwnerNames.of(memories), drawer(UnownedMemorySerializer)
+def present(memories: Sequence[Snapshot], person: Subject | None = None) -> list[dict[str, Any]]:
+    names, draw = OwnerNames.of(memories, person), drawer(UnownedMemorySerializer)
     return [
         draw(memory)
         | {

@@ -12,7 +12,7 @@ from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from governance.vocabulary import Source
 from memories.access import reading
-from memories.access.loaders import access_memory, snapshot_for, with_status
+from memories.access.loaders import access_memory, snapshots_for, with_status
 from memories.admission.drafts import Address, Draft
 from memories.content import MAX_KEY, MAX_TEXT, Content
 from memories.lifecycle import deletion
@@ -104,7 +104,7 @@ def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
 def list_memories(caller: Caller, limit: int, cursor: str | None = None) -> dict[str, Any]:
     with reading.listing(caller.agent, caller.subject, None) as memories:
         page = page_of(with_status(memories, Status.ACTIVE).filter(restrictions=[]), cursor, limit)
-    snapshots = reading.note_reading(caller.agent, [snapshot_for(caller.agent, row) for row in page.rows])
+    snapshots = reading.note_reading(caller.agent, snapshots_for(caller.agent, page.rows))
     return {"memories": [_shown(each) for each in snapshots if each.content], "next_cursor": page.next_cursor}
 
 

@@ -15,7 +15,7 @@ from governance.models import Subject
 from governance.people.subjects import find_subject, visible_subjects
 from governance.permissions import Permission
 from memories.access import reading
-from memories.access.loaders import reachable, snapshot_for, with_status
+from memories.access.loaders import reachable, snapshots_for, with_status
 from memories.content import MAX_TEXT
 from memories.models import Memory
 from memories.recall.recalling import recall
@@ -97,7 +97,7 @@ class GetAll(Mem0View):
         everyone = chosen.open_ended and agent.can(Permission.SUBJECTS_LIST)
         subjects = visible_subjects(agent) if everyone else known(agent, people(agent, chosen))
         active = with_status(reachable(agent), Status.ACTIVE).filter(owner_id__in=subjects.values("id"))
-        snapshots = [snapshot_for(agent, memory) for memory in scannable(active)]
+        snapshots = snapshots_for(agent, scannable(active))
         user_ids = names_of(subjects.filter(id__in={each.owner_id for each in snapshots}))
         matches = [
             each

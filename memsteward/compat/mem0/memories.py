@@ -15,7 +15,7 @@ from governance.errors import Invalid, NotFound, Refusal
 from governance.permissions import Permission
 from governance.vocabulary import Source
 from memories.access import reading
-from memories.access.loaders import access_memory, snapshot_for, versions_of
+from memories.access.loaders import access_memory, snapshots_of_versions, versions_of
 from memories.content import MAX_TEXT
 from memories.lifecycle import deletion
 from memories.versions.snapshots import Snapshot
@@ -92,7 +92,7 @@ class History(Mem0View):
         self.read()
         with access_memory(agent, memory_id(id)) as memory:
             rows = {row.number: row for row in versions_of(memory).defer("embedding").order_by("number")}
-            snapshots = [snapshot_for(agent, memory, row) for row in rows.values()]
+            snapshots = snapshots_of_versions(agent, rows.values())
         versions = [each for each in reading.note_reading(agent, snapshots) if each.content]
         user_id = _user_id(snapshots[0])
         return Response(

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -132,7 +133,7 @@ def propose(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         address = Address(purpose=data["purpose"], **audiences[data["audience"]][1])
-        with form.showing_refusals():
+        with form.showing_refusals(), transaction.atomic():
             admission = writes.remember(
                 request.actor, address, Draft(Content(data["text"]), Source.STAFF, data["kind"])
             )

@@ -28,6 +28,16 @@ ForeignKey = models.ForeignKey[Any, Any]
 _HOLDABLE: dict[Model, str] = {Memory: "id", Version: "memory_id"}
 
 
+class _AnyOf(models.Lookup[Any]):
+    """Like `in`, but Postgres does not turn a list of one into an equality. `next_batch` depends on that."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", (*parameters, self.rhs)
+
+
 @dataclass(frozen=True)
 class Store:
     model: Model
@@ -38,7 +48,7 @@ class Store:
         return self.model._meta.label
 
     def all_of(self, subject_id: UUID) -> models.QuerySet[Any]:
-        return self.model._base_manager.filter(**{f"{self.person}__any": [subject_id]}).order_by()
+        return self.model._base_manager.filter(_AnyOf(models.F(self.person), [subject_id])).order_by()
 
     def unheld(self, subject_id: UUID) -> models.QuerySet[Any]:
         """For a person who is not held as a whole."""

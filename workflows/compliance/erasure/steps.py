@@ -71,7 +71,7 @@ def _withdraw(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
     batch = list(living.order_by("generation").values_list("id", flat=True)[: rows.BATCH])
     if batch:
         generation, now = owners.advance(Owner(id=subject_id)), timezone.now()
-        Memory.objects.filter(id__any=batch).update(
+        Memory.objects.filter(id__in=batch).update(
             head=None, pending=None, key_digest=None, deleted_at=now, updated_at=now, generation=generation
         )
     return Step.WITHDRAW if len(batch) == rows.BATCH else Step.ROWS

@@ -15,7 +15,6 @@ from governance import policy
 from governance.actors import Actor
 from governance.people import holds
 from governance.policy.purposes import all_purposes
-from governance.tenancy import per_transaction
 from memories.lifecycle import purging, retention
 from memories.models import Memory, Trace, Version
 from memories.versions import held
@@ -49,7 +48,6 @@ class Store:
         return sum(rows.count() for rows in self.removable)
 
 
-@per_transaction
 def stores() -> list[Store]:
     rules, desk, now = policy.active().rules, settings.current(), timezone.now()
     longest = max((each.retention_days for each in all_purposes().values()), default=0)

@@ -17,7 +17,6 @@ from governance.journal import people
 from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.tenancy import forget_reads
 from governance.vault.models import JournalEntry
 from workflows.compliance.requests import lifecycle
 from workflows.compliance.requests.access import locked_request, subject_of
@@ -85,7 +84,6 @@ def _apply(actor: Actor, request: PrivacyRequest, applies: bool) -> None:
     subject = found(subject_of(request))
     others = [each for each in subject.restricted_by if each != request.id]
     Subject.objects.filter(id=subject.id).update(restricted_by=[*others, request.id] if applies else others)
-    forget_reads()
     event = Action.SUBJECT_RESTRICTED if applies else Action.SUBJECT_UNRESTRICTED
     record(actor, event, request, subject_id=subject.id, restricted=applies or bool(others))
 

@@ -11,7 +11,6 @@ from governance.db.locks import lock_setup
 from governance.errors import Invalid
 from governance.events import record
 from governance.permissions import Permission
-from governance.tenancy import forget_reads, per_transaction
 from workflows.compliance.requests.deadlines import calendars
 from workflows.compliance.requests.wording import clean
 from workflows.models.privacy import DeskSettings, Regime
@@ -36,7 +35,6 @@ _COMPLAINT_ROUTES = {
 }
 
 
-@per_transaction
 def current() -> DeskSettings:
     return DeskSettings.objects.first() or DeskSettings()
 
@@ -59,7 +57,6 @@ def change(actor: Actor, /, **changes: Any) -> DeskSettings:
         settings.save()
         switches = {name: value for name, value in changed.items() if isinstance(value, int)}
         record(actor, Action.DESK_CONFIGURED, settings, changed=sorted(changed), values=switches)
-        forget_reads()
     return settings
 
 

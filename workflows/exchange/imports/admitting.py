@@ -13,8 +13,8 @@ from memories.content import Content
 from memories.lifecycle import restrictions
 from memories.vocabulary import Kind, Outcome
 from memories.writing import batches
-from memories.writing.batches import Entry
 from memories.writing.outcomes import Admission
+from memories.writing.pipeline import Entry
 from workflows.exchange.imports import ledger
 from workflows.exchange.imports.files.rows import Row
 

@@ -17,13 +17,12 @@ from governance.actions import action
 from governance.actors import Actor
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.policy.purposes import purpose_for
 from governance.vault import keys
 from governance.vault.cipher import KEY_BYTES, Cipher
 from memories.vocabulary import Outcome
 from memories.writing import batches
-from memories.writing.batches import Entry
 from memories.writing.outcomes import Admission, outdated_reason
+from memories.writing.pipeline import Entry
 from workflows.exchange.imports import admitting, threads
 from workflows.exchange.imports.files.rows import Row
 from workflows.models.imports import Import, ImportForecast
@@ -49,11 +48,11 @@ def foresee(actor: Actor, rows: Sequence[Row], notes: Notes) -> list[Admission]:
         return threads.foresee(actor, rows)
     entries = admitting.through(batches.foresee_all, actor, rows, None)
     allowed = [each for each in entries if each.verdict and found(each.admission).outcome != Outcome.REJECTED]
-    slots = [_slot(actor, notes.cipher, each) for each in allowed]
+    slots = [_slot(notes.cipher, each) for each in allowed]
     held = notes.read(slots)
     for slot, entry in zip(slots, allowed, strict=True):
-        draft = entry.draft
-        note = Note(notes.cipher.digest(*draft.content.gist()), draft.observed_at or timezone.now())
+        gist = found(entry.case).inspection.content.gist()
+        note = Note(notes.cipher.digest(*gist), entry.draft.observed_at or timezone.now())
         if earlier := held.get(slot):
             entry.admission = _after(earlier, note, entry)
         if found(entry.admission).outcome != Outcome.OUTDATED:
@@ -62,10 +61,11 @@ def foresee(actor: Actor, rows: Sequence[Row], notes: Notes) -> list[Admission]:
     return [found(entry.admission) for entry in entries]
 
 
-def _slot(actor: Actor, cipher: Cipher, entry: Entry) -> bytes:
-    content, address = entry.draft.content, entry.address
+def _slot(cipher: Cipher, entry: Entry) -> bytes:
+    case = found(entry.case)
+    content = case.inspection.content
     what = (content.key,) if content.key else content.gist()
-    return cipher.digest(address.subject or "", purpose_for(actor, address.purpose).slug, *what)
+    return cipher.digest(entry.address.subject or "", case.place.purpose.slug, *what)
 
 
 def _after(earlier: Note, note: Note, entry: Entry) -> Admission:

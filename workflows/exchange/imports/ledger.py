@@ -5,7 +5,6 @@ has since expired, or been corrected or declined. The digests are keyed from the
 """
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from uuid import UUID
@@ -14,11 +13,8 @@ from django.db.models import QuerySet
 
 from audit.inserting import insert
 from governance.actors import Actor
-from governance.errors import Invalid
-from governance.models import Subject
-from governance.people.subjects import clean_id, find_all
+from governance.people.subjects import context_for
 from governance.policy.purposes import purpose_for
-from governance.prepared import prepared
 from governance.vault import keys
 from memories.content import Content
 from workflows.exchange.imports.files.rows import Row
@@ -26,10 +22,11 @@ from workflows.models.imports import ImportedRow
 
 
 def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool]:
-    people = _people(actor, {row.subject for row in rows})
+    context = context_for(actor, {row.subject for row in rows})
+    people, purpose = context.named, purpose_for(actor, None, context.purposes).slug
     # What was noted for someone who has been merged in is under that person's key.
     digests = [
-        [_digest(actor, key_id, row) for key_id in people[row.subject].all_ids]
+        [_digest(key_id, row, purpose) for key_id in people[row.subject].all_ids]
         if row.subject in people
         else []
         for row in rows
@@ -45,7 +42,8 @@ def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool
 
 def note(actor: Actor, imported: Iterable[tuple[UUID, Row]]) -> list[bytes]:
     """Return each row's digest. The caller holds these people's locks."""
-    pairs = [(_digest(actor, person, row), person) for person, row in imported]
+    purpose = purpose_for(actor, None).slug
+    pairs = [(_digest(person, row, purpose), person) for person, row in imported]
     new = dict(pairs)
     for each in _noted(list(set(new.values())), list(new)):
         del new[bytes(each.digest)]
@@ -53,24 +51,13 @@ def note(actor: Actor, imported: Iterable[tuple[UUID, Row]]) -> list[bytes]:
     return [digest for digest, _person in pairs]
 
 
-@prepared
 def _noted(owner_ids: list[UUID], digests: list[bytes]) -> QuerySet[ImportedRow]:
-    return ImportedRow.objects.filter(owner_id__any=owner_ids, digest__any=digests)
+    return ImportedRow.objects.filter(owner_id__in=owner_ids, digest__in=digests)
 
 
-def _people(actor: Actor, names: set[str]) -> dict[str, Subject]:
-    valid = []
-    for name in names:
-        with suppress(Invalid):  # admission says what is wrong with it
-            clean_id(name)
-            valid.append(name)
-    return find_all(actor, valid)
-
-
-def _digest(actor: Actor, key_id: UUID, row: Row) -> bytes:
+def _digest(key_id: UUID, row: Row, default_purpose: str) -> bytes:
     # A key that has had a value before can take it again later, and turns can say the same twice.
     when = str(row.observed_at.timestamp()) if row.observed_at and (row.key or row.thread) else ""
     turn = (row.thread, row.role or "", row.source_ref or "") if row.thread else ()
     gist = Content(row.text, row.value, row.key).gist()
-    purpose = row.purpose or purpose_for(actor, None).slug
-    return keys.cipher(key_id).digest("imported", purpose, when, *gist, *turn)
+    return keys.cipher(key_id).digest("imported", row.purpose or default_purpose, when, *gist, *turn)

@@ -7,7 +7,7 @@ from contextlib import closing
 from governance import jobs
 from governance.actors import SystemActor
 from governance.models import Job
-from governance.tenancy import forget_reads, in_tenant
+from governance.tenancy import in_tenant
 from workflows.exchange.imports import forecasting, refusals, running, uploading
 from workflows.exchange.imports.files.mapping import Mapping
 from workflows.exchange.imports.files.parsing import Parsed
@@ -22,7 +22,6 @@ def rehearse(
     """Count the outcomes and yield the refusals of a dry run that leaves not even a record of itself."""
     with closing(forecasting.PassingNotes()) as notes:
         for page in parsed.pages():
-            forget_reads()  # the caller's transaction can span many pages, and all of their people
             rows = list(mapping.rows(page, parsed.survey, parsed.format))
             admissions = forecasting.foresee(actor, rows, notes)
             counts.update(each.outcome.value for each in admissions)

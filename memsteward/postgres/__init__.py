@@ -1,1 +1,0 @@
-"""Django's Postgres backend, with a cheaper health check."""
