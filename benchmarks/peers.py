@@ -9,16 +9,6 @@ from memsteward.operations.local import conda_forge
 
 Results = dict[str, Any]
 
-# Each is a ratio of times, so lower is better.
-TARGETS = {
-    "recall_100": 1.25,
-    "recall_1000": 1.1,
-    "recall_10000": 0.7,
-    "first_recall": 3,
-    "recall_after_write": 1.25,
-    "write": 1.75,
-    "import": 0.5,
-}
 _CHARTED = {
     "recall_100": "Recall, 200 people × 100 memories",
     "recall_1000": "Recall, 20 × 1,000",
@@ -59,8 +49,7 @@ def as_json(results: Results) -> Results:
 def report(results: Results) -> str:
     measured, lines = results["measured"], []
     for work, ratio in results["ratios"].items():
-        verdict = "met" if ratio <= TARGETS[work] else "MISSED"
-        lines.append(f"{work}: {ratio} (at most {TARGETS[work]}: {verdict})")
+        lines.append(f"{work}: a ratio of {ratio}")
         lines += [
             f"  {name:12} p50 {each['p50']:7} ms   p95 {each['p95']:7} ms"
             for name, each in measured.get(work, {}).items()

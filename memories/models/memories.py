@@ -141,7 +141,7 @@ class Memory(TenantRow):
 
 
 class Version(TenantRow):
-    """One wording of a memory. Its content and its provenance never change."""
+    """One wording of a memory. Its provenance never changes, and its content only by redaction."""
 
     memory = models.ForeignKey(Memory, models.CASCADE, "versions", db_index=False)
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
