@@ -169,7 +169,7 @@ def _lock(actor: Actor, grant_id: UUID) -> AccessGrant:
 
 
 def _end(actor: Actor, grants: Iterable[AccessGrant]) -> None:
-    """One whose case has closed is ended too, since a case can open again."""
+    """End a grant, even if its case has closed already, since a case can open again."""
     ending = [
         grant for grant in grants if grant.ended_at is None and (not grant.has_expired or grant.is_waiting)
     ]

@@ -63,7 +63,7 @@ def reveal_if_granted(
 
 
 def under(actor: A, grant: AccessGrant) -> A:
-    """Only for a change that shows nothing. Its own event is the record."""
+    """Act under a grant without recording a look: for a change that shows nothing and has its own event."""
     return replace(actor, grant=GrantInUse(grant.id, grant.subject_id, grant.includes_special))
 
 

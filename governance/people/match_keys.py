@@ -104,7 +104,11 @@ def _is_reference(squeezed: str) -> bool:
 
 
 def _slips(squeezed: str) -> Iterator[str]:
-    """One letter too many, two swapped, or a double one typed once. Another digit makes another person."""
+    """Return the forms of an id without one typing slip.
+
+    A slip is one letter too many, two swapped, or a double one typed once. Another digit makes another
+    person.
+    """
     if sum(map(str.isalpha, squeezed)) < _MIN_LETTERS_FOR_SLIPS:
         return
     for position, letter in enumerate(squeezed):

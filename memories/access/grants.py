@@ -1,4 +1,4 @@
-"""Staff at one private memory. Any other actor, and staff without a grant, come back as they are."""
+"""Uses a staff member's grant to open one private memory. Other actors are returned unchanged."""
 
 from dataclasses import replace
 from typing import TypeVar

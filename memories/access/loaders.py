@@ -85,7 +85,7 @@ def locked_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Owner, Memory
 
 
 def versions_of(memory: Memory) -> QuerySet[Version]:
-    """Leave out those that are due for removal, which a hold can put off for years."""
+    """Return the memory's versions, without those that have expired but that a hold still keeps."""
     return memory.versions.filter(Q(expires_at__gt=timezone.now()) | Q(id=memory.head_id))
 
 

@@ -1,4 +1,4 @@
-"""Whom a shared memory would reach, for its reviewer."""
+"""Which agents and people a shared memory would reach. Its reviewer is shown this."""
 
 from dataclasses import dataclass
 

@@ -47,7 +47,7 @@ def uncompared_in_reach(actor: StaffActor) -> int:
 
 @receiver(teams.member_added)
 def _compare_again(member: TeamMember, **_signal: object) -> None:
-    """From now on their memories are recalled beside the team's."""
+    """Queue a new member's memories for comparison, since they are now recalled beside the team's."""
     if Memory.objects.filter(owner_id=member.team_id, head__isnull=False).exists():
         Version.objects.filter(owner_id=member.subject_id, state=State.CURRENT).update(compared=False)
 
@@ -205,7 +205,10 @@ def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judg
 
 
 def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> None:
-    """One side has a new wording. A dismissal stands, as does a decision whose loser is set aside."""
+    """Judge a conflict again after one side was reworded.
+
+    A dismissal stands, as does a decision whose loser is set aside.
+    """
     if conflict.resolution and (
         conflict.loser_id is None or any(each.is_superseded for each in conflict.sides)
     ):
@@ -221,7 +224,7 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
 
 
 def _is_new_rule(exception: Conflict, version: Version) -> bool:
-    """An exception was made to what the wider memory said then. It outlasts only a rewording of that."""
+    """Whether the wider memory now says something else, which ends an exception that was made to it."""
     then = (
         version.memory.versions.filter(served_from__lte=exception.resolved_at).order_by("served_from").last()
     )

@@ -131,7 +131,7 @@ def _lock(actor: Actor, conflict_id: UUID) -> tuple[Conflict, dict[UUID, Owner]]
 
 
 def _within_reach(conflict: Conflict) -> list[Memory]:
-    """A person cannot change a shared memory."""
+    """Return the sides that a decision may change. A person's decision leaves a shared memory alone."""
     return conflict.narrowest if conflict.is_private else list(conflict.sides)
 
 

@@ -83,7 +83,7 @@ def _agent(extraction: Extraction, job: Job) -> AgentActor | None:
 
 
 def _unpacked(extraction: Extraction, stored: str | list[str]) -> Said:
-    """What was queued without its time counts from when it was handed in."""
+    """Return the queued turns. One that has no time of its own is dated when it was handed in."""
     if isinstance(stored, str):
         return Said(stored, extraction.created_at)
     return Said(stored[0], datetime.fromisoformat(stored[1]))

@@ -28,7 +28,10 @@ _BATCH = 100
 
 
 def due() -> QuerySet[Memory]:
-    """Important means standing, or used lately. One with a date of its own is meant to end."""
+    """Return the memories to ask about: standing or lately used ones that expire soon.
+
+    One whose writer gave it an expiry is meant to end, and is left out.
+    """
     now = timezone.now()
     used = Exists(uses.in_this_tenant().filter(memory_id=OuterRef("id"), timestamp__gt=now - _IN_USE))
     return live().filter(

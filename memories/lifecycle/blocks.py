@@ -78,7 +78,10 @@ def block(actor: Actor, memory: Memory) -> None:
 
 
 def note_declined(subject_id: UUID, version: Version) -> None:
-    """They asked us not to keep it, so its words are not kept. The caller holds the person's lock."""
+    """Block a wording that the person has declined. The caller holds the person's lock.
+
+    They asked us not to keep it, so only a fingerprint is stored.
+    """
     memory, wording = version.memory, Wording.of_version(version)
     if memory.status == Status.ACTIVE and likeness.says_again(memory.shown, version):
         wording = Wording.of_whole(version.content)  # what they kept must not count as declined

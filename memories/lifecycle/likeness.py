@@ -137,7 +137,7 @@ class Wording:
 
 
 def says_again(version: Version, earlier: Version) -> bool:
-    """What is sensitive is recognised from further off."""
+    """Whether one version repeats the other. For a special category, a looser likeness is enough."""
     loosely = bool(version.categories and earlier.categories)
     return Wording.of_version(version).repeats(Wording.of_version(earlier), loosely=loosely)
 

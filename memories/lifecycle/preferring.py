@@ -57,7 +57,7 @@ def _set_again(entry: JournalEntry) -> None:
 
 @action(Permission.MEMORIES_WRITE)
 def keep_longer(actor: PersonActor, memory_id: UUID) -> Memory:
-    """Their yes to "still true?"."""
+    """Renew a memory, because its person has answered yes to "still true?"."""
     with locked_memory(actor, memory_id) as (owner, memory):
         if memory.has_expired:
             raise NotFound

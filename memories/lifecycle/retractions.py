@@ -34,7 +34,7 @@ class Retraction:
 
     @property
     def is_persons_own(self) -> bool:
-        """An assistant that updates its notes has not asked for anything to be taken out of a chat."""
+        """Whether the person took it back, as opposed to an assistant that updated its notes."""
         return self.successor is None or self.successor.source in authority.FIRST_HAND
 
 

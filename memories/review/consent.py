@@ -106,7 +106,7 @@ def _timed(subject_id: UUID, choices: Choices, what: str, *, stops: bool) -> Cho
 
 
 def _stopped_at(subject_id: UUID, what: str) -> datetime | None:
-    """Choices that were stored without their times have them in the trail."""
+    """Return when learning stopped. For choices that were stored without a time, the trail has it."""
     stops = (
         Q(action=Action.SUBJECT_PAUSED, details__learning=True)
         if what == LEARNING

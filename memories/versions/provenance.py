@@ -22,7 +22,7 @@ _ADMISSIONS = Action.REVIEW_APPROVED, Action.MEMORY_ACCEPTED
 
 @dataclass
 class Revision:
-    """What is known of one version."""
+    """One version of a memory as its row or, once that is removed, its event tells of it."""
 
     number: int
     version: Version | None = None  # None once it has been removed

@@ -192,7 +192,10 @@ def lock_if_live(memory_id: UUID) -> tuple[Owner, Memory] | None:
 
 @journal.replays(_CORRECTED)
 def _withhold_if_correction_is_lost(entry: JournalEntry) -> None:
-    """The journal holds no content, so it cannot make the correction again: only keep the error from use."""
+    """Keep a memory from agents if a restore has lost its correction.
+
+    The journal holds no content, so the correction itself cannot be made again.
+    """
     if target := lock_if_live(entry.target_id):
         owner, memory = target
         if not memory.versions.filter(id=entry.facts["version"], served_from__isnull=False).exists():
@@ -202,7 +205,10 @@ def _withhold_if_correction_is_lost(entry: JournalEntry) -> None:
 
 @journal.replays(_DISCARDED)
 def _discard_again(entry: JournalEntry) -> None:
-    """If it is the head again, whatever took its place is lost, and the entry for that withholds it."""
+    """Discard a version again after a restore.
+
+    If the restore has made it the head again, its successor is lost, and that one's entry withholds it.
+    """
     version = Version.objects.filter(id=entry.target_id).first()
     if version and (target := lock_if_live(version.memory_id)) and target[1].head_id != version.id:
         owner, version.memory = target

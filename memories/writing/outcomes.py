@@ -148,7 +148,7 @@ class Write:
         return reply
 
     def _may_add_to(self, twin: Version) -> bool:
-        """Details must not get past a review or a question on the back of words that have passed it."""
+        """Whether tags and metadata can be added to the twin without bypassing a review or a question."""
         memory = twin.memory
         if memory.is_shared or memory.is_superseded or memory.is_withheld:
             return False

@@ -58,19 +58,19 @@ def _corrected_since(write: Write) -> Memory | None:
 
 
 def _is_relayed(actor: Actor, candidate: Version) -> bool:
-    """Whoever types or pastes something in themselves knows what they are doing."""
+    """Whether an agent or a file brings it. Blocks do not bind someone who types it in themselves."""
     imported = candidate.source == Source.IMPORT and not isinstance(actor, PersonActor)
     return imported or isinstance(actor, AgentActor)
 
 
 def _is_dated_episode(draft: Draft, candidate: Version) -> bool:
-    """An episode that its writer calls one happened now, unless it is imported from no one knows when."""
+    """Whether it is an episode whose day is known. One without a date happened now, unless imported."""
     happened_now = draft.kind == Kind.EPISODE and draft.source != Source.IMPORT
     return candidate.kind == Kind.EPISODE and (draft.observed_at is not None or happened_now)
 
 
 def _twin(candidate: Version, same_day: bool) -> Version | None:
-    """With `same_day`, the same words about another day are about another event."""
+    """Return the version that says the same. With `same_day`, it must be about the same day too."""
     now, day = timezone.now(), timezone.localdate(candidate.observed_at)
     twins = Version.objects.filter(
         owner_id=candidate.owner_id,
@@ -107,7 +107,7 @@ def _require_reach(actor: Actor, keyed: Memory) -> None:
 
 
 def require_no_erasure(memory: Memory) -> None:
-    """A change would be erased along with it."""
+    """Refuse to change a memory that waits in an erasure, since the change would be erased with it."""
     if Restriction.UNDECIDED in memory.restrictions:
         message = _(
             "This memory waits for a decision in an erasure, and cannot be changed. Propose a new one."

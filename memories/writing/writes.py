@@ -36,7 +36,10 @@ _UNTRUSTED = "untrusted_source"
 
 @action(*WRITE, savepoint=False)
 def remember(actor: Actor, address: Address, draft: Draft, *, shows: bool = True) -> Admission:
-    """`shows` is False for a caller that passes on the outcome alone, which is then no use of the memory."""
+    """Offer one memory to admission.
+
+    `shows` is False for a caller that passes on the outcome alone, which is then no use of the memory.
+    """
     entry = pipeline.Entry(address, draft.changed(source=candidates.source_for(actor, draft.source)))
     pipeline.admit(actor, [entry], shows=shows)
     if entry.refusal:

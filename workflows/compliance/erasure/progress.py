@@ -42,7 +42,7 @@ class ErasureStatus:
 
     @cached_property
     def holds(self) -> list[keeping.Keeping]:
-        """Those in force now, which may be more than when the erasure came to rest."""
+        """Return the holds in force now, which may be more than when the erasure stopped for them."""
         is_waiting = self.erasure.hold_ids or self.erasure.undecided_ids
         return keeping.holds_against(self.erasure) if is_waiting else []
 

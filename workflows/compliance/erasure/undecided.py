@@ -115,7 +115,7 @@ def due() -> list[tuple[Erasure, UUID]]:
 
 @jobs.job_kind("erasure.erase_undecided", _("Erase shared memories that no one decided on"))
 def erase_due(actor: SystemActor, job: Job) -> jobs.Progress:
-    """One erasure to a batch, since each takes locks. An officer may have decided while this waited."""
+    """Erase what no officer has decided on in time. A batch takes one erasure, since each takes locks."""
     first = next(iter(due()), None)
     erasure = running.lock(first[0].id) if first else None
     if erasure is None:

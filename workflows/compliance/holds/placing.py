@@ -83,7 +83,7 @@ def officers() -> QuerySet[Staff]:
 
 @action(Permission.HOLDS_WRITE)
 def place(actor: Actor, terms: Terms) -> Hold:
-    """It holds from its commit on, also against an erasure that is under way."""
+    """Place a hold. It applies from its commit on, also to an erasure that is under way."""
     staff_id = actor.id if isinstance(actor, StaffActor) else None
     hold = Hold(
         matter=clean("matter", terms.matter, limit=MAX_MATTER),

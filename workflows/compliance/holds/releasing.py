@@ -67,7 +67,7 @@ def effects_of(hold: Hold) -> Effects:
 
 
 def erasures_waiting_for(hold: Hold) -> list[Erasure]:
-    """They are asked afresh, since a hold can be placed after an erasure has come to rest."""
+    """Return the erasures that this hold stops, including those that stopped before it was placed."""
     waiting = Erasure.objects.exclude(hold_ids=[], undecided_ids=[]).select_related("request")
     return [each for each in waiting if hold.id in {kept.hold.id for kept in keeping.holds_against(each)}]
 

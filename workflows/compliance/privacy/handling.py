@@ -86,7 +86,7 @@ def ask_for_proof(actor: Actor, request_id: UUID, reason: str, on: date | None =
 def check_identity(
     actor: Actor, request_id: UUID, method: str, confirmed: bool = True, on: date | None = None
 ) -> PrivacyRequest:
-    """It can also be recorded once the request is completed, for as long as its package can be fetched."""
+    """Record a check of identity. A completed request takes one while its package can be fetched."""
     request = locked_request(actor, request_id)
     if not (request.is_open or storage.live().filter(request=request).exists()):
         raise lifecycle.too_late(request)

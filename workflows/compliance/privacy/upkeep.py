@@ -29,7 +29,7 @@ def anything_due() -> bool:
 
 @jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
 def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
-    """One person to a batch, since each takes a lock. They may have acted while this waited for it."""
+    """Do the upkeep that is due. A batch takes one person, whose state is read again under their lock."""
     if ready := _erasures().order_by("runs_at").first() or matching.ready_to_go_on().first():
         ready = locked(ready.id)
         if ready.runs_at or ready.awaits_match:

@@ -66,7 +66,7 @@ def names(requests: Iterable[PrivacyRequest]) -> dict[UUID, str | None]:
 
 @action(Permission.REQUESTS_READ)
 def export(actor: Actor, requests: QuerySet[PrivacyRequest]) -> Iterator[bytes]:
-    """It leaves out what people wrote, which an erasure could not take back from a file."""
+    """Export the register as CSV, without people's own words, which no erasure could recall from a file."""
     record(actor, Action.REGISTER_EXPORTED, count=requests.count())
     return csv_chunks(_COLUMNS, _rows(requests.prefetch_related("steps")))
 

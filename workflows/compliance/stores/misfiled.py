@@ -47,7 +47,7 @@ class Survey:
 
 
 def survey(actor: Actor) -> Survey:
-    """It gives counts and no labels, which are part of what is private."""
+    """Count the misfiled items. Their namespaces' labels are private, and are left out."""
     actor.require(Permission.SUBJECTS_LINK)
     aliases.require_unbound(actor)
     unusual = _live_with({namespaces.UNUSUAL}).values_list("owner_id").annotate(items=Count("id"))

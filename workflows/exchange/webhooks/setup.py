@@ -44,7 +44,7 @@ def access_webhook(actor: Actor, webhook_id: UUID) -> Webhook:
 
 @action(Permission.SETUP_WRITE)
 def create_webhook(actor: Actor, url: str, topics: Collection[str], name: str = "") -> Webhook:
-    """It hears of what happens from now on."""
+    """Create a webhook, which is sent the events from now on and no earlier ones."""
     outbound.checked_address(url)
     lock_setup()
     if Webhook.objects.count() >= MAX_WEBHOOKS:

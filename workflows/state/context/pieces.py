@@ -60,7 +60,7 @@ def of_summary(summary: Summary) -> list[Piece]:
 
 
 def of_run(run: Run) -> Piece:
-    """Its checkpoint, outputs, errors and arguments stay out: they may hold whatever a tool returned."""
+    """Describe a run without its checkpoint, outputs, errors and arguments, which may hold tool output."""
     done = [step.name for step in run.steps.all() if step.status == Step.Status.COMPLETED]
     extras = {
         "resource": run.resource,

@@ -46,7 +46,7 @@ def unanswerable() -> QuerySet[Review]:
 
 
 def _decided(actor: StaffActor, review: Review, owner: Owner) -> None:
-    """It writes only the event. An approval's status is read from its review, so no run has to be locked."""
+    """Record the decision's event. An approval's status is read from its review, so no run is locked."""
     approval = behind([review]).get(review.id)
     if approval is None or approval.expires_at <= timezone.now():
         raise Conflict(_("This request has expired, or its run is gone."), code="approval_expired")

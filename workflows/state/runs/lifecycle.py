@@ -105,7 +105,7 @@ def change_run(actor: AgentActor, run_id: UUID, version: int, changes: Mapping[s
 
 @action(Permission.STATE_WRITE, Permission.SETUP_WRITE)
 def cancel_run(actor: Actor, run_id: UUID) -> Run:
-    """It takes no version: whoever wants a run stopped wants that however far it has come."""
+    """Cancel a run however far it has come, which is why no expected version is asked for."""
     run = transitions.locked_run(actor, run_id)
     _cancel(actor, run)
     transitions.save(run)

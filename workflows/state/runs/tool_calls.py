@@ -118,7 +118,7 @@ def report_call(actor: AgentActor, new: NewCall) -> ToolCall:
 
 @action(Permission.AUDIT_WRITE)
 def report_result(actor: AgentActor, call_id: UUID, outcome: Outcome) -> ToolCall:
-    """It is taken even after the run has ended, because it has happened."""
+    """Record a tool call's result, even after the run has ended, because the call has happened."""
     call = access_call(actor, call_id)
     if call.subject_id:
         custody.lock_for_writing(call.subject_id)

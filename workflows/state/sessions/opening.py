@@ -86,7 +86,7 @@ def find_sessions(actor: Actor, subject: str | None, name: str | None) -> QueryS
 
 @action(Permission.STATE_WRITE)
 def end_session(actor: AgentActor, session_id: UUID, *, extract: bool = False) -> Session:
-    """It takes no more turns, and can be read until it expires."""
+    """End a session, which then takes no more turns but can be read until it expires."""
     session = access.unended_session(actor, session_id)
     if extract and session.is_clean:
         raise Conflict(_("Nothing is learned from a clean session."), code="session_clean")

@@ -99,7 +99,7 @@ def _memories(memories: QuerySet[Memory], versions: QuerySet[Version] | None = N
 
 
 def _shared(subject_id: UUID) -> Iterator[Entry]:
-    """Only the wordings that came from them: what others made of it later is not theirs."""
+    """Give the shared wordings that came from the person, without what others made of them later."""
     for tenant_id in (current_tenant_id(), INSTALLATION_ID):
         with in_tenant(tenant_id):
             theirs = Version.objects.filter(worked_for_id=subject_id).exclude(owner_id=subject_id)

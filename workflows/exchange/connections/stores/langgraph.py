@@ -120,7 +120,7 @@ class PostgresStore(Store):
         return self._labels.index(PERSON)
 
     def _delete(self, which: Composable) -> None:
-        """Their embeddings follow by the store's own foreign key."""
+        """Delete the items. The store's own foreign key then deletes their embeddings."""
         with sql.transaction(self.settings, read_only=False) as connection:
             connection.execute(SQL("DELETE FROM {} WHERE {}").format(sql.table(self.settings), which))
 
