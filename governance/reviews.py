@@ -86,8 +86,12 @@ def has_approved(actor: StaffActor, review: Review) -> bool:
     return actor.user_id in review.approver_ids
 
 
-def approvers_needed(review: Review) -> int:
-    return 1 if review.kind in DECIDED_BY_ONE else policy.active().rules.approvers(review.owner.scope)
+def approvers_needed(review: Review, active: policy.Policy | None = None) -> int:
+    return (
+        1
+        if review.kind in DECIDED_BY_ONE
+        else (active or policy.active()).rules.approvers(review.owner.scope)
+    )
 
 
 def has_enough_approvals(review: Review) -> bool:

@@ -17,6 +17,7 @@ API_LISTS = [
     "/subjects",
     "/traces",
     "/runs",
+    "/sessions",
     "/audit/events",
     "/privacy-requests",
     "/holds",
@@ -76,7 +77,11 @@ class TestTheHotPaths:
         assert statements(recall) == RECALL
 
     def test_a_recall_by_an_alias(self, acme, recall):
-        ok(acme.admin.post("/aliases", {"subject": "alice", "alias": "alice@example.com", "type": "email"}))
+        ok(
+            acme.admin.post(
+                "/subjects/aliases", {"subject": "alice", "alias": "alice@example.com", "type": "email"}
+            )
+        )
         assert statements(lambda: recall("Alice@Example.com")) == RECALL
 
     def test_a_recall_after_a_write_fetches_what_has_changed(self, acme, recall):
@@ -105,6 +110,7 @@ def test_no_list_asks_more_for_more_rows(acme, desk):
         ok(acme.agent.delete(f"/memories/{acme.agent.remember('Likes tea', person)}"))
         acme.agent.recall("locker", person)
         Task(acme.agent)
+        ok(acme.agent.post("/sessions", {"subject": person}))
         desk.file("access", person)
         ok(staff.post("/holds", {"subject": person, "reason": "A dispute"}))
         ok(staff.post("/access-grants", {"subject": person, "purpose": "support", "reason": "A ticket"}))

@@ -104,7 +104,7 @@ def _is_reference(squeezed: str) -> bool:
 
 
 def _slips(squeezed: str) -> Iterator[str]:
-    """Return the forms of an id without one typing slip.
+    """Yield the ids that are one typing slip away from this one.
 
     A slip is one letter too many, two swapped, or a double one typed once. Another digit makes another
     person.

@@ -154,8 +154,8 @@ def _not_kept(outcome: str, *reasons: str) -> dict[str, Any]:
 
 
 def _offer(agent: AgentActor, extraction: Extraction, said: Said, echoes: Echoes) -> dict[str, Any]:
-    text = said.text
-    refused = [name for name in IDENTIFIERS if getattr(policy.active().rules, name) == Treatment.REFUSE]
+    text, rules = said.text, policy.active().rules
+    refused = [name for name in IDENTIFIERS if getattr(rules, name) == Treatment.REFUSE]
     marks = {"secret": "secret", **dict.fromkeys(refused, "personal_identifier")}
     if codes := sorted({code for mark, code in marks.items() if f"[{mark}]" in text}):
         return _not_kept(Outcome.REJECTED, *codes)

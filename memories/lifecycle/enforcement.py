@@ -19,6 +19,7 @@ from governance.actors import Actor, SystemActor
 from governance.events import NewEvent, record_all
 from governance.models import Job, Owner, PolicyVersion, Purpose
 from governance.people import owners
+from governance.people.context import Context, load_context
 from governance.permissions import Permission
 from governance.policy import Policy, Rules, Treatment, drafting
 from governance.policy.purposes import all_purposes
@@ -94,8 +95,10 @@ def activate_policy(actor: Actor, number: int) -> PolicyVersion:
     return version
 
 
-def unchecked() -> QuerySet[Version]:
-    return Version.objects.filter(checked_under__lt=policy.active().version, memory__head__isnull=False)
+def unchecked(active: Policy | None = None) -> QuerySet[Version]:
+    return Version.objects.filter(
+        checked_under__lt=(active or policy.active()).version, memory__head__isnull=False
+    )
 
 
 @jobs.job_kind("memories.apply_policy", _("Apply the policy to existing memories"))
@@ -105,19 +108,20 @@ def apply_policy(actor: SystemActor, job: Job) -> jobs.Progress:
         reviews.finish_approved(actor)  # a restore brings back a policy without activating it
         return jobs.Progress("checking")
     owner = owners.lock(owner_id)
-    active = policy.active()  # once, so that a newer one is not taken for applied
-    version_ids = list(unchecked().filter(owner=owner).values_list("id", flat=True)[:_BATCH])
+    context = load_context()  # once, so that a newer policy is not taken for applied
+    active = context.policy
+    version_ids = list(unchecked(active).filter(owner=owner).values_list("id", flat=True)[:_BATCH])
     for version_id in version_ids:
         # Loaded one by one, since what happens to one version can change its memory's others.
-        if version := unchecked().select_related("memory__head").filter(id=version_id).first():
-            _apply(actor, owner, version, active)
+        if version := unchecked(active).select_related("memory__head").filter(id=version_id).first():
+            _apply(actor, owner, version, context)
     Version.objects.filter(id__in=version_ids).update(checked_under=active.version)
     # One more batch follows the last owner's, so that reviews are finished without this lock.
     return jobs.Progress("checking", len(version_ids), unchecked().count() or 1)
 
 
-def _apply(actor: SystemActor, owner: Owner, version: Version, active: Policy) -> None:
-    rules = active.rules
+def _apply(actor: SystemActor, owner: Owner, version: Version, context: Context) -> None:
+    active, rules = context.policy, context.policy.rules
     memory, needed = version.memory, treatments(rules, version.labels, version.held_for)
     if Treatment.REFUSE in needed:
         deletion.remove_versions(actor, owner, [version.id])
@@ -127,7 +131,7 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, active: Policy) -
         "redacted": Treatment.REDACT in needed
         and _keep_original(actor, version, active)
         and _redact(version, rules),
-        "shortened": _shorten(version, rules),
+        "shortened": _shorten(version, rules, context.purposes.get(memory.purpose)),
         "held": Treatment.HOLD in needed and is_live and not memory.is_superseded,
     }
     if not any(changes.values()):
@@ -171,9 +175,8 @@ def _redact(version: Version, rules: Rules) -> bool:
     return True
 
 
-def _shorten(version: Version, rules: Rules) -> bool:
-    purpose = all_purposes().get(version.memory.purpose)  # a global memory may carry another tenant's
-    if purpose is None:
+def _shorten(version: Version, rules: Rules, purpose: Purpose | None) -> bool:
+    if purpose is None:  # a global memory may carry another tenant's
         return False
     unverified = not version.is_verified and not version.memory.is_shared
     latest = version.kept_from + lifetimes.life(rules, purpose, version.kind, unverified=unverified)

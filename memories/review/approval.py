@@ -9,13 +9,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action, Decision
-from governance import policy, reviews
+from governance import reviews
 from governance.actors import StaffActor
 from governance.errors import Conflict
 from governance.events import NewEvent, record_all
 from governance.models import Owner, Review
 from governance.people.choices import Choices
-from governance.policy.purposes import all_purposes
+from governance.people.context import Context
 from governance.vocabulary import Scope, Source
 from memories.access.loaders import live
 from memories.admission.inspection import inspect
@@ -54,10 +54,10 @@ def items_of(rows: Iterable[Review]) -> dict[UUID, Version]:
     return {review_ids[version.id]: version for version in shown.select_related("memory__head")}
 
 
-def notes_on(version: Version, origin: Origin | None = None) -> list[Reason]:
+def notes_on(context: Context, version: Version, origin: Origin | None = None) -> list[Reason]:
     """Return what admission has to tell the reviewer, beyond that it is shared."""
-    rules, memory = policy.active().rules, version.memory
-    purpose = all_purposes().get(memory.purpose) or next(iter(all_purposes().values()))
+    rules, memory = context.policy.rules, version.memory
+    purpose = context.purposes.get(memory.purpose) or next(iter(context.purposes.values()))
     source = origin.source if origin and origin.source in authority.UNTRUSTED else version.source
     case = Case(
         inspection=inspect(version.content, rules),

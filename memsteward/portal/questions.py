@@ -6,8 +6,8 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance.models import Purpose, Team
-from governance.people.choices import choices_of
-from governance.policy.purposes import all_purposes
+from governance.people.choices import Choices
+from governance.people.context import load_context
 from governance.vocabulary import Category, Scope
 from memories.models import Version
 from memories.review import waiting
@@ -37,14 +37,14 @@ def questions(subject_id: UUID) -> list[Question]:
         agents(),
     )
     shown = list(versions[:MAX_SHOWN])
-    released = waiting.released_with(shown)
+    released, context = waiting.released_with(shown), load_context([subject_id])
     return [
         Question(
             each,
             origin_of(each, known),
-            all_purposes()[each.memory.purpose],
+            context.purposes[each.memory.purpose],
             _replaces(each),
-            _reasons(subject_id, each),
+            _reasons(context.choices(subject_id), each),
             released[each.memory_id],
         )
         for each in shown
@@ -56,8 +56,8 @@ def _replaces(version: Version) -> str | None:
     return memory.shown.content.text if memory.status == Status.ACTIVE and not memory.is_shared else None
 
 
-def _reasons(subject_id: UUID, version: Version) -> list[str]:
-    memory, choices = version.memory, choices_of(subject_id)
+def _reasons(choices: Choices, version: Version) -> list[str]:
+    memory = version.memory
     if memory.is_shared:
         team = Team.objects.filter(id=memory.owner_id).first() if memory.scope == Scope.TEAM else None
         audience = _("the %s team") % team if team else _("others in the organisation")

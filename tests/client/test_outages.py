@@ -33,6 +33,15 @@ def pauses(monkeypatch):
     return taken
 
 
+def test_a_recall_is_sent_without_an_idempotency_key_and_still_tried_again(acme, site, pauses):
+    acme.agent.remember("Likes tea")
+    network = Flaky()
+    network.script = ["lose"]
+    client = Memsteward(site, acme.agent.key, http=httpx.Client(transport=network))
+    assert [each.text for each in client.recall("alice", "tea").memories] == ["Likes tea"]
+    assert [request.headers.get("Idempotency-Key") for request in network.seen] == [None, None]
+
+
 def test_a_lost_answer_is_asked_for_again_only_where_that_is_safe(acme, site, pauses):
     network = Flaky()
     client = Memsteward(site, acme.agent.key, http=httpx.Client(transport=network))

@@ -47,9 +47,11 @@ class Session(TenantRow):
             models.Index(fields=["tenant", "kept_until"], name="session_by_expiry"),
         ]
 
+    idle_for: timedelta | None = None  # `visible_sessions` sets it, so that a list reads the policy once
+
     @property
     def expires_at(self) -> datetime:
-        return min(self.kept_until, self.active_at + idle_limit())
+        return min(self.kept_until, self.active_at + (self.idle_for or idle_limit()))
 
     @property
     def is_only_held(self) -> bool:

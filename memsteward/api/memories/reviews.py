@@ -10,6 +10,7 @@ from governance import reviews
 from governance.actors import StaffActor
 from governance.errors import Refusal
 from governance.models import Review
+from governance.people.context import load_context
 from governance.permissions import Permission
 from governance.reviews import MAX_AT_ONCE, MAX_REASON
 from governance.vocabulary import Source
@@ -72,13 +73,16 @@ class ReviewSerializer(serializers.Serializer[Any]):
         return len(review.approver_ids)
 
     def get_approvals_needed(self, review: Review) -> int:
-        return reviews.approvers_needed(review)
+        return reviews.approvers_needed(review, self.context["tenant"].policy)
 
     @extend_schema_field(shapes.ReasonSerializer(many=True))
     def get_reasons(self, review: Review) -> Any:
         item = self.context["items"].get(review.id) if review.status == Review.Status.OPEN else None
         return shapes.ReasonSerializer(
-            approval.notes_on(item, self.context["origins"].get(item.id)) if item else [], many=True
+            approval.notes_on(self.context["tenant"], item, self.context["origins"].get(item.id))
+            if item
+            else [],
+            many=True,
         ).data
 
     @extend_schema_field(OriginSerializer(allow_null=True))
@@ -116,6 +120,7 @@ def _present(actor: StaffActor, rows: list[Review]) -> Any:
         for name, snapshots in (("proposed", proposed), ("current", current))
     }
     context["origins"] = provenance.origins(item for key, item in items.items() if proposed[key].content)
+    context["tenant"] = load_context()
     context["actions"] = actions_behind(actor, rows)
     return ReviewSerializer(rows, many=True, context={"actor": actor, "items": items, **context}).data
 

@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 from governance import reviews
 from governance.errors import Refusal
 from governance.models import Review
+from governance.people.context import load_context
 from governance.permissions import Permission
 from memories.access import availability
 from memories.review import approval
@@ -76,7 +77,7 @@ def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reas
     chosen = reviews.visible_reviews(request.actor).filter(id__in=digests, status=Review.Status.OPEN)
     unchanged = [review for review in chosen.order_by("created_at") if review.digest == digests[review.id]]
     items = approval.items_of(unchanged)
-    origins = provenance.origins(items.values())
+    origins, tenant = provenance.origins(items.values()), load_context()
     names = Names(request.actor, [each.worked_for_id for each in origins.values()])
     rows = [
         (
@@ -84,7 +85,7 @@ def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reas
             item,
             names.owner(item.memory.scope, item.owner_id),
             item.id in origins and origin_in_words(origins[item.id], item, names),
-            approval.notes_on(item, origins.get(item.id)),
+            approval.notes_on(tenant, item, origins.get(item.id)),
             reviews.is_own(request.actor, review),
         )
         for review in unchanged

@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy
 from governance import reviews
 from governance.errors import Conflict, NotFound
 from governance.models import Agent, Review, Team, TeamMember, Tenant
+from governance.people.context import load_context
 from governance.permissions import Permission
 from governance.vocabulary import Scope, Source
 from memories.access import availability, uses
@@ -145,14 +146,14 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
     items = approval.items_of([*rows, review] if review else rows)
     items = {key: item for key, item in items.items() if may_read(request.actor, item.memory, item)}
     item = items.get(review.id) if review else None
-    origins = provenance.origins(items.values())
+    origins, tenant = provenance.origins(items.values()), load_context()
     origin = origins.get(item.id) if item else None
     names = Names(request.actor, [each.worked_for_id for each in (item, origin) if each])
     context: dict[str, Any] = {
         "listing": found,
         "rows": [(row, items.get(row.id), _byline(names, items.get(row.id))) for row in rows],
         "flagged": {
-            key: approval.notes_on(each, origins.get(each.id))
+            key: approval.notes_on(tenant, each, origins.get(each.id))
             for key, each in items.items()
             if each.state == State.PENDING
         },
@@ -198,7 +199,9 @@ def _proposal(
         "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
         "reach": reach_of(memory, item),
-        "notes": approval.notes_on(item, origin) if review.status == Review.Status.OPEN else [],
+        "notes": approval.notes_on(load_context(), item, origin)
+        if review.status == Review.Status.OPEN
+        else [],
         "clashes": [
             other
             for other, _judgement in checking.clashes(item)

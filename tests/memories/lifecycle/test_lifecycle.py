@@ -180,7 +180,7 @@ class Lifecycle(RuleBasedStateMachine):
             activate(self.world, email="allow" if self.emails_allowed else "refuse")
 
         if during_a_write and self.learning and not self.emails_allowed:
-            once_elsewhere(self.monkeypatch, owners, "lock", change)
+            once_elsewhere(self.monkeypatch, owners, "lock_all", change)
             self.write(with_email=True)
         else:
             change()

@@ -169,4 +169,4 @@ def test_an_embedding_endpoint_is_sent_only_what_admission_has_let_through(acme,
     settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "two-dimensions", model.url
     assert acme.agent.write(f"Use {SECRET}").status_code == 422
     acme.agent.remember("Likes tea")
-    assert [json.loads(body)["input"] for _path, _key, body in model.requests] == ["Likes tea"]
+    assert [json.loads(body)["input"] for _path, _key, body in model.requests] == [["Likes tea"]]

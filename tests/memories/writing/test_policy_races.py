@@ -11,7 +11,9 @@ from memories.admission.drafts import Address, Draft
 from memories.content import Content
 from memories.lifecycle import enforcement
 from memories.models import Version
-from memories.writing import batches
+from memories.recall import traces
+from memories.writing import batches, weighing
+from memories.writing.pipeline import Entry
 from tests.world import ok, words, work
 
 EMAIL = "Writes from mara@example.com"
@@ -54,27 +56,39 @@ def kept(world):
 
 
 @pytest.mark.parametrize(("treatment", "left"), [("refuse", []), ("redact", ["Writes from [email]"])])
-@pytest.mark.parametrize("lock", ["lock", "lock_all"])
+@pytest.mark.parametrize("alone", [True, False])
 def test_a_write_under_way_is_judged_by_the_policy_that_it_is_stamped_with(
-    acme, monkeypatch, lock, treatment, left
+    acme, monkeypatch, alone, treatment, left
 ):
-    once_elsewhere(monkeypatch, owners, lock, lambda: activate(acme, email=treatment))
-    if lock == "lock":
+    once_elsewhere(monkeypatch, owners, "lock_all", lambda: activate(acme, email=treatment))
+    if alone:
         acme.agent.write(EMAIL)
     else:
         with acme.entered():
-            batches.remember_all(
-                acme.system, [batches.Entry(Address(subject="alice"), Draft(Content(EMAIL)))]
-            )
+            batches.remember_all(acme.system, [Entry(Address(subject="alice"), Draft(Content(EMAIL)))])
     assert kept(acme) == left
 
 
 def test_a_write_under_way_gets_the_shorter_retention(acme, monkeypatch, clock):
-    once_elsewhere(monkeypatch, owners, "lock", lambda: cut(acme, 30))
+    once_elsewhere(monkeypatch, owners, "lock_all", lambda: cut(acme, 30))
     acme.agent.remember("Likes tea")
     work()
     clock.shift(timedelta(days=31))
     assert acme.agent.recalled("tea") == []
+
+
+@pytest.mark.parametrize(
+    ("module", "step", "action"), [(weighing, "settle", "memory.created"), (traces, "leave", "memory.used")]
+)
+def test_an_event_names_the_policy_that_judged_and_not_one_that_came_a_moment_later(
+    acme, monkeypatch, module, step, action
+):
+    before = ok(acme.admin.get("/policy"))["version"]
+    once_elsewhere(monkeypatch, module, step, lambda: activate(acme, phone="refuse"))
+    acme.agent.remember("Likes tea")
+    acme.agent.recall("tea")
+    assert ok(acme.admin.get("/policy"))["version"] == before + 1
+    assert [event.policy_version for event in acme.events(action=action)] == [before]
 
 
 def test_a_policy_that_overtakes_the_job_of_the_one_before_is_applied_too(acme, monkeypatch):

@@ -3,6 +3,8 @@ from datetime import datetime, timedelta
 import pytest
 from django.utils import timezone
 
+from governance.errors import Conflict
+from memories.writing import weighing
 from tests.world import SECRET, at_once, ok, refusal
 
 
@@ -193,6 +195,18 @@ def test_a_correction_cannot_move_a_memory_to_someone_else(acme):
         acme.agent.patch(path, body).status_code for body in ({"subject": "bob"}, {"scope": "tenant"})
     ] == [400, 400]
     assert texts(acme, "bob") == []
+
+
+def test_a_write_that_fails_under_the_lock_leaves_nothing_behind(acme, monkeypatch):
+    def fail(write, draft):
+        raise Conflict("No.", code="key_taken")
+
+    monkeypatch.setattr(weighing, "settle", fail)
+    assert refusal(acme.agent.write("Likes tea", "newcomer")) == (409, "key_taken")
+    assert (acme.admin.results("/subjects", subject="newcomer"), acme.events(action="subject.created")) == (
+        [],
+        [],
+    )
 
 
 def test_a_correction_cannot_take_another_memorys_key(acme):

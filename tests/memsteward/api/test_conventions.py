@@ -45,6 +45,12 @@ def test_a_retried_post_gets_the_same_answer_and_does_nothing(acme):
     assert acme.planner.post("/memories", MEMORY | {"text": "Other"}, **RETRY).status_code == 201
 
 
+@pytest.mark.parametrize("fault", [{"purpose": "unheard-of"}, {"text": "My password is hunter2!x9"}])
+def test_the_key_of_a_refused_post_is_free_for_the_corrected_one(acme, fault):
+    assert acme.agent.post("/memories", MEMORY | fault, **RETRY).status_code in {400, 422}
+    assert [acme.agent.post("/memories", MEMORY, **RETRY).status_code for _attempt in range(2)] == [201, 201]
+
+
 def test_a_retry_brings_back_nothing_that_was_deleted(acme):
     again, question = {"headers": {"Idempotency-Key": "attempt-2"}}, {"subject": "alice", "query": "Lisbon"}
     memory_id = ok(acme.agent.post("/memories", MEMORY, **RETRY))["memory"]["id"]

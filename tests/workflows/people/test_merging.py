@@ -133,7 +133,7 @@ def test_who_may_not_merge(acme):
     assert acme.agent.recalled("tea", "visitor-1") == acme.agent.recalled("tea", "cust_2") == ["Likes tea"]
 
 
-@pytest.mark.parametrize(("module", "step"), [(owners, "lock"), (traces, "leave")])
+@pytest.mark.parametrize(("module", "step"), [(owners, "lock_all"), (traces, "leave")])
 def test_a_call_that_a_merge_overtakes_goes_to_the_merged_person(acme, monkeypatch, module, step):
     acme.agent.remember("Likes tea", "a")
     acme.agent.remember("Likes coffee", "b")
@@ -145,7 +145,7 @@ def test_a_call_that_a_merge_overtakes_goes_to_the_merged_person(acme, monkeypat
         return original(*arguments)
 
     monkeypatch.setattr(module, step, overtaken)
-    if step == "lock":
+    if step == "lock_all":
         acme.agent.remember("Likes cocoa", "a")
         assert "Likes cocoa" in remembered(acme, "b")
     else:

@@ -104,7 +104,7 @@ def uses_of(items: Iterable[IncidentItem]) -> QuerySet[Appearance]:
 
 
 def answers_exposed(items: Iterable[IncidentItem]) -> int:
-    """Find the answers that used the memories. Only traces name answers, so expired ones are missed."""
+    """Count the answers that were given the memories, as far as their traces are still kept."""
     traces = Trace.objects.filter(id__in=Use.objects.filter(_any_of(items, "version__in")).values("trace_id"))
     return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()
 

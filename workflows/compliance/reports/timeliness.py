@@ -11,8 +11,8 @@ from governance.actors import Actor
 from workflows.compliance.reports.parts import MAX_ROWS, Cell, Link, Mark, Period, Section, Tone, cut_short
 from workflows.compliance.requests import settings
 from workflows.compliance.requests.access import visible_requests
-from workflows.compliance.requests.timing import timing_of
-from workflows.models.privacy import PrivacyRequest
+from workflows.compliance.requests.timing import Timing, timing_of
+from workflows.models.privacy import DeskSettings, PrivacyRequest
 
 
 def sections(actor: Actor, period: Period) -> list[Section]:
@@ -20,13 +20,15 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     durations: dict[str, list[int]] = defaultdict(list)
     lines: list[dict[str, Cell]] = []
+    desk = settings.current()
     for request in received.order_by("-received_on", "-created_at").iterator(1000):
-        (outcome, mark), taken = _outcome(request), _days_taken(request)
+        now = timing_of(request, desk)
+        (outcome, mark), taken = _outcome(request, now), _days_taken(request, desk)
         tallies[request.type].update(["received", outcome, *(["extended"] if request.extended_on else [])])
         if taken is not None:
             durations[request.type].append(taken)
         if len(lines) < MAX_ROWS:
-            lines.append(_line(request, mark, taken))
+            lines.append(_line(request, now, mark, taken))
 
     counted = {
         "received": _("Received"),
@@ -73,8 +75,7 @@ def _removed(period: Period) -> str:
     return note % months if period.since <= timezone.localdate() - relativedelta(months=months) else ""
 
 
-def _outcome(request: PrivacyRequest) -> tuple[str, Mark]:
-    now = timing_of(request)
+def _outcome(request: PrivacyRequest, now: Timing) -> tuple[str, Mark]:
     if request.status == PrivacyRequest.Status.CANCELLED:
         return "cancelled", Mark(_("Cancelled"), Tone.PLAIN)
     if request.is_open:
@@ -86,19 +87,19 @@ def _outcome(request: PrivacyRequest) -> tuple[str, Mark]:
     return ("in_time", Mark(_("In time"), Tone.GOOD)) if now.in_time else ("late", Mark(_("Late"), Tone.BAD))
 
 
-def _days_taken(request: PrivacyRequest) -> int | None:
+def _days_taken(request: PrivacyRequest, desk: DeskSettings) -> int | None:
     if request.closed_at is None or request.status == PrivacyRequest.Status.CANCELLED:
         return None
-    return (settings.current().day_of(request.closed_at) - request.received_on).days
+    return (desk.day_of(request.closed_at) - request.received_on).days
 
 
-def _line(request: PrivacyRequest, mark: Mark, taken: int | None) -> dict[str, Cell]:
+def _line(request: PrivacyRequest, now: Timing, mark: Mark, taken: int | None) -> dict[str, Cell]:
     return {
         "request": Link(request.number, "request", request.id),
         "type": request.get_type_display(),
         "regime": request.get_regime_display(),
         "received_on": request.received_on,
-        "due_on": timing_of(request).deadline.due_on,
+        "due_on": now.deadline.due_on,
         "status": request.get_status_display(),
         "days": taken,
         "timeliness": mark,

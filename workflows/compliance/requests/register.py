@@ -21,7 +21,7 @@ from workflows.compliance.requests import settings
 from workflows.compliance.requests.access import visible_requests
 from workflows.compliance.requests.lifecycle import Kind, Status
 from workflows.compliance.requests.timing import SOON, timing_of
-from workflows.models.privacy import PrivacyRequest
+from workflows.models.privacy import DeskSettings, PrivacyRequest
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Figures:
 def figures(actor: Actor) -> Figures:
     requests, desk = visible_requests(actor), settings.current()
     near = requests.filter(PrivacyRequest.OPEN, due_on__lte=desk.today + timedelta(days=SOON))
-    urgent = [each for each in map(timing_of, near) if each.is_urgent]
+    urgent = [timing for each in near if (timing := timing_of(each, desk)).is_urgent]
     answered = requests.filter(closed_at__gt=timezone.now() - timedelta(days=365)).exclude(
         status=Status.CANCELLED
     )
@@ -81,15 +81,15 @@ _COLUMNS = (
 def _rows(requests: QuerySet[PrivacyRequest]) -> Iterator[list[object]]:
     rows = in_order(requests)
     while batch := list(islice(rows, BATCH)):
-        people = names(batch)
+        people, desk = names(batch), settings.current()
         for request in batch:
-            worked_out = _worked_out(request) | {"person": people[request.id]}
+            worked_out = _worked_out(request, desk) | {"person": people[request.id]}
             yield [worked_out[name] if name in worked_out else getattr(request, name) for name in _COLUMNS]
 
 
-def _worked_out(request: PrivacyRequest) -> dict[str, object]:
-    words, now = {step.kind: step.words for step in request.steps.all()}, timing_of(request)
-    closed_on = settings.current().day_of(request.closed_at) if request.closed_at else None
+def _worked_out(request: PrivacyRequest, desk: DeskSettings) -> dict[str, object]:
+    words, now = {step.kind: step.words for step in request.steps.all()}, timing_of(request, desk)
+    closed_on = desk.day_of(request.closed_at) if request.closed_at else None
     return {
         "due_on": now.deadline.due_on,
         "closed_on": closed_on,

@@ -45,7 +45,8 @@ def remind(actor: SystemActor, job: Job) -> jobs.Progress:
 
 def next_reminder(request: PrivacyRequest) -> datetime:
     """Before the deadline, before an acknowledgement is due, and on every day after the deadline."""
-    desk, now = settings.current(), timing_of(request)
+    desk = settings.current()
+    now = timing_of(request, desk)
     days = [now.deadline.due_on - timedelta(days=before) for before in DAYS_BEFORE]
     if now.acknowledge_by:
         days += [now.acknowledge_by - timedelta(days=before) for before in (3, 0)]

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 
 from workflows.compliance.requests import settings
 from workflows.compliance.requests.deadlines import Deadline, Step, deadline
-from workflows.models.privacy import PrivacyRequest
+from workflows.models.privacy import DeskSettings, PrivacyRequest
 
 SOON = 7
 
@@ -42,8 +42,8 @@ class Timing:
         return ngettext("%d day left", "%d days left", self.days_left) % self.days_left
 
 
-def timing_of(request: PrivacyRequest) -> Timing:
-    desk, clock, asked_on = settings.current(), request.clock, request.clarification_asked_on
+def timing_of(request: PrivacyRequest, desk: DeskSettings | None = None) -> Timing:
+    desk, clock, asked_on = desk or settings.current(), request.clock, request.clarification_asked_on
     paused = bool(clock.can_pause and asked_on and asked_on <= request.due_on)
     if paused and asked_on:
         clock = replace(clock, paused_days=clock.paused_days + max((desk.today - asked_on).days, 0))

@@ -1,6 +1,8 @@
 """Rows that are turns of a conversation. They become an agent's sessions, and no memories."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
 from itertools import groupby
 from uuid import UUID
 
@@ -16,6 +18,7 @@ from governance.models import Agent, Subject
 from governance.models.base import found
 from governance.people import subjects
 from governance.people.choices import choices_on
+from governance.people.context import Context
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
 from memories.vocabulary import Outcome
@@ -48,8 +51,10 @@ def agent_for(slug: str | None) -> Agent:
 @action(Permission.STATE_WRITE)
 def foresee(actor: Actor, rows: Sequence[Row]) -> list[Admission]:
     known = ledger.came_before(actor, rows, actor.started_at)
+    context, erased_at = subjects.context_for(actor, {row.subject for row in rows}), cache(subjects.erased_at)
     return [
-        _objection(actor, row) or Admission(Outcome.DUPLICATE if is_known else Outcome.STORED)
+        _objection(actor, context, erased_at, row)
+        or Admission(Outcome.DUPLICATE if is_known else Outcome.STORED)
         for row, is_known in zip(rows, known, strict=True)
     ]
 
@@ -103,19 +108,21 @@ def _note_what_was_deleted(entry: JournalEntry) -> None:
         ImportedRow.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _objection(actor: Actor, row: Row) -> Admission | None:
+def _objection(
+    actor: Actor, context: Context, when_erased: Callable[[Actor, str], datetime | None], row: Row
+) -> Admission | None:
     if row.fault:
         return rejection(*row.fault)
     if row.role not in Turn.Role.values:
         return rejection("invalid", "role: " + _("Use one of: %s.") % ", ".join(Turn.Role.values))
     try:
-        erased_at = subjects.erased_at(actor, row.subject)
+        erased_at = when_erased(actor, row.subject)
     except Refusal as refusal:
         return rejection_for(refusal)
     if erased_at and (row.observed_at is None or row.observed_at < erased_at):
         return rejection(
             "forgotten", _("This person was erased, and nothing shows that this was said since.")
         )
-    if choices_on(subjects.find_subject(actor, row.subject)).restricted:
+    if choices_on(subjects.named_in(actor, context, row.subject)).restricted:
         return rejection("restricted", _("The person’s data is restricted at their request."))
     return None

@@ -1,8 +1,9 @@
 """Who reaches which session. Expiry is checked here, so it holds with no worker running."""
 
+from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,15 +17,18 @@ from workflows.models.sessions import Session, SessionValue, Turn, idle_limit
 from workflows.state import custody
 
 
-def expired() -> Q:
+def expired(limit: timedelta | None = None) -> Q:
     now = timezone.now()
-    return Q(kept_until__lte=now) | Q(active_at__lte=now - idle_limit())
+    return Q(kept_until__lte=now) | Q(active_at__lte=now - (limit or idle_limit()))
 
 
 def visible_sessions(actor: Actor) -> QuerySet[Session]:
     """An agent reaches its own. Staff reach the rows, and need a grant for what is in them."""
     actor.require(Permission.STATE_READ, Permission.STATE_WRITE, Permission.AUDIT_READ)
-    sessions = Session.objects.exclude(custody.out_of_reach(actor, expired()))
+    limit = idle_limit()
+    sessions = Session.objects.annotate(idle_for=Value(limit)).exclude(
+        custody.out_of_reach(actor, expired(limit))
+    )
     if actor.subject_id:
         sessions = sessions.filter(subject_id=actor.subject_id)
     if isinstance(actor, AgentActor):

@@ -15,9 +15,9 @@ from workflows.compliance.erasure import receipts
 from workflows.compliance.privacy import replies
 from workflows.compliance.privacy.gathering import undecided
 from workflows.compliance.privacy.packages import storage
-from workflows.compliance.requests import identity, matching, register, restriction
+from workflows.compliance.requests import identity, matching, register, restriction, settings
 from workflows.compliance.requests.access import access_request
-from workflows.compliance.requests.timing import timing_of
+from workflows.compliance.requests.timing import Timing, timing_of
 from workflows.models.privacy import Candidate, PrivacyRequest, Regime, RequestStep
 
 
@@ -106,21 +106,22 @@ class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
 
 
 def summaries(requests: Sequence[PrivacyRequest]) -> Any:
-    people = register.names(requests)
+    people, desk = register.names(requests), settings.current()
     return PrivacyRequestSummarySerializer(
-        [_summary(each, people[each.id]) for each in requests], many=True
+        [_summary(each, people[each.id], timing_of(each, desk)) for each in requests], many=True
     ).data
 
 
 def in_full(view: ApiView, request_id: UUID) -> Any:
     request = access_request(view.actor, request_id)
+    now = timing_of(request)
     for_staff = view.actor.can(Permission.REQUESTS_READ)
     proposed = [] if view.actor.subject_id else matching.first_candidates(request)
     more = {
         "candidates": [_candidate(view, request, each) for each in proposed],
         "identity_in_doubt": identity.in_doubt(request),
         "details": request.details,
-        "deadline": timing_of(request).deadline.steps,
+        "deadline": now.deadline.steps,
         "history": [step for step in request.steps.all() if for_staff or not step.is_internal],
         "reply": replies.letter(request),
         "restricts": restriction.in_force(request),
@@ -128,7 +129,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
         "package": storage.live().filter(request=request).first(),
         "receipt": receipts.summary_of(request.id),
     }
-    return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id]) | more).data
+    return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id], now) | more).data
 
 
 AS_IT_STANDS = OnRetry(lambda data: data["id"], in_full)
@@ -145,8 +146,7 @@ def _candidate(view: ApiView, request: PrivacyRequest, candidate: Candidate) -> 
     }
 
 
-def _summary(request: PrivacyRequest, subject: str | None) -> dict[str, Any]:
-    now = timing_of(request)
+def _summary(request: PrivacyRequest, subject: str | None, now: Timing) -> dict[str, Any]:
     columns = {field.attname: getattr(request, field.attname) for field in request._meta.concrete_fields}
     return columns | {
         "number": request.number,

@@ -74,10 +74,10 @@ def requests(request: StaffRequest) -> HttpResponse:
     listed = listing(request, rows, RequestFilter, "due_on" if is_queue else "-created_at")
     for name in ("received_from", "received_until"):
         listed.form.fields[name].widget = PastDay.widget
-    people = register.names(listed.page.rows)
+    people, desk = register.names(listed.page.rows), settings.current()
     context = {
         "listing": listed,
-        "rows": [(each, people[each.id], timing_of(each)) for each in listed.page.rows],
+        "rows": [(each, people[each.id], timing_of(each, desk)) for each in listed.page.rows],
         "figures": register.figures(request.actor),
         "is_queue": is_queue,
         "query": query,
