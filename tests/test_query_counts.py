@@ -78,7 +78,7 @@ class TestTheHotPaths:
 
     def test_a_recall_by_an_alias(self, acme, recall):
         ok(
-            acme.admin.post(
+            acme.agent.post(
                 "/subjects/aliases", {"subject": "alice", "alias": "alice@example.com", "type": "email"}
             )
         )

@@ -47,11 +47,10 @@ class Session(TenantRow):
             models.Index(fields=["tenant", "kept_until"], name="session_by_expiry"),
         ]
 
-    idle_for: timedelta | None = None  # `visible_sessions` sets it, so that a list reads the policy once
-
     @property
     def expires_at(self) -> datetime:
-        return min(self.kept_until, self.active_at + (self.idle_for or idle_limit()))
+        # `visible_sessions` annotates the limit, so that a list reads the policy only once.
+        return min(self.kept_until, self.active_at + (getattr(self, "idle_for", None) or idle_limit()))
 
     @property
     def is_only_held(self) -> bool:

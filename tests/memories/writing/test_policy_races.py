@@ -88,7 +88,7 @@ def test_an_event_names_the_policy_that_judged_and_not_one_that_came_a_moment_la
     acme.agent.remember("Likes tea")
     acme.agent.recall("tea")
     assert ok(acme.admin.get("/policy"))["version"] == before + 1
-    assert [event.policy_version for event in acme.events(action=action)] == [before]
+    assert [event["policy_version"] for event in acme.events(action=action)] == [before]
 
 
 def test_a_policy_that_overtakes_the_job_of_the_one_before_is_applied_too(acme, monkeypatch):

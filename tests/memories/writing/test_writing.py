@@ -202,11 +202,10 @@ def test_a_write_that_fails_under_the_lock_leaves_nothing_behind(acme, monkeypat
         raise Conflict("No.", code="key_taken")
 
     monkeypatch.setattr(weighing, "settle", fail)
+    before = acme.events(action="subject.created")
     assert refusal(acme.agent.write("Likes tea", "newcomer")) == (409, "key_taken")
-    assert (acme.admin.results("/subjects", subject="newcomer"), acme.events(action="subject.created")) == (
-        [],
-        [],
-    )
+    assert acme.admin.results("/subjects", subject="newcomer") == []
+    assert acme.events(action="subject.created") == before
 
 
 def test_a_correction_cannot_take_another_memorys_key(acme):
