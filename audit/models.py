@@ -5,6 +5,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from audit.columns import Column, person_id
 from audit.isolation import TenantIsolation
 from audit.records import RECORD_FIELDS, rfc3339
 from audit.vocabulary import ActorType, Decision
@@ -17,26 +18,26 @@ class Event(models.Model):
 
     id = models.BigAutoField(primary_key=True)
     schema_version = models.PositiveSmallIntegerField(default=SCHEMA_VERSION)
-    event_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    event_id = Column.EVIDENCE(models.UUIDField(default=uuid.uuid4, unique=True))
     timestamp = models.DateTimeField(default=timezone.now)
-    correlation_id = models.CharField()
-    tenant_id = models.UUIDField()
+    correlation_id = Column.EVIDENCE(models.CharField())
+    tenant_id = Column.EVIDENCE(models.UUIDField())
     actor_type = models.CharField(choices=ActorType)
-    actor_id = models.UUIDField(null=True)
-    actor_role = models.CharField(blank=True)
-    agent_id = models.UUIDField(null=True)
-    subject_id = models.UUIDField(null=True)
-    action = models.CharField()
-    resource_type = models.CharField(blank=True)
-    resource_id = models.UUIDField(null=True)
-    tool_name = models.CharField(blank=True)
-    model = models.CharField(blank=True)
-    input_reference = models.UUIDField(null=True)
+    actor_id = person_id(models.UUIDField(null=True), follows_merge=False)
+    actor_role = Column.EVIDENCE(models.CharField(blank=True))
+    agent_id = Column.EVIDENCE(models.UUIDField(null=True))
+    subject_id = person_id(models.UUIDField(null=True), follows_merge=False)
+    action = Column.EVIDENCE(models.CharField())
+    resource_type = Column.EVIDENCE(models.CharField(blank=True))
+    resource_id = person_id(models.UUIDField(null=True), follows_merge=False)
+    tool_name = Column.EVIDENCE(models.CharField(blank=True))
+    model = Column.EVIDENCE(models.CharField(blank=True))
+    input_reference = Column.EVIDENCE(models.UUIDField(null=True))
     policy_decision = models.CharField(choices=Decision, default=Decision.ALLOW)
     policy_version = models.PositiveIntegerField(null=True)
-    approval_id = models.UUIDField(null=True)
-    result = models.CharField(default="ok")
-    details = models.JSONField(default=dict)
+    approval_id = Column.EVIDENCE(models.UUIDField(null=True))
+    result = Column.EVIDENCE(models.CharField(default="ok"))
+    details = Column.EVIDENCE(models.JSONField(default=dict))
 
     class Meta:
         constraints = [TenantIsolation(name="event_isolation")]
@@ -67,11 +68,11 @@ class Appearance(models.Model):
     """
 
     id = models.BigAutoField(primary_key=True)
-    tenant_id = models.UUIDField()
-    memory_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
+    memory_id = Column.EVIDENCE(models.UUIDField())
     timestamp = models.DateTimeField()
-    action = models.CharField()
-    subject_id = models.UUIDField(null=True)
+    action = Column.EVIDENCE(models.CharField())
+    subject_id = person_id(models.UUIDField(null=True), follows_merge=False)
     event = models.ForeignKey(Event, models.DO_NOTHING, "appearances", db_constraint=False, db_index=False)
     given = ArrayField(models.PositiveIntegerField())  # the versions whose text an agent got, lowest first
 
@@ -93,7 +94,7 @@ class PendingEvent(models.Model):
     """An event that has not been sealed. A trigger adds the row, so no insert can leave it out."""
 
     id = models.BigIntegerField(primary_key=True)
-    tenant_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
 
     class Meta:
         constraints = [TenantIsolation(name="pendingevent_isolation")]
@@ -107,9 +108,9 @@ class Log(models.Model):
     """One Merkle tree under one origin. A tenant's next begins whenever its database has been turned back."""
 
     pk = models.CompositePrimaryKey("tenant_id", "number")
-    tenant_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
     number = models.PositiveIntegerField()
-    origin = models.CharField()
+    origin = Column.EVIDENCE(models.CharField())
     started_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -123,12 +124,12 @@ class Leaf(models.Model):
     """An event's place and hash, which stay when retention drops the event."""
 
     pk = models.CompositePrimaryKey("tenant_id", "log", "index")
-    tenant_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
     log = models.PositiveIntegerField()
     index = models.BigIntegerField()
-    event_id = models.UUIDField(db_index=True)
-    hash = models.BinaryField()
-    stamp = models.CharField()
+    event_id = Column.EVIDENCE(models.UUIDField(db_index=True))
+    hash = Column.EVIDENCE(models.BinaryField())
+    stamp = Column.EVIDENCE(models.CharField())
 
     class Meta:
         constraints = [TenantIsolation(name="leaf_isolation")]
@@ -141,11 +142,11 @@ class Node(models.Model):
     """The hash of a perfect subtree."""
 
     pk = models.CompositePrimaryKey("tenant_id", "log", "level", "number")
-    tenant_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
     log = models.PositiveIntegerField()
     level = models.PositiveSmallIntegerField()
     number = models.BigIntegerField()
-    hash = models.BinaryField()
+    hash = Column.EVIDENCE(models.BinaryField())
 
     class Meta:
         constraints = [TenantIsolation(name="node_isolation")]
@@ -158,10 +159,10 @@ class Seal(models.Model):
     """A signed checkpoint. The leaves below its size are sealed."""
 
     pk = models.CompositePrimaryKey("tenant_id", "log", "size")
-    tenant_id = models.UUIDField()
+    tenant_id = Column.EVIDENCE(models.UUIDField())
     log = models.PositiveIntegerField()
     size = models.BigIntegerField()
-    checkpoint = models.TextField()
+    checkpoint = Column.EVIDENCE(models.TextField())
     signed_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from audit.columns import Column
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Application, Subject
 from governance.models.staff import Staff
@@ -9,12 +10,12 @@ from governance.vocabulary import Sensitivity
 
 
 class Agent(TenantRow):
-    slug = models.SlugField(db_index=False)
-    name = models.CharField()
+    slug = Column.SETUP(models.SlugField(db_index=False))
+    name = Column.SETUP(models.CharField())
     application = models.ForeignKey(Application, models.PROTECT, "agents")
-    purposes = ArrayField(models.SlugField())
-    sources = ArrayField(models.CharField())
-    permissions = ArrayField(models.CharField())
+    purposes = Column.SETUP(ArrayField(models.SlugField()))
+    sources = Column.EVIDENCE(ArrayField(models.CharField()))
+    permissions = Column.EVIDENCE(ArrayField(models.CharField()))
     ceiling = models.CharField(choices=Sensitivity, default=Sensitivity.SENSITIVE)
     enabled = models.BooleanField(default=True)
 
@@ -33,9 +34,10 @@ class Agent(TenantRow):
 class ApiKey(TenantRow):
     agent = models.ForeignKey(Agent, models.CASCADE, "keys", null=True)
     staff = models.ForeignKey(Staff, models.CASCADE, "keys", null=True)
-    digest = models.BinaryField(unique=True)
-    hint = models.CharField()  # the last characters, to tell keys apart
-    permissions = ArrayField(models.CharField(), null=True)  # narrows the agent's; None takes them all
+    digest = Column.CREDENTIAL(models.BinaryField(unique=True))
+    hint = Column.CREDENTIAL(models.CharField())  # the last characters, to tell keys apart
+    # These narrow the agent's permissions. None takes them all.
+    permissions = Column.EVIDENCE(ArrayField(models.CharField(), null=True))
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
     awaits_approval = models.BooleanField(default=False)
     last_used_at = models.DateTimeField(null=True)
@@ -81,8 +83,8 @@ class ApiKey(TenantRow):
 class IdempotencyRecord(TenantRow):
     """A POST that has been carried out. Its reply is sealed under a key that only the caller can derive."""
 
-    request_digest = models.BinaryField()
-    reply = models.BinaryField()
+    request_digest = Column.CREDENTIAL(models.BinaryField())
+    reply = Column.CREDENTIAL(models.BinaryField())
 
     class Meta:
         constraints = [isolation()]

@@ -4,6 +4,7 @@ from typing import ClassVar, Self, TypeVar
 from django.db import models
 from django.utils import timezone
 
+from audit.columns import Column
 from audit.isolation import TenantIsolation
 from governance.errors import NotFound
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, entered_tenant_id
@@ -13,9 +14,9 @@ T = TypeVar("T")
 
 
 class Tenant(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    slug = models.SlugField(unique=True)
-    name = models.CharField()
+    id = Column.EVIDENCE(models.UUIDField(primary_key=True, default=uuid.uuid4))
+    slug = Column.SETUP(models.SlugField(unique=True))
+    name = Column.SETUP(models.CharField())
     is_demo = models.BooleanField(default=False)
     self_approval = models.BooleanField(default=False)
     needs_second_factor = models.BooleanField(default=False)
@@ -40,7 +41,7 @@ class TenantManager(models.Manager[M]):
 class TenantRow(models.Model):
     """A row that belongs to the tenant in which it was made."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    id = Column.EVIDENCE(models.UUIDField(primary_key=True, default=uuid.uuid4))
     tenant = models.ForeignKey(Tenant, models.PROTECT, "+", default=entered_tenant_id, db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
 

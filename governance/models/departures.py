@@ -1,13 +1,15 @@
 from django.db import models
 
+from audit.columns import Column
 from governance.models.base import TenantRow, isolation
 
 
 class Departure(TenantRow):
     """The tombstone of an erased person. Only someone who knows their id can find it."""
 
-    lookup = models.BinaryField()
-    own_lookup = models.BinaryField(null=True)  # of their own id, where `lookup` is of an alias
+    lookup = Column.DIGEST(models.BinaryField())
+    # Where `lookup` was made from an alias, this is made from the person's own id.
+    own_lookup = Column.DIGEST(models.BinaryField(null=True))
 
     class Meta:
         constraints = [isolation()]

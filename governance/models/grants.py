@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
 from governance.models.cases import open_cases
@@ -39,9 +40,9 @@ class AccessGrant(TenantRow):
         DECLINED = "declined", _("Declined")
 
     staff = models.ForeignKey(Staff, models.PROTECT, "grants", db_index=False)
-    subject_id = models.UUIDField()
+    subject_id = person_id(models.UUIDField())
     purpose = models.CharField(choices=AccessPurpose)
-    case_id = models.UUIDField(null=True)  # the privacy request or the hold that it serves
+    case_id = Column.EVIDENCE(models.UUIDField(null=True))  # the privacy request or the hold that it serves
     reason: EncryptedField[str] = EncryptedField(key=records_key)
     minutes = models.PositiveIntegerField()
     expires_at = models.DateTimeField()

@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
 
@@ -22,18 +23,19 @@ class Hold(TenantRow):
         ARCHIVING = "archiving", _("Archiving or research in the public interest")
         EXPRESSION = "expression", _("Freedom of expression and information")
 
-    subject_id = models.UUIDField(null=True)  # whom it concerns; None if it is on shared memories alone
+    # The person whom it concerns, or None if it is on shared memories alone.
+    subject_id = person_id(models.UUIDField(null=True))
     # One of the next two is empty. Someone who came back during their erasure is two subjects.
-    subject_ids = ArrayField(models.UUIDField(), default=list)
-    memory_ids = ArrayField(models.UUIDField(), default=list)
+    subject_ids = person_id(ArrayField(models.UUIDField(), default=list))
+    memory_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     matter: EncryptedField[str] = EncryptedField(key=records_key)
     ground = models.CharField(choices=Ground)
     reason: EncryptedField[str] = EncryptedField(key=records_key)
-    owner_id = models.UUIDField(null=True)  # the staff member who answers for it
+    owner_id = Column.EVIDENCE(models.UUIDField(null=True))  # the staff member who answers for it
     review_on = models.DateField()
-    placed_by_id = models.UUIDField(null=True)
+    placed_by_id = Column.EVIDENCE(models.UUIDField(null=True))
     released_at = models.DateTimeField(null=True)
-    released_by_id = models.UUIDField(null=True)
+    released_by_id = Column.EVIDENCE(models.UUIDField(null=True))
     release_reason: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
 
     class Meta:

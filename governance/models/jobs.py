@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.models.base import TenantRow, isolation
 
 _UNFINISHED = models.Q(status__in=["pending", "running", "waiting"])
@@ -17,18 +18,20 @@ class Job(TenantRow):
 
     UNFINISHED = _UNFINISHED
 
-    kind = models.CharField()
-    target_id = models.UUIDField(null=True)  # None for a job over the whole tenant, which runs one at a time
-    correlation_id = models.CharField()
+    kind = Column.EVIDENCE(models.CharField())
+    # A job over the whole tenant has no target, and only one of its kind runs at a time.
+    target_id = person_id(models.UUIDField(null=True))
+    correlation_id = Column.EVIDENCE(models.CharField())
     status = models.CharField(choices=Status, default=Status.PENDING)
-    step = models.CharField(blank=True)
+    step = Column.EVIDENCE(models.CharField(blank=True))
     done = models.PositiveIntegerField(default=0)
-    cursor = models.UUIDField(null=True)  # the last row done, for a job that walks through rows by id
+    # A job that walks through rows by id notes the last one done.
+    cursor = Column.EVIDENCE(models.UUIDField(null=True))
     total = models.PositiveIntegerField(null=True)
     retries = models.PositiveIntegerField(default=0)
-    last_error = models.CharField(blank=True)
+    last_error = Column.EVIDENCE(models.CharField(blank=True))
     due_at = models.DateTimeField(default=timezone.now)  # while it runs: when its claim lapses
-    claim = models.UUIDField(null=True)
+    claim = Column.EVIDENCE(models.UUIDField(null=True))
     finished_at = models.DateTimeField(null=True)
 
     before_entry = models.Manager["Job"]()
@@ -52,7 +55,7 @@ class AppliedEntry(models.Model):
     """Marks a journal entry as part of this database. A restore forgets the mark along with the change."""
 
     position = models.BigAutoField(primary_key=True)
-    entry_id = models.UUIDField(unique=True)
+    entry_id = Column.EVIDENCE(models.UUIDField(unique=True))
 
     def __str__(self) -> str:
         return f"applied entry {self.entry_id}"

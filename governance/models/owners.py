@@ -9,6 +9,7 @@ from uuid import UUID
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, own_key, subjects_key
 from governance.models.base import TenantRow, isolation
 from governance.tenancy import INSTALLATION_ID
@@ -29,17 +30,21 @@ class Owner(TenantRow):
 class Subject(TenantRow):
     """A person remembered."""
 
-    lookup = models.BinaryField()
-    normal_lookup = models.BinaryField(null=True)  # if their id is an email address or a phone number
+    lookup = Column.DIGEST(models.BinaryField())
+    # If their id is an email address or a phone number, this is made from its normal form.
+    normal_lookup = Column.DIGEST(models.BinaryField(null=True))
     external_id: EncryptedField[str] = EncryptedField(key=own_key)
     choices: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_key, null=True)
-    restricted_by = ArrayField(models.UUIDField(), default=list)  # privacy requests; see `restricted`
+    # The privacy requests that restrict the use of their data.
+    restricted_by = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     # From then on their id no longer finds them. The row stays until all else is gone, which a hold delays.
     erased_at = models.DateTimeField(null=True)
     afresh_since = models.DateTimeField(null=True)  # when someone of this id was last erased
     # The people who were merged into this one. Older events name them, and their keys open what they brought.
-    merged_ids = ArrayField(models.UUIDField(), default=list)
+    merged_ids = person_id(ArrayField(models.UUIDField(), default=list), follows_merge=False)
     indexed = models.BooleanField(default=False)  # whether their ids have their match keys
+
+    erased_with = "id"
 
     class Meta:
         constraints = [
@@ -76,7 +81,7 @@ class Alias(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, "aliases")
     type = models.CharField(choices=AliasType)
     value: EncryptedField[str] = EncryptedField(key=subjects_key)  # as it was given
-    lookup = models.BinaryField(db_index=True)  # of its normal form
+    lookup = Column.DIGEST(models.BinaryField(db_index=True))  # of its normal form
     ended = models.BooleanField(default=False)  # the person's erasure has begun, so it is free to use again
 
     class Meta:
@@ -91,8 +96,8 @@ class Alias(TenantRow):
 
 
 class Team(TenantRow):
-    slug = models.SlugField(db_index=False)
-    name = models.CharField()
+    slug = Column.SETUP(models.SlugField(db_index=False))
+    name = Column.SETUP(models.CharField())
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "slug"], name="team_once")]
@@ -110,7 +115,7 @@ class TeamMember(TenantRow):
 
 
 class Application(TenantRow):
-    slug = models.SlugField(db_index=False)
+    slug = Column.SETUP(models.SlugField(db_index=False))
 
     class Meta:
         constraints = [
@@ -126,8 +131,8 @@ class PortalLink(TenantRow):
     """A single-use link. Redeeming it swaps its token for the visit's, and moves `expires_at`."""
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
-    digest = models.BinaryField(unique=True)
-    trace_id = models.UUIDField(null=True)  # to land on why an answer was given
+    digest = Column.CREDENTIAL(models.BinaryField(unique=True))
+    trace_id = Column.EVIDENCE(models.UUIDField(null=True))  # to land on why an answer was given
     redeemed_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField()
 

@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 
+from audit.columns import Column
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
 
@@ -11,8 +12,8 @@ class PolicyVersion(TenantRow):
 
     number = models.PositiveIntegerField()
     based_on = models.PositiveIntegerField(null=True)
-    rules = models.JSONField()
-    author_id = models.UUIDField(null=True)
+    rules = Column.EVIDENCE(models.JSONField())
+    author_id = Column.EVIDENCE(models.UUIDField(null=True))
     activated_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -26,8 +27,8 @@ class PolicyVersion(TenantRow):
 class ModelEndpoint(TenantRow):
     """An OpenAI-compatible service that an admin has chosen to send conversations to."""
 
-    url = models.URLField(max_length=500)
-    model = models.CharField()
+    url = Column.SETUP(models.URLField(max_length=500))
+    model = Column.SETUP(models.CharField())
     checks_conflicts = models.BooleanField(default=False)
     awaits_approval = models.BooleanField(default=False)
     api_key: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)

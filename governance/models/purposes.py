@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
 from governance.vocabulary import Basis, Category
@@ -10,12 +11,12 @@ from governance.vocabulary import Basis, Category
 class Purpose(TenantRow):
     """Why memories are kept, and for how long. Other rows name it by its slug, which never changes."""
 
-    slug = models.SlugField(db_index=False)
-    name = models.CharField()
+    slug = Column.SETUP(models.SlugField(db_index=False))
+    name = Column.SETUP(models.CharField())
     basis = models.CharField(choices=Basis)
     retention_days = models.PositiveIntegerField()
     is_default = models.BooleanField(default=False)
-    notice = models.TextField(blank=True)
+    notice = Column.SETUP(models.TextField(blank=True))
     notice_number = models.PositiveIntegerField(default=0)
 
     class Meta:
@@ -41,7 +42,7 @@ class Notice(TenantRow):
 
     purpose = models.ForeignKey(Purpose, models.CASCADE, "notices", db_index=False)
     number = models.PositiveIntegerField()
-    text = models.TextField(blank=True)
+    text = Column.SETUP(models.TextField(blank=True))
     basis = models.CharField(choices=Basis)
     retention_days = models.PositiveIntegerField()
 
@@ -59,14 +60,15 @@ class ConsentRecord(TenantRow):
         SHARED = "shared", _("Agreed to share a memory")
         UNSHARED = "unshared", _("Stopped sharing a memory")
 
-    subject_id = models.UUIDField()
+    subject_id = person_id(models.UUIDField())
     notice = models.ForeignKey(Notice, models.PROTECT, "+", db_index=False)
     act = models.CharField(choices=Act)
     # That someone agreed to, say, "sexuality" is itself a fact about them.
     categories: EncryptedField[list[str]] = EncryptedField(key=records_key)
-    memory_id = models.UUIDField(null=True)
-    released_ids = ArrayField(models.UUIDField(), default=list)  # the memories that had waited for it
-    relayed_by_id = models.UUIDField(null=True)  # the host's agent; None in the portal
+    memory_id = Column.EVIDENCE(models.UUIDField(null=True))
+    # The memories that had waited for this consent.
+    released_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
+    relayed_by_id = Column.EVIDENCE(models.UUIDField(null=True))  # the host's agent; None in the portal
 
     class Meta:
         constraints = [isolation()]

@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Owner
@@ -17,15 +18,16 @@ class Review(TenantRow):
         REJECTED = "rejected", _("Rejected")
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
-    kind = models.CharField()
-    target_id = models.UUIDField(db_index=True)  # what would change, such as a memory
-    item_id = models.UUIDField()  # the proposal itself, such as a version
+    kind = Column.EVIDENCE(models.CharField())
+    target_id = Column.EVIDENCE(models.UUIDField(db_index=True))  # what would change, such as a memory
+    item_id = Column.EVIDENCE(models.UUIDField())  # the proposal itself, such as a version
     owner = models.ForeignKey(Owner, models.CASCADE, "+")
-    digest = models.CharField(blank=True)
+    digest = Column.DIGEST(models.CharField(blank=True))
     status = models.CharField(choices=Status, default=Status.OPEN)
     # Everyone who had a hand in the proposal: users, and the subjects that an agent worked for.
-    proposer_ids = ArrayField(models.UUIDField(), default=list)
-    approver_ids = ArrayField(models.UUIDField(), default=list)  # users who have approved this digest
+    proposer_ids = person_id(ArrayField(models.UUIDField(), default=list))
+    # The users who have approved this digest.
+    approver_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     noticed_at = models.DateTimeField(null=True)  # when its reviewers were told
     decided_by = models.ForeignKey(Staff, models.PROTECT, "+", null=True, db_index=False)
     decided_at = models.DateTimeField(null=True)

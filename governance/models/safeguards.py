@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance.models.base import TenantRow, isolation
 from governance.models.staff import Staff
 
@@ -22,8 +23,10 @@ class SecondApproval(TenantRow):
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
     kind = models.CharField(choices=Kind)
-    target_id = models.UUIDField()  # the key, the agent, the endpoint, the membership or the tenant
-    additions = models.JSONField(default=dict)  # for an agent: permissions, purposes and a ceiling
+    # The target is the key, the agent, the endpoint, the membership or the tenant.
+    target_id = Column.EVIDENCE(models.UUIDField())
+    # The permissions, purposes and ceiling that an agent would gain.
+    additions = Column.EVIDENCE(models.JSONField(default=dict))
     status = models.CharField(choices=Status, default=Status.WAITING)
     asked_by = models.ForeignKey(Staff, models.PROTECT, "+", db_index=False)
     decided_by = models.ForeignKey(Staff, models.PROTECT, "+", null=True, db_index=False)

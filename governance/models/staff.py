@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from audit.columns import Column, person_id
 from governance.models.base import TenantRow, isolation
 from governance.models.owners import Subject
 from governance.permissions import Role
@@ -15,13 +16,13 @@ from governance.permissions import Role
 class User(AbstractBaseUser):
     """A staff member's account. What they may do is in their `Staff` row for each tenant."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    email = models.EmailField(unique=True)
-    name = models.CharField(max_length=100, blank=True)
+    id = Column.EVIDENCE(models.UUIDField(primary_key=True, default=uuid.uuid4))
+    email = Column.SETUP(models.EmailField(unique=True))
+    name = Column.SETUP(models.CharField(max_length=100, blank=True))
 
     # Whoever holds an invitation can claim its address. The operator's own links and files prove more.
     vouched_for = models.BooleanField(default=False)
-    session_salt = models.UUIDField(default=uuid.uuid4)  # a new one ends every session
+    session_salt = Column.CREDENTIAL(models.UUIDField(default=uuid.uuid4))  # a new one ends every session
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -36,7 +37,8 @@ class User(AbstractBaseUser):
 
 class Appointment(TenantRow):
     roles = ArrayField(models.CharField(choices=Role))
-    team_ids = ArrayField(models.UUIDField(), default=list)  # the teams that a reviewer decides for
+    # The teams that a reviewer decides for.
+    team_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     subject = models.ForeignKey(Subject, models.SET_NULL, "+", null=True)  # the same human, as remembered
 
     class Meta:
@@ -51,9 +53,11 @@ class Staff(Appointment):
     """A user's place in a tenant. The row outlives removal, so that old events keep their name."""
 
     user = models.ForeignKey(User, models.PROTECT, "+")
-    former_subject_ids = ArrayField(models.UUIDField(), default=list)  # unlinking lifts no bar on approving
+    # Someone who is unlinked from a person still may not approve what that person proposed.
+    former_subject_ids = person_id(ArrayField(models.UUIDField(), default=list))
     wants_notices = models.BooleanField(default=True)
-    identity = models.CharField(blank=True)  # at the tenant's identity provider, which then sets the roles
+    # Their id at the tenant's identity provider, which then sets the roles.
+    identity = Column.SETUP(models.CharField(blank=True))
     removed_at = models.DateTimeField(null=True)
     left_groups = models.BooleanField(default=False)  # the provider removed them, so it can bring them back
 
@@ -72,9 +76,9 @@ class Staff(Appointment):
 
 
 class Invitation(Appointment):
-    email = models.EmailField()
-    invited_by_id = models.UUIDField(null=True)
-    digest = models.BinaryField(unique=True)
+    email = Column.SETUP(models.EmailField())
+    invited_by_id = Column.EVIDENCE(models.UUIDField(null=True))
+    digest = Column.CREDENTIAL(models.BinaryField(unique=True))
     expires_at = models.DateTimeField()
 
     before_entry = models.Manager["Invitation"]()
@@ -86,9 +90,9 @@ class Invitation(Appointment):
 class AccountLink(models.Model):
     """A single-use link from the command line: it signs in a user or, with none, sets up the first."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    id = Column.EVIDENCE(models.UUIDField(primary_key=True, default=uuid.uuid4))
     user = models.ForeignKey(User, models.CASCADE, "+", null=True)
-    digest = models.BinaryField(unique=True)
+    digest = Column.CREDENTIAL(models.BinaryField(unique=True))
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 

@@ -3,6 +3,7 @@ from uuid import UUID
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.models import Owner, TenantRow
 from governance.models.base import isolation
 from governance.vocabulary import Scope
@@ -29,12 +30,12 @@ class Conflict(TenantRow):
     older = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
     newer = models.ForeignKey(Memory, models.CASCADE, "+")
     kind = models.CharField(choices=Kind)
-    rule = models.CharField()
+    rule = Column.EVIDENCE(models.CharField())
     resolution = models.CharField(choices=Resolution, blank=True)
     resolved_at = models.DateTimeField(null=True)
     merged_number = models.PositiveIntegerField(null=True)  # the version that a merge made
     merged_from = models.PositiveIntegerField(null=True)  # and the one before it
-    asked_id = models.UUIDField(null=True)  # the person who has been asked
+    asked_id = person_id(models.UUIDField(null=True))  # the person who has been asked
     advice = models.CharField(choices=Resolution, blank=True)  # their answer, where staff decide
 
     class Meta:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from audit.columns import Column
 from governance.fields import EncryptedField, subjects_key
 from governance.models import ApiKey, Subject, TenantRow
 from governance.models.base import isolation
@@ -16,12 +17,12 @@ class Extraction(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     key = models.ForeignKey(ApiKey, models.CASCADE, "+")  # whose permissions it acts with
-    purpose = models.SlugField(db_index=False)
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False))
     turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
     candidates: EncryptedField[list[Any] | None] = EncryptedField(key=subjects_key, null=True)
     template: EncryptedField[dict[str, Any] | None] = EncryptedField(key=subjects_key, null=True)
     method = models.CharField(choices=Method, blank=True)
-    results = models.JSONField(default=list)  # outcomes, reason codes and ids
+    results = Column.EVIDENCE(models.JSONField(default=list))  # outcomes, reason codes and ids
     finished_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance.fields import owners_key
 from governance.models import Owner, TenantRow
 from governance.models.base import isolation
@@ -24,9 +25,10 @@ class Block(TenantRow):
     cause = models.CharField(choices=Cause, default=Cause.FORGOTTEN)
     content = ContentField(key=owners_key)  # its text and key
     embedding = VectorField(key=owners_key, null=True)
-    embedding_model = models.CharField(blank=True)
-    fingerprint = models.BinaryField(null=True)  # see `likeness`
-    part_of = models.UUIDField(null=True)  # the block whose memory had this as an earlier wording
+    embedding_model = Column.EVIDENCE(models.CharField(blank=True))
+    fingerprint = Column.DIGEST(models.BinaryField(null=True))  # see `likeness`
+    # The block whose memory had this as an earlier wording.
+    part_of = Column.EVIDENCE(models.UUIDField(null=True))
 
     class Meta:
         constraints = [isolation()]
@@ -39,9 +41,9 @@ class Tombstone(TenantRow):
     """
 
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
-    text_digest = models.BinaryField()
-    key_digest = models.BinaryField(null=True)
-    fingerprint = models.BinaryField(null=True)  # for a while; see `retractions`
+    text_digest = Column.DIGEST(models.BinaryField())
+    key_digest = Column.DIGEST(models.BinaryField(null=True))
+    fingerprint = Column.DIGEST(models.BinaryField(null=True))  # for a while; see `retractions`
 
     class Meta:
         constraints = [isolation()]

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from audit.columns import Column, person_id
 from audit.vocabulary import ActorType
 from governance.fields import EncryptedField, owners_key
 from governance.models import Owner, TenantRow
@@ -38,12 +39,13 @@ class Memory(TenantRow):
 
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
     scope = models.CharField(choices=Scope)
-    purpose = models.SlugField(db_index=False)
-    origin_tenant_id = models.UUIDField()  # differs from the tenant only for a global memory
-    key_digest = models.BinaryField(null=True)
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False))
+    origin_tenant_id = Column.EVIDENCE(models.UUIDField())  # differs from the tenant only for a global memory
+    key_digest = Column.DIGEST(models.BinaryField(null=True))
     status = models.CharField(choices=Status)
     restrictions = ArrayField(models.CharField(choices=Restriction), default=list)
-    paused_with = models.UUIDField(null=True)  # the paused memory that this one repeats, or is a copy of
+    # The paused memory that this one repeats, or is a copy of.
+    paused_with = Column.EVIDENCE(models.UUIDField(null=True))
     standing_choice = models.BooleanField(null=True)  # its person's, which every later version follows
     # The version that stands for the memory: the current one or, until there is one, the latest.
     head = models.OneToOneField("Version", models.DO_NOTHING, related_name="+", null=True)
@@ -148,15 +150,15 @@ class Version(TenantRow):
     number = models.PositiveIntegerField()
     state = models.CharField(choices=State)
     content = ContentField(key=owners_key)
-    digest = models.BinaryField()  # of its purpose and gist, to find duplicates
-    text_digest = models.BinaryField()  # of its words alone, to notice them being shared
+    digest = Column.DIGEST(models.BinaryField())  # of its purpose and gist, to find duplicates
+    text_digest = Column.DIGEST(models.BinaryField())  # of its words alone, to notice them being shared
     embedding = VectorField(key=owners_key, null=True)
-    embedding_model = models.CharField(blank=True)
+    embedding_model = Column.EVIDENCE(models.CharField(blank=True))
     kind = models.CharField(choices=Kind)
     standing = models.BooleanField(default=False)
     source = models.CharField(choices=Source)
     confidence = models.FloatField()
-    derived_from = ArrayField(models.UUIDField(), default=list)
+    derived_from = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     observed_at = models.DateTimeField()
     reaffirmed_at = models.DateTimeField(null=True)  # when its source last said the same again
     confirmed_at = models.DateTimeField(null=True)  # when its person, or a reviewer, vouched for it
@@ -166,8 +168,10 @@ class Version(TenantRow):
     expiry_requested = models.BooleanField(default=False)  # set by its writer, not by the purpose
     awaits = ArrayField(models.CharField(choices=Awaits), default=list)
     needed_agreement = models.BooleanField(default=False)
-    labels = ArrayField(models.CharField(), default=list)  # the rules of the policy that concern it
-    held_for = ArrayField(models.CharField(), default=list)  # the labels that have sent it to review
+    # The rules of the policy that concern it.
+    labels = Column.EVIDENCE(ArrayField(models.CharField(), default=list))
+    # The labels that have sent it to review.
+    held_for = Column.EVIDENCE(ArrayField(models.CharField(), default=list))
     categories: EncryptedField[list[str] | None] = EncryptedField(key=owners_key, null=True)
     sensitivity = models.CharField(choices=Sensitivity)
     compared = models.BooleanField(default=False)  # with its neighbours, for conflicts
@@ -175,10 +179,10 @@ class Version(TenantRow):
     policy_version = models.PositiveIntegerField()  # that admitted it
     checked_under = models.PositiveIntegerField()  # the latest policy that has been applied to it
     author_type = models.CharField(choices=ActorType)
-    author_id = models.UUIDField(null=True)
-    author_key_id = models.UUIDField(null=True)
+    author_id = person_id(models.UUIDField(null=True))
+    author_key_id = Column.EVIDENCE(models.UUIDField(null=True))
     # Not a foreign key, because for a global memory the person is in another tenant.
-    worked_for_id = models.UUIDField(null=True)
+    worked_for_id = person_id(models.UUIDField(null=True))
     served_from = models.DateTimeField(null=True)
     served_until = models.DateTimeField(null=True)
 
@@ -237,6 +241,8 @@ class Derivation(TenantRow):
 
     parent = models.ForeignKey(Memory, models.CASCADE, "+", db_index=False)
     child = models.ForeignKey(Memory, models.CASCADE, "+")
+
+    erased_with = "child__owner_id"
 
     class Meta:
         constraints = [

@@ -1,5 +1,6 @@
 from django.db import models
 
+from audit.columns import Column
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
@@ -8,18 +9,18 @@ from governance.models.base import isolation
 class Trace(TenantRow):
     """One recall. With no subject, it was about a stranger and supplied nothing, so no query is kept."""
 
-    agent_id = models.UUIDField()
+    agent_id = Column.EVIDENCE(models.UUIDField())
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
-    purpose = models.SlugField(db_index=False)
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False))
     query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     # The query of a chat that has been cleared, out of every reader's reach until a hold ends.
     held_query: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
-    embedding_model = models.CharField(blank=True)  # blank when it ran on keywords alone
-    correlation_id = models.CharField()
+    embedding_model = Column.EVIDENCE(models.CharField(blank=True))  # blank when it ran on keywords alone
+    correlation_id = Column.EVIDENCE(models.CharField())
     policy_version = models.PositiveIntegerField()
-    left_out = models.JSONField(default=list)  # ids, version numbers and reason codes
+    left_out = Column.EVIDENCE(models.JSONField(default=list))  # ids, version numbers and reason codes
     answer_id: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
-    answer_digest = models.BinaryField(null=True)
+    answer_digest = Column.DIGEST(models.BinaryField(null=True))
 
     class Meta:
         constraints = [isolation()]
@@ -39,7 +40,7 @@ class Use(TenantRow):
     """One version that a recall supplied, with the parts of its score."""
 
     trace = models.ForeignKey(Trace, models.CASCADE, "uses")
-    memory_id = models.UUIDField()  # a global memory is in another tenant
+    memory_id = Column.EVIDENCE(models.UUIDField())  # a global memory is in another tenant
     version = models.PositiveIntegerField()
     position = models.PositiveSmallIntegerField()
     standing = models.BooleanField()  # supplied whatever the query
@@ -49,6 +50,8 @@ class Use(TenantRow):
     recency = models.FloatField()
     confidence = models.FloatField()
     used = models.BooleanField(null=True)  # in the answer, if the host has said
+
+    erased_with = "trace__subject_id"
 
     class Meta:
         constraints = [isolation()]

@@ -4,6 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models import TenantRow
 from governance.models.base import isolation
@@ -19,14 +20,14 @@ def copy_key(row: Any) -> Any:
 class Connection(TenantRow):
     """A store outside Memsteward that holds memory about the same people."""
 
-    name = models.CharField()
-    kind = models.CharField()
+    name = Column.SETUP(models.CharField())
+    kind = Column.EVIDENCE(models.CharField())
     settings: EncryptedField[dict[str, str]] = EncryptedField(key=records_key)
     checked_at = models.DateTimeField(null=True)
-    problem = models.CharField(blank=True)  # as of then, in our own words
+    problem = Column.EVIDENCE(models.CharField(blank=True))  # as of then, in our own words
     test_failed = models.BooleanField(default=False)  # only another test, or new settings, can clear that
     proven_at = models.DateTimeField(null=True)  # when these settings first found someone
-    limits = ArrayField(models.CharField(), default=list)  # as of the last test
+    limits = Column.EVIDENCE(ArrayField(models.CharField(), default=list))  # as of the last test
     revision = models.PositiveIntegerField(default=0)  # of the settings
 
     if TYPE_CHECKING:
@@ -94,8 +95,8 @@ class Errand(TenantRow):
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+")
     # The name and kind are kept here as well, since a receipt outlives the connection.
     connection = models.ForeignKey(Connection, models.SET_NULL, "errands", null=True)
-    name = models.CharField()
-    kind = models.CharField()
+    name = Column.SETUP(models.CharField())
+    kind = Column.EVIDENCE(models.CharField())
     result = models.CharField(choices=Result, default=Result.PENDING)
     found = models.PositiveIntegerField(null=True)
     ids_asked = models.PositiveIntegerField(default=1)
@@ -103,11 +104,11 @@ class Errand(TenantRow):
     doubtful = models.PositiveIntegerField(default=0)  # items that wait for a decision, or that it has left
     decision = models.CharField(choices=Decision, blank=True)
     decided_at = models.DateTimeField(null=True)
-    limits = ArrayField(models.CharField(), default=list)
+    limits = Column.EVIDENCE(ArrayField(models.CharField(), default=list))
     attempts = models.PositiveIntegerField(default=0)
-    problem = models.CharField(blank=True)
+    problem = Column.EVIDENCE(models.CharField(blank=True))
     settled_at = models.DateTimeField(null=True)
-    confirmed_by_id = models.UUIDField(null=True)
+    confirmed_by_id = Column.EVIDENCE(models.UUIDField(null=True))
     note: EncryptedField[str] = EncryptedField(key=records_key, default=str)
 
     class Meta:
@@ -124,8 +125,10 @@ class Copy(TenantRow):
     """An item that a connection holds about someone who asked for access. It ends with the request."""
 
     errand = models.ForeignKey(Errand, models.CASCADE, "copies")
-    subject_id = models.UUIDField(null=True, db_index=True)
+    subject_id = person_id(models.UUIDField(null=True, db_index=True))
     item: EncryptedField[dict[str, Any]] = EncryptedField(key=copy_key)
+
+    erased_with = "subject_id"
 
     class Meta:
         verbose_name_plural = "copies"
@@ -142,11 +145,11 @@ class Pass(TenantRow):
     connection = models.ForeignKey(Connection, models.CASCADE, "passes")
     aim = models.CharField(choices=Aim)
     stale_days = models.PositiveIntegerField(null=True)
-    purpose = models.SlugField(blank=True, db_index=False)
+    purpose = Column.EVIDENCE(models.SlugField(blank=True, db_index=False))
     cursor: EncryptedField[Any] = EncryptedField(key=records_key, null=True)
-    counts = models.JSONField(default=dict)
+    counts = Column.EVIDENCE(models.JSONField(default=dict))
     attempts = models.PositiveIntegerField(default=0)
-    problem = models.CharField(blank=True)
+    problem = Column.EVIDENCE(models.CharField(blank=True))
     stopped = models.BooleanField(default=False)  # before the end, by staff or by a lasting problem
     finished_at = models.DateTimeField(null=True)
 
@@ -173,8 +176,8 @@ class Flag(TenantRow):
 
     run = models.ForeignKey(Pass, models.CASCADE, "flags", db_index=False)
     reference: EncryptedField[str] = EncryptedField(key=records_key)
-    reasons = ArrayField(models.CharField())
-    types = ArrayField(models.CharField(), default=list)  # of secret, identifier or category
+    reasons = Column.EVIDENCE(ArrayField(models.CharField()))
+    types = Column.EVIDENCE(ArrayField(models.CharField(), default=list))  # of secret, identifier or category
 
     class Meta:
         constraints = [isolation()]
@@ -185,7 +188,7 @@ class Sighting(TenantRow):
     """Lets a scan count people and duplicates without holding the store in memory. It ends with the scan."""
 
     run = models.ForeignKey(Pass, models.CASCADE, "+", db_index=False)
-    digest = models.BinaryField()
+    digest = Column.DIGEST(models.BinaryField())
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["run", "digest"], name="sighting_once")]

@@ -4,6 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key
 from governance.models import Hold, TenantRow
 from governance.models.base import isolation
@@ -31,19 +32,22 @@ class Erasure(TenantRow):
         DONE = "done", _("Done")
 
     request = models.OneToOneField(PrivacyRequest, models.CASCADE, related_name="+")
-    subject_id = models.UUIDField(null=True)  # None for someone of whom nothing was known
-    merged_ids = ArrayField(models.UUIDField(), default=list)  # noted from the person's row, before it goes
+    # This is None for someone of whom nothing was known.
+    subject_id = person_id(models.UUIDField(null=True), follows_merge=False)
+    # These are copied from the person's row before it is deleted.
+    merged_ids = person_id(ArrayField(models.UUIDField(), default=list), follows_merge=False)
     step = models.CharField(choices=Step, default=Step.FENCE)
-    table = models.CharField(blank=True)  # the one that is being emptied
-    counts = models.JSONField(default=dict)  # of deleted rows, by table
+    table = Column.EVIDENCE(models.CharField(blank=True))  # the one that is being emptied
+    counts = Column.EVIDENCE(models.JSONField(default=dict))  # of deleted rows, by table
     remaining = models.PositiveIntegerField(default=0)  # an estimate, for the progress bar
-    erased_ids = ArrayField(models.UUIDField(), default=list)  # shared memories that went whole
-    trimmed_ids = ArrayField(models.UUIDField(), default=list)  # those that lost only the person's wordings
-    undecided_ids = ArrayField(models.UUIDField(), default=list)  # those that wait for a ruling, out of use
+    # Shared memories that went whole, that lost only the person's wordings, and that wait for a ruling.
+    erased_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
+    trimmed_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
+    undecided_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     decide_by = models.DateTimeField(null=True)
-    hold_ids = ArrayField(models.UUIDField(), default=list)  # that it waits for
+    hold_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))  # that it waits for
     key_destroyed_at = models.DateTimeField(null=True)
-    receipt = models.TextField(blank=True)  # a signed note
+    receipt = Column.SETUP(models.TextField(blank=True))  # a signed note
 
     class Meta:
         constraints = [isolation()]
@@ -66,8 +70,8 @@ class Viewing(TenantRow):
     """The wordings that a preview last showed to an officer, whose approval then decides on them."""
 
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+", db_index=False)
-    staff_id = models.UUIDField()
-    version_ids = ArrayField(models.UUIDField(), default=list)
+    staff_id = Column.EVIDENCE(models.UUIDField())
+    version_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
 
     class Meta:
         constraints = [
@@ -85,12 +89,12 @@ class Ruling(TenantRow):
         KEEP = "keep", _("Keep it")
 
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "+", db_index=False)
-    memory_id = models.UUIDField()  # a global memory is in another tenant
+    memory_id = Column.EVIDENCE(models.UUIDField())  # a global memory is in another tenant
     choice = models.CharField(choices=Choice)
     ground = models.CharField(choices=KEEPING_GROUNDS, blank=True)
     reason: EncryptedField[str] = EncryptedField(key=records_key, default=str)
-    replacement_id = models.UUIDField(null=True)  # the proposal that a rewrite made
-    decided_by_id = models.UUIDField(null=True)
+    replacement_id = Column.EVIDENCE(models.UUIDField(null=True))  # the proposal that a rewrite made
+    decided_by_id = Column.EVIDENCE(models.UUIDField(null=True))
 
     class Meta:
         constraints = [

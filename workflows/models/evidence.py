@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext
 
+from audit.columns import Column
 from audit.verifier.faults import MESSAGES, Fault
 from governance.models import TenantRow
 from governance.models.base import isolation
@@ -13,7 +14,7 @@ class Verification(TenantRow):
     index = models.BigIntegerField(default=0)
     checked = models.BigIntegerField(default=0)
     finished_at = models.DateTimeField(null=True)
-    finding = models.JSONField(null=True)  # the fields of `Broken`
+    finding = Column.EVIDENCE(models.JSONField(null=True))  # the fields of `Broken`
 
     class Meta:
         constraints = [

@@ -1,5 +1,6 @@
 from django.db import models
 
+from audit.columns import Column
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
@@ -16,7 +17,7 @@ class Feedback(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     memory = models.ForeignKey(Memory, models.CASCADE, "+")
-    agent_id = models.UUIDField()
+    agent_id = Column.EVIDENCE(models.UUIDField())
     rating = models.CharField(choices=Rating, blank=True)
     reason: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
 

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance.fields import EncryptedField
 from governance.models import Owner, TenantRow
 from governance.models.base import found, isolation
@@ -37,15 +38,17 @@ class Import(TenantRow):
     OPEN = _OPEN
 
     status = models.CharField(choices=Status, default=Status.READY)
-    format = models.CharField()
-    encoding = models.CharField(blank=True)
-    uploaded_by_id = models.UUIDField(null=True)  # None from the command line
-    key_id = models.UUIDField(null=True)
-    survey: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_file_key, null=True)
-    mapping: EncryptedField[dict[str, Any] | None] = EncryptedField(key=own_file_key, null=True)
+    format = Column.EVIDENCE(models.CharField())
+    encoding = Column.EVIDENCE(models.CharField(blank=True))
+    uploaded_by_id = Column.EVIDENCE(models.UUIDField(null=True))  # None from the command line
+    key_id = Column.EVIDENCE(models.UUIDField(null=True))
+    survey: EncryptedField[dict[str, Any] | None] = Column.UPLOAD(EncryptedField(key=own_file_key, null=True))
+    mapping: EncryptedField[dict[str, Any] | None] = Column.UPLOAD(
+        EncryptedField(key=own_file_key, null=True)
+    )
     rows = models.PositiveIntegerField(default=0)
     dry_run = models.BooleanField(default=False)  # whether the counts and the refusals are a forecast
-    counts = models.JSONField(default=dict)  # rows by outcome
+    counts = Column.EVIDENCE(models.JSONField(default=dict))  # rows by outcome
     next_page = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -85,7 +88,7 @@ class ImportPage(TenantRow):
 
     upload = models.ForeignKey(Import, models.CASCADE, "pages", db_index=False)
     number = models.PositiveIntegerField()
-    records: EncryptedField[list[Any]] = EncryptedField(key=uploads_key)
+    records: EncryptedField[list[Any]] = Column.UPLOAD(EncryptedField(key=uploads_key))
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["upload", "number"], name="page_once")]
@@ -97,8 +100,8 @@ class ImportRefusal(TenantRow):
     upload = models.ForeignKey(Import, models.CASCADE, "refusals", db_index=False)
     row = models.PositiveIntegerField()
     outcome = models.CharField(choices=Outcome)
-    code = models.CharField()
-    message = models.CharField()
+    code = Column.EVIDENCE(models.CharField())
+    message = Column.EVIDENCE(models.CharField())
 
     class Meta:
         constraints = [isolation()]
@@ -109,8 +112,8 @@ class ImportForecast(TenantRow):
     """What a dry run has pretended to store so far, so that later rows can meet it."""
 
     upload = models.ForeignKey(Import, models.CASCADE, "forecasts", db_index=False)
-    slot = models.BinaryField()
-    gist = models.BinaryField()
+    slot = Column.DIGEST(models.BinaryField())
+    gist = Column.DIGEST(models.BinaryField())
     observed_at = models.DateTimeField()
 
     class Meta:
@@ -121,7 +124,7 @@ class ImportedRow(TenantRow):
     """Recognises a row that comes again, whatever has become of its memory since."""
 
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
-    digest = models.BinaryField()
+    digest = Column.DIGEST(models.BinaryField())
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["owner", "digest"], name="imported_once")]

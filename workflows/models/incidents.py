@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance.fields import EncryptedField, records_key
 from governance.models import TenantRow
 from governance.models.base import isolation
@@ -11,13 +12,13 @@ from memories.models import Memory
 
 class Incident(TenantRow):
     title: EncryptedField[str] = EncryptedField(key=records_key)
-    agent_id = models.UUIDField(null=True)
-    key_id = models.UUIDField(null=True)
+    agent_id = Column.EVIDENCE(models.UUIDField(null=True))
+    key_id = Column.EVIDENCE(models.UUIDField(null=True))
     source = models.CharField(choices=Source, blank=True)
     source_ref: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     since = models.DateTimeField()
     until = models.DateTimeField()
-    opened_by_id = models.UUIDField(null=True)
+    opened_by_id = Column.EVIDENCE(models.UUIDField(null=True))
     closed_at = models.DateTimeField(null=True)
 
     class Meta:

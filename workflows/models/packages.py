@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
@@ -77,7 +78,7 @@ class MentionSearch(TenantRow):
     names: EncryptedField[list[str]] = EncryptedField(key=search_key)
     in_global = models.BooleanField(default=False)  # the second of its two passes
     last_time = models.DateTimeField(null=True)
-    last_id = models.UUIDField(null=True)
+    last_id = Column.EVIDENCE(models.UUIDField(null=True))
     searched = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField()
     finished_at = models.DateTimeField(null=True)
@@ -96,10 +97,11 @@ class Mention(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "mentions", db_index=False)
-    owner_id = models.UUIDField(db_index=True)
-    version_id = models.UUIDField()
+    owner_id = person_id(models.UUIDField(db_index=True))
+    version_id = Column.EVIDENCE(models.UUIDField())
     decision = models.CharField(choices=Decision, blank=True)
-    hidden = models.JSONField(default=list)  # the start and end of each passage that is blacked out
+    # The start and end of each passage that is blacked out.
+    hidden = Column.EVIDENCE(models.JSONField(default=list))
 
     class Meta:
         constraints = [

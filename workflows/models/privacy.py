@@ -9,6 +9,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from audit.vocabulary import ActorType
 from governance.fields import EncryptedField, records_key, subjects_key
 from governance.models import Subject, TenantRow
@@ -48,11 +49,11 @@ class DeskSettings(TenantRow):
     """How a tenant answers requests. One that has changed nothing has no row."""
 
     regime = models.CharField(choices=Regime, default=Regime.GDPR)  # for requests from the portal
-    calendar = models.CharField(blank=True)
-    time_zone = models.CharField(default="UTC")
-    contact = models.TextField(blank=True)
-    complaint_route = models.TextField(blank=True)
-    transfers = models.TextField(blank=True)  # to other countries, with their safeguards
+    calendar = Column.EVIDENCE(models.CharField(blank=True))
+    time_zone = Column.EVIDENCE(models.CharField(default="UTC"))
+    contact = Column.SETUP(models.TextField(blank=True))
+    complaint_route = Column.SETUP(models.TextField(blank=True))
+    transfers = Column.SETUP(models.TextField(blank=True))  # to other countries, with their safeguards
     grace_hours = models.PositiveIntegerField(default=24)
     erasure_waits_for_staff = models.BooleanField(default=False)
     second_officer = models.BooleanField(default=False)
@@ -123,19 +124,22 @@ class PrivacyRequest(TenantRow):
     type = models.CharField(choices=Type)
     status = models.CharField(choices=Status, default=Status.RECEIVED)
     channel = models.CharField(choices=Channel)
-    filed_by_id = models.UUIDField(null=True)
-    subject_id = models.UUIDField(null=True)  # None for someone of whom nothing is known
-    lookup = models.BinaryField()
-    given_lookup = models.BinaryField(null=True)  # of the id that it came under, or of its normal form
+    filed_by_id = person_id(models.UUIDField(null=True))
+    subject_id = person_id(models.UUIDField(null=True))  # None for someone of whom nothing is known
+    lookup = Column.DIGEST(models.BinaryField())
+    # This is made from the id that the request came under, or from its normal form.
+    given_lookup = Column.DIGEST(models.BinaryField(null=True))
     awaits_match = models.BooleanField(default=False)  # it has not started, and waits to learn who is meant
     searched = ArrayField(models.CharField(choices=Searched), default=list)
     # The id that it came under, if no one had it. It is kept while the request is open.
     stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
-    purposes = ArrayField(models.SlugField(), default=list)  # that they object to; none means all
+    # The purposes that they object to. An empty list means all.
+    purposes = Column.EVIDENCE(ArrayField(models.SlugField(), default=list))
 
     regime = models.CharField(choices=Regime)
-    calendar = models.CharField(blank=True)  # as at receipt, so that a change of settings moves no deadline
+    # It is copied at receipt, so that a change of settings moves no deadline.
+    calendar = Column.EVIDENCE(models.CharField(blank=True))
     received_on = models.DateField()
     acknowledged_on = models.DateField(null=True)
     identity_confirmed_on = models.DateField(null=True)  # None again after a check that fails
@@ -147,7 +151,7 @@ class PrivacyRequest(TenantRow):
     due_on = models.DateField()
     remind_at = models.DateTimeField(null=True)
 
-    approver_ids = ArrayField(models.UUIDField(), default=list)
+    approver_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
     runs_at = models.DateTimeField(null=True)  # when an erasure starts without staff
     lifts_at = models.DateTimeField(null=True)  # when a restriction ends, of which the person has been told
     lifted_at = models.DateTimeField(null=True)
@@ -283,7 +287,7 @@ class RequestStep(TenantRow):
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "steps")
     kind = models.CharField(choices=Kind)
     actor_type = models.CharField(choices=ActorType)
-    actor_id = models.UUIDField(null=True)
+    actor_id = person_id(models.UUIDField(null=True))
     words: EncryptedField[str] = EncryptedField(key=records_key, default=str)
 
     class Meta:

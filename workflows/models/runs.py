@@ -7,13 +7,14 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, owners_key
 from governance.models import Agent, Review, Subject, Team, TenantRow
 from governance.models.base import isolation
 
 
 class TaskRow(TenantRow):
-    owner_id = models.UUIDField()
+    owner_id = person_id(models.UUIDField())
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
 
     class Meta:
@@ -31,20 +32,20 @@ class Run(TaskRow):
         COMPLETED = "completed", _("Completed")
         CANCELLED = "cancelled", _("Cancelled")
 
-    agent_id = models.UUIDField()
-    workflow = models.CharField()
-    purpose = models.SlugField(db_index=False, blank=True)  # if blank, its agent's usual one
-    correlation_id = models.CharField()
+    agent_id = Column.EVIDENCE(models.UUIDField())
+    workflow = Column.EVIDENCE(models.CharField())
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False, blank=True))  # if blank, its agent's usual one
+    correlation_id = Column.EVIDENCE(models.CharField())
     status = models.CharField(choices=Status, default=Status.PENDING)
     version = models.PositiveIntegerField(default=1)
     awaits_approval = models.BooleanField(default=False)  # and not, say, a date
-    current_step = models.CharField(blank=True)
+    current_step = Column.EVIDENCE(models.CharField(blank=True))
     retries = models.PositiveIntegerField(default=0)
     max_retries = models.PositiveIntegerField()
     actor: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)  # who asked for it
     resource: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)
     external_id: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)
-    external_digest = models.BinaryField(null=True)
+    external_digest = Column.DIGEST(models.BinaryField(null=True))
     checkpoint: EncryptedField[Any] = EncryptedField(key=owners_key, null=True)
     result: EncryptedField[Any] = EncryptedField(key=owners_key, null=True)
     last_error: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)
@@ -98,7 +99,7 @@ class Step(TaskRow):
 
     run = models.ForeignKey(Run, models.CASCADE, "steps", db_index=False)
     position = models.PositiveIntegerField()
-    name = models.CharField()
+    name = Column.EVIDENCE(models.CharField())
     status = models.CharField(choices=Status)
     attempts = models.PositiveIntegerField(default=1)
     output: EncryptedField[Any] = EncryptedField(key=owners_key, null=True)
@@ -136,14 +137,14 @@ class Approval(TaskRow):
 
     run = models.ForeignKey(Run, models.CASCADE, "approvals")
     review = models.OneToOneField(Review, models.CASCADE, related_name="+")
-    tool = models.CharField()
+    tool = Column.EVIDENCE(models.CharField())
     resource: EncryptedField[str] = EncryptedField(key=owners_key)
     arguments: EncryptedField[dict[str, Any]] = EncryptedField(key=owners_key)
     note: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)
     expires_at = models.DateTimeField()
     withdrawn_at = models.DateTimeField(null=True)
     used_at = models.DateTimeField(null=True)
-    call_id = models.UUIDField(null=True)
+    call_id = Column.EVIDENCE(models.UUIDField(null=True))
 
     class Meta:
         ordering = ["created_at"]
@@ -173,13 +174,14 @@ class ToolCall(TaskRow):
         FAILED = "failed", _("Failed")
 
     run = models.ForeignKey(Run, models.CASCADE, "calls", null=True)
-    agent_id = models.UUIDField()
-    correlation_id = models.CharField()
-    tool = models.CharField()
+    agent_id = Column.EVIDENCE(models.UUIDField())
+    correlation_id = Column.EVIDENCE(models.CharField())
+    tool = Column.EVIDENCE(models.CharField())
     resource: EncryptedField[str | None] = EncryptedField(key=owners_key, null=True)
     arguments: EncryptedField[dict[str, Any]] = EncryptedField(key=owners_key)
-    approval_id = models.UUIDField(null=True)
-    breach = models.CharField(blank=True)  # why it would have been refused, had the agent asked first
+    approval_id = Column.EVIDENCE(models.UUIDField(null=True))
+    # Why the call would have been refused, had the agent asked first.
+    breach = Column.EVIDENCE(models.CharField(blank=True))
     status = models.CharField(choices=Status, default=Status.STARTED)
     output: EncryptedField[Any] = EncryptedField(key=owners_key, null=True)
     finished_at = models.DateTimeField(null=True)
@@ -201,7 +203,7 @@ class ToolRule(TenantRow):
         DENY = "deny", _("Deny")
 
     agent = models.ForeignKey(Agent, models.CASCADE, "+", null=True)  # none stands for every agent
-    tool = models.CharField()  # in lower case; may end in *
+    tool = Column.SETUP(models.CharField())  # in lower case; may end in *
     effect = models.CharField(choices=Effect)
     team = models.ForeignKey(Team, models.SET_NULL, "+", null=True)  # whose reviewers decide, beside admins
 

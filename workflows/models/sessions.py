@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance import policy
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
@@ -20,10 +21,10 @@ class Session(TenantRow):
     """One conversation between an agent and a person."""
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+", db_index=False)
-    agent_id = models.UUIDField()
-    purpose = models.SlugField(db_index=False)
+    agent_id = Column.EVIDENCE(models.UUIDField())
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False))
     name: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
-    name_digest = models.BinaryField(null=True)
+    name_digest = Column.DIGEST(models.BinaryField(null=True))
     is_clean = models.BooleanField(default=False)  # uses and learns no memory
     last_position = models.PositiveIntegerField(default=0)
     turn_count = models.PositiveIntegerField(default=0)
@@ -31,11 +32,11 @@ class Session(TenantRow):
     active_at = models.DateTimeField()
     kept_until = models.DateTimeField()  # by the policy at `active_at`: a longer one revives nothing
     ended_at = models.DateTimeField(null=True)
-    extraction_id = models.UUIDField(null=True)
+    extraction_id = Column.EVIDENCE(models.UUIDField(null=True))
     summary: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     summary_through = models.PositiveIntegerField(default=0)  # the last position that it covers
     summarised_at = models.DateTimeField(null=True)
-    summary_model = models.CharField(blank=True)  # blank when it quotes the turns
+    summary_model = Column.EVIDENCE(models.CharField(blank=True))  # blank when it quotes the turns
 
     class Meta:
         constraints = [
@@ -88,7 +89,7 @@ class Turn(SessionPart):
     tool: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     ref: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     citations: EncryptedField[list[str] | None] = EncryptedField(key=subjects_key, null=True)
-    approval_id = models.UUIDField(null=True)
+    approval_id = Column.EVIDENCE(models.UUIDField(null=True))
     said_at = models.DateTimeField()
     size = models.PositiveIntegerField()
     trimmed = models.BooleanField(default=False)
@@ -110,7 +111,7 @@ class SessionValue(SessionPart):
 
     session = models.ForeignKey(Session, models.CASCADE, "+")
     name: EncryptedField[str] = EncryptedField(key=subjects_key)
-    name_digest = models.BinaryField()
+    name_digest = Column.DIGEST(models.BinaryField())
     value: EncryptedField[Any] = EncryptedField(key=subjects_key, null=True)
     redacted = models.BooleanField(default=False)
     updated_at = models.DateTimeField()

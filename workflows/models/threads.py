@@ -1,5 +1,6 @@
 from django.db import models
 
+from audit.columns import Column, person_id
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
@@ -17,12 +18,13 @@ class Thread(TenantRow):
     """What a framework such as LangGraph saves of one conversation or task, to resume it later."""
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
-    agent_id = models.UUIDField()
-    purpose = models.SlugField(db_index=False, blank=True)  # if blank, its agent's usual one
+    agent_id = Column.EVIDENCE(models.UUIDField())
+    purpose = Column.EVIDENCE(models.SlugField(db_index=False, blank=True))  # if blank, its agent's usual one
     name: EncryptedField[str] = EncryptedField(key=subjects_key)
     # Under the tenant's key, since a caller may know the name and not the person. None once it has ended.
-    lookup = models.BinaryField(null=True)
-    key_id = models.UUIDField(null=True)  # that its parts' digests are made with, if it came in a merge
+    lookup = Column.DIGEST(models.BinaryField(null=True))
+    # After a merge, this is the former person, with whose key the parts' digests were made.
+    key_id = person_id(models.UUIDField(null=True), follows_merge=False)
     active_at = models.DateTimeField()
     kept_until = models.DateTimeField()  # by the policy at `active_at`: a longer one revives nothing
 
@@ -37,8 +39,8 @@ class Thread(TenantRow):
 class ThreadPart(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     thread = models.ForeignKey(Thread, models.CASCADE, "+", db_index=False)
-    namespace_digest = models.BinaryField()
-    checkpoint = models.CharField(db_collation="C")  # the caller's id, which sorts by time
+    namespace_digest = Column.DIGEST(models.BinaryField())
+    checkpoint = Column.EVIDENCE(models.CharField(db_collation="C"))  # the caller's id, which sorts by time
     data = BytesField(key=subjects_key)
     size = models.PositiveIntegerField()
 
@@ -48,7 +50,7 @@ class ThreadPart(TenantRow):
 
 class ThreadCheckpoint(ThreadPart):
     namespace: EncryptedField[str] = EncryptedField(key=subjects_key)
-    parent = models.CharField(blank=True)
+    parent = Column.EVIDENCE(models.CharField(blank=True))
 
     class Meta:
         constraints = [
@@ -62,7 +64,7 @@ class ThreadCheckpoint(ThreadPart):
 class ThreadWrite(ThreadPart):
     """The result of a step that finished after a checkpoint. It can arrive before that checkpoint does."""
 
-    slot_digest = models.BinaryField()
+    slot_digest = Column.DIGEST(models.BinaryField())
 
     class Meta:
         constraints = [

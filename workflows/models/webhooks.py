@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from audit.columns import Column
 from governance.fields import EncryptedField, records_key
 from governance.models import TenantRow
 from governance.models.base import isolation
@@ -21,14 +22,14 @@ class Topic(models.TextChoices):
 
 
 class Webhook(TenantRow):
-    name = models.CharField()
-    url = models.URLField(max_length=MAX_URL)
+    name = Column.SETUP(models.CharField())
+    url = Column.SETUP(models.URLField(max_length=MAX_URL))
     topics = ArrayField(models.CharField(choices=Topic))
     enabled = models.BooleanField(default=True)
     secret: EncryptedField[str] = EncryptedField(key=records_key)
     old_secret: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     old_secret_until = models.DateTimeField(null=True)
-    cursor = models.CharField()  # how far through the feed its messages have been made
+    cursor = Column.EVIDENCE(models.CharField())  # how far through the feed its messages have been made
     checkpoint_at = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0)  # in a row
     rests_until = models.DateTimeField(default=timezone.now)
@@ -56,11 +57,10 @@ class Delivery(TenantRow):
         FAILED = "failed", _("Given up")
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, "deliveries", db_index=False)
-    message = models.JSONField()
+    message = Column.EVIDENCE(models.JSONField())
     status = models.CharField(choices=Status, default=Status.PENDING)
-    attempts = models.JSONField(
-        default=list
-    )  # each with its time, and a status or our own words for the error
+    # Each attempt has its time, and a status or our own words for the error.
+    attempts = Column.EVIDENCE(models.JSONField(default=list))
     tries = models.PositiveSmallIntegerField(default=0)  # since it was last queued
     queued_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)

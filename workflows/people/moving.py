@@ -9,32 +9,21 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from django.apps import apps
+from django.contrib.postgres.fields import ArrayField
 from django.db.models import F, Func, Model, QuerySet, Value
 
-from governance.models import (
-    AccessGrant,
-    ConsentRecord,
-    Hold,
-    Invitation,
-    Job,
-    Owner,
-    Review,
-    Staff,
-    Subject,
-    TeamMember,
-)
+from governance.models import Owner, Review, Subject, TeamMember
 from governance.people import owners
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories.access.loaders import live
 from memories.admission import candidates
-from memories.models import Conflict, Memory, Version
+from memories.models import Memory, Version
 from memories.versions import transitions
 from memories.vocabulary import State
-from workflows.inventory import TABLES
+from workflows import inventory
 from workflows.models.packages import Mention
 from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
-from workflows.models.runs import Approval, Run, Step, Superseded, ToolCall
+from workflows.models.runs import Approval, Run
 from workflows.models.sessions import Session, SessionValue
 from workflows.models.threads import Thread
 from workflows.state.runs.approvals import Act
@@ -42,20 +31,13 @@ from workflows.state.sessions import access, values
 
 _BATCH = 500
 
-# The columns that name a person in rows which are not erased with them. The inventory has the others.
-_REFERENCES: list[tuple[type[Model], str]] = [
-    (AccessGrant, "subject_id"),
-    (Conflict, "asked_id"),
-    (ConsentRecord, "subject_id"),
-    (Hold, "subject_id"),
-    (Invitation, "subject_id"),
-    (Job, "target_id"),
-    (Mention, "owner_id"),
-    (PrivacyRequest, "filed_by_id"),
-    (PrivacyRequest, "subject_id"),
-    (Staff, "subject_id"),
-    *((model, "owner_id") for model in (Approval, Run, Step, Superseded, ToolCall)),
-]
+# These have no index of their own, or are in another tenant too, so `move_rows` finds their rows itself.
+_MOVED_SEPARATELY = {
+    RequestStep._meta.get_field("actor_id"),
+    Review._meta.get_field("proposer_ids"),
+    Version._meta.get_field("author_id"),
+    Version._meta.get_field("worked_for_id"),
+}
 
 
 def move_rows(former: Subject, person: Subject) -> None:
@@ -76,10 +58,7 @@ def move_rows(former: Subject, person: Subject) -> None:
     _move_authorship(old, new)
     with in_tenant(INSTALLATION_ID):
         _move_authorship(old, new)
-    for model, column in [*_own_columns(), *_REFERENCES]:
-        model._base_manager.filter(**{column: old}).update(**{column: new})
-    _replace_in(Hold.objects.all(), "subject_ids", old, new)
-    _replace_in(Staff.objects.all(), "former_subject_ids", old, new)
+    _replace_person(old, new)
     Mention.objects.filter(subject_id=new, owner_id=new).delete()
 
     person.merged_ids = [*person.merged_ids, *former.all_ids]
@@ -117,9 +96,14 @@ def renew_digests(person_id: UUID, since: int) -> None:
         )
 
 
-def _own_columns() -> list[tuple[type[Model], str]]:
-    tables = ((apps.get_model(label), table.person) for label, table in TABLES.items())
-    return [(model, column) for model, column in tables if column.endswith("_id") and "__" not in column]
+def _replace_person(old: UUID, new: UUID) -> None:
+    for field in (each for table in inventory.tables() for each in table.person_ids):
+        if inventory.follows_merge(field) and field not in _MOVED_SEPARATELY:
+            rows = field.model._base_manager.all()
+            if isinstance(field, ArrayField):
+                _replace_in(rows, field.attname, old, new)
+            else:
+                rows.filter(**{field.attname: old}).update(**{field.attname: new})
 
 
 def _settle_namesakes(old: UUID, new: UUID) -> None:

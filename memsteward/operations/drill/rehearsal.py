@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.apps import apps
 
+from audit.columns import Column
 from governance.models.base import found
 from governance.people import subjects
 from governance.tenancy import in_tenant
@@ -21,7 +22,7 @@ from memsteward.operations.drill.promises import Bystander
 from memsteward.operations.drill.report import Report, StoreLine
 from memsteward.operations.drill.searching import Searcher
 from memsteward.operations.local import progress
-from workflows.inventory import TABLES
+from workflows import inventory
 
 
 def rehearse(folder: Path) -> Report:
@@ -89,7 +90,7 @@ class Rehearsal:
     def search(self) -> None:
         readable = self._in_old_backup, self._after_erasure, self._in_the_database("restored")
         counts = self._planted, *readable, self._rows | _rows_of(self._subject_id)
-        listed = {label for label, table in TABLES.items() if table.content or table.uploads}
+        listed = {each.label for each in inventory.tables() if each.content or each.columns(Column.UPLOAD)}
         self.report.stores = [
             StoreLine(label, *(each[label] for each in counts))
             for label in sorted(listed.union(*(+each for each in counts)))
@@ -120,11 +121,8 @@ def _rows_of(subject_id: UUID) -> Counter[str]:
     """Counted as the tables' owner, from whom no row is hidden."""
     return Counter(
         {
-            label: apps.get_model(label)
-            ._base_manager.using(OWNER)
-            .filter(**{table.person: subject_id})
-            .count()
-            for label, table in TABLES.items()
+            table.label: table.model._base_manager.using(OWNER).filter(**{table.person: subject_id}).count()
+            for table in inventory.tables()
             if table.person
         }
     )

@@ -10,7 +10,6 @@ from dataclasses import replace
 from io import BytesIO
 
 import pytest
-from django.apps import apps
 from django.db import transaction
 
 from governance.models import Subject
@@ -20,7 +19,7 @@ from memories.vocabulary import Awaits
 from tests.memsteward.permissions.table import FOREIGN, FROM_SCENE, STAFF
 from tests.memsteward.permissions.test_roles import AREAS, address, table_of
 from tests.world import ok, words
-from workflows.inventory import TABLES
+from workflows import inventory
 
 MARKER = re.compile(rb"planted_(\w+)_here")
 ROLES = sorted(STAFF - FOREIGN)
@@ -58,8 +57,8 @@ def planted(row, column, marker):
     return marked(value, marker)
 
 
-def private_rows(label, table):
-    model = apps.get_model(label)
+def private_rows(table):
+    model = table.model
     theirs = model.objects.filter(**{f"{table.person}__in": Subject.objects.values("id")})
     # What an agent would share of a person's stays theirs until they agree.
     return theirs | model.objects.filter(awaits__contains=[Awaits.AGREEMENT]) if model is Version else theirs
@@ -67,10 +66,10 @@ def private_rows(label, table):
 
 def plant(world):
     with world.entered():
-        for label, table in TABLES.items():
-            names = {column: f"{label.split('.')[1]}_{column}" for column in table.content.split()}
+        for table in inventory.tables():
+            names = {field.name: f"{table.model.__name__}_{field.name}" for field in table.content}
             columns = [column for column in names if names[column] not in FOR_STAFF and column != "choices"]
-            for row in private_rows(label, table) if columns else ():
+            for row in private_rows(table) if columns else ():
                 for column in columns:
                     setattr(row, column, planted(row, column, f"planted_{names[column]}_here"))
                 row.save(update_fields=columns)

@@ -1,13 +1,13 @@
 """Sessions and runs under holds, restriction and erasure."""
 
+import inspect
 from datetime import timedelta
-
-from django.apps import apps
 
 from tests.workflows.state.runs.tasks import Task
 from tests.workflows.state.sessions.chats import opened, said_in, set_value
 from tests.world import ok, refusal, work
-from workflows.inventory import TABLES, contexts, runs, sessions
+from workflows import inventory
+from workflows.models import contexts, runs, sessions
 
 ACT = {"tool": "book", "resource": "Room okapi"}
 
@@ -17,10 +17,11 @@ def kept(acme):
     with acme.entered():
         return [
             value
-            for label in sessions.TABLES | runs.TABLES | contexts.TABLES
-            for row in apps.get_model(label).objects.all()
-            for column in TABLES[label].content.split()
-            if (value := getattr(row, column))
+            for table in inventory.tables()
+            if inspect.getmodule(table.model) in {sessions, runs, contexts}
+            for row in table.model.objects.all()
+            for column in table.content
+            if (value := getattr(row, column.name))
         ]
 
 

@@ -17,7 +17,7 @@ from django.db import connection, models
 from governance.models import Alias, Owner, Subject
 from governance.people import holds
 from memories.models import Memory, Version
-from workflows.inventory import TABLES
+from workflows import inventory
 
 BATCH = 2000
 
@@ -68,9 +68,7 @@ class Store:
 @cache
 def stores() -> list[Store]:
     """The person's own row and their aliases go last, with `delete_person`: stores and holds need them."""
-    found: dict[Any, str] = {
-        apps.get_model(label): table.person for label, table in sorted(TABLES.items()) if table.person
-    }
+    found: dict[Any, str] = {table.model: table.person for table in inventory.tables() if table.person}
     del found[Subject], found[Alias]
     before = {
         model: [key.model for key in references_to(model) if _cascades(key) and key.model is not model]

@@ -1,12 +1,10 @@
 """What the tests of holds and erasure share."""
 
-from django.apps import apps
-
 from governance.models import Subject
 from governance.people.subjects import lookup_of
 from memories.models import Version
 from tests.world import ok, work
-from workflows.inventory import TABLES
+from workflows import inventory
 
 
 def id_of(world, subject="alice"):
@@ -60,8 +58,7 @@ def texts(world):
 def tables_with(world, subject_id):
     with world.entered():
         return {
-            label
-            for label, table in TABLES.items()
-            if table.person
-            and apps.get_model(label)._base_manager.filter(**{table.person: subject_id}).exists()
+            table.label
+            for table in inventory.tables()
+            if table.person and table.model._base_manager.filter(**{table.person: subject_id}).exists()
         }

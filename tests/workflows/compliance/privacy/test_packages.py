@@ -83,7 +83,7 @@ def test_every_other_table_with_a_persons_content_is_exported_unasked(acme):
 
     with acme.entered():
         sections = {each.name: list(each.entries()) for each in remainder.sections(acme.id)}
-    with_content = {label for label, table in inventory.TABLES.items() if table.content}
+    with_content = {table.label for table in inventory.tables() if table.content}
     assert {apps.get_model(name)._meta.label for name in sections} == with_content - remainder.COVERED
 
 

@@ -1,11 +1,9 @@
 import json
 
-from django.apps import apps
-
 from tests.workflows.state.runs.tasks import Task
 from tests.workflows.state.sessions.chats import opened, set_value
 from tests.world import SECRET, ok, refusal, words
-from workflows.inventory import TABLES
+from workflows import inventory
 
 QUERY = "Where should we have dinner? I would like Thai food."
 
@@ -62,11 +60,11 @@ def test_every_store_goes_in_as_data_and_only_the_trace_is_kept(acme):
     assert "The latest 2 turns" in words(acme.portal().get(f"/portal/looks/{context['trace_id']}"))
     with acme.entered():
         kept = [
-            getattr(row, column)
-            for label, table in TABLES.items()
+            getattr(row, column.name)
+            for table in inventory.tables()
             if table.content
-            for row in apps.get_model(label).objects.all()
-            for column in table.content.split()
+            for row in table.model.objects.all()
+            for column in table.content
         ]
     assert "Porto" in str(kept)
     assert "Okapi" not in str(kept) + json.dumps(acme.events())

@@ -7,17 +7,15 @@ from collections.abc import Iterator
 from functools import partial
 from uuid import UUID
 
-from django.apps import apps
-from django.db.models import Model
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from audit.columns import Column
 from memories.models.memories import VectorField
 from workflows import inventory
 from workflows.compliance.privacy.packages import checkpoints, state
 from workflows.compliance.privacy.packages.sections import Entry, Section, plain
-from workflows.inventory import Table
 from workflows.models.threads import ThreadPart
 
 # These have sections of their own, or are the package itself.
@@ -44,30 +42,26 @@ _OURS_ALONE = {"tenant", "subject", "owner"}
 
 
 def sections(subject_id: UUID) -> Iterator[Section]:
-    for label, table in sorted(inventory.TABLES.items()):
-        if table.person and table.content and label not in COVERED:
-            model = apps.get_model(label)
+    for table in inventory.tables():
+        if table.person and table.content and table.label not in COVERED:
+            model = table.model
             # An embedding is the text over again, as numbers that no one can read.
-            content = [
-                name
-                for name in table.content.split()
-                if not isinstance(model._meta.get_field(name), VectorField)
-            ]
-            name = str(_TITLES.get(label, model._meta.verbose_name_plural))
+            content = [field.name for field in table.content if not isinstance(field, VectorField)]
+            name = str(_TITLES.get(table.label, model._meta.verbose_name_plural))
             yield Section(
-                label.lower(),
+                table.label.lower(),
                 capfirst(name),
                 _("Further records about you, as they are stored."),
-                partial(_rows, model, table, content, subject_id),
+                partial(_rows, table, content, {table.person: subject_id}),
                 free_text=[*content, "decoded"] if issubclass(model, ThreadPart) else content,
                 only_if_any=True,
                 on_page=model not in state.SHOWN,
             )
 
 
-def _rows(model: type[Model], table: Table, content: list[str], subject_id: UUID) -> Iterator[Entry]:
-    evidence = [field for field in model._meta.concrete_fields if field.name in table.evidence.split()]
-    rows = model._base_manager.filter(**{table.person: subject_id}).order_by("created_at", "pk")
+def _rows(table: inventory.Table, content: list[str], theirs: dict[str, UUID]) -> Iterator[Entry]:
+    evidence = table.columns(Column.EVIDENCE)
+    rows = table.model._base_manager.filter(**theirs).order_by("created_at", "pk")
     for row in rows.iterator(_BATCH):
         entry = {name: plain(getattr(row, name)) for name in content} | {
             field.attname: getattr(row, field.attname) for field in evidence if field.name not in _OURS_ALONE

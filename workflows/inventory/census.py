@@ -1,3 +1,0 @@
-from workflows.inventory.table import ROW, Table
-
-TABLES = {"workflows.Census": Table(ROW + "figures")}
