@@ -20,8 +20,7 @@ from governance.auth.authentication import staff_actor
 from governance.db.changes import assign
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
 from governance.events import NewEvent, record_all
-from governance.fields import records_key
-from governance.journal import records, rows
+from governance.journal import records
 from governance.models import Owner, Review, Staff, Tenant
 from governance.models.base import found
 from governance.people import owners
@@ -195,7 +194,7 @@ def _decide(actor: StaffActor, review: Review, owner: Owner, status: Review.Stat
     review.save()
     HANDLERS[review.kind](actor, review, owner)
     if status == Review.Status.REJECTED:
-        rows.write(REJECTED, review, records_key(review))
+        journal.write_row(REJECTED, review)
     return review
 
 
@@ -204,7 +203,7 @@ def _reject_again(entry: JournalEntry) -> None:
     """The restored review may be of an earlier wording, so it takes only the decision from the entry."""
     waiting = Review.objects.filter(id=entry.target_id, status=Review.Status.OPEN)
     owner = owners.lock(seen.owner_id) if (seen := waiting.first()) else None
-    review, then = waiting.first(), found(rows.read(entry, Review))
+    review, then = waiting.first(), found(journal.read_row(entry, Review))
     if owner is None or review is None:
         return
     records.bring_back(Staff, found(then.decided_by_id))

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from governance import journal
 from governance.db.locks import lock_name
-from governance.journal import rows
 from governance.models import Owner, Subject
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Scope
@@ -18,12 +17,12 @@ _KNOWN = "subject.known"
 def keep(subject_id: UUID) -> None:
     """Call this ahead of an entry that would mean nothing without the person, while they are locked."""
     if not JournalEntry.objects.filter(kind=_KNOWN, target_id=subject_id).exists():
-        rows.write(_KNOWN, Subject.objects.get(id=subject_id), subject_id)
+        journal.write_row(_KNOWN, Subject.objects.get(id=subject_id), subject_id)
 
 
 @journal.replays(_KNOWN)
 def _know_again(entry: JournalEntry) -> None:
-    subject = rows.read(entry, Subject)
+    subject = journal.read_row(entry, Subject)
     if subject is None:
         return
     lock_name(bytes(subject.lookup))

@@ -6,7 +6,6 @@ so it is never of a change that rolled back. Earlier copies are emptied, which l
 the database forgets, such as a replaced password.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
@@ -19,15 +18,13 @@ from django.db import IntegrityError, models, transaction
 from audit.vocabulary import Action
 from governance import journal
 from governance.db.locks import lock_name
-from governance.journal import people as journalled_people
-from governance.journal import rows as journalled_rows
+from governance.journal import people
+from governance.journal.columns import Columns, columns_of, row_from
 from governance.models import Subject
 from governance.tenancy import current_tenant_id, in_tenant
-from governance.vault import keys
 from governance.vault.models import JournalEntry
 
 M = TypeVar("M", bound=models.Model)
-Columns = dict[str, Any]
 
 _PREFIX = "record."
 
@@ -49,7 +46,7 @@ class Record(Generic[M]):
         return tenant_id
 
     def columns(self, row: M) -> Columns:
-        return journalled_rows.columns_of(row)
+        return columns_of(row)
 
     def needs(self, row: M) -> Iterable[models.Model]:
         """Return the rows that it cannot do without. They are added if missing, and never overwritten."""
@@ -100,7 +97,7 @@ def newest(model: type[M], row_id: UUID) -> M | None:
     """Return the row as it was last copied, unsaved."""
     entry = _newest_entry(RECORDS[model], row_id)
     columns = _opened(entry)["row"] if entry else None
-    return journalled_rows.row_from(model, columns) if columns else None
+    return row_from(model, columns) if columns else None
 
 
 def bring_back(model: type[models.Model], row_id: UUID) -> bool:
@@ -157,16 +154,16 @@ def _copy(tenant_id: UUID, changed: Mapping[Record[Any], Collection[UUID]]) -> N
 def _read(record: Record[Any], ids: Collection[UUID]) -> dict[UUID, dict[str, Any]]:
     rows = list(record.model._base_manager.filter(pk__in=ids))
     parts: dict[UUID, dict[str, list[Columns]]] = defaultdict(lambda: defaultdict(list))
-    people = {each for row in rows for each in record.people(row) if each}
+    subject_ids = {each for row in rows for each in record.people(row) if each}
     for model, lookup in record.parts.items():
         for part in model._base_manager.filter(**{f"{lookup}__in": ids}).annotate(whose=models.F(lookup)):
-            parts[part.whose][model._meta.label].append(journalled_rows.columns_of(part))
-    for subject_id in Subject.objects.filter(id__in=people, erased_at=None).values_list("id", flat=True):
-        journalled_people.keep(subject_id)
+            parts[part.whose][model._meta.label].append(columns_of(part))
+    for subject_id in Subject.objects.filter(id__in=subject_ids, erased_at=None).values_list("id", flat=True):
+        people.keep(subject_id)
     return {
         row.pk: {
             "row": record.columns(row),
-            "needs": [(each._meta.label, journalled_rows.columns_of(each)) for each in record.needs(row)],
+            "needs": [(each._meta.label, columns_of(each)) for each in record.needs(row)],
             "parts": {model._meta.label: parts[row.pk][model._meta.label] for model in record.parts},
         }
         for row in rows
@@ -178,13 +175,13 @@ def _put_back(record: Record[Any], entry: JournalEntry) -> None:
     if content["row"] is None:
         record.model._base_manager.filter(pk=entry.target_id).delete()
         return
-    row = journalled_rows.row_from(record.model, content["row"])
+    row = row_from(record.model, content["row"])
     try:
         with transaction.atomic():
             if not record.prepare(row):
                 return
             for label, columns in content["needs"]:
-                needed = journalled_rows.row_from(apps.get_model(label), columns)
+                needed = row_from(apps.get_model(label), columns)
                 type(needed)._base_manager.bulk_create([needed], ignore_conflicts=True)
             if not _save(record.model, [row], content["row"]):
                 return
@@ -198,7 +195,7 @@ def _replace_parts(record: Record[Any], row_id: UUID, copied: Mapping[str, list[
     for model, lookup in record.parts.items():
         if (stored := copied.get(model._meta.label)) is None:
             continue  # the copy is from a release in which this was no part
-        parts = [journalled_rows.row_from(model, columns) for columns in stored]
+        parts = [row_from(model, columns) for columns in stored]
         if isinstance(model._meta.pk, models.AutoField):
             for part in parts:
                 part.pk = None  # on a new machine, the sequence would give its number out again
@@ -241,13 +238,9 @@ def _newest_entry(record: Record[Any], row_id: UUID) -> JournalEntry | None:
 
 
 def _sealed(record: Record[Any], row_id: UUID, content: Mapping[str, Any]) -> journal.Change:
-    cipher = keys.cipher(keys.TenantKey.RECORDS.id(current_tenant_id()))
-    sealed = cipher.encrypt(json.dumps(content, default=str).encode(), record.kind.encode() + row_id.bytes)
-    return journal.Change(record.kind, row_id, {"sealed": sealed.hex()})
+    sealed = journal.seal(content, journal.place(record.kind, row_id))
+    return journal.Change(record.kind, row_id, {"sealed": sealed})
 
 
-def _opened(entry: JournalEntry) -> dict[str, Any]:
-    cipher = keys.cipher(keys.TenantKey.RECORDS.id(entry.tenant_id))
-    sealed = bytes.fromhex(entry.facts["sealed"])
-    content: dict[str, Any] = json.loads(cipher.decrypt(sealed, entry.kind.encode() + entry.target_id.bytes))
-    return content
+def _opened(entry: JournalEntry) -> Any:
+    return journal.unseal(entry.facts["sealed"], journal.place(entry.kind, entry.target_id))

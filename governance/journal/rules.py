@@ -1,8 +1,6 @@
 """Keeps changes of policy and of purposes across a restore, which would otherwise loosen them unseen."""
 
 from governance import journal
-from governance.fields import records_key
-from governance.journal import rows
 from governance.models import Notice, PolicyVersion, Purpose
 from governance.vault.models import JournalEntry
 
@@ -10,13 +8,13 @@ _POLICY, _PURPOSE, _NOTICE = "policy.activated", "purpose.changed", "notice.publ
 
 
 def keep_policy(version: PolicyVersion) -> None:
-    rows.write(_POLICY, version, records_key(version))
+    journal.write_row(_POLICY, version)
 
 
 def keep_purpose(purpose: Purpose) -> None:
     """With its notice, to which later consents refer."""
-    rows.write(_PURPOSE, purpose, records_key(purpose))
-    rows.write(_NOTICE, purpose.notices.get(number=purpose.notice_number), records_key(purpose))
+    journal.write_row(_PURPOSE, purpose)
+    journal.write_row(_NOTICE, purpose.notices.get(number=purpose.notice_number))
 
 
 def settle_default(purpose: Purpose) -> None:
@@ -29,7 +27,7 @@ def settle_default(purpose: Purpose) -> None:
 
 @journal.replays(_POLICY)
 def _activate_again(entry: JournalEntry) -> None:
-    if version := rows.read(entry, PolicyVersion):
+    if version := journal.read_row(entry, PolicyVersion):
         # Its own draft, or one that has taken its number since an earlier restore.
         PolicyVersion.objects.filter(number=version.number).delete()
         version.save(force_insert=True)
@@ -37,7 +35,7 @@ def _activate_again(entry: JournalEntry) -> None:
 
 @journal.replays(_PURPOSE)
 def _change_again(entry: JournalEntry) -> None:
-    purpose = rows.read(entry, Purpose)
+    purpose = journal.read_row(entry, Purpose)
     if purpose is None or Purpose.objects.filter(slug=purpose.slug).exclude(id=purpose.id).exists():
         return
     settle_default(purpose)
@@ -46,6 +44,6 @@ def _change_again(entry: JournalEntry) -> None:
 
 @journal.replays(_NOTICE)
 def _publish_again(entry: JournalEntry) -> None:
-    notice = rows.read(entry, Notice)
+    notice = journal.read_row(entry, Notice)
     if notice and Purpose.objects.filter(id=notice.purpose_id).exists():
         Notice.objects.bulk_create([notice], ignore_conflicts=True)

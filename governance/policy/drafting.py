@@ -15,7 +15,7 @@ from governance.actors import Actor
 from governance.db.locks import lock_setup
 from governance.errors import Conflict
 from governance.events import record
-from governance.journal import rules as journalled_rules
+from governance.journal.rules import keep_policy
 from governance.models import PolicyVersion
 from governance.models.base import found
 from governance.permissions import Permission
@@ -64,7 +64,7 @@ def activate_version(actor: Actor, number: int) -> PolicyVersion:
         raise Conflict(message, code="policy_changed")
     version.activated_at = timezone.now()
     version.save(update_fields=["activated_at"])
-    journalled_rules.keep_policy(version)
+    keep_policy(version)
     changed = [each.name for each in differences(version)]
     record(actor, Action.POLICY_ACTIVATED, version, number=number, changed=changed)
     return version

@@ -14,7 +14,6 @@ from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.journal import people
-from governance.journal import rows as journalled_rows
 from governance.models import Owner
 from governance.models.base import found
 from governance.people import holds, owners
@@ -99,7 +98,7 @@ def _add(rows: list[Block], subject_id: UUID | None) -> None:
     if subject_id:
         people.keep(subject_id)
     for row in rows:
-        journalled_rows.write(_ADDED, row, row.owner_id)
+        journal.write_row(_ADDED, row, row.owner_id)
 
 
 @action(Permission.CONSENTS_WRITE, Permission.SHARED_DELETE)
@@ -124,13 +123,13 @@ def unblock(actor: Actor, block_id: UUID) -> None:
 def _remove(block_id: UUID) -> None:
     rows = Block.objects.filter(Q(id=block_id) | Q(part_of=block_id))
     for row_id in {block_id, *rows.values_list("id", flat=True)}:
-        journalled_rows.forget(_ADDED, row_id)
+        journal.forget_row(_ADDED, row_id)
     rows.delete()
 
 
 @journal.replays(_ADDED)
 def _block_again(entry: JournalEntry) -> None:
-    kept = journalled_rows.read(entry, Block)
+    kept = journal.read_row(entry, Block)
     if kept and Owner.objects.filter(id=kept.owner_id).exists():
         Block.objects.bulk_create([kept], ignore_conflicts=True)
 

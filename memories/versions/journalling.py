@@ -6,7 +6,8 @@ from uuid import UUID
 from audit.vocabulary import Action, ActorType
 from governance import journal
 from governance.journal import people
-from governance.journal.records import Columns, Record, register
+from governance.journal.columns import Columns
+from governance.journal.records import Record, register
 from governance.models import Owner
 from governance.vault.models import JournalEntry
 from governance.vocabulary import Source

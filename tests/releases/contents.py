@@ -20,15 +20,17 @@ from django.utils import timezone
 
 from audit.models import Event
 from governance.fields import EncryptedField
+from governance.models import AppliedEntry, Hold
 from governance.tenancy import in_tenant
 from governance.vault import signing
-from memories.models import Memory
+from memories.models import Block, Memory
 from memsteward.config import environment
 from memsteward.operations.drill import planting
 from memsteward.operations.drill.company import Caller, Company
 from workflows.compliance.erasure import signed
 from workflows.evidence import sealing
 from workflows.models.erasure import Erasure
+from workflows.replay import replay
 
 QUESTION = {"subject": "alice", "query": "Which city is home?"}
 
@@ -86,7 +88,28 @@ def check(name):
         verification = officer.post("/audit/verifications")
         Company.work(None)
         assert officer.get(f"/audit/verifications/{verification['id']}")["status"] == "verified"
+        _check_journal()
     print("It opens whole.")
+
+
+def _check_journal():
+    """The release's entries replay, and the rows that it sealed in them come back as they were."""
+    kept = [model._base_manager.using("owner") for model in (Hold, Block)]
+    before = [list(rows.order_by("id").values_list("id", "created_at")) for rows in kept]
+    values = plain_values()
+    assert all(before)
+    for rows in (*kept, AppliedEntry.objects):
+        rows.all().delete()
+    replay()
+    assert [list(rows.order_by("id").values_list("id", "created_at")) for rows in kept] == before
+    sealed = {
+        key: value for key, value in values.items() if key.startswith(("governance.Hold", "memories.Block"))
+    }
+    assert sealed.items() <= plain_values().items()
+    replayed = Event.objects.using("owner").filter(action="journal.replayed", result="ok")
+    assert {"erasure.begun", "erasure.finished", "connection.saved"} <= {
+        each.details["kind"] for each in replayed
+    }
 
 
 def _check_trail(officer):

@@ -22,7 +22,7 @@ from governance.actions import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import NewEvent, record, record_all
-from governance.journal import people as journalled_people
+from governance.journal import people
 from governance.models import Job, Subject
 from governance.models.base import found
 from governance.people import owners, subjects
@@ -85,14 +85,14 @@ def access_refiling(actor: Actor, refiling_id: UUID) -> Refiling:
 
 @action(Permission.SUBJECTS_LINK)
 def preview(actor: Actor, subject: str, subject_segment: int) -> Preview:
-    holder, people = holder_named(actor, subject, subject_segment), Counter[str | None]()
+    holder, items = holder_named(actor, subject, subject_segment), Counter[str | None]()
     asked_for = _asked_for()
     for memory in misfiled.keyed_of(holder.id).iterator(BATCH):
         if misfiled.place_of(memory, holder.external_id):
             move = _move(memory, holder, subject_segment, asked_for)
-            people[move.person if move else None] += 1
-    left = people.pop(None, 0)
-    known = namespace_order.people_among(actor, filter(None, people))
+            items[move.person if move else None] += 1
+    left = items.pop(None, 0)
+    known = namespace_order.people_among(actor, filter(None, items))
     # Otherwise an officer could read anyone's items in their own portal, with no look on record.
     if isinstance(actor, StaffActor) and actor.own_subject_ids & {
         holder.id,
@@ -101,7 +101,7 @@ def preview(actor: Actor, subject: str, subject_segment: int) -> Preview:
         raise Forbidden(
             _("One of these people is you, so a colleague has to refile them."), code="own_record"
         )
-    return Preview(people.total(), len(people), len(known), left)
+    return Preview(items.total(), len(items), len(known), left)
 
 
 @action(Permission.SUBJECTS_LINK)
@@ -195,7 +195,7 @@ def _carry_out(actor: SystemActor, holder: Subject, moves: Sequence[_Move]) -> C
         admission = found(entry.admission)
         if admission.outcome in KEPT:
             new_id, subject_id = found(admission.memory_id), found(entry.subject_id)
-            journalled_people.keep(subject_id)
+            people.keep(subject_id)
             facts = {"segment": move.segment, "subject_id": str(subject_id), "memory_id": str(new_id)}
             journal.write(_REFILED, [move.memory.id], **facts)
             new_events.append(_credited(move.memory, new_id, subject_id))
@@ -276,7 +276,7 @@ def _attach_open_requests(actor: SystemActor, names: set[str]) -> None:
     under_way = PrivacyRequest.objects.filter(
         PrivacyRequest.OPEN, type=PrivacyRequest.Type.ACCESS, subject_id=None
     )
-    people = namespace_order.people_among(actor, names)
-    for request in under_way.filter(lookup__in=[each.lookup for each in people.values()]):
-        if request.has_started and (person := people.get(request.stranger or "")):
+    known = namespace_order.people_among(actor, names)
+    for request in under_way.filter(lookup__in=[each.lookup for each in known.values()]):
+        if request.has_started and (person := known.get(request.stranger or "")):
             matching.attach(locked(request.id), person)

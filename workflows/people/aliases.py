@@ -12,7 +12,7 @@ from governance.actions import action
 from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
-from governance.journal import people, rows
+from governance.journal import people
 from governance.models import Alias, Subject
 from governance.models.base import found
 from governance.people import holds, owners, subjects
@@ -67,7 +67,7 @@ def add(actor: Actor, subject: Subject, kind: str, value: str) -> tuple[Alias, b
     if subject.aliases.count() >= MAX_ALIASES:
         raise Conflict(_("A person can have up to %d aliases.") % MAX_ALIASES, code="too_many_aliases")
     people.keep(subject.id)
-    rows.write(_ADDED, alias, subject.id)
+    journal.write_row(_ADDED, alias, subject.id)
     _save(alias)
     record(actor, Action.ALIAS_ADDED, alias, subject_id=subject.id, type=kind)
     return alias, True
@@ -141,14 +141,14 @@ def _save(alias: Alias) -> None:
 
 
 def _delete(alias_id: UUID) -> None:
-    rows.forget(_ADDED, alias_id)
+    journal.forget_row(_ADDED, alias_id)
     Subject.objects.filter(aliases__id=alias_id).update(indexed=False)
     Alias.objects.filter(id=alias_id).delete()
 
 
 @journal.replays(_ADDED)
 def _add_again(entry: JournalEntry) -> None:
-    alias = rows.read(entry, Alias)
+    alias = journal.read_row(entry, Alias)
     if alias and Subject.objects.filter(id=alias.subject_id, erased_at=None).exists():
         _save(alias)
 

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 
 from governance import jobs, journal
 from governance.actors import Actor, SystemActor
-from governance.journal import rows
 from governance.models import Job
 from governance.people import holds
 from governance.tenancy import INSTALLATION_ID
@@ -95,7 +94,7 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     erasure.remaining = 0
     erasure.save()
     if final:
-        rows.write(_FINISHED, erasure, keys.TenantKey.RECORDS.id(erasure.tenant_id))
+        journal.write_row(_FINISHED, erasure)
         lifecycle.complete(actor, erasure.request)
     else:
         lifecycle.wait(actor, erasure.request)
@@ -121,7 +120,7 @@ def _erase_part_again(entry: JournalEntry) -> None:
 @journal.replays(steps.ERASED)
 def _erase_again(entry: JournalEntry) -> None:
     """Rows that no key opens must be gone before the site serves. With the key alive, the job sees to it."""
-    erasure, then = lock(entry.target_id), rows.read(entry, Erasure)
+    erasure, then = lock(entry.target_id), journal.read_row(entry, Erasure)
     if erasure is None or then is None or keys.living().filter(id__in=[then.subject_id]).exists():
         return
     erasure.merged_ids = sorted({*erasure.merged_ids, *then.merged_ids})
@@ -133,7 +132,7 @@ def _erase_again(entry: JournalEntry) -> None:
 @journal.replays(_FINISHED)
 def _finish_again(entry: JournalEntry) -> None:
     """The receipt that was handed out stays the receipt."""
-    erasure, then = lock(entry.target_id), rows.read(entry, Erasure)
+    erasure, then = lock(entry.target_id), journal.read_row(entry, Erasure)
     if erasure and erasure.key_destroyed_at:
         _run_to_receipt(erasure)  # a decision or a release has sent it back
         erasure.save()

@@ -18,9 +18,9 @@ from django.utils import timezone
 
 from audit.models import Event
 from audit.vocabulary import Action
+from governance import journal
 from governance.actors import SystemActor
 from governance.events import record
-from governance.journal import rows as journalled_rows
 from governance.models import Owner, Staff, Subject
 from governance.people import holds, owners
 from governance.people.subjects import lookups_held, lookups_of
@@ -103,7 +103,7 @@ def _close(actor: SystemActor, erasure: Erasure, subject_id: UUID) -> Step:
         Staff.objects.filter(former_subject_ids__contains=[each_id]).update(former_subject_ids=without_them)
     erasure.counts = dict(Counter(erasure.counts) + rows.delete_person(*erasure.all_ids))
     if keys.living().filter(id__in=erasure.all_ids).exists():
-        journalled_rows.write(ERASED, erasure, keys.TenantKey.RECORDS.id(erasure.tenant_id))
+        journal.write_row(ERASED, erasure)
     return Step.KEY
 
 

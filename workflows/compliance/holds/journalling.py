@@ -4,12 +4,10 @@ from uuid import UUID
 
 from governance import journal
 from governance.actors import SystemActor
-from governance.journal import people as journalled_people
-from governance.journal import rows
+from governance.journal import people
 from governance.models import Hold
 from governance.people import holds, owners
 from governance.tenancy import within
-from governance.vault import keys
 from governance.vault.models import JournalEntry
 from memories.lifecycle import purging
 from memories.versions import held
@@ -17,33 +15,29 @@ from memories.versions import held
 _SURVEYED, _CHANGED = "hold.surveyed", "hold.changed"
 
 
-def write(kind: str, hold: Hold) -> None:
-    rows.write(kind, hold, keys.TenantKey.RECORDS.id(hold.tenant_id))
-
-
 def placed(hold: Hold) -> None:
     if hold.is_on_a_person:
         for subject_id in hold.subject_ids:
-            journalled_people.keep(subject_id)
+            people.keep(subject_id)
         deleted: list[UUID] = []
         for home in held.homes():
             with within(home):
                 deleted += held.kept_by(hold).filter(deleted_at__isnull=False).values_list("id", flat=True)
-        people = list(map(str, hold.subject_ids))
-        journal.write(_SURVEYED, [hold.id], subject_ids=people, deleted=list(map(str, deleted)))
-    write(holds.PLACED, hold)
+        subject_ids = list(map(str, hold.subject_ids))
+        journal.write(_SURVEYED, [hold.id], subject_ids=subject_ids, deleted=list(map(str, deleted)))
+    journal.write_row(holds.PLACED, hold)
 
 
 def changed(hold: Hold) -> None:
-    write(_CHANGED, hold)
+    journal.write_row(_CHANGED, hold)
 
 
 @journal.replays(_SURVEYED)
 def _purge_what_was_gone_before(entry: JournalEntry) -> None:
     """A restore brings back text that was removed before the hold came. The hold must not keep that."""
-    people = entry.facts["subject_ids"]
-    owners.lock_all(people)
-    theirs = held.kept_by(Hold(subject_ids=people)).filter(deleted_at__isnull=False)
+    subject_ids = entry.facts["subject_ids"]
+    owners.lock_all(subject_ids)
+    theirs = held.kept_by(Hold(subject_ids=subject_ids)).filter(deleted_at__isnull=False)
     for home in held.homes():
         with within(home):
             gone = purging.unpurged().filter(id__in=theirs).exclude(id__in=entry.facts["deleted"])
@@ -53,13 +47,13 @@ def _purge_what_was_gone_before(entry: JournalEntry) -> None:
 
 @journal.replays(holds.PLACED)
 def _place_again(entry: JournalEntry) -> None:
-    if hold := rows.read(entry, Hold):
+    if hold := journal.read_row(entry, Hold):
         Hold.objects.bulk_create([hold], ignore_conflicts=True)
 
 
 @journal.replays(_CHANGED)
 def _change_again(entry: JournalEntry) -> None:
-    then = rows.read(entry, Hold)
+    then = journal.read_row(entry, Hold)
     if then and Hold.objects.filter(id=then.id).exists():
         then._state.adding = False
         then.save(update_fields=["matter", "owner_id", "review_on"])

@@ -7,11 +7,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audit.vocabulary import Action
-from governance import jobs
+from governance import jobs, journal
 from governance.actions import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.events import record
-from governance.journal import replays, rows
 from governance.models import Hold
 from governance.people import holds
 from governance.people.subjects import leaving_ids
@@ -21,7 +20,6 @@ from governance.vault.models import JournalEntry
 from memories.lifecycle import deletion
 from memories.versions import held
 from workflows.compliance.erasure import keeping, preview, running
-from workflows.compliance.holds import journalling
 from workflows.compliance.holds.placing import lock_covered, lock_in_force
 from workflows.compliance.requests.wording import clean
 from workflows.compliance.stores import asking
@@ -89,7 +87,7 @@ def release(actor: Actor, hold_id: UUID, reason: str) -> Hold:
     hold.released_at = timezone.now()
     hold.released_by_id = actor.id if isinstance(actor, StaffActor) else None
     lock_covered(hold)
-    journalling.write(_RELEASED, hold)
+    journal.write_row(_RELEASED, hold)
     _let_go(actor, hold)
     record(actor, Action.HOLD_RELEASED, hold, subject_id=hold.subject_id)
     return hold
@@ -106,9 +104,9 @@ def _let_go(actor: Actor, hold: Hold) -> None:
     running.resume_released(actor)
 
 
-@replays(_RELEASED)
+@journal.replays(_RELEASED)
 def _release_again(entry: JournalEntry) -> None:
-    if hold := rows.read(entry, Hold):
+    if hold := journal.read_row(entry, Hold):
         hold._state.adding = False  # save() then updates the row, or inserts it if there is none
         lock_covered(hold)
         _let_go(SystemActor(tenant_id=entry.tenant_id), hold)

@@ -1,22 +1,18 @@
 """The statuses that a request moves through. Nothing else sets one. Callers hold `access.locked`."""
 
-import json
-
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.vocabulary import Action
+from governance import journal
 from governance.actors import Actor
 from governance.errors import Conflict
 from governance.events import record
-from governance.fields import EncryptedField
 from governance.journal import records
+from governance.journal.columns import columns_of, row_from
 from governance.models import Subject
-from governance.tenancy import current_tenant_id
-from governance.vault import keys
 from workflows.compliance.requests.access import locked, subject_of
 from workflows.compliance.requests.wording import clean
 from workflows.models.packages import Mention, MentionSearch
@@ -39,7 +35,6 @@ _MARKS = {
     Status.CANCELLED: (Kind.CANCELLED, Action.REQUEST_CANCELLED),
 }
 _SEAL = b"privacy request"
-_DIGESTS = "lookup", "given_lookup"
 
 
 def can_move(request: PrivacyRequest, status: Status) -> bool:
@@ -162,22 +157,12 @@ def note(
 
 def sealed(request: PrivacyRequest) -> str:
     """Return what a journal entry needs to put the request back: its ids and dates, and none of its words."""
-    fields = [
-        field for field in PrivacyRequest._meta.concrete_fields if not isinstance(field, EncryptedField)
-    ]
-    columns = {field.attname: getattr(request, field.attname) for field in fields}
-    digests = {name: bytes(columns[name]).hex() for name in _DIGESTS if columns[name]}
-    plain = json.dumps(columns | digests, cls=DjangoJSONEncoder)
-    return keys.cipher(keys.TenantKey.RECORDS.id(request.tenant_id)).encrypt(plain.encode(), _SEAL).hex()
+    return journal.seal(columns_of(request, encrypted=False), _SEAL)
 
 
 def unsealed(seal: str) -> PrivacyRequest:
     """Return the request as it stood when it was sealed, unsaved."""
-    cipher = keys.cipher(keys.TenantKey.RECORDS.id(current_tenant_id()))
-    stored = json.loads(cipher.decrypt(bytes.fromhex(seal), _SEAL))
-    stored |= {name: bytes.fromhex(stored[name]) for name in _DIGESTS if stored.get(name)}
-    fields = [field for field in PrivacyRequest._meta.concrete_fields if field.attname in stored]
-    return PrivacyRequest(**{field.attname: field.to_python(stored[field.attname]) for field in fields})
+    return row_from(PrivacyRequest, journal.unseal(seal, _SEAL))
 
 
 def reinstate(seal: str) -> PrivacyRequest:

@@ -17,8 +17,6 @@ from governance.db.locks import lock_setup
 from governance.db.slugs import MAX_NAME, is_printable
 from governance.errors import Conflict, Invalid
 from governance.events import NewEvent, record, record_all
-from governance.fields import records_key
-from governance.journal import rows
 from governance.models.base import found
 from governance.outbound import Unreachable, signatures
 from governance.people.subjects import clean_id
@@ -96,7 +94,7 @@ def remove_connection(actor: Actor, connection_id: UUID) -> None:
     lock_setup()
     connection = access_connection(actor, connection_id)
     journal.write(_REMOVED, [connection.id])
-    rows.forget(_SAVED, connection.id)
+    journal.forget_row(_SAVED, connection.id)
     record(actor, Action.CONNECTION_REMOVED, connection, kind=connection.kind)
     retries.wake_all_for(connection)
     connection.delete()
@@ -129,16 +127,16 @@ def _save(connection: Connection, name: str) -> None:
     if Connection.objects.filter(name=connection.name).exclude(id=connection.id).exists():
         raise Invalid("name", _("Another connection has this name already."), code="taken")
     connection.save()
-    rows.write(_SAVED, connection, records_key(connection))
+    journal.write_row(_SAVED, connection)
 
 
 @journal.replays(_SAVED)
 def _save_again(entry: JournalEntry) -> None:
-    if connection := rows.read(entry, Connection):
+    if connection := journal.read_row(entry, Connection):
         connection.save(force_update=Connection.objects.filter(id=connection.id).exists())
 
 
 @journal.replays(_REMOVED)
 def _remove_again(entry: JournalEntry) -> None:
-    rows.forget(_SAVED, entry.target_id)
+    journal.forget_row(_SAVED, entry.target_id)
     Connection.objects.filter(id=entry.target_id).delete()
