@@ -30,9 +30,9 @@ def _keep_djangos_logging(**kwargs: object) -> None:
 
 @beat_init.connect
 def _start_sealing(**kwargs: object) -> None:
-    from workflows.evidence import sealer  # models can be imported only once Django is set up
+    from workflows import periodic  # models can be imported only once Django is set up
 
-    sealer.start()
+    periodic.start_sealing()
 
 
 @worker_init.connect

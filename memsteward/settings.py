@@ -100,11 +100,7 @@ RATE_LIMIT = environment.number("MEMSTEWARD_RATE_LIMIT", 30_000)
 METRICS_TOKEN = environment.text("MEMSTEWARD_METRICS_TOKEN")
 
 CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = connections.broker(DATABASES["default"])
-_SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 5)
-CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"workflows.tasks.{name}", "schedule": _SWEEP_SECONDS, "options": {"expires": 60}}
-    for name in ("sweep", "tidy")
-}
+SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 5)
 
 _MAIL = connections.mail_server()
 EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _MAIL.host, _MAIL.port, 15

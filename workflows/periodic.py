@@ -1,7 +1,16 @@
-"""Looks through every tenant for work that time has made due."""
+"""All that runs because time has passed, and when.
 
+The scheduler seals the audit log itself. Every `MEMSTEWARD_SWEEP_SECONDS` it also sends the two `tasks`, of
+which `tidy` goes through `JOBS` and the removals below for each tenant.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
 from datetime import timedelta
 
+from django.db import close_old_connections
 from django.utils import timezone
 
 from governance import jobs
@@ -11,7 +20,7 @@ from governance.grants import granting
 from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
 from governance.people import holds
 from governance.staff import members
-from governance.tenancy import in_tenant
+from governance.tenancy import current_tenant_id, in_tenant
 from memories.conflicts import checking
 from memories.extraction import requests
 from memories.lifecycle import ageing, enforcement, retention
@@ -23,7 +32,7 @@ from workflows.compliance.requests import reminders
 from workflows.compliance.stores import settling
 from workflows.dashboard import census, key_notices, notices
 from workflows.evidence import retention as audit_retention
-from workflows.evidence import verification
+from workflows.evidence import sealing, verification
 from workflows.exchange.imports import retention as import_retention
 from workflows.exchange.webhooks import sending
 from workflows.people import index
@@ -32,7 +41,34 @@ from workflows.state.runs import retention as run_retention
 from workflows.state.sessions import retention as session_retention
 from workflows.state.threads import removal as thread_removal
 
+logger = logging.getLogger(__name__)
+
+SEAL_EVERY = timedelta(seconds=2)
 JOB_RETENTION = timedelta(days=90)
+
+# Each job, and the question that says whether it is due in the tenant that has been entered. A job with no
+# interval here is due as soon as a row waits for it, or has reached its own deadline.
+JOBS: dict[jobs.JobKind, Callable[[], bool]] = {
+    retention.expire_due: retention.anything_due,
+    backfill.embed_missing: lambda: backfill.unembedded().exists(),
+    enforcement.apply_policy: lambda: enforcement.unchecked().exists(),
+    checking.compare_new: lambda: checking.uncompared().exists(),
+    import_retention.remove_due: lambda: import_retention.due().exists(),
+    ageing.ask: lambda: ageing.due().exists(),
+    run_retention.tidy: run_retention.anything_due,
+    session_retention.remove_expired: session_retention.anything_due,
+    upkeep.keep_up: upkeep.anything_due,
+    undecided.erase_due: lambda: bool(undecided.due()),
+    reminders.remind: lambda: reminders.anything_due(delay=timedelta(minutes=15)),
+    thread_removal.remove_expired: lambda: thread_removal.due().exists(),
+    audit_retention.drop_old_events: audit_retention.is_due,  # once a day: its cutoff is a midnight
+    verification.verify: lambda: verification.is_due(every=timedelta(days=1)),
+    sending.send_due: lambda: sending.prepare(current_tenant_id()),
+    index.fill: index.is_due,
+    census.take: lambda: census.is_due(every=timedelta(minutes=10)),
+    key_notices.send_notices: lambda: key_notices.due().exists(),
+    notices.send_notices: lambda: notices.due().exists(),  # at most once in `notices.PAUSE`
+}
 
 
 def tidy() -> None:
@@ -45,30 +81,10 @@ def tidy() -> None:
 
 
 def tidy_tenant(actor: SystemActor) -> None:
-    work = {
-        retention.expire_due: retention.anything_due(),
-        backfill.embed_missing: backfill.unembedded().exists(),
-        enforcement.apply_policy: enforcement.unchecked().exists(),
-        checking.compare_new: checking.uncompared().exists(),
-        import_retention.remove_due: import_retention.due().exists(),
-        ageing.ask: ageing.due().exists(),
-        run_retention.tidy: run_retention.anything_due(),
-        session_retention.remove_expired: session_retention.anything_due(),
-        upkeep.keep_up: upkeep.anything_due(),
-        undecided.erase_due: bool(undecided.due()),
-        reminders.remind: reminders.anything_due(),
-        thread_removal.remove_expired: thread_removal.due().exists(),
-        audit_retention.drop_old_events: audit_retention.is_due(),
-        verification.verify: verification.is_due(actor.tenant_id),
-        sending.send_due: sending.prepare(actor.tenant_id),
-        index.fill: index.is_due(),
-        census.take: census.is_due(),
-        key_notices.send_notices: key_notices.due().exists(),
-        notices.send_notices: notices.due().exists(),
-    }
-    for kind in (kind for kind, is_due in work.items() if is_due):
+    for kind in [kind for kind, is_due in JOBS.items() if is_due()]:
         jobs.enqueue(actor, kind)
 
+    # The rest is quick, so it needs no job and is done on every pass.
     running.resume_released(actor)
     members.end_leftover_operator_memberships(actor)
 
@@ -83,3 +99,19 @@ def tidy_tenant(actor: SystemActor) -> None:
     Invitation.objects.filter(expires_at__lte=now).delete()
     IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()
     Job.objects.filter(status=Job.Status.COMPLETED, created_at__lte=now - JOB_RETENTION).delete()
+
+
+def start_sealing() -> None:
+    """Seal from a thread of the scheduler, where no busy worker or lost broker delays it."""
+    # Sealing survives being cut off at any point, so the thread need not be waited for.
+    threading.Thread(target=_keep_sealing, name="sealer", daemon=True).start()
+
+
+def _keep_sealing() -> None:
+    while True:
+        try:
+            close_old_connections()
+            sealing.seal_all()
+        except Exception as error:
+            logger.warning("Sealing found the database unavailable (%s)", type(error).__name__)
+        time.sleep(SEAL_EVERY.total_seconds())

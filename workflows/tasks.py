@@ -1,4 +1,5 @@
-from celery import Task, shared_task
+from celery import Task, current_app, shared_task
+from django.conf import settings
 
 from governance import jobs
 from workflows import periodic, replay
@@ -14,3 +15,8 @@ def sweep(self: Task) -> None:
 @shared_task
 def tidy() -> None:
     periodic.tidy()
+
+
+# A message that no worker has taken within a minute is dropped, since newer ones follow it.
+current_app.add_periodic_task(settings.SWEEP_SECONDS, sweep.s(), name="sweep", expires=60)
+current_app.add_periodic_task(settings.SWEEP_SECONDS, tidy.s(), name="tidy", expires=60)

@@ -26,7 +26,6 @@ from memories.vocabulary import Status
 from workflows.models.census import Census
 
 LARGE = 20_000  # events
-FRESH = timedelta(minutes=10)
 DAYS = 30
 DAYS_TO_COMPARE = 14
 REFUSALS = [Action.MEMORY_REJECTED_POLICY, Action.MEMORY_REJECTED_SENSITIVE]
@@ -52,9 +51,9 @@ def current() -> Counts:
     return Counts(**kept.figures | {"counted_at": kept.created_at}) if kept else _count()
 
 
-def is_due() -> bool:
+def is_due(every: timedelta) -> bool:
     if counted_at := Census.objects.values_list("created_at", flat=True).first():
-        return counted_at < timezone.now() - FRESH
+        return counted_at < timezone.now() - every
     return Event.objects.filter(tenant_id=current_tenant_id())[LARGE:].exists()
 
 

@@ -26,11 +26,11 @@ from governance.db.locks import lock_name
 from governance.events import NewEvent, record, record_all
 from governance.models import Job
 from governance.permissions import Permission
+from governance.tenancy import current_tenant_id
 from governance.vault.signing import signer
 from workflows.evidence import lines, restarts, sealing
 from workflows.models.evidence import Verification
 
-EVERY = timedelta(days=1)
 BATCH = 10_000
 
 
@@ -43,11 +43,11 @@ def last_finished() -> Verification | None:
     return Verification.objects.exclude(finished_at=None).order_by("created_at").last()
 
 
-def is_due(tenant_id: UUID) -> bool:
-    since = timezone.now() - EVERY
+def is_due(every: timedelta) -> bool:
+    since = timezone.now() - every
     return (
         not Verification.objects.filter(created_at__gt=since).exists()
-        and Log.objects.filter(tenant_id=tenant_id, started_at__lte=since).exists()
+        and Log.objects.filter(tenant_id=current_tenant_id(), started_at__lte=since).exists()
     )
 
 

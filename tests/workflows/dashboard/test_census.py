@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from tests.workflows.exchange.imports.test_uploads import run, upload
 from tests.world import SECRET, ok, words, work
 from workflows.dashboard import census
@@ -20,7 +22,7 @@ def test_a_large_tenant_is_counted_by_a_job_with_the_same_result(acme, globex, c
     assert "were counted" in words(acme.console("auditor").get("/console/"))
     assert ok(globex.auditor.get("/overview"))["counted_at"] is None
 
-    clock.shift(census.FRESH)
+    clock.shift(timedelta(minutes=10))
     work()
     assert ok(acme.auditor.get("/overview"))["active_memories"] == 2
 

@@ -20,14 +20,13 @@ from workflows.compliance.requests.timing import SOON, timing_of
 from workflows.models.privacy import PrivacyRequest
 
 DAYS_BEFORE = (SOON, 3, 1, 0)
-# A reminder waits this long, so that requests that arrive together share an email.
-GATHERING = timedelta(minutes=15)
 _MORNING = time(7)
 _LISTED = 50
 
 
-def anything_due() -> bool:
-    return bool(site.EMAIL_HOST) and _due(timezone.now() - GATHERING).exists()
+def anything_due(delay: timedelta) -> bool:
+    """A reminder waits for the delay, so that requests that arrive together share an email."""
+    return bool(site.EMAIL_HOST) and _due(timezone.now() - delay).exists()
 
 
 @jobs.job_kind("requests.remind", gettext_lazy("Email compliance officers"))
