@@ -15,9 +15,13 @@ from memories.versions import held
 BATCH = 200
 
 
+def ended_with_text() -> QuerySet[Memory]:
+    return Memory.objects.filter(head=None, purged_at=None)
+
+
 def unpurged() -> QuerySet[Memory]:
     """Return the ended memories whose text has to go. What a hold keeps joins them on its release."""
-    return Memory.objects.filter(~held.covered(), head=None, purged_at=None)
+    return ended_with_text().filter(~held.covered())
 
 
 def purge_batch(actor: SystemActor, ended: QuerySet[Memory]) -> jobs.Progress:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -101,16 +101,32 @@ def due_memories() -> QuerySet[Memory]:
 
 
 def unpurged() -> QuerySet[Memory]:
-    return purging.unpurged().filter(deleted_at=None).exclude(owner_id__in=holds.restricted_subject_ids())
+    return purging.unpurged().filter(deleted_at=None).exclude(_restricted())
+
+
+def overdue_memories() -> list[QuerySet[Memory]]:
+    """Return the expired and the deleted memories that still have text, which nothing keeps."""
+    to_end = due_memories().filter(~held.covered()).exclude(_restricted())
+    return [to_end, unpurged(), purging.unpurged().exclude(deleted_at=None)]
+
+
+def expired_versions() -> QuerySet[Version]:
+    expired = Version.objects.filter(expires_at__lte=timezone.now(), memory__head__isnull=False)
+    return expired.exclude(memory__head=F("id"))
 
 
 def due_versions() -> QuerySet[Version]:
-    due = Version.objects.filter(expires_at__lte=timezone.now(), memory__head__isnull=False)
-    free = due.filter(~held.covered("memory")).exclude(owner_id__in=holds.restricted_subject_ids())
-    return free.exclude(memory__head=F("id"))
+    return expired_versions().filter(~held.covered("memory")).exclude(_restricted())
+
+
+def expired_traces() -> QuerySet[Trace]:
+    kept_for = timedelta(days=policy.active().rules.trace_days)
+    return Trace.objects.filter(created_at__lte=timezone.now() - kept_for)
 
 
 def due_traces() -> QuerySet[Trace]:
-    return Trace.objects.exclude(subject_id__in=holds.spared_subject_ids()).filter(
-        created_at__lte=timezone.now() - timedelta(days=policy.active().rules.trace_days)
-    )
+    return expired_traces().exclude(subject_id__in=holds.spared_subject_ids())
+
+
+def _restricted() -> Q:
+    return Q(owner_id__in=holds.restricted_subject_ids())

@@ -53,11 +53,13 @@ def _erasures() -> QuerySet[PrivacyRequest]:
     return PrivacyRequest.objects.filter(PrivacyRequest.OPEN, runs_at__lte=timezone.now(), awaits_match=False)
 
 
-def old_records() -> QuerySet[PrivacyRequest]:
-    """A restriction is kept while it is in force, and counts its months from when it was lifted."""
+def expired_records() -> QuerySet[PrivacyRequest]:
+    """A restriction counts its months from when it was lifted."""
     cutoff = timezone.now() - relativedelta(months=settings.current().record_months)
+    return PrivacyRequest.objects.filter(closed_at__lte=cutoff).exclude(lifted_at__gt=cutoff)
+
+
+def old_records() -> QuerySet[PrivacyRequest]:
+    """Return the expired records of the people who are neither restricted nor held."""
     restricted = Subject.objects.filter(id=OuterRef("subject_id")).exclude(restricted_by=[])
-    old = PrivacyRequest.objects.filter(~Exists(restricted), closed_at__lte=cutoff).exclude(
-        lifted_at__gt=cutoff
-    )
-    return old.exclude(subject_id__in=holds.held_subject_ids())
+    return expired_records().filter(~Exists(restricted)).exclude(subject_id__in=holds.held_subject_ids())

@@ -11,7 +11,6 @@ from governance import policy
 from governance.actors import Actor
 from governance.auth.safeguards import approvers
 from governance.models import Agent, ApiKey, Review, Tenant
-from governance.people import holds
 from governance.permissions import Permission
 from governance.policy import RULES, Treatment
 from governance.policy.purposes import all_purposes
@@ -19,6 +18,7 @@ from memories.access.conflicts import undecided
 from memories.language import embedding
 from memories.models import Conflict
 from memories.search import backfill
+from workflows.compliance.holds import placing
 from workflows.compliance.reports import retention
 from workflows.compliance.reports.parts import Link
 from workflows.compliance.requests import register, settings
@@ -105,9 +105,7 @@ def rights(actor: Actor) -> list[Check]:
         ),
         Check(
             _("Holds are reviewed on time"),
-            _counted(
-                _("Due for review: %d."), holds.in_force().filter(review_on__lte=timezone.localdate()).count()
-            ),
+            _counted(_("Due for review: %d."), placing.due_for_review().count()),
             Link(_("Holds"), "holds"),
             "GDPR 17(3)",
         ),

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
-from dateutil.relativedelta import relativedelta
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -16,21 +14,14 @@ from governance.actors import Actor
 from governance.people import holds
 from governance.policy.purposes import all_purposes
 from memories.lifecycle import purging, retention
-from memories.models import Memory, Trace, Version
-from memories.versions import held
 from workflows.compliance.privacy import upkeep
 from workflows.compliance.reports.parts import Cell, Link, Mark, Period, Section, Tone, as_of, days
 from workflows.compliance.requests import settings
 from workflows.dashboard import census
 from workflows.evidence import retention as log_retention
-from workflows.models.privacy import PrivacyRequest
-from workflows.models.runs import Run
-from workflows.models.sessions import Session
-from workflows.models.threads import Thread
-from workflows.state import custody
-from workflows.state.runs import access as runs
-from workflows.state.sessions import access as sessions
-from workflows.state.threads import access as threads
+from workflows.state.runs import retention as runs
+from workflows.state.sessions import retention as sessions
+from workflows.state.threads import removal as threads
 
 Rows = QuerySet[Any]
 
@@ -49,54 +40,39 @@ class Store:
 
 
 def stores() -> list[Store]:
-    rules, desk, now = policy.active().rules, settings.current(), timezone.now()
+    rules = policy.active().rules
     longest = max((each.retention_days for each in all_purposes().values()), default=0)
-    ended = Memory.objects.filter(head=None, purged_at=None)
-    old_versions = Version.objects.filter(expires_at__lte=now, memory__head__isnull=False).exclude(
-        memory__head=F("id")
-    )
-    old_traces = Trace.objects.filter(created_at__lte=now - timedelta(days=rules.trace_days))
     idle = ngettext("%d hour after its last use", "%d hours after its last use", rules.session_hours)
-
-    free = ~held.covered() & ~Q(owner_id__in=holds.restricted_subject_ids())
-
-    closed_by = now - relativedelta(months=desk.record_months)
-
-    def state(name: str, label: str, limit: str, past: Rows) -> Store:
-        return Store(name, label, limit, [past], [past.exclude(custody.spared())])
-
     return [
         Store(
             "memories",
             _("Memories"),
             _("By purpose, at most %s") % days(longest),
-            [retention.due_memories(), ended],
-            [
-                retention.due_memories().filter(free),
-                retention.unpurged(),
-                purging.unpurged().exclude(deleted_at=None),
-            ],
+            [retention.due_memories(), purging.ended_with_text()],
+            retention.overdue_memories(),
         ),
         Store(
             "versions",
             _("Earlier versions"),
             _("As long as their memory would have been"),
-            [old_versions],
+            [retention.expired_versions()],
             [retention.due_versions()],
         ),
-        Store("traces", _("Traces"), days(rules.trace_days), [old_traces], [retention.due_traces()]),
-        state(
-            "sessions", _("Sessions"), idle % rules.session_hours, Session.objects.filter(sessions.expired())
+        Store(
+            "traces",
+            _("Traces"),
+            days(rules.trace_days),
+            [retention.expired_traces()],
+            [retention.due_traces()],
         ),
-        state("runs", _("Runs"), days(rules.run_days), Run.objects.filter(runs.outlived())),
-        state(
-            "threads", _("Graph checkpoints"), days(rules.run_days), Thread.objects.filter(threads.expired())
-        ),
+        Store("sessions", _("Sessions"), idle % rules.session_hours, [sessions.expired()], [sessions.due()]),
+        Store("runs", _("Runs"), days(rules.run_days), [runs.expired()], [runs.due()]),
+        Store("threads", _("Graph checkpoints"), days(rules.run_days), [threads.expired()], [threads.due()]),
         Store(
             "requests",
             _("Privacy requests"),
-            _("%d months after closing") % desk.record_months,
-            [PrivacyRequest.objects.filter(closed_at__lte=closed_by).exclude(lifted_at__gt=closed_by)],
+            _("%d months after closing") % settings.current().record_months,
+            [upkeep.expired_records()],
             [upkeep.old_records()],
         ),
         Store(

@@ -19,7 +19,7 @@ _BATCH = 50
 
 
 def anything_due() -> bool:
-    return any(rows.exists() for rows in _due())
+    return any(rows.exists() for rows in _all_due())
 
 
 @jobs.job_kind("runs.tidy", _("Time out runs, and remove old ones"))
@@ -32,7 +32,7 @@ def tidy(actor: SystemActor, job: Job) -> jobs.Progress:
         _close(actor, lapsed)
     else:
         _remove_some(actor)
-    return jobs.Progress("tidying", 1, sum(rows.count() for rows in _due()))
+    return jobs.Progress("tidying", 1, sum(rows.count() for rows in _all_due()))
 
 
 def _close(actor: SystemActor, review_ids: list[UUID]) -> None:
@@ -54,7 +54,15 @@ def _remove_some(actor: SystemActor) -> None:
     record(actor, Action.RUN_PURGED, subject_id=first.subject_id, kind=first._meta.model_name, ids=ids)
 
 
-def _due() -> list[QuerySet[Any]]:
+def expired() -> QuerySet[Run]:
+    return Run.objects.filter(access.outlived())
+
+
+def due() -> QuerySet[Run]:
+    return expired().exclude(custody.spared())
+
+
+def _all_due() -> list[QuerySet[Any]]:
     return [_overdue(), deciding.unanswerable(), *_removable()]
 
 
@@ -63,9 +71,5 @@ def _overdue() -> QuerySet[Run]:
 
 
 def _removable() -> list[QuerySet[Any]]:
-    old: list[QuerySet[Any]] = [
-        Run.objects.filter(access.outlived()),
-        ToolCall.objects.filter(run=None, created_at__lte=access.retention_start()),
-        Superseded.objects.all(),
-    ]
-    return [rows.exclude(custody.spared()) for rows in old]
+    calls = ToolCall.objects.filter(run=None, created_at__lte=access.retention_start())
+    return [due(), calls.exclude(custody.spared()), Superseded.objects.exclude(custody.spared())]

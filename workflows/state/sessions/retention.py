@@ -20,23 +20,23 @@ _BATCH = 20
 
 
 def anything_due() -> bool:
-    return any(rows.exists() for rows in (_expired(), *_removed_parts()))
+    return any(rows.exists() for rows in (due(), *_removed_parts()))
 
 
 @jobs.job_kind("sessions.expire", _("Remove expired sessions"))
 def remove_expired(actor: SystemActor, job: Job) -> jobs.Progress:
-    for rows in (_expired(), *_removed_parts()):
+    for rows in (due(), *_removed_parts()):
         if subject_id := rows.values_list("subject_id", flat=True).order_by("subject_id").first():
             break
     else:
         return jobs.Progress("removing")
     owners.lock(subject_id)
-    sessions = list(_expired().filter(subject_id=subject_id)[:_BATCH])
+    sessions = list(due().filter(subject_id=subject_id)[:_BATCH])
     record_all(actor, (NewEvent(Action.SESSION_EXPIRED, each, subject_id) for each in sessions))
     Session.objects.filter(id__in=[each.id for each in sessions]).delete()
     for parts in _removed_parts():
         parts.filter(subject_id=subject_id).delete()
-    return jobs.Progress("removing", len(sessions), sum(r.count() for r in (_expired(), *_removed_parts())))
+    return jobs.Progress("removing", len(sessions), sum(r.count() for r in (due(), *_removed_parts())))
 
 
 def remove_leftovers() -> None:
@@ -49,8 +49,12 @@ def remove_leftovers() -> None:
     queries.remove_released()
 
 
-def _expired() -> QuerySet[Session]:
-    return Session.objects.filter(access.expired()).exclude(custody.spared())
+def expired() -> QuerySet[Session]:
+    return Session.objects.filter(access.expired())
+
+
+def due() -> QuerySet[Session]:
+    return expired().exclude(custody.spared())
 
 
 def _removed_parts() -> tuple[QuerySet[Turn], QuerySet[SessionValue]]:

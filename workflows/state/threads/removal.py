@@ -50,8 +50,12 @@ def _delete_again(entry: JournalEntry) -> None:
         _drop(thread)
 
 
+def expired() -> QuerySet[Thread]:
+    return Thread.objects.filter(access.expired())
+
+
 def due() -> QuerySet[Thread]:
-    return Thread.objects.filter(access.expired()).exclude(custody.spared())
+    return expired().exclude(custody.spared())
 
 
 @jobs.job_kind("threads.expire", _("Remove expired threads"))
