@@ -49,7 +49,7 @@ def _measure(path: Path) -> Results:
 
     from governance import tenants
     from governance.db import streaming
-    from governance.vault.signing import signer
+    from governance.vault.keys import signer
     from workflows.evidence import exports, sealing
 
     tenant_id = tenants.create_tenant("benchmark").id

@@ -12,7 +12,7 @@ from governance.errors import Invalid, Refusal
 from governance.models import Agent, ApiKey, Purpose, Staff, Team, Tenant
 from governance.people import teams
 from governance.policy import purposes
-from governance.staff import members as staff
+from governance.staff import members
 from governance.tenancy import INSTALLATION_ID, in_tenant
 
 
@@ -27,7 +27,7 @@ class TeamPlan:
 class StaffPlan:
     email: str
     name: str = ""
-    duties: staff.Duties
+    duties: members.Duties
     key: bool = False
 
 
@@ -93,12 +93,12 @@ def _team(actor: SystemActor, plan: TeamPlan) -> None:
 
 
 def _staff(actor: SystemActor, plan: StaffPlan) -> str | None:
-    user = staff.vouched_user(plan.email, plan.name)
+    user = members.vouched_user(plan.email, plan.name)
     membership = Staff.objects.filter(user=user, removed_at=None).first()
     membership = (
-        staff.update_staff(actor, membership.id, plan.duties)
+        members.update_staff(actor, membership.id, plan.duties)
         if membership
-        else staff.add_staff(actor, user, plan.duties)
+        else members.add_staff(actor, user, plan.duties)
     )
     # Running the file again replaces a key that has expired, and must not undo a revocation.
     latest = ApiKey.objects.filter(staff=membership).order_by("created_at").last()

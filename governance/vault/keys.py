@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from audit.notes import Signer
 from governance.vault.cipher import KEY_BYTES, Cipher
 from governance.vault.models import Key
 
@@ -54,6 +55,15 @@ def cipher(key_id: UUID) -> Cipher:
     if key.destroyed_at:
         raise KeyDestroyed(key_id)
     return unwrap(key)
+
+
+def signer(tenant_id: UUID) -> Signer:
+    """Return the one key with which a tenant signs checkpoints, exports and receipts.
+
+    Its name is the tenant's id. Neither a restore, a new address nor a new master key changes it, so what was
+    signed years ago verifies with the key that is served today.
+    """
+    return Signer(f"memsteward/{tenant_id}", cipher(TenantKey.SIGNING.id(tenant_id)).digest("ed25519"))
 
 
 def living() -> QuerySet[Key]:

@@ -7,7 +7,7 @@ from django import template
 from django.utils.dateparse import parse_datetime
 
 from governance.tenancy import current_tenant_id
-from governance.vault import signing
+from governance.vault import keys
 from memories.versions import held
 from workflows.compliance.erasure import keeping, links, progress, tally, undecided
 
@@ -27,7 +27,7 @@ def holds_on(subject_id: UUID) -> list[keeping.Keeping]:
 
 @register.simple_tag
 def verifier_key() -> str:
-    return str(signing.signer(current_tenant_id()).verifier)
+    return str(keys.signer(current_tenant_id()).verifier)
 
 
 @register.filter

@@ -22,7 +22,7 @@ from audit.models import Event
 from governance.fields import EncryptedField
 from governance.models import AppliedEntry, Hold
 from governance.tenancy import in_tenant
-from governance.vault import signing
+from governance.vault import keys
 from memories.models import Block, Memory
 from memsteward.config import environment
 from memsteward.operations.drill import planting
@@ -134,7 +134,7 @@ def _check_receipt(facts):
     with in_tenant(erasure.tenant_id):
         assert (
             "Erased: memories (1)"
-            in signed.check(erasure.receipt, signing.signer(erasure.tenant_id).verifier)[2]
+            in signed.check(erasure.receipt, keys.signer(erasure.tenant_id).verifier)[2]
         )
         page = render_to_string("shared/_erasure_receipt.html", {"receipt": signed.read(erasure.receipt)})
     assert "own data was destroyed" in page

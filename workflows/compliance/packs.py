@@ -27,7 +27,7 @@ from governance.models import Agent, Staff
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenants import tenant_of
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from memories.models import Trace
 from memories.versions import provenance
 from workflows.compliance.incidents import exposure, opening

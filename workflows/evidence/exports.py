@@ -21,7 +21,7 @@ from governance.events import record
 from governance.grants.trail import with_time
 from governance.outbound.spreadsheets import csv_chunks
 from governance.permissions import Permission
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from workflows.evidence import lines, sealing, searches
 from workflows.evidence.ocsf import as_ocsf
 

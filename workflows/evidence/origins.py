@@ -17,8 +17,8 @@ from audit.tree import SealedTree, Tree, sealed_trees
 from audit.vocabulary import Action
 from governance.actors import SystemActor
 from governance.events import NewEvent, record_all
+from governance.vault.keys import signer
 from governance.vault.models import LogHead
-from governance.vault.signing import signer
 
 
 class Diverged(Exception):

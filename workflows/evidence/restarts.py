@@ -16,7 +16,7 @@ from governance.errors import Conflict
 from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 
 MAY_ACKNOWLEDGE = (Permission.HOLDS_WRITE, Permission.SETUP_WRITE)
 

@@ -23,7 +23,7 @@ from governance.events import record
 from governance.models import Job, Subject
 from governance.people import holds, owners
 from governance.tenancy import current_tenant_id
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from memories.models import Memory
 from memories.versions import held
 

@@ -28,8 +28,8 @@ from audit.tree import Damaged, Tree
 from governance.db.locks import lock_name
 from governance.models import Tenant
 from governance.tenancy import in_tenant
+from governance.vault.keys import signer
 from governance.vault.models import LogHead
-from governance.vault.signing import signer
 from workflows.evidence import origins, proving
 
 logger = logging.getLogger(__name__)

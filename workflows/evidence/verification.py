@@ -27,7 +27,7 @@ from governance.events import NewEvent, record, record_all
 from governance.models import Job
 from governance.permissions import Permission
 from governance.tenancy import current_tenant_id
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from workflows.evidence import lines, restarts, sealing
 from workflows.models.evidence import Verification
 

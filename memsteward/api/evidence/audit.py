@@ -12,7 +12,7 @@ from audit.models import Event
 from governance.grants import trail
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, endpoint
 from memsteward.web.filters import EventFilter

@@ -16,7 +16,7 @@ from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.web.forms import Form, render_form
 from memsteward.web.pages import FORM
 from workflows.compliance import refiling
-from workflows.compliance.stores import misfiled as finding
+from workflows.compliance.stores.misfiled import survey
 
 
 class ChoiceForm(Form):
@@ -38,7 +38,7 @@ def misfiled(request: StaffRequest) -> HttpResponse:
         with form.showing_refusals():
             holder = refiling.holder_named(request.actor, **form.cleaned_data)
             return redirect("console:refile", holder.id, form.cleaned_data["subject_segment"])
-    return render_form(request, "console/people/misfiled.html", form, survey=finding.survey(request.actor))
+    return render_form(request, "console/people/misfiled.html", form, survey=survey(request.actor))
 
 
 @staff_page(Permission.SUBJECTS_LINK, FORM)

@@ -13,7 +13,7 @@ from governance.errors import Conflict
 from governance.grants import trail
 from governance.models import Agent, Staff
 from governance.permissions import Permission
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from memories.access.uses import visible_traces
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing

@@ -13,7 +13,7 @@ from governance import policy
 from governance.errors import NotFound
 from governance.grants import trail
 from governance.permissions import Permission
-from governance.vault.signing import signer
+from governance.vault.keys import signer
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.web.downloads import download, export_download, filename, pack_download
 from memsteward.web.filters import EventFilter

@@ -16,7 +16,7 @@ from memories.versions import held
 from memories.vocabulary import Status
 from workflows.compliance.erasure import keeping, rows, shared, tally
 from workflows.compliance.requests.access import visible_requests
-from workflows.compliance.stores import misfiled as finding
+from workflows.compliance.stores import misfiled
 from workflows.models.connections import Connection, Errand
 from workflows.models.erasure import Erasure, Ruling, Viewing
 from workflows.models.privacy import PrivacyRequest
@@ -93,8 +93,8 @@ def for_request(actor: Actor, request: PrivacyRequest) -> Preview:
     shown = of_person(subject_id, rulings_of(request)) if subject_id else Preview(stores=stores())
     if has_begun(request):
         return replace(shown, decide=to_decide(request))
-    misfiled = Store(uuid5(request.id, Errand.MISFILED), str(finding.NAME), Errand.MISFILED, by_hand=True)
-    return replace(shown, stores=[*shown.stores, misfiled]) if finding.any_for(request) else shown
+    ours = Store(uuid5(request.id, Errand.MISFILED), str(misfiled.NAME), Errand.MISFILED, by_hand=True)
+    return replace(shown, stores=[*shown.stores, ours]) if misfiled.any_for(request) else shown
 
 
 def show(actor: Actor, request: PrivacyRequest) -> Preview:

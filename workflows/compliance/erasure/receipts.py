@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 from audit.models import Event
 from audit.vocabulary import Action
 from governance.models import Hold
-from governance.vault import signing
+from governance.vault import keys
 from memories.versions import held
 from workflows.compliance import recipients
 from workflows.compliance.erasure import keeping, links, shared, signed, tally
@@ -57,7 +57,7 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "backups": _backups(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
     }
-    return signed.sign(document, signing.signer(erasure.tenant_id))
+    return signed.sign(document, keys.signer(erasure.tenant_id))
 
 
 def shared_rule() -> str:

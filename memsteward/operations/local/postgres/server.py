@@ -12,7 +12,7 @@ import psycopg
 from memsteward.config.environment import SetupError
 from memsteward.operations.local import locks, logs, waiting
 from memsteward.operations.local.postgres import account
-from memsteward.operations.local.postgres import cluster as postgres_cluster
+from memsteward.operations.local.postgres.cluster import SUPERUSER, build
 from memsteward.operations.local.postgres.socket import PORT, SocketFolder
 
 RECOVERY_SECONDS = 300
@@ -37,7 +37,7 @@ class Server:
         self.cluster = cluster
         self.socket = SocketFolder(cluster)
         self._durable = durable
-        self._build = postgres_cluster.build(cluster)
+        self._build = build(cluster)
         self._child: subprocess.Popen[str] | None = None
 
     def is_alive(self) -> bool:
@@ -94,7 +94,7 @@ class Server:
     def _accepts(self) -> bool:
         if not (folder := self.socket.find()):
             return False
-        target = f"host={folder} port={PORT} user={postgres_cluster.SUPERUSER} connect_timeout=5"
+        target = f"host={folder} port={PORT} user={SUPERUSER} connect_timeout=5"
         return psycopg.pq.PGconn.ping(target.encode()) == psycopg.pq.Ping.OK
 
     def _ask_to_stop(self, mode: str) -> None:

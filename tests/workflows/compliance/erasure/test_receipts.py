@@ -10,7 +10,7 @@ import pytest
 from django.test import Client
 
 from audit.notes import Unverified, Verifier
-from governance.vault import signing
+from governance.vault import keys
 from tests.outside import connect
 from tests.workflows.compliance.erasure.scene import ask, erase, hold, release, state, texts
 from tests.world import ok, refusal, words, work
@@ -131,9 +131,9 @@ def test_a_receipt_verifies_offline_and_a_changed_one_does_not(acme, globex, tmp
     other_event = ok(acme.compliance.get(f"/audit/events/{acme.events()[0]['event_id']}/proof"))
     for wrong, verifier, fault in [
         (note.replace('"memories":1', '"memories":9'), Verifier.parse(key), "does not match"),
-        (note, signing.signer(globex.id).verifier, "no signature of this key"),
+        (note, keys.signer(globex.id).verifier, "no signature of this key"),
         (
-            signed.sign(signed.read(note) | {"proof": other_event}, signing.signer(acme.id)),
+            signed.sign(signed.read(note) | {"proof": other_event}, keys.signer(acme.id)),
             Verifier.parse(key),
             "another event",
         ),
