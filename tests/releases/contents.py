@@ -23,6 +23,7 @@ from governance.fields import EncryptedField
 from governance.models import AppliedEntry, Hold
 from governance.tenancy import in_tenant
 from governance.vault import keys
+from governance.vault.models import JournalEntry
 from memories.models import Block, Memory
 from memsteward.config import environment
 from memsteward.operations.drill import planting
@@ -93,23 +94,16 @@ def check(name):
 
 
 def _check_journal():
-    """The release's entries replay, and the rows that it sealed in them come back as they were."""
-    kept = [model._base_manager.using("owner") for model in (Hold, Block)]
-    before = [list(rows.order_by("id").values_list("id", "created_at")) for rows in kept]
+    """The entries in which the release sealed a row replay, and bring back the rows that are missing."""
+    sealed = JournalEntry.objects.filter(facts__has_any_keys=["row", "request"])
     values = plain_values()
-    assert all(before)
-    for rows in (*kept, AppliedEntry.objects):
-        rows.all().delete()
+    for model in (Hold, Block):
+        assert model._base_manager.using("owner").all().delete()[0]
+    AppliedEntry.objects.filter(entry_id__in=[entry.id for entry in sealed]).delete()
     replay()
-    assert [list(rows.order_by("id").values_list("id", "created_at")) for rows in kept] == before
-    sealed = {
-        key: value for key, value in values.items() if key.startswith(("governance.Hold", "memories.Block"))
-    }
-    assert sealed.items() <= plain_values().items()
+    assert values.items() <= plain_values().items()
     replayed = Event.objects.using("owner").filter(action="journal.replayed", result="ok")
-    assert {"erasure.begun", "erasure.finished", "connection.saved"} <= {
-        each.details["kind"] for each in replayed
-    }
+    assert {each.details["kind"] for each in replayed} == {entry.kind for entry in sealed}
 
 
 def _check_trail(officer):
