@@ -31,3 +31,4 @@ def pytest_configure(config):
     config.pluginmanager.import_plugin("tests.fixtures")
     config.pluginmanager.import_plugin("tests.model_server")
     config.pluginmanager.import_plugin("tests.live_site")
+    config.pluginmanager.import_plugin("tests.replays")

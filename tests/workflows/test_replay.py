@@ -1,16 +1,23 @@
 import pytest
 from django.db import transaction
 
+from governance import journal
+from governance.agents import api_keys, registry
+from governance.auth import tokens
 from governance.auth.authentication import actor_for_key
-from governance.models import ConsentRecord
+from governance.auth.safeguards import switches
+from governance.models import ApiKey, ConsentRecord, Staff, Tenant
 from governance.outbound import model_endpoints
+from governance.people import owners
 from governance.policy import drafting
+from governance.staff import members
 from governance.vault.models import JournalEntry, Key
 from memories.lifecycle import deletion, restrictions
 from memories.models import Version
 from memsteward.config.environment import SetupError
 from memsteward.operations import preflight
-from tests.world import ok, turned_back, words, work
+from tests.replays import marked_kinds
+from tests.world import Api, ok, turned_back, words, work
 from workflows.replay import replay
 
 
@@ -21,6 +28,11 @@ def crashing(world, change):
         transaction.set_rollback(True)
 
 
+def test_every_kind_of_entry_has_a_test_that_replays_it():
+    assert marked_kinds() == set(journal.REPLAYS)
+
+
+@pytest.mark.replays("member.removed")
 def test_a_restore_does_not_undo_what_was_journalled(acme):
     deleted, paused, corrected, _kept = (acme.agent.remember(f"Likes tea {n}") for n in range(4))
     acme.share("Support likes tea")
@@ -55,6 +67,7 @@ def test_a_restore_does_not_undo_what_was_journalled(acme):
     assert len(acme.events(action="journal.replayed")) == len(replayed)
 
 
+@pytest.mark.replays("subject.known")
 def test_someone_first_seen_after_the_backup_keeps_their_choices_and_their_list(acme):
     with turned_back():
         for text in ("Lives in Lisbon", "Plays the oboe"):
@@ -92,6 +105,7 @@ def test_what_was_taken_from_an_agent_a_reviewer_or_a_model_stays_taken(acme, se
         assert model_endpoints.configured() is None
 
 
+@pytest.mark.replays("choices.changed", "notice.published", "policy.activated", "purpose.changed")
 def test_a_stricter_policy_and_purpose_stay_strict_with_the_consents_given_under_them(acme):
     with turned_back():
         ok(acme.admin.patch("/purposes/billing", {"basis": "consent"}))
@@ -110,6 +124,7 @@ def test_a_stricter_policy_and_purpose_stay_strict_with_the_consents_given_under
         assert ConsentRecord.objects.get().notice.basis == "consent"
 
 
+@pytest.mark.replays("memory.corrected")
 def test_the_person_brings_a_withheld_memory_back_by_correcting_it(acme):
     memory_id = acme.agent.remember("Lives in Berlin")
     with turned_back():
@@ -121,6 +136,7 @@ def test_the_person_brings_a_withheld_memory_back_by_correcting_it(acme):
     assert acme.agent.recalled("Where does she live?") == ["Lives in Lisbon"]
 
 
+@pytest.mark.replays("memory.deleted")
 def test_a_deletion_cut_short_after_its_journal_entry_is_finished(acme):
     memory_id = acme.agent.remember("Lives in Lisbon")
     crashing(acme, lambda agent: deletion.delete_memory(agent, memory_id))
@@ -161,3 +177,95 @@ def test_another_master_key_stops_the_start(acme, settings):
     settings.MASTER_KEY = bytes(32)
     with pytest.raises(SetupError, match="does not open the vault"):
         preflight.run()
+
+
+@pytest.mark.replays("version.discarded")
+def test_a_wording_that_was_removed_from_a_memorys_history_stays_gone(acme):
+    memory_id = acme.agent.remember("Pays account A", key="payee")
+    for text in ("Pays account B", "Pays account C"):
+        acme.agent.remember(text, key="payee")
+    with turned_back(), acme.entered():
+        wording = Version.objects.get(memory_id=memory_id, number=2)
+        deletion.remove_versions(acme.system, owners.lock(wording.owner_id), [wording.id])
+    assert len(acme.agent.results(f"/memories/{memory_id}/versions")) == 3
+
+    replay()
+
+    left = {each["text"] for each in acme.agent.results(f"/memories/{memory_id}/versions")}
+    assert left == {"Pays account A", "Pays account C"}
+    work()
+    with acme.entered():
+        assert sorted(Version.objects.values_list("number", flat=True)) == [1, 3]
+
+
+@pytest.mark.replays(
+    "agent.granted", "endpoint.dropped", "key.revoked", "staff.roles_set", "tenant.safeguards_set"
+)
+def test_access_that_was_being_taken_away_at_a_crash_is_taken_away(acme, settings):
+    """A record is copied only after the commit, so here the entries of the changes are all that there is."""
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    model_endpoints.set_endpoint(acme.system, "http://127.0.0.1:9/v1", "small")
+    issued = api_keys.create_agent_key(acme.system, "helper")
+
+    def take_away(_agent):
+        api_keys.revoke_key(acme.system, ApiKey.objects.get(digest=tokens.digest(issued.secret)).id)
+        registry.update_agent(acme.system, registry.AgentSpec(slug="planner", permissions=["memories:read"]))
+        reviewer = Staff.objects.get(user__email=acme.email("reviewer"))
+        members.update_staff(acme.system, reviewer.id, members.Duties(roles=["auditor"]))
+        model_endpoints.remove_endpoint(acme.system)
+        switches.set_safeguards(acme.system, needs_second_factor=True)
+
+    def access():
+        replies = Api(issued.secret).write("Likes tea", "bob"), acme.planner.write("Likes tea", "nia")
+        statuses = [each.status_code for each in (*replies, acme.reviewer.get("/reviews"))]
+        with acme.entered():
+            return (
+                statuses,
+                bool(model_endpoints.stored()),
+                Tenant.objects.get(id=acme.id).needs_second_factor,
+            )
+
+    crashing(acme, take_away)
+    assert access() == ([201, 201, 200], True, False)
+    replay()
+    assert access() == ([401, 403, 403], False, True)
+
+
+@pytest.mark.replays("record.governance.modelendpoint", "record.governance.secondapproval")
+def test_an_endpoint_and_a_request_for_approval_that_came_after_the_backup_are_back(acme, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    acme.agent.remember("Likes tea")
+    with turned_back():
+        model_endpoints.set_endpoint(acme.system, "http://127.0.0.1:9/v1", "small", "its-key")
+        key = Api(ok(acme.admin.post("/agents/helper/keys"))["key"])
+
+    replay()
+
+    with acme.entered():
+        assert (model_endpoints.stored().model, model_endpoints.stored().api_key) == ("small", "its-key")
+    assert key.write("Likes jazz").status_code == 401
+    acme.seconded()
+    assert key.recalled("tea") == ["Likes tea"]
+
+
+@pytest.mark.replays("block.removed")
+def test_a_block_that_was_lifted_after_the_backup_stays_lifted(acme):
+    ok(acme.agent.delete(f"/memories/{acme.agent.remember('Plays the oboe')}", block_relearning="true"))
+    (block,) = acme.agent.results("/blocks", subject="alice")
+    with turned_back():
+        ok(acme.agent.delete(f"/blocks/{block['id']}"))
+    assert acme.agent.write("Plays the oboe").status_code == 422
+    replay()
+    assert acme.agent.write("Plays the oboe").status_code == 201
+
+
+@pytest.mark.replays("memory.declined")
+def test_a_no_to_an_edit_that_was_cut_short_between_its_two_entries_is_finished(acme):
+    memory_id = acme.agent.remember("Likes tea", key="drink")
+    acme.agent.remember("Has diabetes, so no sugar in tea", key="drink")
+    with turned_back():
+        ok(acme.agent.post(f"/memories/{memory_id}/decline", {"version": 2}))
+    JournalEntry.objects.get(kind="version.discarded").delete()
+    assert acme.agent.recall("tea")["waiting"] == 1
+    replay()
+    assert (acme.agent.recall("tea")["waiting"], acme.agent.recalled("tea")) == (0, ["Likes tea"])

@@ -156,6 +156,7 @@ def test_keys_and_portal_links_name_their_maker_in_the_trail(acme):
     )
 
 
+@pytest.mark.replays("staff.removed")
 def test_removal_ends_sessions_keys_grants_requests_and_invitations_also_after_a_restore(acme):
     second, leaving = acme.hire("second", roles=["admin"]), post_of(acme, "admin")
     ask(acme.admin)

@@ -69,6 +69,7 @@ def test_a_look_is_on_record_even_if_the_page_fails_and_is_not_shown_if_recordin
     assert (failed.status_code, TEA in words(failed)) == (500, False)
 
 
+@pytest.mark.replays("grant.ended")
 def test_expiry_an_end_or_a_lost_role_shuts_the_door_at_once_and_a_restore_does_not_reopen_it(acme, clock):
     tea = acme.agent.remember(TEA)
     ask(acme.compliance, minutes=15)

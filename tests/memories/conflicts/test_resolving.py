@@ -100,6 +100,7 @@ def test_a_dismissed_pair_stays_dismissed_and_a_corrected_one_closes(acme, confl
     assert conflicts(acme) == []
 
 
+@pytest.mark.replays("memory.superseded")
 def test_what_was_set_aside_does_not_come_back_with_a_deletion_or_a_restore(acme, conflict):
     with turned_back():
         ok(resolve(acme.agent, conflict, "keep_new"))
@@ -284,6 +285,7 @@ def test_someone_who_joins_a_team_has_their_memories_compared_with_its(acme):
     assert len(acme.agent.results("/conflicts", subject="bob")) == 1
 
 
+@pytest.mark.replays("memory.dated", "record.memories.conflict")
 def test_a_restore_keeps_the_dates_of_both(acme, conflict):
     with turned_back():
         ok(resolve(acme.agent, conflict, "keep_both", since="2026-03-03T00:00:00Z"))

@@ -1,3 +1,4 @@
+import pytest
 from django.utils import timezone
 
 from memories.content import Content
@@ -65,6 +66,7 @@ def test_a_block_does_not_show_admins_what_the_person_never_agreed_to_share(acme
     assert acme.admin.results("/blocks") == []
 
 
+@pytest.mark.replays("block.added")
 def test_a_block_covers_every_earlier_wording_and_key_and_outlives_a_restore(acme):
     memory_id, portal = acme.agent.remember("Lives in Lisbon", key="city"), acme.portal()
     ok(acme.agent.patch(f"/memories/{memory_id}", {"text": "Has a houseboat in Amsterdam", "key": "home"}))

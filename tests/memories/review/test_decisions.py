@@ -1,5 +1,6 @@
 """What a person has decided about a memory holds against whatever an agent sends next."""
 
+import pytest
 from django.utils import timezone
 
 from memories.models import Block
@@ -84,6 +85,7 @@ def test_the_decisions_of_someone_who_is_merged_in_still_hold(acme, clock):
     assert list(map(code, again)) == ["forgotten", "forgotten", "declined"]
 
 
+@pytest.mark.replays("suppressed")
 def test_a_pause_holds_against_rewordings_and_the_shared_copy_until_the_person_ends_it(acme):
     memory_id, earlier = acme.agent.remember(BEAGLE), acme.agent.remember("Her beagle's name is Biscuit")
     copy, other = shared_copy(acme, memory_id), acme.agent.remember("Has a cat called Mochi", key="pet")
@@ -134,6 +136,7 @@ def test_forgetting_names_the_shared_copies_and_takes_them_along(acme):
         assert (acme.admin.get(f"/memories/{copy}").status_code, acme.admin.results("/reviews")) == (404, [])
 
 
+@pytest.mark.replays("memory.standing")
 def test_always_using_or_confirming_a_record_leaves_it_to_its_source(acme):
     record = {"key": "plan", "source": "trusted_system"}
     memory_id = acme.agent.remember("Is on the basic plan", **record)

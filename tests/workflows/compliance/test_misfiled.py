@@ -141,6 +141,7 @@ def refile(acme):
 
 
 @pytest.mark.slow
+@pytest.mark.replays("memory.refiled")
 def test_a_restore_refiles_again_and_keeps_what_was_decided_afterwards(acme):
     for person in ("dora", "emil", "finn"):
         misfile(acme, person)

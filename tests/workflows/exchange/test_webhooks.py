@@ -142,6 +142,7 @@ def test_checkpoints_are_pushed_hourly_and_a_new_secret_overlaps_the_old(acme, r
         taken(receiver, old)
 
 
+@pytest.mark.replays("webhook.outdated", "webhook.removed")
 def test_what_happens_while_it_is_off_is_sent_later_and_a_restore_brings_no_removed_one_back(acme, receiver):
     path, secret = subscribe(acme, receiver, "deletions")
     ok(acme.admin.patch(path, {"enabled": False}))

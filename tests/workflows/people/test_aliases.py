@@ -1,3 +1,5 @@
+import pytest
+
 from governance.models import Alias
 from tests.workflows.people.linking import alias
 from tests.world import at_once, ok, refusal, turned_back, words
@@ -46,6 +48,7 @@ def test_an_alias_is_no_one_elses_and_is_of_its_kind(acme):
     assert sorted(each.status_code for each in racing) == [201, 409]
 
 
+@pytest.mark.replays("alias.added", "alias.removed")
 def test_a_restore_neither_loses_an_alias_nor_brings_one_back(acme):
     acme.agent.remember("Likes tea")
     former = ok(alias(acme.agent, "alice", "old@example.com"))

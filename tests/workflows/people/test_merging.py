@@ -152,6 +152,7 @@ def test_a_call_that_a_merge_overtakes_goes_to_the_merged_person(acme, monkeypat
         assert "Likes coffee" in acme.agent.recalled("coffee", "a")
 
 
+@pytest.mark.replays("subject.merged")
 def test_a_restore_repeats_the_merge_and_what_was_chosen_after_it(acme):
     acme.agent.remember("Lives in Lisbon", "a", key="home")
     acme.agent.remember("Lives in Porto", "b", key="home")

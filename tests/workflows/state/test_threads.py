@@ -1,6 +1,7 @@
 import base64
 from datetime import timedelta
 
+import pytest
 from django.db import connections
 
 from tests.world import at_once, ok, refusal, turned_back, work
@@ -53,6 +54,7 @@ def test_a_thread_is_one_agents_and_one_persons_and_is_stored_encrypted(acme, gl
         assert [b"state" in bytes(data) for (data,) in cursor.fetchall()] == [False, False]
 
 
+@pytest.mark.replays("thread.deleted")
 def test_a_deleted_thread_comes_back_neither_by_a_late_step_nor_by_a_restore(acme):
     ok(save(acme.agent, "1"))
     ok(write(acme.agent, "1"))

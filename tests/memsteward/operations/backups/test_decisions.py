@@ -38,6 +38,7 @@ def signs_in(world, password, second=None, role="admin"):
     return is_in(client)
 
 
+@pytest.mark.replays("record.governance.user")
 def test_an_account_keeps_its_newest_password_second_factor_and_used_codes(acme, clock):
     pages = by_link(acme, password=PASSWORD)
     with turned_back():
@@ -84,6 +85,14 @@ def test_a_start_after_postgres_own_restore_ends_sign_ins_and_spent_links(acme):
     assert is_in(pages)
 
 
+@pytest.mark.replays(
+    "record.governance.agent",
+    "record.governance.apikey",
+    "record.governance.purpose",
+    "record.governance.staff",
+    "record.governance.team",
+    "record.governance.tenant",
+)
 def test_keys_agents_staff_and_organisations_come_back_as_they_last_stood(acme):
     old = acme.key()
     old_id = acme.admin.results("/keys")[0]["id"]
@@ -122,6 +131,7 @@ def test_keys_agents_staff_and_organisations_come_back_as_they_last_stood(acme):
 
 
 @pytest.mark.slow
+@pytest.mark.replays("record.workflows.desksettings", "record.workflows.privacyrequest")
 def test_requests_of_every_type_keep_their_deadline_history_and_outcome(acme, desk):
     acme.agent.remember("Lives in Lisbon")
     cancelled, extended = desk.file("erasure"), desk.file("correction")
@@ -169,6 +179,7 @@ def test_the_journal_forgets_a_stranger_and_an_old_request_when_the_register_doe
     assert desk.api.get(f"/privacy-requests/{request}").status_code == 404
 
 
+@pytest.mark.replays("approval.withdrawn", "grant.declined", "review.rejected")
 def test_a_no_to_a_proposal_an_edit_an_action_or_a_wider_look_stands(acme):
     proposed = acme.agent.remember("Support closes at five", scope="team", team="support")
     edited, own = acme.share("Support opens at nine"), acme.agent.remember("Likes tea")
@@ -200,6 +211,7 @@ def test_a_no_to_a_proposal_an_edit_an_action_or_a_wider_look_stands(acme):
     assert refusal(acme.compliance.post(f"/access-grants/{grant}/approve")) == (409, "not_waiting")
 
 
+@pytest.mark.replays("quarantined", "record.workflows.incident")
 def test_a_quarantine_comes_back_with_the_incident_that_can_end_it(acme):
     acme.agent.remember("Likes tea")
     with turned_back():
@@ -212,6 +224,7 @@ def test_a_quarantine_comes_back_with_the_incident_that_can_end_it(acme):
 
 
 @pytest.mark.slow
+@pytest.mark.replays("import.corrected", "record.memories.tombstone", "session.imported")
 def test_an_import_adds_what_was_lost_and_not_what_was_deleted_or_corrected(acme):
     old = acme.agent.remember("Plays the oboe")
     rows = "alice,Plays the oboe", "alice,Likes jazz", "nia,Lives in Oslo", "nia,Likes tea", "nia,Has a cat"
@@ -251,6 +264,7 @@ def test_an_import_adds_what_was_lost_and_not_what_was_deleted_or_corrected(acme
     assert (texts(acme, "alice"), texts(acme, "nia")) == ([], ["Has a cat"])
 
 
+@pytest.mark.replays("copying.begun")
 def test_the_first_start_after_an_upgrade_copies_what_the_earlier_release_did_not(acme, desk, monkeypatch):
     by_link(acme, password=PASSWORD)
     with turned_back():

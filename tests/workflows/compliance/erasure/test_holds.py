@@ -133,6 +133,7 @@ def test_a_hold_that_races_a_purge_either_keeps_the_text_or_is_refused(acme):
         assert placed.status_code == (201 if f"Likes tea {number}" in texts(acme) else 400)
 
 
+@pytest.mark.replays("hold.changed", "hold.released", "hold.surveyed")
 def test_after_a_restore_nothing_is_removed_until_the_holds_are_back(acme, clock):
     gone, held, freed = (acme.agent.remember(f"Likes tea {n}") for n in range(3))
     acme.agent.remember("Likes jazz", "bob", expires_at=(timezone.now() + timedelta(hours=1)).isoformat())
@@ -160,6 +161,7 @@ def test_after_a_restore_nothing_is_removed_until_the_holds_are_back(acme, clock
     assert kept(acme, placed) == {"Likes tea 1": "deleted"}
 
 
+@pytest.mark.replays("hold.placed")
 def test_a_job_waits_for_a_hold_that_was_cut_short_after_its_journal_entry(acme, clock):
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Likes tea')}"))
     with acme.entered():

@@ -80,6 +80,7 @@ def test_a_key_that_survives_keeps_the_request_from_completing(acme, monkeypatch
     assert state(acme, request)["status"] == "running"
 
 
+@pytest.mark.replays("erasure.begun")
 def test_the_keys_of_merged_people_go_too_and_aliases_stay_as_long_as_the_person(acme, monkeypatch):
     acme.agent.remember("Likes tea")
     alice, merged, destroy = id_of(acme), uuid4(), keys.destroy
@@ -173,6 +174,7 @@ def test_after_a_restore_an_erasure_waits_again_and_the_held_memory_can_be_read(
     assert (state(acme, request)["status"], texts(acme)) == ("completed", [])
 
 
+@pytest.mark.replays("erasure.erased_in_part")
 def test_a_later_hold_does_not_keep_what_a_restore_brought_back_of_an_erasure(acme):
     held, _other = acme.agent.remember("Likes tea"), acme.agent.remember("Likes tea cakes")
     with turned_back():
@@ -190,6 +192,7 @@ def test_a_later_hold_does_not_keep_what_a_restore_brought_back_of_an_erasure(ac
     assert "requires us to keep" in words(acme.portal().get("/portal/"))
 
 
+@pytest.mark.replays("erasure.erased", "erasure.finished")
 def test_a_backup_from_the_middle_of_an_erasure_is_finished_too(acme):
     acme.agent.remember("Likes tea")
     alice, request = id_of(acme), approve(acme)

@@ -126,6 +126,7 @@ def test_a_memory_from_two_people_stays_out_of_use_until_both_erasures_are_decid
 
 
 @pytest.mark.slow
+@pytest.mark.replays("erasure.decided")
 def test_the_wait_and_the_decisions_outlive_a_restore_and_a_crash(acme, clock):
     kept, erased, open_one = map(acme.share, ["Refunds need a form", "Tea is at four", "Standup is at nine"])
     with turned_back():

@@ -18,6 +18,7 @@ def ask_in_the_portal(acme, desk):
     return desk.api.results("/privacy-requests", type="erasure")[0]["id"]
 
 
+@pytest.mark.replays("request.restriction")
 def test_a_portal_erasure_stops_recall_at_once_and_starts_unless_it_is_cancelled(acme, desk, clock):
     acme.agent.remember("Likes tea")
     first = ask_in_the_portal(acme, desk)

@@ -102,6 +102,7 @@ def test_an_erasure_waits_for_a_store_that_is_down_and_its_receipt_says_what_cam
 
 
 @pytest.mark.slow
+@pytest.mark.replays("errand.sent", "errand.settled")
 def test_a_restore_loses_neither_a_connection_nor_an_errand_nor_its_result(acme, crm, desk):
     crm.outage = 503
     requests = [desk.file("erasure", subject=each) for each in ("alice", "nia")]
@@ -198,3 +199,16 @@ def test_an_officer_decides_on_undated_items_once_an_erasure_is_late(
     assert (store["result"], store["found"]) == result
     assert ("alice" in crm.notes, "and left: 3" in store["sentence"]) == (decision == "leave",) * 2
     assert desk.read(request_id)["status"] == "completed"
+
+
+@pytest.mark.replays("connection.removed", "connection.saved")
+def test_a_restore_keeps_a_new_connection_and_brings_back_no_removed_one(acme):
+    removed = connect(acme, "manual", "Attic", instructions="Look")
+    with turned_back():
+        ok(acme.admin.delete(f"/connections/{removed}"))
+        kept = connect(acme, "manual", "Cellar", instructions="Look")
+    assert [each["id"] for each in acme.admin.results("/connections")] == [removed]
+
+    replay()
+
+    assert [each["id"] for each in acme.admin.results("/connections")] == [kept]

@@ -229,6 +229,7 @@ def test_an_erasure_leaves_nothing_of_the_person_in_an_upload_and_is_not_undone_
     assert len(acme.admin.results("/subjects")) == 2  # Bob, and the admin
 
 
+@pytest.mark.replays("import.key_made")
 def test_a_file_goes_when_it_is_cancelled_left_idle_or_lost_to_a_restore(acme, clock):
     cancelled, idle, restored = (upload(acme, NOTES) for _ in range(3))
     old_keys = [key_of(acme, each) for each in (cancelled, idle, restored)]

@@ -1,6 +1,8 @@
 from datetime import timedelta
 from functools import partial
 
+import pytest
+
 from tests.workflows.state.runs.tasks import Task
 from tests.world import SECRET, at_once, ok, refusal, turned_back, words, work
 from workflows.replay import replay
@@ -64,6 +66,7 @@ def test_an_approval_lets_exactly_its_action_through_exactly_once(acme):
     assert sequence[2]["actor_id"] == run["reviewer"]
 
 
+@pytest.mark.replays("approval.used", "tool_rule.changed")
 def test_no_restore_makes_an_approval_good_again_or_lifts_a_rule(acme):
     task = Task(acme.agent)
     approval = ok(task.ask(GRANT))

@@ -2,6 +2,8 @@ import json
 from datetime import timedelta
 from functools import partial
 
+import pytest
+
 from tests.workflows.state.runs.tasks import Task
 from tests.world import SECRET, at_once, ok, refusal, turned_back, words, work
 from workflows.models.runs import Run, Step, ToolCall
@@ -63,6 +65,7 @@ def test_only_the_stated_transitions_are_taken(acme):
         assert refusal(task.change(status=status)) == (409, "invalid_transition")
 
 
+@pytest.mark.replays("run.cancelled")
 def test_a_cancelled_run_is_undone_last_step_first_and_stays_cancelled_through_a_restore(acme):
     task = Task(acme.agent)
     ok(task.step("reserve", compensation={"tool": "release"}))

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.utils import timezone
 
 from memories.models import Tombstone, Trace
@@ -179,3 +180,22 @@ def test_a_context_says_until_when_a_memory_was_true(acme):
     ok(acme.agent.post(f"/conflicts/{conflict['id']}/resolve", {"resolution": "keep_both"}))
     text = context(acme, query="Where does she live?")["text"]
     assert '"date":"2024-01-10","valid_until":"2025-06-01","text":"Lives in Lisbon"' in text
+
+
+@pytest.mark.replays("session.all_cleared")
+def test_clearing_all_chats_takes_the_queries_of_expired_ones_also_after_a_restore(acme, clock):
+    context(acme, opened(acme.agent, "I am saving up for a tandem."), "Anything on bicycles for two?")
+    acme.agent.recall("favourite music")
+    clock.shift(3 * 86_400)
+    work()
+    with turned_back():
+        acme.portal().post("/portal/conversations/clear")
+    context(acme, opened(acme.agent, "Hello again."), "Anything on kayaks?")
+    with acme.entered():
+        assert Trace.objects.exclude(query=None).count() == 3
+
+    replay()
+
+    with acme.entered():
+        kept = {each.query for each in Trace.objects.exclude(query=None)}
+    assert kept == {"favourite music", "Anything on kayaks?"}

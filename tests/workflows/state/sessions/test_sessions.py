@@ -2,6 +2,7 @@ import json
 from datetime import timedelta
 from functools import partial
 
+import pytest
 from django.db import connections
 
 from tests.workflows.state.sessions.chats import opened, said_in, set_value
@@ -113,6 +114,7 @@ def test_an_idle_session_is_gone_with_no_worker_and_its_rows_after_the_sweep(acm
     assert [event["resource_id"] for event in acme.events(action="session.expired")] == [idle[-36:]]
 
 
+@pytest.mark.replays("session.cleared", "session.part_removed")
 def test_no_restore_brings_back_what_was_cleared_popped_or_removed(acme):
     cleared, kept = opened(acme.agent, "Embarrassing"), opened(acme.agent, "One", "Two")
     for name, value in [("mood", "calm"), ("mood", "low"), ("notes/today.md", {"todo": []})]:
