@@ -70,7 +70,7 @@ def _make_again(entry: JournalEntry) -> str:
 
 
 def _overtaken(entry: JournalEntry) -> bool:
-    """A change that failed must not undo a later one of its kind that went through."""
+    """Return whether a later change of this kind went through, which this entry must then not undo."""
     later = JournalEntry.objects.filter(
         kind=entry.kind, target_id=entry.target_id, position__gt=entry.position
     )

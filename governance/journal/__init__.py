@@ -115,7 +115,7 @@ def is_replaying() -> bool:
 
 
 def batches(ids: Iterable[UUID]) -> Iterator[list[UUID]]:
-    """A vault in SQLite takes only so many parameters in one query."""
+    """Split the ids up, since a vault in SQLite takes only so many parameters in one query."""
     rest = iter(ids)
     while batch := list(islice(rest, _BATCH)):
         yield batch

@@ -75,7 +75,7 @@ def register(kind: type[Record[M]]) -> type[Record[M]]:
 
 
 def notice(action: Action, resource: models.Model | None) -> None:
-    """Called for every audit event."""
+    """Copy the record that an audit event names, if the event can have changed it."""
     if resource and (record := RECORDS.get(type(resource))) and action not in record.unchanged_by:
         keep(record.model, [resource.pk], record.tenant_id(resource))
 
@@ -128,7 +128,7 @@ def is_outdated(entry: JournalEntry) -> bool:
 
 
 def _copy_changed() -> None:
-    """The first call after a commit copies them all, as the database has them now."""
+    """Copy every changed record as the database has it now. Later calls for one commit find nothing left."""
     changed = _changed.get({})
     while changed:
         tenant_id = next(iter(changed))

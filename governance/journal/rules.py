@@ -12,13 +12,13 @@ def keep_policy(version: PolicyVersion) -> None:
 
 
 def keep_purpose(purpose: Purpose) -> None:
-    """With its notice, to which later consents refer."""
+    """Journal the purpose together with its notice, since later consents refer to that."""
     journal.write_row(_PURPOSE, purpose)
     journal.write_row(_NOTICE, purpose.notices.get(number=purpose.notice_number))
 
 
 def settle_default(purpose: Purpose) -> None:
-    """For a purpose that is about to be put back. Exactly one is the default afterwards."""
+    """Call this before putting a purpose back, so that exactly one is the default afterwards."""
     others = Purpose.objects.exclude(id=purpose.id)
     if purpose.is_default:
         others.update(is_default=False)
@@ -28,7 +28,7 @@ def settle_default(purpose: Purpose) -> None:
 @journal.replays(_POLICY)
 def _activate_again(entry: JournalEntry) -> None:
     if version := journal.read_row(entry, PolicyVersion):
-        # Its own draft, or one that has taken its number since an earlier restore.
+        # The number is held by its own draft, or by a version that took it after an earlier restore.
         PolicyVersion.objects.filter(number=version.number).delete()
         version.save(force_insert=True)
 

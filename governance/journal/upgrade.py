@@ -26,7 +26,10 @@ def copy_everything_once() -> None:
 
 
 def begin() -> None:
-    """A restore calls this alone: its rows are old, and their copies would overwrite a newer backup's."""
+    """Note that copying has begun, without copying anything.
+
+    A restore calls this, since its rows are old and their copies would overwrite those of a newer backup.
+    """
     with in_tenant(INSTALLATION_ID):
         lock_name(_BEGUN.encode())
         if not _has_begun():

@@ -29,7 +29,7 @@ class AccessPurpose(models.TextChoices):
 
 
 class AccessGrant(TenantRow):
-    """One staff member's leave to see one person's private content. As a record, it outlives the person."""
+    """Lets one staff member see one person's private content. As a record, it outlives the person."""
 
     class Special(models.TextChoices):
         """Whether special categories are included."""

@@ -43,7 +43,7 @@ class Tombstone(TenantRow):
     owner = models.ForeignKey(Owner, models.CASCADE, "+", db_index=False)
     text_digest = Column.DIGEST(models.BinaryField())
     key_digest = Column.DIGEST(models.BinaryField(null=True))
-    fingerprint = Column.DIGEST(models.BinaryField(null=True))  # for a while; see `retractions`
+    fingerprint = Column.DIGEST(models.BinaryField(null=True))  # cleared after a week or so
 
     class Meta:
         constraints = [isolation()]

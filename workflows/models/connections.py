@@ -13,7 +13,7 @@ from workflows.models.stores import KINDS, Kind, Limit, Store
 
 
 def copy_key(row: Any) -> Any:
-    """Someone of whom we know nothing has no key, so their errand has one."""
+    """Use the person's key or, for someone unknown who has none, the key of the copy's `Errand`."""
     return row.subject_id or row.errand_id
 
 

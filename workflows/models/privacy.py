@@ -309,7 +309,7 @@ class RequestStep(TenantRow):
 
 
 class Statement(TenantRow):
-    """What a person wrote to the desk. It is under their own key, so an erasure reaches it in backups too."""
+    """What a person wrote in a request. It is under their own key, so an erasure reaches backups too."""
 
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     step = models.OneToOneField(RequestStep, models.CASCADE, related_name="+")

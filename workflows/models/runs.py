@@ -125,7 +125,7 @@ class Superseded(TaskRow):
 
 
 class Approval(TaskRow):
-    """Leave for one exact action. It has the id of its review, which holds the digest and the decision."""
+    """Permits one exact action. It has the id of its review, which holds the digest and the decision."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting for a decision")

@@ -47,7 +47,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Period:
-    """Both days count."""
+    """A range of days that includes its first and its last."""
 
     since: date
     until: date

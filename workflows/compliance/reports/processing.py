@@ -134,5 +134,5 @@ def _safeguards(tenant: Tenant) -> Section:
 
 
 def _host(url: str) -> str:
-    """The rest of an address can hold a token."""
+    """Return only the host, since the rest of an address can hold a token."""
     return urlsplit(url).hostname or ""
