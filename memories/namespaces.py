@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from urllib.parse import unquote
 
-from governance.people.identifiers import fold
+from governance.people.folding import fold
 
 Namespace = tuple[str, ...]
 

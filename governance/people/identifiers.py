@@ -10,8 +10,6 @@ from governance.vocabulary import AliasType
 _EMAIL = re.compile(r"(?:mailto:)?(?P<address>[^\s@<>,;:]+@[^\s@<>,;:]+\.[^\s@<>,;:.]+)")
 _PHONE = re.compile(r"(?:tel:)?\(?\+?[\d\s()./\-‐-―]+")
 _NATIONAL_DIGITS = range(7, 16)
-# Unicode does not take these apart, and people type the plain ones in their place.
-_PLAIN = str.maketrans(dict(zip("øłđðħı’ʼ‐‑", "olddhi''--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"})
 
 
 def normal_form(kind: str, text: str) -> str | None:
@@ -53,11 +51,3 @@ def _phone_number(text: str) -> str | None:
         return None
     possible = phonenumbers.is_possible_number(number)
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if possible else None
-
-
-def fold(text: str) -> str:
-    """Drop case, accents and invisible marks, so that spellings which people take for one are equal."""
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
-    return "".join(each for each in decomposed if unicodedata.category(each) not in {"Mn", "Cf"})

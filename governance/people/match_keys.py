@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from phonenumbers import normalize_digits_only
 
-from governance.people.identifiers import fold, normal_form
+from governance.people.folding import fold
+from governance.people.identifiers import normal_form
 from governance.vocabulary import AliasType
 
 PHONE_DIGITS = 8  # the end of a number, which is the same with and without its country

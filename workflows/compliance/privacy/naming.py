@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from governance.people.identifiers import fold, normal_form
+from governance.people.folding import fold
+from governance.people.identifiers import normal_form
 from governance.people.match_keys import PHONE_DIGITS, addresses_in, untagged
 from governance.vocabulary import AliasType
 from memories.content import Content

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
 from governance.models import Subject
-from governance.people.identifiers import fold
+from governance.people.folding import fold
 from governance.people.subjects import leaving_ids
 from governance.tenancy import INSTALLATION_ID, in_tenant
 from memories.access.loaders import live

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from governance.grants import granting
 from governance.models.base import found
-from governance.people.identifiers import fold
+from governance.people.folding import fold
 from governance.permissions import Permission
 from memories.models import Memory
 from memories.versions import held

@@ -1,6 +1,6 @@
 import pytest
 
-from governance.people.identifiers import fold
+from governance.people.folding import fold
 from memories.content import Content
 from workflows.compliance.privacy import naming
 from workflows.compliance.privacy.mentions import BLACKED_OUT, black_out
