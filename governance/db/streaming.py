@@ -32,6 +32,13 @@ def in_order(rows: QuerySet[M], column: str = "created_at") -> Iterator[M]:
         yield from batch
         if len(batch) < BATCH:
             return
-        value, pk = getattr(batch[-1], column), batch[-1].pk
-        later = Q((f"{column}__gte", value)), Q((f"{column}__gt", value)) | Q(pk__gt=pk)
-        batch = list(rows.filter(*later)[:BATCH])
+        batch = list(after(rows, column, getattr(batch[-1], column), batch[-1].pk)[:BATCH])
+
+
+def after(rows: QuerySet[M], order: str, value: object, pk: object) -> QuerySet[M]:
+    """Return the rows that follow a position, by a column and then by id. A minus in `order` reverses it."""
+    column, past = order.removeprefix("-"), "lt" if order.startswith("-") else "gt"
+    # The first condition looks redundant, but only it can bound an index scan.
+    return rows.filter(
+        Q((f"{column}__{past}e", value)), Q((f"{column}__{past}", value)) | Q((f"pk__{past}", pk))
+    )

@@ -9,9 +9,10 @@ from typing import Generic, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
+from governance.db import streaming
 from governance.errors import Invalid
 from governance.tenancy import within
 
@@ -30,12 +31,7 @@ def page_of(
     """`order` names a time column, with a minus for newest first. The rows may be in several `tenants`."""
     column, newest_first = order.removeprefix("-"), order.startswith("-")
     if cursor:
-        time, pk = _decode(rows.model, cursor)
-        past = "lt" if newest_first else "gt"
-        # The first condition is implied by the second, but only it can bound an index scan.
-        rows = rows.filter(
-            Q((f"{column}__{past}e", time)), Q((f"{column}__{past}", time)) | Q((f"pk__{past}", pk))
-        )
+        rows = streaming.after(rows, order, *_decode(rows.model, cursor))
     first = rows.order_by(order, "-pk" if newest_first else "pk")[: size + 1]
     found = [] if tenants else list(first)
     for tenant_id in tenants:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -20,6 +20,7 @@ from audit.vocabulary import Action
 from governance import jobs, journal
 from governance.actions import action
 from governance.actors import Actor, StaffActor, SystemActor
+from governance.db import streaming
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import NewEvent, record, record_all
 from governance.journal import people
@@ -162,8 +163,7 @@ def _still_to_see(refiling: Refiling) -> QuerySet[Memory]:
     keyed = misfiled.keyed_of(refiling.subject_id).filter(created_at__lte=refiling.created_at)
     if refiling.last_time is None:
         return keyed
-    later = Q(created_at__gt=refiling.last_time) | Q(id__gt=refiling.last_id)
-    return keyed.filter(later, created_at__gte=refiling.last_time)
+    return streaming.after(keyed, "created_at", refiling.last_time, refiling.last_id)
 
 
 def _asked_for() -> set[str]:

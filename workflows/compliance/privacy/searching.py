@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from governance.db import streaming
 from governance.errors import Invalid
 from governance.models import Subject
 from governance.people.folding import fold
@@ -93,5 +94,4 @@ def _others(search: MentionSearch) -> QuerySet[Version]:
 def _after(search: MentionSearch) -> QuerySet[Version]:
     if search.last_time is None:
         return _others(search)
-    later = Q(created_at__gt=search.last_time) | Q(id__gt=search.last_id)
-    return _others(search).filter(later, created_at__gte=search.last_time)
+    return streaming.after(_others(search), "created_at", search.last_time, search.last_id)
