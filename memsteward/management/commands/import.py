@@ -73,7 +73,7 @@ class Command(BaseCommand):
             mapping = Mapping(columns=dict(options["map"]), **chosen).completed(parsed.survey)
             with in_tenant(actor.tenant_id):
                 uploading.check(actor, mapping, parsed.survey, parsed.format)
-            _describe(parsed, mapping)
+            _describe(parsed, mapping, reading)
             self._run(actor, parsed, mapping, options)
 
     def _run(self, actor: SystemActor, parsed: parsing.Parsed, mapping: Mapping, options: Any) -> None:
@@ -141,9 +141,11 @@ def _opened(file: Path) -> IO[bytes]:
     return copy
 
 
-def _describe(parsed: parsing.Parsed, mapping: Mapping) -> None:
+def _describe(parsed: parsing.Parsed, mapping: Mapping, reading: Options) -> None:
     read_as = ", ".join(filter(None, [parsed.format, parsed.encoding]))
     progress.say(f"Read {parsed.survey.rows:,} rows ({read_as}).")
+    if parsed.encoding and not parsed.encoding.startswith("utf") and not reading.encoding:
+        progress.say(f"It is not Unicode, so {parsed.encoding} is a guess. --encoding names another.")
     mapped = [name if name == field else f"{field}={name}" for field, name in mapping.columns.items() if name]
     progress.say(f"Columns: {', '.join(mapped)}")
     if unused := mapping.unused(parsed.survey.filled, parsed.format):

@@ -377,3 +377,11 @@ def test_the_command_writes_nothing_in_a_dry_run_and_needs_no_worker(acme, tmp_p
     file.write_text("subject,text,date\nalice,Likes tea,01/02/2025")
     with pytest.raises(CommandError, match=r"Row 2 .* --dates day-first or --dates month-first"):
         command()
+
+
+def test_an_encoding_that_was_guessed_is_named(acme, tmp_path, capsys):
+    (file := tmp_path / "notes.csv").write_text("subject;text\nalice;Likes crème brûlée\n", "cp1252")
+    call_command("import", file, "--tenant", "acme", "--dry-run")
+    assert "cp1252 is a guess" in capsys.readouterr().err
+    call_command("import", file, "--tenant", "acme", "--dry-run", "--encoding", "cp1252")
+    assert "guess" not in capsys.readouterr().err
