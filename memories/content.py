@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from governance.errors import Invalid
 from governance.fields import EncryptedField
 from governance.people import match_keys
-from memories import namespaces
+from memories import namespaces, nesting
 
 MAX_TEXT = 8000
 MAX_KEY = 256
@@ -81,16 +81,7 @@ def _check_length(name: str, text: str, limit: int) -> None:
 
 
 def _check_json(name: str, data: Any) -> None:
-    level = [data]
-    for _depth in range(MAX_JSON_DEPTH):
-        level = [child for node in level for child in _children(node)]
-    if any(isinstance(node, dict | list) for node in level):
+    if nesting.is_too_deep(data, MAX_JSON_DEPTH):
         raise Invalid(name, _("Nest up to %d levels deep.") % MAX_JSON_DEPTH, code="too_deep")
     if len(json.dumps(data, ensure_ascii=False).encode(errors="replace")) > MAX_JSON_BYTES:
         raise Invalid(name, _("Use up to %d bytes of JSON.") % MAX_JSON_BYTES, code="too_long")
-
-
-def _children(node: Any) -> list[Any]:
-    if isinstance(node, dict):
-        return list(node.values())
-    return node if isinstance(node, list) else []

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
@@ -11,9 +12,9 @@ from django.http import HttpRequest, RawPostDataException
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
+from memories import nesting
 from memsteward.web.strict import quotable
 
-MAX_DEPTH = 32
 _DRAINABLE = 32 * 1024 * 1024
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -48,8 +49,11 @@ def read_json(request: HttpRequest, max_bytes: int | None = None) -> Any:
         )
     data = _decode(body)
     for field, value in data.items() if isinstance(data, dict) else [("body", data)]:
-        _inspect("body", field, 1)
-        _inspect(field, value, 1)
+        _inspect("body", field)
+        if nesting.is_too_deep({field: value}):
+            raise _too_deep(quotable(field))
+        for inner in chain.from_iterable(nesting.levels(value)):
+            _inspect(field, inner)
     return data
 
 
@@ -75,9 +79,7 @@ def _decode(body: bytes) -> Any:
         raise _too_deep("body") from None
 
 
-def _inspect(field: str, value: Any, depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise _too_deep(quotable(field))
+def _inspect(field: str, value: Any) -> None:
     match value:
         case str() if "\0" in value:
             raise Invalid(quotable(field), _("It holds a NUL character (\\u0000)."), code="nul_character")
@@ -87,10 +89,8 @@ def _inspect(field: str, value: Any, depth: int) -> None:
             )
         case float() if not math.isfinite(value):
             raise Invalid(quotable(field), _("It holds a number that is not finite."), code="malformed_json")
-        case dict() | list():
-            for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-                _inspect(field, inner, depth + 1)
 
 
 def _too_deep(field: str) -> Invalid:
-    return Invalid(field, _("It is nested too deeply: the limit is %d levels.") % MAX_DEPTH, code="too_deep")
+    message = _("It is nested too deeply: the limit is %d levels.") % nesting.MAX_DEPTH
+    return Invalid(field, message, code="too_deep")

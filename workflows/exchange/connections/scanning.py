@@ -9,7 +9,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from governance.vault import keys
-from memories import screening
+from memories import nesting, screening
 from memories.content import Content
 from memories.screening import Family, Finding
 from workflows.exchange.connections.flags import Verdict
@@ -18,7 +18,7 @@ from workflows.models.connections import Pass, Sighting
 from workflows.models.stores import Item
 
 MAX_SCREENED = 50_000  # characters of an item's text, and of the rest
-_MAX_CONTAINERS = 200  # with more, it may be nested too deeply to walk
+_MAX_DEPTH = 200  # screening walks data by recursion, so what is deeper is screened as text
 
 
 class Concern(TextChoices):
@@ -69,6 +69,6 @@ def _judge(run: Pass, item: Item, *, is_repeat: bool) -> Verdict:
 def _secrets_in(details: dict[str, Any]) -> list[Finding]:
     """The other fields are full of ids and times, so only a secret counts there."""
     written = records.text(details)
-    if len(written) > MAX_SCREENED or written.count("{") + written.count("[") > _MAX_CONTAINERS:
+    if len(written) > MAX_SCREENED or nesting.is_too_deep(details, _MAX_DEPTH):
         return screening.find_secrets(written[:MAX_SCREENED])
     return [each for each in screening.screen_data(details) if each.family is Family.SECRET]

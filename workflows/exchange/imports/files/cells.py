@@ -8,7 +8,7 @@ import unicodedata
 from contextlib import suppress
 from typing import Any
 
-from workflows.exchange.imports.files import limits
+from memories import nesting
 
 # How databases, data frames and spreadsheets write that there is nothing. Taken for an id, any of these
 # would make one person of many.
@@ -87,17 +87,21 @@ def metadata(cell: Any) -> dict[str, Any]:
     return dict(data(parsed))
 
 
-def data(cell: Any, depth: int = 0) -> Any:
+def data(cell: Any) -> Any:
     """Return the cell if it is JSON that can be stored and sent on."""
-    if depth > limits.MAX_DEPTH:
+    if nesting.is_too_deep(cell):
         raise ValueError
+    return _storable(cell)
+
+
+def _storable(cell: Any) -> Any:
     match cell:
         case str() if _DAMAGE.search(cell):
             raise Damaged
         case dict():
-            return {data(str(name)): data(inner, depth + 1) for name, inner in cell.items()}
+            return {_storable(str(name)): _storable(inner) for name, inner in cell.items()}
         case list():
-            return [data(inner, depth + 1) for inner in cell]
+            return [_storable(inner) for inner in cell]
         case float() if not math.isfinite(cell):
             return None
         case None | str() | int() | float():

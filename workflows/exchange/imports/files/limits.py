@@ -14,7 +14,6 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
 MAX_RECORD = 1_000_000  # characters in one line or JSON item
 MAX_CELL = 131_072  # characters; the csv module's own limit
-MAX_DEPTH = 32
 
 
 def too_many_rows() -> Unreadable:

@@ -7,10 +7,11 @@ from gettext import gettext as _
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from memories import nesting
 from workflows.exchange.imports.files import columns, limits
 from workflows.exchange.imports.files.decoding import Text
 from workflows.exchange.imports.files.formats import json_wrappers, langgraph, letta, mem0, openai, own, zep
-from workflows.exchange.imports.files.formats.json_stream import FILLER, Stream, TooLarge
+from workflows.exchange.imports.files.formats.json_stream import Stream, TooLarge
 from workflows.exchange.imports.files.options import Format, Options
 from workflows.exchange.imports.files.rows import Fault, Record
 
@@ -27,7 +28,9 @@ _PRODUCTS = {
 FORMATS = {Format.JSON, Format.JSONL, *_PRODUCTS}
 
 _VECTORS = {"embedding", "embeddings", "vector"}
-_START = re.compile(FILLER.pattern + r"""(?:\{|\[\s*(?:[\[\]{"']|//|$))""")
+# What may stand between values: people add comments, and what is copied from a chat has its code fence.
+_FILLER = re.compile(r"(?:\s++|```\w*+|(?://|#).*+|/\*(?s:.{0,2000}?)\*/)*+")
+_START = re.compile(_FILLER.pattern + r"""(?:\{|\[\s*(?:[\[\]{"']|//|$))""")
 _LATE_START = re.compile(r"""\[?\{\s*(?:"|$)|\[\s*$""")
 _WHOLE = re.compile(r"\s*\{.*\},?\s*")
 
@@ -69,7 +72,7 @@ def _records(items: Iterator[_Item], convert: Callable[[Object], list[Object]]) 
             yield Record(number, {}, fault)
         elif not isinstance(value, dict):
             yield Record(number, {}, Fault("invalid", _("It is not a JSON object.")))
-        elif _is_too_deep(value):
+        elif nesting.is_too_deep(value):
             yield Record(number, {}, _too_deep())
         else:
             yield from (Record(number, cells) for cells in convert(value))
@@ -94,7 +97,7 @@ def _as_it_is(item: Object, options: Options) -> list[Object]:
 def _is_by_line(text: Text) -> bool:
     with text.opened() as stream:
         lines = (stream.readline(limits.MAX_RECORD) for _line in range(20))
-        head = [line for line in lines if not FILLER.fullmatch(line)]
+        head = [line for line in lines if not _FILLER.fullmatch(line)]
     if len(head) < 2 or head[0].lstrip().startswith("[") or head[0].rstrip().endswith(("[", "{")):
         return False
     return sum(bool(_WHOLE.fullmatch(line)) for line in head) >= len(head) / 2
@@ -102,7 +105,7 @@ def _is_by_line(text: Text) -> bool:
 
 def _lines(text: Text) -> Iterator[_Item]:
     for number, line in enumerate(text.lines(), 1):
-        if FILLER.fullmatch(line):
+        if _FILLER.fullmatch(line):
             continue
         try:
             value = json.loads(line.strip().removesuffix(","), strict=False)
@@ -123,14 +126,5 @@ def _document(text: Text) -> Iterator[_Item]:
             raise limits.too_long(stream.line) from None
 
 
-def _is_too_deep(value: Object) -> bool:
-    level: list[Any] = [value]
-    for _depth in range(limits.MAX_DEPTH):
-        inner = (each for node in level for each in (node.values() if isinstance(node, dict) else node))
-        if not (level := [each for each in inner if isinstance(each, dict | list)]):
-            return False
-    return True
-
-
 def _too_deep() -> Fault:
-    return Fault("too_deep", _("It is nested too deeply: the limit is %d levels.") % limits.MAX_DEPTH)
+    return Fault("too_deep", _("It is nested too deeply: the limit is %d levels.") % nesting.MAX_DEPTH)

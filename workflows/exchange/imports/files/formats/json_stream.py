@@ -1,17 +1,23 @@
-"""Walks a JSON document of any size, handing the standard parser one bounded value at a time."""
+"""Reads JSON of any size with ijson, and builds one value of bounded size at a time."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from gettext import gettext as _
 from typing import IO, Any
 
+import ijson
+
+from memories.nesting import MAX_DEPTH
 from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.rows import Unreadable
 
-# What may stand between values: people add comments, and what is copied from a chat has its code fence.
-FILLER = re.compile(r"(?:\s++|```\w*+|(?://|#).*+|/\*(?s:.{0,2000}?)\*/)*+")
-_DECODER = json.JSONDecoder(strict=False)
+Event = tuple[str, Any]  # ijson's name for it, such as start_map or string, and its value
+
+_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_ENDLESS = 1000  # levels at which the file is refused; an item that is less deep is refused alone
+# Python and JavaScript write these. ijson would refuse the first, and turn the second into other characters.
+_NOT_FINITE = re.compile(r'"(?<!\\"): ?(?:NaN|-?Infinity)(?=\s*[,}]|$)')
+_HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 
 class TooLarge(Exception):
@@ -19,104 +25,97 @@ class TooLarge(Exception):
 
 
 class Stream:
+    """Each method takes the event that starts a value, and reads on to the end of that value."""
+
     def __init__(self, source: IO[str]) -> None:
         self._source = source
-        self.rewind()
+        self._start()
 
-    def rewind(self) -> None:
-        self._source.seek(0)
-        self._text, self._at, self._lines_before, self._ended = "", 0, 0, False
+    def rewind(self) -> Event:
+        """Go back, and return the first event again."""
+        self._start()
+        return next(self.events)
 
-    @property
-    def line(self) -> int:
-        return self._lines_before + self._text.count("\n", 0, self._at) + 1
+    def value(self, start: Event) -> Any:
+        builder, size = ijson.ObjectBuilder(), 0
+        for kind, value in self._events_of(start):
+            builder.event(kind, value)
+            size += len(value) + 2 if isinstance(value, str) else 2
+            if size > limits.MAX_RECORD:
+                raise TooLarge
+        return builder.value
 
-    def peek(self) -> str:
-        """Return the next character that counts, or nothing at the end."""
-        while True:
-            self._fill()
-            self._at = FILLER.match(self._text, self._at).end()  # type: ignore[union-attr]
-            if self._at < len(self._text) or self._ended:
-                self._fill()
-                return self._text[self._at : self._at + 1]
-
-    def value(self) -> Any:
-        self.peek()
-        try:
-            value, end = _DECODER.raw_decode(self._text, self._at)
-        except json.JSONDecodeError as error:
-            ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 10
-            if ran_out and not self._ended:
-                raise TooLarge from None
-            self._at = error.pos
-            raise self._malformed(error.msg.removesuffix(" starting at").removesuffix(" at")) from None
-        except RecursionError:
-            raise self._too_deep() from None
-        except ValueError:
-            raise self._malformed(_("A number has too many digits")) from None
-        if end - self._at > limits.MAX_RECORD:
-            raise TooLarge
-        self._at = end
-        return value
-
-    def members(self) -> Iterator[str | None]:
-        """Enter an object or a list, and stop before each value, with its name. The caller reads that."""
-        closer = {"{": "}", "[": "]"}.get(self.peek())
-        if closer is None:
-            raise limits.too_long(self.line)
-        self._at += 1
-        while self.peek() != closer:
-            name = None
-            if closer == "}":
-                if self.peek() != '"':
-                    self._expect('"')
-                name = self.value()
-                self._expect(":")
-            yield name
-            if self.peek() != closer:
-                self._expect(",")
-        self._at += 1
-
-    def outline(self, depth: int = 0) -> Any:
-        """Read the next value. If it is large, keep only the first members of its large parts."""
-        try:
-            return self.value()
-        except TooLarge:
-            if depth > 4:
-                raise limits.too_long(self.line) from None
-        kept: dict[str | None, Any] = {}
-        is_list = self.peek() == "["
-        for name in self.members():
-            inner = self.outline(depth + 1)
-            if len(kept) < limits.MAX_COLUMNS:
-                kept.setdefault(name, inner[:1] if isinstance(inner, list) else inner)
-        return list(kept.values()) if is_list else kept
-
-    def values_at(self, path: Sequence[str]) -> Iterator[Any]:
+    def values_at(self, start: Event, path: Sequence[str]) -> Iterator[Any]:
         """Yield the members of the list that these names lead to."""
-        for name in self.members():
+        for name, inner in self._members(start):
             if not path:
-                yield self.value()
+                yield self.value(inner)
             elif name == path[0]:
-                yield from self.values_at(path[1:])
-            else:
-                self.outline()
+                yield from self.values_at(inner, path[1:])
 
-    def _fill(self) -> None:
-        if not self._ended and len(self._text) - self._at <= limits.MAX_RECORD:
-            more = self._source.read(limits.MAX_RECORD + 1)
-            self._lines_before += self._text.count("\n", 0, self._at)
-            self._text, self._at = self._text[self._at :] + more, 0
-            self._ended = len(more) <= limits.MAX_RECORD
+    def outline(self, start: Event, levels: int = 4) -> Any:
+        """Return the value's outer levels, with only the first member of each list."""
+        if start[0] not in _STEPS:
+            return self.value(start)
+        kept: dict[str | None, Any] = {}
+        for name, inner in self._members(start):
+            if levels and name not in kept and len(kept) < limits.MAX_COLUMNS:
+                kept[name] = self.outline(inner, levels - 1)
+        return kept if start[0] == "start_map" else list(kept.values())
 
-    def _expect(self, character: str) -> None:
-        if self.peek() != character:
-            raise self._malformed(_("Expecting '%s'") % character if self.peek() else _("It ends too soon"))
-        self._at += 1
+    def read(self, size: int) -> bytes:
+        """ijson calls this. It reports no positions, so it is given one line at a time."""
+        text = self._held + self._source.readline(size)
+        # A long line is cut after a comma, so that the patterns above are never split.
+        end = text.rfind(",") + 1 if len(text) >= size and not text.endswith("\n") else 0
+        text, self._held = (text[:end], text[end:]) if end else (text, "")
+        if not text:
+            return b""
+        if self._unparsed > limits.MAX_RECORD:
+            raise TooLarge
+        starts_line, self._ended_line = self._ended_line, text.endswith("\n")
+        self.line += starts_line
+        self._unparsed += len(text)
+        if starts_line and text.lstrip().startswith(("```", "#")):
+            return b"\n"  # a code fence from a chat, or a comment of a kind that ijson does not skip
+        text = _HALF_A_PAIR.sub(lambda match: match[1] or "\ufffd", text)
+        return _NOT_FINITE.sub('":null', text).encode()
 
-    def _malformed(self, cause: str) -> Unreadable:
-        return Unreadable("malformed_json", _("Malformed JSON on line %d: %s.") % (self.line, cause))
+    def _start(self) -> None:
+        self._source.seek(0)
+        self.line = self._depth = self._unparsed = 0
+        self._held, self._ended_line, self.events = "", True, self._parse()
 
-    def _too_deep(self) -> Unreadable:
-        message = _("What begins on line %d is nested too deeply: the limit is %d levels.")
-        return Unreadable("too_deep", message % (self.line, limits.MAX_DEPTH))
+    def _members(self, start: Event) -> Iterator[tuple[str | None, Event]]:
+        """Yield each member's name and first event. Whatever the caller leaves unread is skipped."""
+        name, depth = None, self._depth
+        for event in self._events_of(start):
+            step = _STEPS.get(event[0], 0)
+            if step >= 0 and self._depth - step == depth and event is not start:
+                if event[0] == "map_key":
+                    name = event[1]
+                else:
+                    yield name, event
+
+    def _events_of(self, start: Event) -> Iterator[Event]:
+        outside = self._depth - _STEPS.get(start[0], 0)
+        yield start
+        while self._depth > outside:
+            yield next(self.events)
+
+    def _parse(self) -> Iterator[Event]:
+        try:
+            for event in ijson.basic_parse(self, multiple_values=True, allow_comments=True, use_float=True):
+                self._unparsed = 0
+                self._depth += _STEPS.get(event[0], 0)
+                if self._depth > _ENDLESS:
+                    message = _("What begins on line %d is nested too deeply: the limit is %d levels.")
+                    raise Unreadable("too_deep", message % (self.line, MAX_DEPTH))
+                yield event
+        except ijson.JSONError as error:
+            cause = re.search(r"error: ([^.\n\\]*)", str(error))  # what follows the cause quotes the file
+            message = _("Malformed JSON on line %d: %s.") % (
+                self.line,
+                cause[1] if cause else _("unreadable"),
+            )
+            raise Unreadable("malformed_json", message) from None

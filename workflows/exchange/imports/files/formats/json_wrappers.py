@@ -20,13 +20,13 @@ _DEEPEST = 3
 def items_in(stream: Stream) -> Iterator[Any]:
     """Several documents may follow each other, as when pages of results are saved to one file."""
     is_first = True
-    while start := stream.peek():
-        if start == "[":
-            for value in stream.values_at([]):
+    while start := next(stream.events, None):
+        if start[0] == "start_array":
+            for value in stream.values_at(start, []):
                 yield from unwrapped(value, {})
         else:
             try:
-                yield from unwrapped(stream.value(), {}, outermost=True)
+                yield from unwrapped(stream.value(start), {}, outermost=True)
             except TooLarge:
                 if not is_first:
                     raise
@@ -36,13 +36,12 @@ def items_in(stream: Stream) -> Iterator[Any]:
 
 def _items_in_large(stream: Stream) -> Iterator[Any]:
     """What the wrapper says, such as whose memories these are, may come after them. So it is read twice."""
-    outline = stream.outline()
+    outline = stream.outline(stream.rewind())
     path = _path(outline, outermost=True)
     if path is None:
         raise limits.too_long(1)
-    stream.rewind()
     inherited = _inherited(outline, path)
-    for value in stream.values_at(path):
+    for value in stream.values_at(stream.rewind(), path):
         yield from unwrapped(value, inherited)
 
 
