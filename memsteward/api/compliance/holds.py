@@ -12,6 +12,7 @@ from memories.models import Memory
 from memories.versions import held
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.errors import PROBLEM_JSON, problem
 from memsteward.web.filters.holds import HoldFilter
 from memsteward.web.strict import Boolean, Choice, Id, List, Object, String
@@ -38,18 +39,15 @@ class Release(Object):
     reason = String()
 
 
-class HoldSerializer(serializers.Serializer[Hold]):
-    id = serializers.UUIDField()
-    subject_id = serializers.UUIDField(allow_null=True)
+class HoldSerializer(ModelReply[Hold]):
     memories = serializers.SerializerMethodField()
-    matter = serializers.CharField()
-    ground = serializers.ChoiceField(Hold.Ground.values)
-    reason = serializers.CharField()
-    owner_id = serializers.UUIDField(allow_null=True)
-    review_on = serializers.DateField()
-    created_at = serializers.DateTimeField()
-    released_at = serializers.DateTimeField(allow_null=True)
-    release_reason = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Hold
+        fields = [
+            *("id", "subject_id", "memories", "matter", "ground", "reason", "owner_id", "review_on"),
+            *("created_at", "released_at", "release_reason"),
+        ]
 
     def get_memories(self, hold: Hold) -> list[UUID] | None:
         """Null for a hold on everything about the person."""

@@ -11,6 +11,7 @@ from governance.permissions import Permission
 from governance.vocabulary import Source
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import NO_EFFECT, VERBATIM, Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.api.memories.traces import DeliverySerializer
 from memsteward.web.downloads import csv_download
 from memsteward.web.strict import Choice, Id, List, Object, String, Time
@@ -64,17 +65,15 @@ class PreviewSerializer(ReachSerializer):
     shared = serializers.IntegerField()
 
 
-class IncidentSerializer(serializers.Serializer[Incident]):
-    id = serializers.UUIDField()
-    title = serializers.CharField()
-    agent_id = serializers.UUIDField(allow_null=True)
-    key_id = serializers.UUIDField(allow_null=True)
+class IncidentSerializer(ModelReply[Incident]):
     source_type = serializers.CharField(source="source", allow_blank=True)
-    source_ref = serializers.CharField(allow_null=True)
-    since = serializers.DateTimeField()
-    until = serializers.DateTimeField()
-    created_at = serializers.DateTimeField()
-    closed_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Incident
+        fields = [
+            *("id", "title", "agent_id", "key_id", "source_type", "source_ref", "since", "until"),
+            *("created_at", "closed_at"),
+        ]
 
 
 class ItemSerializer(serializers.Serializer[Any]):

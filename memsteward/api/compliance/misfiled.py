@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import NO_EFFECT, VERBATIM, Call, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.strict import Integer, List, Object, String
 from workflows.compliance import refiling
 from workflows.compliance.stores import misfiled
@@ -54,15 +55,14 @@ class RefilingPreviewSerializer(serializers.Serializer[refiling.Preview]):
     left = serializers.IntegerField(help_text="Items that name no one there, or are out of use")
 
 
-class RefilingSerializer(serializers.Serializer[Refiling]):
-    id = serializers.UUIDField()
-    subject_id = serializers.UUIDField()
-    subject_segment = serializers.IntegerField()
+class RefilingSerializer(ModelReply[Refiling]):
     counts = serializers.DictField(
         child=serializers.IntegerField(), help_text="`moved`, `dropped` and `left`. A zero is left out"
     )
-    created_at = serializers.DateTimeField()
-    finished_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Refiling
+        fields = ["id", "subject_id", "subject_segment", "counts", "created_at", "finished_at"]
 
 
 class CheckNamespace(ApiView):

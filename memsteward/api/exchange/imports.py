@@ -13,6 +13,7 @@ from governance.permissions import Permission
 from memories.vocabulary import Outcome
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.downloads import csv_download
 from memsteward.web.strict import Choice, Object, String
 from workflows.exchange.imports import access, refusals, running, uploading
@@ -72,18 +73,17 @@ class ImportPreviewSerializer(serializers.Serializer[uploading.Preview]):
     problem = ImportObstacleSerializer(allow_null=True, help_text="What has to be chosen before it can start")
 
 
-class ImportSerializer(serializers.Serializer[Import]):
-    id = serializers.UUIDField()
-    status = serializers.ChoiceField(Import.Status.values)
-    format = serializers.CharField()
-    encoding = serializers.CharField(allow_blank=True)
-    rows = serializers.IntegerField()
+class ImportSerializer(ModelReply[Import]):
     done = serializers.IntegerField()
     dry_run = serializers.BooleanField(help_text="Whether the outcomes and refusals are a forecast")
     outcomes = serializers.DictField(child=serializers.IntegerField())
-    uploaded_by_id = serializers.UUIDField(allow_null=True)
-    created_at = serializers.DateTimeField()
-    ended_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Import
+        fields = [
+            *("id", "status", "format", "encoding", "rows", "done", "dry_run", "outcomes", "uploaded_by_id"),
+            *("created_at", "ended_at"),
+        ]
 
 
 class ImportDetailSerializer(ImportSerializer):

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from governance.permissions import READ_SETUP, WRITE_SETUP
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.strict import Boolean, Choice, Id, List, Object, String
 from workflows.exchange.webhooks import setup
 from workflows.models.webhooks import MAX_URL, Delivery, Topic, Webhook
@@ -31,14 +32,13 @@ class Resending(Object):
     delivery_id = Id(required=False, help_text="By default, all that were given up")
 
 
-class WebhookSerializer(serializers.Serializer[Webhook]):
-    id = serializers.UUIDField()
-    name = serializers.CharField()
-    url = serializers.URLField()
+class WebhookSerializer(ModelReply[Webhook]):
     topics = serializers.ListField(child=serializers.CharField())
-    enabled = serializers.BooleanField()
     failures = serializers.IntegerField(help_text="Failed attempts since the last that succeeded")
-    created_at = serializers.DateTimeField()
+
+    class Meta:
+        model = Webhook
+        fields = ["id", "name", "url", "topics", "enabled", "failures", "created_at"]
 
 
 class WebhookWithSecretSerializer(WebhookSerializer):

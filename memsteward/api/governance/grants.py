@@ -13,6 +13,7 @@ from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.filters.grants import GrantFilter
 from memsteward.web.strict import Boolean, Choice, Id, Integer, Object, String
 
@@ -29,20 +30,16 @@ class NewGrant(Object):
     special_categories = Boolean(default=False, help_text="They are added once a second person approves")
 
 
-class GrantSerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField()
-    staff_id = serializers.UUIDField()
-    subject_id = serializers.UUIDField()
-    purpose = serializers.ChoiceField(AccessPurpose.values)
-    case_id = serializers.UUIDField(allow_null=True)
-    reason = serializers.CharField(allow_blank=True)
+class GrantSerializer(ModelReply[AccessGrant]):
     live = serializers.BooleanField(source="is_live")
     special_categories = serializers.ChoiceField(AccessGrant.Special.values, source="special")
-    decided_by_id = serializers.UUIDField(allow_null=True)
-    decided_at = serializers.DateTimeField(allow_null=True)
-    created_at = serializers.DateTimeField()
-    expires_at = serializers.DateTimeField()
-    ended_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = AccessGrant
+        fields = [
+            *("id", "staff_id", "subject_id", "purpose", "case_id", "reason", "live", "special_categories"),
+            *("decided_by_id", "decided_at", "created_at", "expires_at", "ended_at"),
+        ]
 
 
 class EndedGrantSerializer(GrantSerializer):

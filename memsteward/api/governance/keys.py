@@ -11,6 +11,7 @@ from governance.models import ApiKey
 from governance.permissions import ANY_STAFF, READ_SETUP, WRITE_SETUP
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.strict import Integer, List, Object, String
 
 
@@ -37,19 +38,18 @@ class Rotation(Object):
     )
 
 
-class KeySerializer(serializers.Serializer[ApiKey]):
-    id = serializers.UUIDField()
-    agent_id = serializers.UUIDField(allow_null=True)
-    staff_id = serializers.UUIDField(allow_null=True)
-    subject_id = serializers.UUIDField(allow_null=True)
+class KeySerializer(ModelReply[ApiKey]):
     hint = serializers.CharField(help_text="The key’s last characters")
-    permissions = serializers.ListField(child=serializers.CharField(), allow_null=True)
     awaits_approval = serializers.BooleanField(help_text="It works once a second person has approved it")
-    created_at = serializers.DateTimeField()
-    last_used_at = serializers.DateTimeField(allow_null=True)
     ends_at = serializers.DateTimeField(allow_null=True, help_text="Set when it is revoked or rotated")
-    expires_at = serializers.DateTimeField(allow_null=True)
     made_alone = serializers.BooleanField(help_text="By one staff member, with no second approver")
+
+    class Meta:
+        model = ApiKey
+        fields = [
+            *("id", "agent_id", "staff_id", "subject_id", "hint", "permissions", "awaits_approval"),
+            *("created_at", "last_used_at", "ends_at", "expires_at", "made_alone"),
+        ]
 
 
 class IssuedKeySerializer(KeySerializer):

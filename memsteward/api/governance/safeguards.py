@@ -12,6 +12,7 @@ from governance.models import SecondApproval, Tenant
 from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.strict import Boolean, Object
 
 
@@ -29,16 +30,16 @@ class SafeguardsSerializer(serializers.Serializer[Tenant]):
         return approvers.applies_to_everyone()
 
 
-class SecondApprovalSerializer(serializers.Serializer[SecondApproval]):
-    id = serializers.UUIDField()
-    kind = serializers.ChoiceField(SecondApproval.Kind.values)
+class SecondApprovalSerializer(ModelReply[SecondApproval]):
     target_id = serializers.UUIDField(help_text="The key, the agent, the endpoint, the post or the tenant")
     additions = serializers.JSONField(help_text="What an agent would gain")
-    status = serializers.ChoiceField(SecondApproval.Status.values)
-    asked_by_id = serializers.UUIDField()
-    decided_by_id = serializers.UUIDField(allow_null=True)
-    created_at = serializers.DateTimeField()
-    decided_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = SecondApproval
+        fields = [
+            *("id", "kind", "target_id", "additions", "status", "asked_by_id", "decided_by_id"),
+            *("created_at", "decided_at"),
+        ]
 
 
 class SecondApprovalFilter(django_filters.FilterSet):

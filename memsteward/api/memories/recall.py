@@ -14,7 +14,7 @@ from memories.recall.traces import Supplied
 from memories.vocabulary import Kind
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
-from memsteward.api.core.rendering import drawer
+from memsteward.api.core.replies import fast_serializer
 from memsteward.api.memories.shapes import Metadata, UnownedMemorySerializer, optional
 from memsteward.web.strict import Boolean, Choice, Integer, List, Number, Object, OneOrMore, String
 
@@ -66,7 +66,7 @@ class RecallSerializer(serializers.Serializer[Any]):
 
 
 def _present(explanation: traces.Explanation, conflicts: dict[str, Any], waiting: int) -> dict[str, Any]:
-    memory, why = drawer(UnownedMemorySerializer), drawer(WhySerializer)
+    memory, why = fast_serializer(UnownedMemorySerializer), fast_serializer(WhySerializer)
 
     def results(supplied: list[Supplied]) -> list[dict[str, Any]]:
         return [

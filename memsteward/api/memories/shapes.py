@@ -13,7 +13,7 @@ from memories.admission.drafts import MAX_PARENTS
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind, Outcome, Restriction, State, Status
 from memsteward.api.core.endpoint import Problem
-from memsteward.api.core.rendering import drawer
+from memsteward.api.core.replies import fast_serializer
 from memsteward.web.strict import Boolean, Choice, Id, List, Number, Object, String, Time
 
 
@@ -132,9 +132,9 @@ class MemorySerializer(UnownedMemorySerializer):
 
 
 def present(memories: Sequence[Snapshot], person: Subject | None = None) -> list[dict[str, Any]]:
-    names, draw = OwnerNames.of(memories, person), drawer(UnownedMemorySerializer)
+    names, serialize = OwnerNames.of(memories, person), fast_serializer(UnownedMemorySerializer)
     return [
-        draw(memory)
+        serialize(memory)
         | {
             "subject": getattr(names.subjects.get(memory.owner_id), "external_id", None),
             "team": getattr(names.teams.get(memory.owner_id), "slug", None),

@@ -22,6 +22,7 @@ from memories.recall import answers, traces
 from memories.vocabulary import Omission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.api.memories.recall import WhySerializer
 from memsteward.api.memories.shapes import optional
 from memsteward.api.state.context import ContextTraceSerializer
@@ -55,16 +56,13 @@ class LeftOutSerializer(serializers.Serializer[traces.LeftOut]):
     reason = serializers.ChoiceField(Omission.values)
 
 
-class TraceSummarySerializer(serializers.Serializer[Trace]):
-    id = serializers.UUIDField()
-    created_at = serializers.DateTimeField()
-    agent_id = serializers.UUIDField()
-    subject_id = serializers.UUIDField(allow_null=True)
-    purpose = serializers.CharField()
-    correlation_id = serializers.CharField()
-    answer_id = serializers.CharField(allow_null=True)
-    policy_version = serializers.IntegerField()
-    embedding_model = serializers.CharField(allow_blank=True)
+class TraceSummarySerializer(ModelReply[Trace]):
+    class Meta:
+        model = Trace
+        fields = [
+            *("id", "created_at", "agent_id", "subject_id", "purpose", "correlation_id", "answer_id"),
+            *("policy_version", "embedding_model"),
+        ]
 
 
 class ExplanationSerializer(serializers.Serializer[Any]):

@@ -3,6 +3,7 @@ from uuid import UUID
 
 from rest_framework import serializers
 
+from memsteward.api.core.replies import ModelReply
 from memsteward.api.memories.shapes import optional
 from memsteward.api.state.fields import Content, Text
 from memsteward.web.strict import Choice, Integer, Object, String
@@ -98,18 +99,18 @@ class ApprovalWithActionSerializer(ApprovalSerializer):
     note = Text()
 
 
-class CallSerializer(serializers.Serializer[ToolCall]):
+class CallSerializer(ModelReply[ToolCall]):
     id = serializers.UUIDField(help_text="Pass it to the tool as an idempotency key")
-    run_id = serializers.UUIDField(allow_null=True)
-    tool = serializers.CharField()
-    status = serializers.ChoiceField(ToolCall.Status.values)
-    approval_id = serializers.UUIDField(allow_null=True)
     breach = serializers.CharField(
         allow_blank=True, help_text="Why it would have been refused, had you asked"
     )
-    correlation_id = serializers.CharField()
-    created_at = serializers.DateTimeField()
-    finished_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = ToolCall
+        fields = [
+            *("id", "run_id", "tool", "status", "approval_id", "breach", "correlation_id", "created_at"),
+            "finished_at",
+        ]
 
 
 class CallWithContentSerializer(CallSerializer):
@@ -118,22 +119,16 @@ class CallWithContentSerializer(CallSerializer):
     output = Content()
 
 
-class ListedRunSerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField()
-    workflow = serializers.CharField()
+class ListedRunSerializer(ModelReply[Run]):
     subject = serializers.CharField(source="subject.external_id", allow_null=True)
-    agent_id = serializers.UUIDField()
-    correlation_id = serializers.CharField()
-    status = serializers.ChoiceField(Run.Status.values)
-    version = serializers.IntegerField()
-    current_step = serializers.CharField(allow_blank=True)
-    retries = serializers.IntegerField()
-    max_retries = serializers.IntegerField()
-    created_at = serializers.DateTimeField()
-    updated_at = serializers.DateTimeField()
-    timeout_at = serializers.DateTimeField()
-    timed_out = serializers.BooleanField()
-    finished_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "workflow", "subject", "agent_id", "correlation_id", "status", "version"),
+            *("current_step", "retries", "max_retries", "created_at", "updated_at", "timeout_at"),
+            *("timed_out", "finished_at"),
+        ]
 
 
 class RunSerializer(ListedRunSerializer):

@@ -11,6 +11,7 @@ from audit.vocabulary import ActorType
 from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import OnRetry
+from memsteward.api.core.replies import ModelReply
 from workflows.compliance.erasure import receipts
 from workflows.compliance.privacy import replies
 from workflows.compliance.privacy.gathering import undecided
@@ -18,7 +19,7 @@ from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, matching, register, restriction, settings
 from workflows.compliance.requests.access import access_request
 from workflows.compliance.requests.timing import Timing, timing_of
-from workflows.models.privacy import Candidate, PrivacyRequest, Regime, RequestStep
+from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
 
 
 class Day(serializers.DateField):
@@ -28,36 +29,28 @@ class Day(serializers.DateField):
         return super().to_internal_value(value)
 
 
-class PrivacyRequestSummarySerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField()
+class PrivacyRequestSummarySerializer(ModelReply[PrivacyRequest]):
     number = serializers.CharField(help_text="The start of the id, to quote to the person")
-    type = serializers.ChoiceField(PrivacyRequest.Type.values)
-    status = serializers.ChoiceField(PrivacyRequest.Status.values)
     subject = serializers.CharField(
         allow_null=True, help_text="Null once erased, or closed with nothing held"
     )
-    subject_id = serializers.UUIDField(allow_null=True)
-    regime = serializers.ChoiceField(Regime.values)
-    channel = serializers.ChoiceField(PrivacyRequest.Channel.values)
-    reference = serializers.CharField(allow_blank=True)
-    received_on = serializers.DateField()
-    due_on = serializers.DateField()
     days_left = serializers.IntegerField(allow_null=True, help_text="Below zero when overdue")
     clock_paused = serializers.BooleanField()
     acknowledge_by = serializers.DateField(allow_null=True)
-    acknowledged_on = serializers.DateField(allow_null=True)
-    identity_confirmed_on = serializers.DateField(allow_null=True)
-    proof_asked_on = serializers.DateField(allow_null=True)
     awaits_match = serializers.BooleanField(
         help_text="It is `waiting` to learn who is meant, and has not started"
     )
-    extended_on = serializers.DateField(allow_null=True)
     runs_at = serializers.DateTimeField(allow_null=True, help_text="When an erasure from the portal starts")
-    nothing_held = serializers.BooleanField()
-    ground = serializers.ChoiceField(PrivacyRequest.Ground.values, allow_blank=True)
     in_time = serializers.BooleanField(allow_null=True)
-    created_at = serializers.DateTimeField()
-    closed_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = PrivacyRequest
+        fields = [
+            *("id", "number", "type", "status", "subject", "subject_id", "regime", "channel", "reference"),
+            *("received_on", "due_on", "days_left", "clock_paused", "acknowledge_by", "acknowledged_on"),
+            *("identity_confirmed_on", "proof_asked_on", "awaits_match", "extended_on", "runs_at"),
+            *("nothing_held", "ground", "in_time", "created_at", "closed_at"),
+        ]
 
 
 class DeadlineStepSerializer(serializers.Serializer[Any]):

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.strict import Choice, Object, String
 from workflows.compliance.requests.access import access_request
 from workflows.compliance.stores import asking
@@ -29,23 +30,19 @@ class ErrandDecision(Object):
     )
 
 
-class ErrandSerializer(serializers.Serializer[Errand]):
-    id = serializers.UUIDField()
-    connection_id = serializers.UUIDField(allow_null=True)
+class ErrandSerializer(ModelReply[Errand]):
     connection = serializers.CharField(source="name")
-    kind = serializers.CharField()
-    result = serializers.ChoiceField(Errand.Result.values)
-    found = serializers.IntegerField(allow_null=True)
-    ids_asked = serializers.IntegerField()
     newer = serializers.IntegerField(help_text="Items dated after the erasure began, which stay")
     doubtful = serializers.IntegerField(help_text="Items that may be newer, or someone else’s")
-    decision = serializers.ChoiceField(Errand.Decision.values, allow_blank=True)
     sentence = serializers.SerializerMethodField(help_text="What a receipt or a letter says")
-    attempts = serializers.IntegerField()
-    problem = serializers.CharField(allow_blank=True)
-    note = serializers.CharField(allow_blank=True)
-    confirmed_by_id = serializers.UUIDField(allow_null=True)
-    settled_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Errand
+        fields = [
+            *("id", "connection_id", "connection", "kind", "result", "found", "ids_asked", "newer"),
+            *("doubtful", "decision", "sentence", "attempts", "problem", "note", "confirmed_by_id"),
+            "settled_at",
+        ]
 
     def get_sentence(self, errand: Errand) -> str:
         return Outcome.of(errand).sentence

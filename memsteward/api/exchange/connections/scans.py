@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from governance.permissions import READ_SETUP, WRITE_SETUP
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
+from memsteward.api.core.replies import ModelReply
 from memsteward.web.downloads import csv_download
 from memsteward.web.strict import Integer, Object, String
 from workflows.exchange.connections import flags, scans, setup
@@ -22,20 +23,19 @@ class NewConnectionImport(Object):
     purpose = String(required=False)
 
 
-class PassSerializer(serializers.Serializer[Pass]):
-    id = serializers.UUIDField()
-    connection_id = serializers.UUIDField()
-    aim = serializers.ChoiceField(Pass.Aim.values)
+class PassSerializer(ModelReply[Pass]):
     status = serializers.CharField(help_text="running, waiting, stopped or completed")
-    stale_days = serializers.IntegerField(allow_null=True)
-    purpose = serializers.CharField(allow_blank=True)
     counts = serializers.DictField(
         child=serializers.IntegerField(),
         help_text="`items`, and the items by a scan’s reason or an import’s outcome. A zero is left out",
     )
-    problem = serializers.CharField(allow_blank=True)
-    created_at = serializers.DateTimeField()
-    finished_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta:
+        model = Pass
+        fields = [
+            *("id", "connection_id", "aim", "status", "stale_days", "purpose", "counts", "problem"),
+            *("created_at", "finished_at"),
+        ]
 
 
 class FlagSerializer(serializers.Serializer[Flag]):
