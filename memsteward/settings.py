@@ -185,7 +185,7 @@ OIDC_FILE = environment.text("MEMSTEWARD_OIDC_FILE")
 
 FILTERS_EMPTY_CHOICE_LABEL = gettext_lazy("Any")
 REST_FRAMEWORK = {
-    "DEFAULT_SCHEMA_CLASS": "memsteward.api.core.openapi.Schema",
+    "DEFAULT_SCHEMA_CLASS": "memsteward.api.core.endpoint.Schema",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

@@ -1,6 +1,5 @@
 """Pages through a list by (time, id), which neither skips nor repeats a row when others come and go."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
+from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from governance.db import streaming
@@ -41,12 +41,12 @@ def page_of(
         return Page(found, None)
     last = found[size - 1]
     position = f"{getattr(last, column).isoformat()} {last.pk}"
-    return Page(found[:size], base64.urlsafe_b64encode(position.encode()).decode().rstrip("="))
+    return Page(found[:size], urlsafe_base64_encode(position.encode()))
 
 
 def _decode(model: type[Model], cursor: str) -> tuple[datetime, object]:
     try:
-        time, pk = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
+        time, pk = urlsafe_base64_decode(cursor).decode().split(" ")
         return datetime.fromisoformat(time).astimezone(UTC), model._meta.pk.to_python(pk)
     except (ValueError, OverflowError, ValidationError):
         raise Invalid(

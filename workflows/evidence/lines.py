@@ -1,9 +1,9 @@
 """Reads the stored log as the lines that the verifier checks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
+from celery.utils.functional import chunks
 from django.db.models import QuerySet
 
 from audit.models import Event, Leaf
@@ -32,7 +32,7 @@ def stretch(tree: Tree, start: int, stop: int) -> Iterator[Line]:
 
 def proven(trees: Sequence[SealedTree], events: QuerySet[Event]) -> Iterator[Entry]:
     """Yield those of the events that are sealed, oldest first, each with its proof."""
-    for batch in batches(in_order(with_time(events), "at")):
+    for batch in chunks(in_order(with_time(events), "at"), BATCH):
         by_id = {event.event_id: event for event in batch}
         leaves = list(sealed_leaves(trees).filter(event_id__in=by_id))
         entries = {}
@@ -42,12 +42,6 @@ def proven(trees: Sequence[SealedTree], events: QuerySet[Event]) -> Iterator[Ent
             for leaf, path in zip(own, paths, strict=True):
                 entries[leaf.event_id] = replace(_entry(tree, leaf, by_id[leaf.event_id]), proof=path)
         yield from (entries[event_id] for event_id in by_id if event_id in entries)
-
-
-def batches(events: Iterable[Event]) -> Iterator[list[Event]]:
-    rest = iter(events)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
 
 
 def _entry(tree: Tree, leaf: Leaf, event: Event | None) -> Entry:

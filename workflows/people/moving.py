@@ -5,10 +5,10 @@ other's. Digests do change, since they are made with the key of whoever owns the
 """
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 from uuid import UUID
 
+from celery.utils.functional import chunks
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import F, Func, Model, QuerySet, Value
 
@@ -148,6 +148,5 @@ def _with_key_digest(memory: Memory) -> Memory:
 
 
 def _update(rows: Iterable[Model], *fields: str) -> None:
-    rest = iter(rows)
-    while batch := list(islice(rest, _BATCH)):
+    for batch in chunks(iter(rows), _BATCH):
         type(batch[0])._base_manager.bulk_update(batch, fields)

@@ -1,6 +1,7 @@
 """Declares an endpoint once, for both the checks on a request and the OpenAPI schema."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, wraps
@@ -10,6 +11,7 @@ from uuid import UUID
 from django import forms
 from django.utils.translation import gettext as _
 from django_filters import FilterSet
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -34,7 +36,7 @@ MAX_IDEMPOTENCY_KEY = 255
 
 @dataclass(frozen=True)
 class OnRetry:
-    """How a POST's reply is kept for a retry, and drawn up again."""
+    """How a POST's reply is kept for a retry, and how it is rebuilt from what was kept."""
 
     keep: Callable[[Any], Any]
     rebuild: Callable[[ApiView, Any], Any]
@@ -68,6 +70,13 @@ class Problem(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="Stable; match on this")
     detail = serializers.CharField()
     errors = Fault(many=True, required=False)  # type: ignore[assignment]
+
+
+class Schema(AutoSchema):
+    def get_operation_id(self) -> str:
+        """Name it for its route, as in postReviewsByIdApprove: no two routes can collide."""
+        steps = self.path.removeprefix("/api/v1/").replace("{", "by/").replace("}", "")
+        return self.method.lower() + "".join(word.title() for word in re.split(r"\W|_", steps))
 
 
 def endpoint(

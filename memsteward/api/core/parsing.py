@@ -58,7 +58,7 @@ def read_json(request: HttpRequest, max_bytes: int | None = None) -> Any:
 
 
 def can_be_read_again(request: HttpRequest) -> bool:
-    """A large body is read as a stream, and so only once."""
+    """Return False for a large body, which was read as a stream and not kept."""
     try:
         return request.body is not None
     except (RawPostDataException, RequestDataTooBig):

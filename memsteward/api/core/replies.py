@@ -13,6 +13,7 @@ from governance.fields import EncryptedField
 M = TypeVar("M", bound=models.Model)
 Convert = Callable[[Any], Any]
 
+_FOR_REPLIES = {"allow_null", "allow_blank", "child"}
 _ALREADY_JSON = (
     serializers.BooleanField,
     serializers.ChoiceField,
@@ -44,12 +45,13 @@ class ModelReply(serializers.ModelSerializer[M]):
 
     def build_standard_field(self, field_name: str, model_field: Any) -> Any:
         kind, options = super().build_standard_field(field_name, model_field)
-        kept = {name: options[name] for name in ("allow_null", "allow_blank", "child") if name in options}
+        kept: dict[str, Any] = {name: each for name, each in options.items() if name in _FOR_REPLIES}
         if model_field.choices:
             kept["choices"] = [value for value, _label in model_field.choices]
         return kind, kept
 
     def get_uniqueness_extra_kwargs(self, *args: Any) -> Any:
+        """DRF would otherwise give the columns of a unique constraint defaults, or hidden fields."""
         return {}, {}
 
 

@@ -45,7 +45,7 @@ class Runs(ApiView):
         runs = access.find_runs(self.actor, call.query.get("subject"), call.query.get("external_id"))
         return call.query.page(
             runs.select_related("subject"),
-            lambda rows: shapes.ListedRunSerializer(map(access.as_it_stands, rows), many=True).data,
+            lambda rows: shapes.ListedRunSerializer(list(map(access.as_it_stands, rows)), many=True).data,
         )
 
     @endpoint(

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from uuid import UUID
 
+from celery.utils.functional import chunks
 from django.db.models import Count, Q, QuerySet
 
 from audit.models import Appearance
@@ -146,8 +146,7 @@ def export(actor: Actor, incident: Incident) -> Iterator[bytes]:
 
 def _rows(actor: Actor, incident: Incident) -> Iterator[list[object]]:
     agents = dict(Agent.objects.values_list("id", "slug"))
-    rest = in_order(uses_of(incident.items.all()), "timestamp")
-    while batch := list(islice(rest, BATCH)):
+    for batch in chunks(in_order(uses_of(incident.items.all()), "timestamp"), BATCH):
         for each in describe(actor, incident, batch):
             event = each.event
             yield [

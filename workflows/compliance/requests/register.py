@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 from uuid import UUID
 
+from celery.utils.functional import chunks
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
@@ -79,8 +79,7 @@ _COLUMNS = (
 
 
 def _rows(requests: QuerySet[PrivacyRequest]) -> Iterator[list[object]]:
-    rows = in_order(requests)
-    while batch := list(islice(rows, BATCH)):
+    for batch in chunks(in_order(requests), BATCH):
         people, desk = names(batch), settings.current()
         for request in batch:
             worked_out = _worked_out(request, desk) | {"person": people[request.id]}

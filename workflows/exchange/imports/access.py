@@ -30,13 +30,13 @@ def locked_import(actor: Actor, import_id: UUID) -> Import:
 
 
 def may_look(actor: Actor, upload: Import) -> bool:
-    """Whoever uploaded a file has it anyway. To all other staff it is private."""
+    """Only the uploader may see a file's rows, since they have the file anyway."""
     is_theirs = actor.can(Permission.IMPORTS_WRITE) and upload.uploaded_by_id == actor.id
     return is_theirs and upload.is_waiting and custody.is_readable(upload)
 
 
 def waiting_import(actor: Actor, import_id: UUID) -> Import:
-    """Lock an import in order to decide how it goes on."""
+    """Lock an import before changing its status."""
     upload = locked_import(actor, import_id)
     if upload.uploaded_by_id != actor.id:
         message = _("Only whoever uploaded the file can do this.")

@@ -47,10 +47,10 @@ def admit(actor: Actor, rows: Sequence[Row], since: datetime | None = None) -> l
 def through(
     batch: Callable[[Actor, Sequence[Entry]], None], actor: Actor, rows: Sequence[Row], since: datetime | None
 ) -> list[Entry]:
-    """Answer for the rows that are faulty or came before, and hand the rest to `batch`."""
+    """Reject the faulty rows, mark those imported before as duplicates, and pass the rest to `batch`."""
     entries = [_entry(row) for row in rows]
     if isinstance(actor, PersonActor):
-        known = [False] * len(rows)  # that they bring it again themselves is a new decision
+        known = [False] * len(rows)  # a person who pastes a line again wants it back
     else:
         known = ledger.came_before(actor, rows, since or actor.started_at)
     for row, entry, is_known in zip(rows, entries, known, strict=True):

@@ -38,7 +38,7 @@ def new_key() -> UUID:
 
 @journal.replays(_KEY_MADE)
 def _destroy_orphan(entry: JournalEntry) -> None:
-    """The database has lost the import that would have destroyed this key."""
+    """Destroy a key whose import a restore has lost, since nothing else would."""
     keys.destroy(entry.target_id)
 
 
@@ -65,7 +65,7 @@ def mapping_of(upload: Import) -> Mapping:
 
 
 def rewrite(upload: Import, change: Callable[[Record], Record]) -> None:
-    """Change the records of a locked import, and leave no key to what they were."""
+    """Change the records of a locked import, and destroy the key to their earlier copies."""
     old_key, survey, mapping = found(upload.key_id), survey_of(upload), mapping_of(upload)
     upload.key_id, upload.survey, upload.mapping = new_key(), asdict(survey), asdict(mapping)
     upload.save()

@@ -78,8 +78,8 @@ def _after(earlier: Note, note: Note, entry: Entry) -> Admission:
     return Admission(verdict.outcome, verdict.reasons)
 
 
-class KeptNotes:
-    """For a job, which any worker may carry on."""
+class StoredNotes:
+    """Notes in the database, because any worker may continue the job."""
 
     def __init__(self, upload: Import) -> None:
         self._upload = upload
@@ -101,8 +101,8 @@ class KeptNotes:
         )
 
 
-class PassingNotes:
-    """For one process: a temporary database, and a key that is stored nowhere."""
+class TemporaryNotes:
+    """Notes for one process, in a temporary database and under a key that is stored nowhere."""
 
     def __init__(self) -> None:
         self.cipher = Cipher(uuid.uuid4(), os.urandom(KEY_BYTES))

@@ -1,6 +1,6 @@
 """Which rows have been imported.
 
-Admission knows a duplicate only while its memory stands. Without this, a second import would bring back what
+Admission knows a duplicate only while its memory exists. Without this, a second import would bring back what
 has since expired, or been corrected or declined. The digests are keyed from the person's key.
 """
 
@@ -24,7 +24,7 @@ from workflows.models.imports import ImportedRow
 def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool]:
     context = context_for(actor, {row.subject for row in rows})
     people, purpose = context.named, purpose_for(actor, None, context.purposes).slug
-    # What was noted for someone who has been merged in is under that person's key.
+    # Digests from before a merge were made with the other person's key, so each of their ids is tried.
     digests = [
         [_digest(key_id, row, purpose) for key_id in people[row.subject].all_ids]
         if row.subject in people
@@ -33,7 +33,7 @@ def came_before(actor: Actor, rows: Sequence[Row], since: datetime) -> list[bool
     ]
     noted = _noted(list({each.id for each in people.values()}), list(chain(*digests)))
     when = {bytes(each.digest): each.created_at for each in noted}
-    # Within one import, a key may change and then change back.
+    # A keyed row counts only if an earlier import had it: within one file, a value may change and return.
     return [
         any(digest in when and (not row.key or when[digest] < since) for digest in own)
         for row, own in zip(rows, digests, strict=True)

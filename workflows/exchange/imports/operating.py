@@ -20,7 +20,7 @@ def rehearse(
     actor: SystemActor, parsed: Parsed, mapping: Mapping, counts: Counter[str], report: Report
 ) -> Iterator[refusals.Refused]:
     """Count the outcomes and yield the refusals of a dry run that leaves not even a record of itself."""
-    with closing(forecasting.PassingNotes()) as notes:
+    with closing(forecasting.TemporaryNotes()) as notes:
         for page in parsed.pages():
             rows = list(mapping.rows(page, parsed.survey, parsed.format))
             admissions = forecasting.foresee(actor, rows, notes)
@@ -42,5 +42,5 @@ def perform(actor: SystemActor, parsed: Parsed, mapping: Mapping, report: Report
         raise
     finally:
         if not upload.is_working:
-            jobs.run(Job.before_entry.get(target_id=upload.id).id)  # it has only to notice that it is done
+            jobs.run(Job.before_entry.get(target_id=upload.id).id)  # this only marks the job as done
     return upload

@@ -30,7 +30,7 @@ Fate = tuple[Row, Admission]
 @action(Permission.MEMORIES_WRITE)
 def foresee(actor: PersonActor, text: str) -> list[Fate]:
     rows = _rows(actor, text)
-    with closing(forecasting.PassingNotes()) as notes:
+    with closing(forecasting.TemporaryNotes()) as notes:
         return list(zip(rows, forecasting.foresee(actor, rows, notes), strict=True))
 
 
@@ -60,7 +60,7 @@ def _row(subject: str, line: Record) -> Row:
         row = Row(number=line.number, subject=subject, text=cells.text(line.cells["text"]))
     except cells.Damaged:
         raise Invalid("text", _("Line %d has damaged characters. Copy it again.") % line.number) from None
-    # The date is a detail that is not worth a question, so one that is not clear is left off.
+    # An unclear date is dropped, so that the person is not asked about it.
     with suppress(ValueError):
         if dates.evidence(date := line.cells.get("date", "")) != dates.AMBIGUOUS:
             return replace(row, observed_at=min(dates.parse(date, None, UTC), timezone.now()))

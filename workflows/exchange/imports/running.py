@@ -37,7 +37,7 @@ def start(actor: Actor, import_id: UUID, *, dry_run: bool = False) -> Import:
     upload.counts, upload.next_page = {}, 0
     upload.started_at = upload.updated_at = timezone.now()
     upload.save()
-    # A dry run tells whether someone's memory says what the file guesses, so it is not done unseen.
+    # A dry run reveals whether a person has a given memory, so it is recorded too.
     record(actor, Action.IMPORT_STARTED, upload, dry_run=dry_run, rows=upload.rows)
     jobs.enqueue(actor, run_import, upload.id)
     return upload
@@ -63,7 +63,7 @@ def end(actor: Actor, upload: Import, status: Status) -> None:
 @jobs.job_kind("imports.run", gettext_lazy("Import a file"))
 def run_import(actor: SystemActor, job: Job) -> jobs.Progress:
     upload = advance(actor, found(job.target_id))
-    # While it works, one thing always remains: to finish.
+    # The extra 1 keeps the job going for the last step, which ends the import.
     remaining = upload.rows - upload.done + 1 if upload.is_working else 0
     return jobs.Progress(str(upload.get_status_display()), max(upload.done - job.done, 0), remaining)
 
@@ -87,7 +87,7 @@ def _take(actor: SystemActor, upload: Import, records: list[Record]) -> None:
     mapping = custody.mapping_of(upload)
     rows = list(mapping.rows(records, custody.survey_of(upload), upload.format))
     if upload.dry_run:
-        admissions = forecasting.foresee(actor, rows, forecasting.KeptNotes(upload))
+        admissions = forecasting.foresee(actor, rows, forecasting.StoredNotes(upload))
     else:
         admissions = (
             threads.admit(actor, rows, mapping.agent)
@@ -102,7 +102,7 @@ def _take(actor: SystemActor, upload: Import, records: list[Record]) -> None:
 
 
 def _note_refusals(upload: Import, rows: Sequence[Row], admissions: Sequence[Admission]) -> None:
-    # Lists are paged by time, so time has to rise with the row.
+    # Refusals are paged by `created_at`, so later rows need later times.
     start = max(timezone.now(), upload.updated_at)
     insert(
         [

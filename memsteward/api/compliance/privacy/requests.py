@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from governance.permissions import Permission
 from memsteward.api.compliance.privacy.shapes import (
-    AS_IT_STANDS,
+    READ_AGAIN,
     Day,
     PrivacyRequestSerializer,
     PrivacyRequestSummarySerializer,
@@ -73,7 +73,7 @@ class Requests(ApiView):
         needs=access.FILE,
         body=NewPrivacyRequest,
         replies={201: PrivacyRequestSerializer},
-        retry=AS_IT_STANDS,
+        retry=READ_AGAIN,
     )
     def post(self, call: Call) -> Response:
         """An agent needs `consents:write`, or `subjects:erase` for an erasure, which starts at once."""
@@ -102,7 +102,7 @@ class OneCandidate(ApiView):
         needs=[Permission.REQUESTS_WRITE],
         body=CandidateDecision,
         replies={200: PrivacyRequestSerializer},
-        retry=AS_IT_STANDS,
+        retry=READ_AGAIN,
     )
     def post(self, call: Call, id: UUID, candidate: UUID) -> Response:
         """Picking someone when the request has its person already merges the two."""

@@ -29,7 +29,7 @@ class Day(serializers.DateField):
         return super().to_internal_value(value)
 
 
-class PrivacyRequestSummarySerializer(ModelReply[PrivacyRequest]):
+class PrivacyRequestSummarySerializer(ModelReply[Any]):
     number = serializers.CharField(help_text="The start of the id, to quote to the person")
     subject = serializers.CharField(
         allow_null=True, help_text="Null once erased, or closed with nothing held"
@@ -125,7 +125,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
     return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id], now) | more).data
 
 
-AS_IT_STANDS = OnRetry(lambda data: data["id"], in_full)
+READ_AGAIN = OnRetry(lambda data: data["id"], in_full)
 
 
 def _candidate(view: ApiView, request: PrivacyRequest, candidate: Candidate) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from uuid import UUID
 from rest_framework.response import Response
 
 from governance.permissions import Permission
-from memsteward.api.compliance.privacy.shapes import AS_IT_STANDS, Day, PrivacyRequestSerializer, in_full
+from memsteward.api.compliance.privacy.shapes import READ_AGAIN, Day, PrivacyRequestSerializer, in_full
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, endpoint
 from memsteward.web.strict import Boolean, Choice, Integer, List, Object, String
@@ -72,9 +72,7 @@ def _step(
     needs: Sequence[Permission] = (Permission.REQUESTS_WRITE,),
 ) -> type[ApiView]:
     class Step(ApiView):
-        @endpoint(
-            summary, needs=needs, body=body, replies={200: PrivacyRequestSerializer}, retry=AS_IT_STANDS
-        )
+        @endpoint(summary, needs=needs, body=body, replies={200: PrivacyRequestSerializer}, retry=READ_AGAIN)
         def post(self, call: Call, id: UUID) -> Response:
             act(self.actor, id, **call.body)
             return Response(in_full(self, id))

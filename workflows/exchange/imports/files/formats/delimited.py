@@ -25,9 +25,9 @@ def separator_in(head: str, options: Options) -> str | None:
     if announced := _ANNOUNCED.match(head):
         return announced[1]
     samples = {separator: _sample(head, separator) for separator in _SEPARATORS}
-    best = max(_SEPARATORS, key=lambda each: (_familiarity(samples[each]), _evenness(samples[each])))
+    best = max(_SEPARATORS, key=lambda each: (_known_names(samples[each]), _evenness(samples[each])))
     rows = samples[best]
-    if options.format or options.header_row is not None or _familiarity(rows):
+    if options.format or options.header_row is not None or _known_names(rows):
         return best
     if rows and len(rows[0]) == 1 and rows[0][0].islower() and columns.could_be("text", rows[0][0]):
         return best
@@ -47,8 +47,8 @@ def _sample(head: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _familiarity(rows: list[list[str]]) -> int:
-    most = max(map(tables.familiarity, rows), default=0)
+def _known_names(rows: list[list[str]]) -> int:
+    most = max(map(tables.known_names, rows), default=0)
     return most if most >= 2 else 0
 
 

@@ -84,7 +84,9 @@ class Stream:
     def _start(self) -> None:
         self._source.seek(0)
         self.line = self._depth = self._unparsed = 0
-        self._held, self._ended_line, self.events = "", True, self._parse()
+        self._held: str = ""
+        self._ended_line: bool = True
+        self.events = self._parse()
 
     def _members(self, start: Event) -> Iterator[tuple[str | None, Event]]:
         """Yield each member's name and first event. Whatever the caller leaves unread is skipped."""

@@ -13,7 +13,7 @@ _DATED = re.compile(
 _HEADING = re.compile(r"#{1,6}\s.*|(\*{1,2}|_{1,2})[^*_.]{1,60}\1:?|.{1,80}[:：]|[-=*_]{3,}|```\w*|<!--.*-->")
 _BOLD = re.compile(r"\*\*(?=\S)([^*]+)\*\*")
 # Buttons and headings of those settings pages, which come along when the page is selected.
-_FURNITURE = re.compile(
+_PAGE_LABELS = re.compile(
     r"(?:saved |manage |search )?memor(?:y|ies)(?: full| updated| summary)?|(?:\d+% )?full|manage(?: edits)?"
     r"|(?:delete|clear|forget)(?: all| chatgpt.s memory)?|learn more|copy(?: code)?|edit|close|done"
     r"|(?:work|personal|earlier|model set) context|top of mind|brief history|recent months"
@@ -62,7 +62,7 @@ def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             yield start, entry
         entry = words[bullet.end() :] if bullet else words
         start, indent = number, depth if bullet else None
-        if _HEADING.fullmatch(entry) or _FURNITURE.fullmatch(entry) or not re.search(r"\w", entry):
+        if _HEADING.fullmatch(entry) or _PAGE_LABELS.fullmatch(entry) or not re.search(r"\w", entry):
             entry, indent = "", None
     if entry:
         yield start, entry

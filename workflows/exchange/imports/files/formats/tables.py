@@ -20,14 +20,14 @@ def filled(cells: Sequence[Any]) -> list[str]:
     return [words for cell in cells if cell is not None and (words := str(cell).strip())]
 
 
-def familiarity(cells: Sequence[Any]) -> int:
+def known_names(cells: Sequence[Any]) -> int:
     """Return how many of our fields these would be names for."""
     return len(columns.guess(dict.fromkeys(filled(cells), 1)))
 
 
 def records(lines: Iterable[Line], header_row: int | None, *, ragged: bool) -> Iterator[Record]:
     """In a `ragged` table, cells beyond the last name are notes in the margin, and no sign of a fault."""
-    lines = (line for line in lines if _says_something(line[1]))
+    lines = (line for line in lines if _has_content(line[1]))
     head = list(islice(lines, HEAD + (header_row or 0) if (header_row or 0) < 1000 else HEAD))
     whole = [(number, cells) for number, cells in head if not isinstance(cells, Fault)]
     if not whole:
@@ -46,7 +46,7 @@ def records(lines: Iterable[Line], header_row: int | None, *, ragged: bool) -> I
             yield Record(number, dict.fromkeys(names) | dict(zip(names, cells, strict=False)))
 
 
-def _says_something(cells: Sequence[Any] | Fault) -> bool:
+def _has_content(cells: Sequence[Any] | Fault) -> bool:
     return isinstance(cells, Fault) or not all(map(_RULE.fullmatch, filled(cells)))
 
 
@@ -57,8 +57,8 @@ def _header(head: list[tuple[int, Sequence[Any]]], header_row: int | None) -> tu
         if chosen := next((line for line in head if line[0] == header_row), None):
             return chosen
         raise Unreadable("no_header", _("Row %d holds no column names.") % header_row, "header_row")
-    best = max(head, key=lambda line: familiarity(line[1]))
-    if familiarity(best[1]) >= 2:
+    best = max(head, key=lambda line: known_names(line[1]))
+    if known_names(best[1]) >= 2:
         return best
     usual = median_low(len(filled(cells)) for _number, cells in head)
     return next(line for line in head if len(filled(line[1])) >= usual)

@@ -79,7 +79,7 @@ def _sheet(workbook: Any, name: str | None) -> Any:
         likely = [each for each in workbook.worksheets if each.title.casefold() == name.casefold()]
     else:
         heads = {each: [cells for _number, cells in islice(_lines(each), tables.HEAD)] for each in sheets}
-        likely = [each for each in sheets if any(tables.familiarity(cells) >= 2 for cells in heads[each])]
+        likely = [each for each in sheets if any(tables.known_names(cells) >= 2 for cells in heads[each])]
         likely = likely or [each for each in sheets if any(map(tables.filled, heads[each]))] or sheets[:1]
     if len(likely) != 1:
         message = _("Name the sheet to import. It has: %s.") % ", ".join(each.title for each in sheets)
