@@ -200,6 +200,7 @@ BROKEN = {
         "Row 4",
     ),
     "cut JSON": (json.dumps(ITEMS, indent=1)[:-20], "malformed_json", "line 10"),
+    "a comma too many": ('[{"text": "Likes tea"},\n]', "malformed_json", "comma too many"),
     "JSON under a title": ("My export\n" + json.dumps(ITEMS, indent=1), "malformed_json", "line 2"),
     "endless nesting": ("[" * 100_000, "too_deep", "32 levels"),
     "an endless number": ('[{"n": ' + "9" * 5000 + "}]", "malformed_json", "overflow"),
@@ -347,6 +348,7 @@ def test_lists_copied_from_an_assistants_settings():
         assert lines(undated) == [(tea, None), (jazz, None)]
     for dated in (
         f"1. [2025-03-25]. {tea}\n2. {jazz}",
+        f"\x1b[32m- [2025-03-25] {tea}\x1b[0m\n- {jazz}",
         f"```\n[2025-03-25] - {tea}\n[unknown] - {jazz}\n```",
     ):
         assert lines(dated) == [(tea, MARCH), (jazz, None)]

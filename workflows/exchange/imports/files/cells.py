@@ -14,7 +14,7 @@ from memories import nesting
 # would make one person of many.
 _NOTHING = {"", "NULL", "null", "None", "nan", "NaN", "NaT", "<NA>", "N/A", "n/a", "undefined", r"\N"}
 _NOTHING |= {"-", "—", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"}
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _DAMAGE = re.compile("[\0\ud800-\udfff\ufffd]")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _YES, _NO = {"true", "t", "yes", "y", "1", "x", "on"}, {"false", "f", "no", "n", "0", "off"}
@@ -38,7 +38,7 @@ def text(cell: Any) -> str:
         cell = int(cell)
     words = str(cell)
     if not (words.isascii() and words.isprintable()):
-        words = _COLOURS.sub("", words).replace("\r\n", "\n").replace("\xa0", " ").strip("\0\ufeff\u200b ")
+        words = COLOURS.sub("", words).replace("\r\n", "\n").replace("\xa0", " ").strip("\0\ufeff\u200b ")
         if _DAMAGE.search(words):
             raise Damaged
     return unicodedata.normalize("NFC", words).strip()

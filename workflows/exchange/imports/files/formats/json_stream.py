@@ -18,6 +18,10 @@ _ENDLESS = 1000  # levels at which the file is refused; an item that is less dee
 # Python and JavaScript write these. ijson would refuse the first, and turn the second into other characters.
 _NOT_FINITE = re.compile(r'"(?<!\\"): ?(?:NaN|-?Infinity)(?=\s*[,}]|$)')
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_PLAINER = {
+    "unallowed token at this point in JSON text": "a value is missing, or there is a comma too many",
+    "invalid object key (must be a string)": "a name in quotes is missing, or there is a comma too many",
+}
 
 
 class TooLarge(Exception):
@@ -26,6 +30,9 @@ class TooLarge(Exception):
 
 class Stream:
     """Each method takes the event that starts a value, and reads on to the end of that value."""
+
+    _held: str  # the end of a long line, which waits for the next read
+    _ended_line: bool
 
     def __init__(self, source: IO[str]) -> None:
         self._source = source
@@ -84,9 +91,7 @@ class Stream:
     def _start(self) -> None:
         self._source.seek(0)
         self.line = self._depth = self._unparsed = 0
-        self._held: str = ""
-        self._ended_line: bool = True
-        self.events = self._parse()
+        self._held, self._ended_line, self.events = "", True, self._parse()
 
     def _members(self, start: Event) -> Iterator[tuple[str | None, Event]]:
         """Yield each member's name and first event. Whatever the caller leaves unread is skipped."""
@@ -115,9 +120,8 @@ class Stream:
                     raise Unreadable("too_deep", message % (self.line, MAX_DEPTH))
                 yield event
         except ijson.JSONError as error:
-            cause = re.search(r"error: ([^.\n\\]*)", str(error))  # what follows the cause quotes the file
-            message = _("Malformed JSON on line %d: %s.") % (
-                self.line,
-                cause[1] if cause else _("unreadable"),
-            )
-            raise Unreadable("malformed_json", message) from None
+            said = re.search(r"error: ([^.\n\\]*)", str(error))  # what follows the cause quotes the file
+            cause = _PLAINER.get(said[1], said[1]) if said else _("it cannot be parsed")
+            raise Unreadable(
+                "malformed_json", _("Malformed JSON on line %d: %s.") % (self.line, cause)
+            ) from None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from workflows.exchange.imports.files import limits
+from workflows.exchange.imports.files.cells import COLOURS
 from workflows.exchange.imports.files.rows import Record
 
 _BULLET = re.compile(r"(?:[-*+–—]\s+|[•·◦▪‣●]\s*|\(?\d{1,4}[.)]\s+)(?:\[[ xX]\]\s+)?")
@@ -34,7 +35,8 @@ def is_prose(head: str) -> bool:
 
 
 def records(lines: Iterable[str]) -> Iterator[Record]:
-    for number, words in _entries(_without_front_matter(enumerate(lines, 1))):
+    plain = (COLOURS.sub("", line) for line in lines)
+    for number, words in _entries(_without_front_matter(enumerate(plain, 1))):
         cells = {}
         if dated := _DATED.match(words):
             words = words[dated.end() :]
