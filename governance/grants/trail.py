@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from audit.models import Event
 from audit.vocabulary import Action, ActorType
 from governance.actors import Actor, PersonActor
-from governance.models import Subject
+from governance.models import AccessGrant, Subject
 from governance.models.base import found
 from governance.people import owners
 from governance.permissions import Permission
@@ -26,6 +26,23 @@ def visible_events(actor: Actor) -> QuerySet[Event]:
 
 def access_event(actor: Actor, event_id: UUID) -> Event:
     return found(visible_events(actor).filter(event_id=event_id).first())
+
+
+def latest(
+    actor: Actor, *, by: UUID | None = None, about: Subject | None = None, without: Collection[Action] = ()
+) -> QuerySet[Event]:
+    events = visible_events(actor).exclude(action__in=without).order_by("-timestamp", "-id")
+    events = events.filter(actor_id=by) if by else events
+    return events.filter(subject_id__in=about.all_ids) if about else events
+
+
+def correlated(actor: Actor, correlation_id: str, without: Collection[Action] = ()) -> QuerySet[Event]:
+    events = visible_events(actor).filter(correlation_id=correlation_id)
+    return events.exclude(action__in=without).order_by("timestamp", "id")
+
+
+def under_grant(actor: Actor, grant: AccessGrant) -> QuerySet[Event]:
+    return visible_events(actor).filter(subject_id__in=all_ids_of(grant.subject_id), approval_id=grant.id)
 
 
 def events_about(actor: PersonActor, *actions: Action, also: Q | None = None) -> QuerySet[Event]:

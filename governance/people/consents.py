@@ -95,3 +95,7 @@ def store_choices(subject_id: UUID, choices: dict[str, Any]) -> None:
     subject = Subject.objects.get(id=subject_id)
     subject.choices = choices
     subject.save(update_fields=["choices"])
+
+
+def records_of(actor: Actor, subject_id: UUID) -> QuerySet[ConsentRecord]:
+    return visible_records(actor).filter(subject_id=subject_id)

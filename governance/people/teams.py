@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
@@ -34,6 +35,23 @@ def visible_teams(actor: Actor) -> QuerySet[Team]:
 
 def access_team(actor: Actor, slug: str) -> Team:
     return found(visible_teams(actor).filter(slug=slug).first())
+
+
+def all_teams() -> QuerySet[Team]:
+    """A team's name is no secret within its tenant, so this takes no actor."""
+    return Team.objects.order_by("name")
+
+
+def teams_among(team_ids: Collection[UUID]) -> QuerySet[Team]:
+    return all_teams().filter(id__in=team_ids)
+
+
+def teams_of(subject_id: UUID) -> QuerySet[Team]:
+    return all_teams().filter(members__subject_id=subject_id)
+
+
+def members_of(team: Team) -> QuerySet[TeamMember]:
+    return team.members.select_related("subject")
 
 
 def named_team(slug: str, field: str = "team") -> Team:

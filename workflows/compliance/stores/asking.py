@@ -95,6 +95,14 @@ def access_errand(actor: Actor, errand_id: UUID) -> Errand:
     return found(visible_errands(actor).filter(id=errand_id).first())
 
 
+def errands_of(actor: Actor, request_id: UUID) -> QuerySet[Errand]:
+    return visible_errands(actor).filter(request_id=request_id)
+
+
+def unsettled_at(connection: Connection) -> QuerySet[Errand]:
+    return connection.errands.filter(settled_at=None).select_related("request").order_by("created_at")
+
+
 @action(Permission.REQUESTS_WRITE)
 def retry(actor: Actor, errand_id: UUID) -> Errand:
     errand = _unsettled(actor, errand_id)

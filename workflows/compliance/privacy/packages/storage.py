@@ -78,6 +78,10 @@ def live() -> QuerySet[Package]:
     return Package.objects.filter(expires_at__gt=timezone.now()).defer("outside")
 
 
+def package_of(request: PrivacyRequest) -> Package | None:
+    return live().filter(request=request).first()
+
+
 def expired() -> QuerySet[Package]:
     return Package.objects.filter(expires_at__lte=timezone.now()).defer("outside")
 
