@@ -37,6 +37,15 @@ def visible_subjects(actor: Actor) -> QuerySet[Subject]:
     return subjects.filter(id=actor.subject_id) if actor.subject_id else subjects
 
 
+def with_aliases(actor: Actor, external_id: str | None) -> QuerySet[Subject]:
+    """Return everyone whom the actor may list, or only the person with this id."""
+    people = visible_subjects(actor).prefetch_related("aliases")
+    if external_id is None:
+        return people
+    subject = find_subject(actor, external_id)
+    return people.filter(id=subject.id) if subject else people.none()
+
+
 def access_subject(actor: Actor, subject_id: UUID) -> Subject:
     """Someone who has been merged is found by their earlier id too, which old links and events have."""
     visible = visible_subjects(actor)

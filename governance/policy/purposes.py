@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -49,6 +50,11 @@ def purposes_of(actor: Actor) -> list[Purpose]:
         for each in all_purposes().values()
         if not isinstance(actor, AgentActor) or each.slug in actor.purposes
     ]
+
+
+def visible_purposes(actor: Actor) -> QuerySet[Purpose]:
+    actor.require(Permission.SETUP_READ)
+    return Purpose.objects.all()
 
 
 def access_purpose(slug: str) -> Purpose:

@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from governance.actors import Actor, StaffActor
+from governance.models import Subject
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import Scope
@@ -63,3 +64,15 @@ def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[
     exception = chosen & ~Q(older__scope=F("newer__scope"))
     theirs = Conflict.objects.filter(involved, owner_id__in=owner_ids)
     return list(theirs.filter(_both_in_use(), Q(resolution="") | exception))
+
+
+def conflicts_of(actor: Actor, subject: Subject | None) -> QuerySet[Conflict]:
+    return visible_conflicts(actor).filter(owner__in=[subject.id] if subject else [])
+
+
+def own_or_shared(actor: Actor) -> QuerySet[Conflict]:
+    """Return the conflicts of the person whom the actor is bound to, or else those of shared memories."""
+    conflicts = visible_conflicts(actor)
+    if actor.subject_id:
+        return conflicts.filter(owner_id=actor.subject_id)
+    return conflicts.exclude(owner__scope=Scope.USER)

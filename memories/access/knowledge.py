@@ -10,17 +10,19 @@ from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from audit.log import Detail
 from audit.models import Event
 from audit.vocabulary import Action
 from governance.actions import action
 from governance.actors import Actor, AgentActor
-from governance.errors import NotFound
+from governance.errors import Invalid, NotFound
 from governance.events import record
 from governance.grants import trail
 from governance.grants.reveals import Shown, reveal_if_granted
-from governance.models import Subject
+from governance.models import Agent, Subject
+from governance.models.base import found
 from governance.people.context import load_context
 from governance.permissions import Permission
 from governance.vocabulary import within
@@ -46,6 +48,15 @@ class Known:
 
 
 @action(Permission.MEMORIES_READ, Permission.AUDIT_READ)
+def agent_asked_about(actor: Actor, slug: str | None) -> UUID:
+    """Staff name an agent by its slug. An agent that names none asks about itself."""
+    if slug:
+        return found(Agent.objects.filter(slug=slug).first()).id
+    if not isinstance(actor, AgentActor):
+        raise Invalid("agent", _("Name the agent by its slug."))
+    return actor.id
+
+
 def knowledge(actor: Actor, subject_id: UUID, agent_id: UUID, moment: datetime) -> list[Known]:
     if actor.subject_id not in {None, subject_id} or (isinstance(actor, AgentActor) and actor.id != agent_id):
         raise NotFound

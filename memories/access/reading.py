@@ -44,7 +44,7 @@ def listing(actor: Actor, subject: str | None, scope: str | None) -> Iterator[Qu
     else:
         chosen = Q(scope=scope)
     with in_tenant(INSTALLATION_ID if scope == Scope.GLOBAL else actor.tenant_id):
-        yield reachable(actor).filter(chosen)
+        yield reachable(actor).filter(chosen, Q(restrictions=[]) if isinstance(actor, AgentActor) else Q())
 
 
 @action(*READ)

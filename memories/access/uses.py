@@ -16,7 +16,7 @@ from audit.vocabulary import Action
 from governance.actors import Actor, AgentActor
 from governance.grants import trail
 from governance.models import Tenant
-from governance.people.subjects import leaving_ids
+from governance.people.subjects import find_subject, leaving_ids
 from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
 from memories.models import Memory, Trace, Use
@@ -89,6 +89,14 @@ def counts(memory_ids: Collection[UUID], since: datetime | None = None) -> Count
 def reading_tenants() -> list[UUID]:
     """A global memory's uses are recorded in each reader's tenant. The installation has no agents."""
     return list(Tenant.objects.exclude(id=INSTALLATION_ID).values_list("id", flat=True))
+
+
+def find_traces(actor: Actor, subject: str | None) -> QuerySet[Trace]:
+    traces = visible_traces(actor)
+    if subject is None:
+        return traces
+    person = find_subject(actor, subject)
+    return traces.filter(subject=person) if person else traces.none()
 
 
 def visible_traces(actor: Actor) -> QuerySet[Trace]:

@@ -14,7 +14,7 @@ from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.journal import people
-from governance.models import Owner
+from governance.models import Owner, Subject
 from governance.models.base import found
 from governance.people import holds, owners
 from governance.permissions import Permission
@@ -32,6 +32,10 @@ from memories.vocabulary import Awaits, Status
 Cause = Block.Cause
 
 _ADDED, _REMOVED = "block.added", "block.removed"
+
+
+def blocks_of(actor: Actor, subject: Subject | None) -> QuerySet[Block]:
+    return visible_blocks(actor).filter(owner__in=[subject.id] if subject else [])
 
 
 def visible_blocks(actor: Actor) -> QuerySet[Block]:

@@ -15,7 +15,7 @@ from governance.actions import action
 from governance.actors import Actor, AgentActor
 from governance.errors import Conflict
 from governance.events import NewEvent, record_all
-from governance.models import ConsentRecord, Owner
+from governance.models import ConsentRecord, Owner, Subject
 from governance.models.base import found
 from governance.people import consents, owners
 from governance.people.choices import choices_of
@@ -35,6 +35,12 @@ _DECLINED = "memory.declined"
 class Accepted:
     memory: Memory
     consent: ConsentRecord | None = None  # if the yes gave one, with what else that released
+
+
+def to_relay(agent: AgentActor, subject: Subject | None) -> QuerySet[Version]:
+    """Return what waits for the person within the agent's purposes."""
+    theirs = waiting_for(subject.id) if subject else Version.objects.none()
+    return theirs.filter(memory__purpose__in=agent.purposes).select_related("memory")
 
 
 def waiting_for(subject_id: UUID) -> QuerySet[Version]:

@@ -25,6 +25,7 @@ from governance.actors import Actor, SystemActor
 from governance.db.locks import lock_name
 from governance.events import NewEvent, record, record_all
 from governance.models import Job
+from governance.models.base import found
 from governance.permissions import Permission
 from governance.tenancy import current_tenant_id
 from governance.vault.keys import signer
@@ -143,3 +144,7 @@ def _report(actor: SystemActor, verification: Verification, broken: Broken) -> N
         Action.VERIFICATION_FAILED, verification, None, Decision.DENY, broken.fault, details=where
     )
     record_all(actor, [failure])
+
+
+def access_verification(actor: Actor, verification_id: UUID) -> Verification:
+    return found(visible_verifications(actor).filter(id=verification_id).first())

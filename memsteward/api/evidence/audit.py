@@ -58,14 +58,14 @@ class Events(ApiView):
     )
     def get(self, call: Call) -> Response:
         """Newest first. Events hold ids and codes, never content."""
-        events = trail.with_time(trail.visible_events(self.actor))
+        events = trail.visible_events(self.actor)
         filters = {name: call.query.get(name) for name in EventFilter.base_filters}
         if external_id := call.query.get("subject"):
             subject = find_subject(self.actor, external_id)
             filters["subject_id"] = subject.id if subject else "unknown"
-            events = events.filter(subject_id__in=subject.all_ids) if subject else events.none()
+            events = trail.latest(self.actor, about=subject) if subject else events.none()
         order = "at" if call.query.get("order") == "oldest" else "-at"
-        page = call.query.page(events, order=order)
+        page = call.query.page(trail.with_time(events), order=order)
         searches.note_search(self.actor, filters)
         return page
 

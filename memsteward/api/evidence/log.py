@@ -100,7 +100,7 @@ class Export(ApiView):
         events, filters = trail.visible_events(self.actor), {}
         if external_id := call.query.get("subject"):
             subject = found(find_subject(self.actor, external_id))
-            events, filters = events.filter(subject_id__in=subject.all_ids), {"subject_id": subject.id}
+            events, filters = trail.latest(self.actor, about=subject), {"subject_id": subject.id}
         chosen = EventFilter(self.request.GET, events)
         return export_download(self.actor, Format(call.query.get("format") or Format.JSONL), chosen, filters)
 
@@ -169,8 +169,7 @@ class Verifications(ApiView):
 class OneVerification(ApiView):
     @endpoint("Read a verification", needs=_NEEDS, replies={200: VerificationSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        shown = found(verification.visible_verifications(self.actor).filter(id=id).first())
-        return Response(VerificationSerializer(shown).data)
+        return Response(VerificationSerializer(verification.access_verification(self.actor, id)).data)
 
 
 class AcknowledgeLoss(ApiView):

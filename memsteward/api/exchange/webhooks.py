@@ -123,8 +123,7 @@ class Deliveries(ApiView):
         lists=DeliverySerializer,
     )
     def get(self, call: Call, id: UUID) -> Response:
-        deliveries, status = setup.access_webhook(self.actor, id).deliveries, call.query.get("status")
-        return call.query.page(deliveries.filter(status=status) if status else deliveries.all())
+        return call.query.page(setup.deliveries_of(self.actor, id, call.query.get("status")))
 
 
 class Resend(ApiView):

@@ -40,7 +40,7 @@ class PurposeSerializer(serializers.ModelSerializer[Purpose]):
 class Purposes(ApiView):
     @endpoint("List purposes", needs=READ_SETUP, lists=PurposeSerializer)
     def get(self, call: Call) -> Response:
-        return call.query.page(Purpose.objects.all(), order="created_at")
+        return call.query.page(purposes.visible_purposes(self.actor), order="created_at")
 
     @endpoint(
         "Add a purpose", needs=WRITE_SETUP, body=NewPurpose, replies={201: PurposeSerializer}, retry=VERBATIM

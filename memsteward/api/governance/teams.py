@@ -64,8 +64,7 @@ class OneTeam(ApiView):
 class Members(ApiView):
     @endpoint("List a team’s members", needs=READ_SETUP, lists=MemberSerializer)
     def get(self, call: Call, slug: str) -> Response:
-        members = teams.access_team(self.actor, slug).members.select_related("subject")
-        return call.query.page(members)
+        return call.query.page(teams.members_of(teams.access_team(self.actor, slug)))
 
     @endpoint(
         "Add a member",

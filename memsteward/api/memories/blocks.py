@@ -33,12 +33,10 @@ class Blocks(ApiView):
     )
     def get(self, call: Call) -> Response:
         """A host names the person. An admin gets those of the shared scopes."""
-        found = blocks.visible_blocks(self.actor)
         if isinstance(self.actor, StaffActor):
-            return call.query.page(found)
-        subject = find_subject(self.actor, call.query.get("subject") or "")
+            return call.query.page(blocks.visible_blocks(self.actor))
         return call.query.page(
-            found.filter(owner__in=[subject.id] if subject else []),
+            blocks.blocks_of(self.actor, find_subject(self.actor, call.query.get("subject") or "")),
             lambda rows: [
                 {"id": row.id, "text": None, "cause": row.cause, "created_at": row.created_at} for row in rows
             ],

@@ -66,13 +66,9 @@ class Conflicts(ApiView):
         lists=ConflictSerializer,
     )
     def get(self, call: Call) -> Response:
-        conflicts, subject_id = listing.visible_conflicts(self.actor), self.actor.subject_id
         if external_id := call.query.get("subject"):
-            subject = find_subject(self.agent, external_id)
-            return call.query.page(conflicts.filter(owner__in=[subject.id] if subject else []))
-        return call.query.page(
-            conflicts.filter(owner_id=subject_id) if subject_id else conflicts.exclude(owner__scope="user")
-        )
+            return call.query.page(listing.conflicts_of(self.actor, find_subject(self.agent, external_id)))
+        return call.query.page(listing.own_or_shared(self.actor))
 
 
 class OneConflict(ApiView):

@@ -7,7 +7,6 @@ from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from governance.actors import AgentActor
 from governance.errors import NotFound
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
@@ -89,10 +88,7 @@ class Memories(ApiView):
         self.actor = grants.to_list(self.actor, call.query.get("subject"))
         scope = call.query.get("scope") or (Scope.TEAM if call.query.get("team") else None)
         with reading.listing(self.actor, call.query.get("subject"), scope) as memories:
-            unrestricted = (
-                memories.filter(restrictions=[]) if isinstance(self.actor, AgentActor) else memories
-            )
-            return call.query.page(unrestricted, present)
+            return call.query.page(memories, present)
 
     @endpoint(
         "Write a memory",

@@ -2,20 +2,14 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from audit.models import Appearance
-from governance.actors import AgentActor
-from governance.errors import Invalid
-from governance.models import Agent
-from governance.models.base import found
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from memories.access import grants, knowledge, uses
 from memories.access.loaders import access_memory
-from memories.access.uses import visible_traces
 from memories.lifecycle import lineage
 from memories.models import Trace
 from memories.recall import answers, traces
@@ -135,10 +129,7 @@ class Traces(ApiView):
         lists=TraceSummarySerializer,
     )
     def get(self, call: Call) -> Response:
-        rows = visible_traces(self.actor)
-        if external_id := call.query.get("subject"):
-            subject = find_subject(self.actor, external_id)
-            rows = rows.filter(subject=subject) if subject else rows.none()
+        rows = uses.find_traces(self.actor, call.query.get("subject"))
         answer_id = call.query.get("answer_id")
         return call.query.page(answers.for_answer(self.actor, rows, answer_id) if answer_id else rows)
 
@@ -207,10 +198,7 @@ class Knowledge(ApiView):
     )
     def get(self, call: Call) -> Response:
         """The private memories that were stored then, and whether each was permitted to it and supplied."""
-        slug = call.query.get("agent")
-        if not slug and not isinstance(self.actor, AgentActor):
-            raise Invalid("agent", _("Name the agent by its slug."))
-        agent_id = found(Agent.objects.filter(slug=slug).first()).id if slug else self.agent.id
+        agent_id = knowledge.agent_asked_about(self.actor, call.query.get("agent"))
         subject = find_subject(self.actor, call.query.get("subject"))
         stored = (
             knowledge.knowledge(self.actor, subject.id, agent_id, call.query.get("at")) if subject else []

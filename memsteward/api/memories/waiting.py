@@ -68,10 +68,7 @@ class Waiting(ApiView):
                 context={"released": waiting.released_with(versions)},
             ).data
 
-        theirs = waiting.waiting_for(subject.id) if subject else Version.objects.none()
-        return call.query.page(
-            theirs.filter(memory__purpose__in=agent.purposes).select_related("memory"), present
-        )
+        return call.query.page(waiting.to_relay(agent, subject), present)
 
 
 class Accept(ApiView):

@@ -110,7 +110,8 @@ class Consents(ApiView):
     @endpoint("List a person’s consent records", needs=_READ, query=SUBJECT, lists=ConsentSerializer)
     def get(self, call: Call) -> Response:
         subject = find_subject(self.actor, call.query.get("subject"))
-        records = consents.visible_records(self.actor).filter(subject_id__in=[subject.id] if subject else [])
+        nobodys = consents.visible_records(self.actor).none()
+        records = consents.records_of(self.actor, subject.id) if subject else nobodys
         return call.query.page(
             records, lambda rows: ConsentSerializer(rows, many=True, context={"actor": self.actor}).data
         )

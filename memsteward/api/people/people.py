@@ -51,11 +51,7 @@ class Subjects(ApiView):
     )
     def get(self, call: Call) -> Response:
         """Counts and states, and no private text."""
-        people = subjects.visible_subjects(self.actor).prefetch_related("aliases")
-        if external_id := call.query.get("subject"):
-            subject = subjects.find_subject(self.actor, external_id)
-            people = people.filter(id=subject.id) if subject else people.none()
-        return call.query.page(people, _present)
+        return call.query.page(subjects.with_aliases(self.actor, call.query.get("subject")), _present)
 
 
 class OneSubject(ApiView):

@@ -4,7 +4,6 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.permissions import Permission
-from memories.access.masking import holds_special_categories
 from memories.content import MAX_TAGS, MAX_TEXT
 from memories.recall.selection import MAX_LIMIT, count_tokens
 from memories.recall.traces import Explanation
@@ -91,10 +90,7 @@ class ContextTraceSerializer(serializers.Serializer[Any]):
     )
 
     def get_attribute(self, instance: Explanation) -> ContextTrace | None:
-        context = ContextTrace.objects.filter(trace=instance.trace).first()
-        if context and (instance.query is None or holds_special_categories(context.sources)):
-            context.sources = None
-        return context
+        return building.trace_behind(instance)
 
 
 def _section(name: layout.Section, pieces: list[layout.Piece]) -> dict[str, Any]:

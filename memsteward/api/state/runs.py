@@ -44,7 +44,7 @@ class Runs(ApiView):
         """Newest first. An agent gets its own."""
         runs = access.find_runs(self.actor, call.query.get("subject"), call.query.get("external_id"))
         return call.query.page(
-            runs.select_related("subject"),
+            runs,
             lambda rows: shapes.ListedRunSerializer(list(map(access.as_it_stands, rows)), many=True).data,
         )
 

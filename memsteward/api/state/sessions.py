@@ -33,8 +33,8 @@ def _one(view: ApiView, session_id: UUID) -> Any:
 
 
 def _turns_at(view: ApiView, positions: list[int]) -> Any:
-    rows = access.turns_of(access.readable_session(view.actor, view.kwargs["id"]))
-    return shapes.TurnsSerializer({"turns": rows.filter(position__in=positions)}, context=UNMASKED).data
+    rows = access.turns_at(access.readable_session(view.actor, view.kwargs["id"]), positions)
+    return shapes.TurnsSerializer({"turns": rows}, context=UNMASKED).data
 
 
 _SESSION = OnRetry(lambda data: data["id"], _one)
@@ -56,7 +56,7 @@ class Sessions(ApiView):
     def get(self, call: Call) -> Response:
         """An agent's own, until they expire."""
         sessions = opening.find_sessions(self.actor, call.query.get("subject"), call.query.get("name"))
-        return call.query.page(sessions.select_related("subject"), lambda rows: _described(self, rows))
+        return call.query.page(sessions, lambda rows: _described(self, rows))
 
     @endpoint(
         "Open a session",

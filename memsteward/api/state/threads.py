@@ -108,10 +108,7 @@ class Threads(ApiView):
     @endpoint("List threads", needs=_READ, query={"subject": _NAMED["subject"]}, lists=ThreadSerializer)
     def get(self, call: Call) -> Response:
         """An agent's own, until they expire. Without `subject`, this needs `subjects:list` too."""
-        if call.query.get("subject") is None and self.agent.subject_id is None:
-            self.agent.require(Permission.SUBJECTS_LIST)
-        threads = access.visible_threads(self.agent, call.query.get("subject"))
-        return call.query.page(threads.select_related("subject"))
+        return call.query.page(access.listed_threads(self.agent, call.query.get("subject")))
 
     @endpoint("Delete a thread", needs=_WRITE, query=_NAMED, replies={204: None})
     def delete(self, call: Call) -> Response:

@@ -103,7 +103,7 @@ def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
 
 def list_memories(caller: Caller, limit: int, cursor: str | None = None) -> dict[str, Any]:
     with reading.listing(caller.agent, caller.subject, None) as memories:
-        page = page_of(with_status(memories, Status.ACTIVE).filter(restrictions=[]), cursor, limit)
+        page = page_of(with_status(memories, Status.ACTIVE), cursor, limit)
     snapshots = reading.note_reading(caller.agent, snapshots_for(caller.agent, page.rows))
     return {"memories": [_shown(each) for each in snapshots if each.content], "next_cursor": page.next_cursor}
 

@@ -152,3 +152,8 @@ def _remove_again(entry: JournalEntry) -> None:
 def _switch_off(entry: JournalEntry) -> None:
     """The journal holds no address or secret, and the restored ones have been given up."""
     Webhook.objects.filter(id=entry.target_id).update(enabled=False)
+
+
+def deliveries_of(actor: Actor, webhook_id: UUID, status: str | None) -> QuerySet[Delivery]:
+    deliveries = access_webhook(actor, webhook_id).deliveries
+    return deliveries.filter(status=status) if status else deliveries.all()

@@ -15,9 +15,11 @@ from governance.events import record
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
+from memories.access.masking import holds_special_categories
 from memories.models import Trace
 from memories.recall.recalling import recall
 from memories.recall.selection import Question, count_tokens
+from memories.recall.traces import Explanation
 from workflows.models.contexts import ContextTrace
 from workflows.models.runs import Run
 from workflows.models.sessions import Session, Turn
@@ -149,6 +151,14 @@ def _offer_session(actor: AgentActor, assembly: Assembly, wish: Wish, session: S
     assembly.offered[Section.SUMMARY] = pieces.of_summary(history.summary) if history.summary else []
     values = sessions.values_of(session).order_by("-updated_at")
     assembly.offered[Section.VALUES] = [pieces.of_value(row) for row in values]
+
+
+def trace_behind(explanation: Explanation) -> ContextTrace | None:
+    """Its sources are left out for a reader who may not see the query, and if they are sensitive."""
+    context = ContextTrace.objects.filter(trace=explanation.trace).first()
+    if context and (explanation.query is None or holds_special_categories(context.sources)):
+        context.sources = None
+    return context
 
 
 def _bare_trace(actor: AgentActor, subject_id: UUID | None, purpose: str) -> Trace:

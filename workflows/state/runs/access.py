@@ -55,7 +55,7 @@ def visible_runs(actor: Actor) -> QuerySet[Run]:
 
 
 def find_runs(actor: Actor, subject: str | None, external_id: str | None) -> QuerySet[Run]:
-    runs = visible_runs(actor)
+    runs = visible_runs(actor).select_related("subject")
     if subject is not None:
         person = find_subject(actor, subject)
         runs = runs.filter(subject_id=person.id) if person else runs.none()

@@ -84,3 +84,7 @@ def values_of(session: Session) -> QuerySet[SessionValue]:
 
 def name_digest(subject_id: UUID, agent_id: UUID, name: str) -> bytes:
     return keys.cipher(subject_id).digest("session", str(agent_id), name)
+
+
+def turns_at(session: Session, positions: list[int]) -> QuerySet[Turn]:
+    return turns_of(session).filter(position__in=positions)

@@ -69,7 +69,7 @@ def open_session(actor: Actor, opening: Opening) -> tuple[Session, bool]:
 
 
 def find_sessions(actor: Actor, subject: str | None, name: str | None) -> QuerySet[Session]:
-    sessions = access.visible_sessions(actor)
+    sessions = access.visible_sessions(actor).select_related("subject")
     if subject is None and name is None:
         return sessions
     if subject is None and actor.subject_id is None:

@@ -73,3 +73,9 @@ def lookup(actor: AgentActor, name: str) -> bytes:
 
 def digest(thread: Thread, name: str) -> bytes:
     return keys.cipher(thread.key_id or thread.subject_id).digest("thread part", name)
+
+
+def listed_threads(actor: AgentActor, subject: str | None) -> QuerySet[Thread]:
+    if subject is None and actor.subject_id is None:
+        actor.require(Permission.SUBJECTS_LIST)  # the list names everyone who has a thread
+    return visible_threads(actor, subject).select_related("subject")

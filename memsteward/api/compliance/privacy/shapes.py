@@ -119,7 +119,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
         "reply": replies.letter(request),
         "restricts": restriction.in_force(request),
         "undecided_mentions": undecided(request),
-        "package": storage.live().filter(request=request).first(),
+        "package": storage.package_of(request),
         "receipt": receipts.summary_of(request.id),
     }
     return PrivacyRequestSerializer(_summary(request, register.names([request])[request.id], now) | more).data

@@ -58,8 +58,7 @@ _RETRY = OnRetry(lambda data: data["id"], _one)
 class Errands(ApiView):
     @endpoint("List what a request needs of each connection", needs=_READ, lists=ErrandSerializer)
     def get(self, call: Call, id: UUID) -> Response:
-        request = access_request(self.actor, id)
-        return call.query.page(asking.visible_errands(self.actor).filter(request=request))
+        return call.query.page(asking.errands_of(self.actor, access_request(self.actor, id).id))
 
 
 class Retry(ApiView):
