@@ -141,6 +141,15 @@ def test_a_code_page_that_looks_western_is_read_once_it_is_named(encoding, text)
     assert said(content, encoding=encoding) == [("alice", text, None)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("subject", ["al", "ali"])
+def test_a_character_that_the_sample_cuts_in_two_does_not_hide_the_encoding(encoding, subject):
+    text = "😀" * 300_000
+    assert said(json.dumps([{"user": subject, "text": text}], ensure_ascii=False).encode(encoding)) == [
+        (subject, text, None)
+    ]
+
+
 def test_json_as_python_and_javascript_write_it():
     texts = ["Cut \ud83d…", "Cut \ude00", "Whole 😀", 'Quotes {"a": NaN, "b": "\\ud83d"}']
     items = [{"user": "alice", "text": text, "confidence": float("nan")} for text in texts] * 1000

@@ -72,6 +72,8 @@ def _detected(file: IO[bytes]) -> str:
     sample = _sample(file)
     if _is_utf8(sample):
         return "utf-8"
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and sample[2:4] != b"\0\0":
+        return "utf-16"  # the library would refuse a sample that ends in the middle of a character
     from charset_normalizer import from_bytes  # slow to import, and seldom needed
 
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
