@@ -145,7 +145,7 @@ def _describe(parsed: parsing.Parsed, mapping: Mapping, reading: Options) -> Non
     read_as = ", ".join(filter(None, [parsed.format, parsed.encoding]))
     progress.say(f"Read {parsed.survey.rows:,} rows ({read_as}).")
     if parsed.encoding and not parsed.encoding.startswith("utf") and not reading.encoding:
-        progress.say(f"It is not Unicode, so {parsed.encoding} is a guess. --encoding names another.")
+        progress.say(f"It is not Unicode, and reads as {parsed.encoding}. --encoding names another.")
     mapped = [name if name == field else f"{field}={name}" for field, name in mapping.columns.items() if name]
     progress.say(f"Columns: {', '.join(mapped)}")
     if unused := mapping.unused(parsed.survey.filled, parsed.format):

@@ -111,7 +111,11 @@ def test_however_it_was_saved_it_reads_the_same(name):
     [
         ("cp1252", "Søren’s crème brûlée costs 5 € – naïve"),
         ("cp1250", "Mieszka w Łodzi i lubi żółte książki"),
+        ("cp1250", "Přijde včas a má rád řízky"),
+        ("cp1254", "İstanbul’da yaşıyor, çay içmeyi seviyor"),
+        ("cp1251", "Wants all the invoices sent to Мария before the end of the month"),
         ("cp1251", "Живёт в Москве и предпочитает короткие ответы на русском языке"),
+        ("mac_roman", "Likes café, no sugar, and works in Zürich"),
         ("cp1253", "Μένει στην Αθήνα και προτιμά σύντομες απαντήσεις"),
         ("cp932", "私の名前は太郎です。東京に住んでいます"),
         ("gb18030", "我对坚果过敏，喜欢简短的回答"),
@@ -126,19 +130,6 @@ def test_an_old_encoding_is_read_rightly_or_asked_about(encoding, text):
         assert encoding != "cp1252"
         assert (question.option, encoding in question.message) == ("encoding", True)  # noqa: PT017
         assert said(content, encoding=encoding)[-1] == ("alice", text, None)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        ("cp1250", "Přijde včas a má rád řízky"),
-        ("cp1254", "İstanbul’da yaşıyor, çay içmeyi seviyor"),
-        ("mac_roman", "Likes café in Zürich"),
-    ],
-)
-def test_a_code_page_that_looks_western_is_read_once_it_is_named(encoding, text):
-    content = f"subject;text\nalice;{text}\n".encode(encoding)
-    assert said(content, encoding=encoding) == [("alice", text, None)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -156,6 +147,11 @@ def test_json_as_python_and_javascript_write_it():
     expected = ["damaged", "damaged", *(("alice", text, None) for text in texts[2:])] * 1000
     assert said(items) == expected
     assert said(f"```json\n# Saved today\n{json.dumps(items, indent=1)}\n```") == expected
+
+
+def test_json_with_a_long_id_and_a_pasted_tab():
+    content = '[{"user": 89441000300000000001, "text": "Likes\ttea", "confidence": 0.5}]'
+    assert said(content) == [("89441000300000000001", "Likes tea", None)]
 
 
 def test_malformed_json_is_not_quoted():

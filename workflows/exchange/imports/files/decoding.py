@@ -1,4 +1,4 @@
-"""From bytes to text, in the encoding that is given or that charset-normalizer detects."""
+"""From bytes to text. Where the encoding is in doubt it asks, since a wrong guess would be remembered."""
 
 import codecs
 import io
@@ -19,7 +19,8 @@ _ENCODINGS = [
     *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", _WESTERN, "cp1250", "cp1251", "cp1253"),
     *("cp1254", "cp1255", "cp1256", "cp1257", "cp932", "cp949", "cp950", "gb18030", "koi8_r", "mac_roman"),
 ]
-_CLOSE = 0.05  # scores that differ by less do not tell two encodings apart
+_CHAOS_MARGIN = 0.05  # charset-normalizer's scores that differ by less do not tell two encodings apart
+_RIVAL_SHARE = 0.6  # of chardet's best confidence
 
 
 @dataclass(frozen=True)
@@ -72,24 +73,32 @@ def _detected(file: IO[bytes]) -> str:
     sample = _sample(file)
     if _is_utf8(sample):
         return "utf-8"
-    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and sample[2:4] != b"\0\0":
-        return "utf-16"  # the library would refuse a sample that ends in the middle of a character
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+    import chardet  # these two are slow to import, and seldom needed
+    from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    if (best := matches.best()) is None:
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    likely = {_known(name): each["confidence"] for each in guesses if (name := each["encoding"])}
+    if not likely:
         message = _("It is not text in a common encoding, a workbook (xlsx) or a zip archive.")
         raise Unreadable("unknown_format", message)
-    close = [each for each in matches if each.chaos <= best.chaos + _CLOSE]
-    # Latin code pages mostly tie, and the library then takes the first by name, not the commonest.
-    western = next((each for each in matches if _WESTERN in each.could_be_from_charset), None)
-    if western and western in close and western.coherence >= best.coherence - _CLOSE:
-        return _WESTERN
-    if len(close) == 1 and not western:
-        return _known(best.encoding)
+    best, *rivals = (name for name, sure in likely.items() if sure >= max(likely.values()) * _RIVAL_SHARE)
+    if best.startswith("utf"):
+        return best
+    # Only chardet tells Latin code pages apart, and only charset-normalizer notices a few words of another
+    # script among English ones. So both must agree and, unless it is the commonest, chardet have no rival.
+    text = sample.decode(best, "replace")
+    matches = list(from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False))
+    tidy = {str(each) for each in matches if each.chaos <= matches[0].chaos + _CHAOS_MARGIN}
+    if text in tidy:
+        if text == sample.decode(_WESTERN, "replace"):
+            return _WESTERN
+        if (tidy - {text}).isdisjoint(sample.decode(name, "replace") for name in rivals):
+            return best
     message = _("It is not UTF-8, and its encoding is unclear. Save it as UTF-8, or name its encoding: %s?")
-    likely = dict.fromkeys(_WESTERN if each is western else each.encoding for each in matches)
-    raise Unreadable("ambiguous_encoding", message % ", ".join(likely), "encoding")
+    named = dict.fromkeys([best, *rivals, *(_known(each.encoding) for each in matches[:1])])
+    raise Unreadable("ambiguous_encoding", message % ", ".join(named), "encoding")
 
 
 def _sample(file: IO[bytes]) -> bytes:

@@ -18,6 +18,7 @@ _ENDLESS = 1000  # levels at which the file is refused; an item that is less dee
 # Python and JavaScript write these. ijson would refuse the first, and turn the second into other characters.
 _NOT_FINITE = re.compile(r'"(?<!\\"): ?(?:NaN|-?Infinity)(?=\s*[,}]|$)')
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_LONG_ID = re.compile(r'"(?<!\\"): ?([0-9]{19,99})(?=\s*[,}]|$)')  # ijson refuses integers beyond 64 bits
 _PLAINER = {
     "unallowed token at this point in JSON text": "a value is missing, or there is a comma too many",
     "invalid object key (must be a string)": "a name in quotes is missing, or there is a comma too many",
@@ -86,7 +87,8 @@ class Stream:
         if starts_line and text.lstrip().startswith(("```", "#")):
             return b"\n"  # a code fence from a chat, or a comment of a kind that ijson does not skip
         text = _HALF_A_PAIR.sub(lambda match: match[1] or "\ufffd", text)
-        return _NOT_FINITE.sub('":null', text).encode()
+        text = _LONG_ID.sub(lambda match: match[0] if int(match[1]) < 2**63 else f'":"{match[1]}"', text)
+        return _NOT_FINITE.sub('":null', text).replace("\t", " ").encode()  # a pasted tab is no fault
 
     def _start(self) -> None:
         self._source.seek(0)
