@@ -139,4 +139,6 @@ def _save_again(entry: JournalEntry) -> None:
 @journal.replays(_REMOVED)
 def _remove_again(entry: JournalEntry) -> None:
     journal.forget_row(_SAVED, entry.target_id)
-    Connection.objects.filter(id=entry.target_id).delete()
+    if connection := Connection.objects.filter(id=entry.target_id).first():
+        retries.wake_all_for(connection)
+        connection.delete()

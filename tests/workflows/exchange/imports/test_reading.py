@@ -115,7 +115,7 @@ def test_however_it_was_saved_it_reads_the_same(name):
         ("cp1254", "İstanbul’da yaşıyor, çay içmeyi seviyor"),
         ("cp1251", "Wants all the invoices sent to Мария before the end of the month"),
         ("cp1251", "Живёт в Москве и предпочитает короткие ответы на русском языке"),
-        ("mac_roman", "Likes café, no sugar, and works in Zürich"),
+        ("mac-roman", "Likes café, no sugar, and works in Zürich"),
         ("cp1253", "Μένει στην Αθήνα και προτιμά σύντομες απαντήσεις"),
         ("cp932", "私の名前は太郎です。東京に住んでいます"),
         ("gb18030", "我对坚果过敏，喜欢简短的回答"),

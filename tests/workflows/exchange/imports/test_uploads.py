@@ -382,6 +382,6 @@ def test_the_command_writes_nothing_in_a_dry_run_and_needs_no_worker(acme, tmp_p
 def test_an_encoding_that_was_guessed_is_named(acme, tmp_path, capsys):
     (file := tmp_path / "notes.csv").write_text("subject;text\nalice;Likes crème brûlée\n", "cp1252")
     call_command("import", file, "--tenant", "acme", "--dry-run")
-    assert "cp1252 is a guess" in capsys.readouterr().err
+    assert "reads as cp1252" in capsys.readouterr().err
     call_command("import", file, "--tenant", "acme", "--dry-run", "--encoding", "cp1252")
     assert "guess" not in capsys.readouterr().err
