@@ -83,6 +83,14 @@ def access_job(actor: Actor, job_id: UUID) -> Job:
     return found(visible_jobs(actor).filter(id=job_id).first())
 
 
+def latest_job(kind: JobKind, target_id: UUID) -> Job | None:
+    return Job.objects.filter(kind=kind.name, target_id=target_id).order_by("created_at").last()
+
+
+def failed_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(status=Job.Status.FAILED)
+
+
 def enqueue(actor: Actor, kind: JobKind, target_id: UUID | None = None) -> None:
     """Add a job. One without a target is dropped if its like is unfinished."""
     job = Job(kind=kind.name, target_id=target_id, correlation_id=actor.correlation_id)

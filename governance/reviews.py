@@ -54,6 +54,23 @@ def access_review(actor: StaffActor, review_id: UUID) -> Review:
     return found(visible_reviews(actor).filter(id=review_id).first())
 
 
+def open_reviews(actor: StaffActor) -> QuerySet[Review]:
+    return visible_reviews(actor).filter(status=Review.Status.OPEN).order_by("created_at")
+
+
+def is_visible(actor: StaffActor, review_id: UUID | None) -> bool:
+    return actor.can(Permission.REVIEWS_DECIDE) and visible_reviews(actor).filter(id__in=[review_id]).exists()
+
+
+def unchanged(actor: StaffActor, digests: Mapping[UUID, str]) -> list[Review]:
+    """Return those of these reviews that are open, and still what their reviewer saw."""
+    return [each for each in open_reviews(actor).filter(id__in=digests) if each.digest == digests[each.id]]
+
+
+def open_review_of(target_id: UUID) -> Review | None:
+    return Review.objects.filter(target_id=target_id, status=Review.Status.OPEN).first()
+
+
 def request_review(
     kind: str, target_id: UUID, item_id: UUID, owner: Owner, digest: str, proposers: Collection[UUID]
 ) -> Review:

@@ -61,7 +61,15 @@ def _establish(tenant: Tenant, scope: Scope) -> None:
 
 
 def tenant_of(actor: Actor) -> Tenant:
-    return Tenant.objects.get(id=actor.tenant_id)
+    return tenant_by_id(actor.tenant_id)
+
+
+def all_tenants() -> QuerySet[Tenant]:
+    return Tenant.objects.all()
+
+
+def tenant_by_id(tenant_id: uuid.UUID) -> Tenant:
+    return Tenant.objects.get(id=tenant_id)
 
 
 @action(Permission.SETUP_WRITE)

@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from memsteward.compat.mcp.view import Mcp
-from memsteward.web import health, metrics
+from memsteward.web import monitoring
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="console:overview"), name="home"),
@@ -10,9 +10,9 @@ urlpatterns = [
     path("console", RedirectView.as_view(pattern_name="console:overview"), name="to_console"),
     path("portal", RedirectView.as_view(pattern_name="portal:memories"), name="to_portal"),
     re_path("^accounts/?$", RedirectView.as_view(pattern_name="console:account"), name="to_account"),
-    path("healthz", health.alive, name="alive"),
-    path("metrics", metrics.metrics, name="metrics"),
-    path("readyz", health.ready, name="ready"),
+    path("healthz", monitoring.alive, name="alive"),
+    path("metrics", monitoring.metrics, name="metrics"),
+    path("readyz", monitoring.ready, name="ready"),
     path("api/v1/", include("memsteward.api.urls")),
     path("compat/mem0/", include("memsteward.compat.mem0.urls")),
     path("mcp", Mcp.as_view(), name="mcp"),

@@ -19,7 +19,7 @@ from governance.auth.safeguards import asking
 from governance.db.locks import lock_setup
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
-from governance.models import ApiKey, Staff
+from governance.models import Agent, ApiKey, Staff
 from governance.models.base import found
 from governance.people.subjects import ensure_subject
 from governance.permissions import ANY_STAFF, Permission
@@ -60,6 +60,18 @@ def manageable_keys(actor: Actor) -> QuerySet[ApiKey]:
 
 def access_key(actor: Actor, key_id: UUID) -> ApiKey:
     return found(manageable_keys(actor).filter(id=key_id).first())
+
+
+def keys_of(holder: Agent | Staff) -> QuerySet[ApiKey]:
+    return holder.keys.select_related("subject")
+
+
+def agent_keys() -> QuerySet[ApiKey]:
+    return ApiKey.objects.exclude(agent=None).select_related("agent").order_by("agent__name", "-created_at")
+
+
+def find_key(key_id: UUID | None) -> ApiKey | None:
+    return ApiKey.objects.filter(id=key_id).first() if key_id else None
 
 
 @action(Permission.SETUP_WRITE)

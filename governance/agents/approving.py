@@ -1,7 +1,7 @@
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,7 +16,7 @@ from governance.db.changes import assign
 from governance.db.locks import lock_setup
 from governance.errors import Conflict, Forbidden
 from governance.journal import records
-from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval
+from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import within
@@ -29,6 +29,21 @@ def visible_approvals(actor: Actor) -> QuerySet[SecondApproval]:
 
 def access_approval(actor: Actor, approval_id: UUID) -> SecondApproval:
     return found(visible_approvals(actor).filter(id=approval_id).first())
+
+
+def waiting_approvals(actor: Actor) -> QuerySet[SecondApproval]:
+    return visible_approvals(actor).filter(status=Status.WAITING).order_by("created_at")
+
+
+def decided_approvals(actor: Actor) -> QuerySet[SecondApproval]:
+    return visible_approvals(actor).exclude(status=Status.WAITING)
+
+
+def target_of(approval: SecondApproval) -> Model | None:
+    """Return the key, approver or endpoint that it is about, if that still exists."""
+    models: dict[str, type[Model]] = {Kind.KEY: ApiKey, Kind.APPROVER: Staff, Kind.ENDPOINT: ModelEndpoint}
+    model = models.get(approval.kind)
+    return model._default_manager.filter(id=approval.target_id).first() if model else None
 
 
 def may_approve_alone(actor: StaffActor, approval: SecondApproval) -> bool:

@@ -2,8 +2,9 @@ import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -16,7 +17,7 @@ from governance.db.locks import lock_setup
 from governance.db.slugs import check_slug, name_for, new_slug
 from governance.errors import Invalid
 from governance.events import record
-from governance.models import Agent, Application, Purpose
+from governance.models import Agent, ApiKey, Application, Purpose
 from governance.models.base import found
 from governance.people import owners
 from governance.permissions import AGENT_PERMISSIONS, Permission
@@ -62,10 +63,33 @@ def access_agent(actor: Actor, slug: str) -> Agent:
     return found(visible_agents(actor).filter(slug=slug).first())
 
 
+def all_agents() -> QuerySet[Agent]:
+    """An agent's name is no secret within its tenant, so this takes no actor."""
+    return Agent.objects.order_by("name")
+
+
+def agents_by_id() -> dict[UUID, Agent]:
+    return all_agents().in_bulk()
+
+
+def readers_for(purpose: str) -> QuerySet[Agent]:
+    return all_agents().filter(purposes__contains=[purpose], permissions__contains=[Permission.MEMORIES_READ])
+
+
+def with_key_use(agents: QuerySet[Agent]) -> QuerySet[Agent]:
+    return agents.annotate(
+        live_keys=Count("keys", filter=ApiKey.live("keys__")), last_used_at=Max("keys__last_used_at")
+    )
+
+
+def all_applications() -> QuerySet[Application]:
+    return Application.objects.order_by("slug")
+
+
 def slug_for(name: str, application: str) -> str:
     """An application of its own gets the agent's slug, which must not put it into an existing one."""
     in_use = () if application else Application.objects.values_list("slug", flat=True)
-    return new_slug(name, Agent.objects, in_use)
+    return new_slug(name, Agent, in_use)
 
 
 @action(Permission.SETUP_WRITE)

@@ -5,9 +5,8 @@ import re
 import unicodedata
 from collections.abc import Collection
 from itertools import count
-from typing import Any
 
-from django.db.models import Manager
+from django.db.models import Model
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -36,12 +35,12 @@ def slug_from(name: str, taken: Collection[str]) -> str:
     return next(slug for end in endings if (slug := stem[: 50 - len(end)] + end) not in taken)
 
 
-def new_slug(name: str, siblings: Manager[Any], also_taken: Collection[str] = ()) -> str:
+def new_slug(name: str, model: type[Model], also_taken: Collection[str] = ()) -> str:
     """Return the slug for something that a form knows only by name. Only the same name is refused."""
     lock_setup()
-    names = dict(siblings.values_list("slug", "name"))
+    names = dict(model._default_manager.values_list("slug", "name"))
     if _comparable(name) in map(_comparable, names.values()):
-        message = _("Another %s has this name already.") % siblings.model._meta.verbose_name
+        message = _("Another %s has this name already.") % model._meta.verbose_name
         raise Invalid("name", message, code="taken")
     return slug_from(name, {*names, *also_taken})
 

@@ -61,7 +61,12 @@ def waiting(grants: QuerySet[AccessGrant]) -> QuerySet[AccessGrant]:
     recent = grants.filter(
         special=AccessGrant.Special.WAITING, ended_at=None, created_at__gt=timezone.now() - APPROVAL_WINDOW
     )
-    return grants.filter(id__in=[each.id for each in with_cases_checked(recent) if each.is_waiting])
+    ids = [each.id for each in with_cases_checked(recent) if each.is_waiting]
+    return grants.filter(id__in=ids).order_by("created_at")
+
+
+def asked_by_others(actor: StaffActor) -> QuerySet[AccessGrant]:
+    return waiting(AccessGrant.objects.exclude(staff_id=actor.id))
 
 
 def others_in_force(grant: AccessGrant) -> list[AccessGrant]:

@@ -205,3 +205,18 @@ def clean_id(external_id: str) -> str:
     if any(unicodedata.category(character) in {"Cc", "Cs"} for character in cleaned):
         raise Invalid("subject", _("An id cannot hold control characters."))
     return cleaned
+
+
+def subjects_with_teams(actor: Actor) -> QuerySet[Subject]:
+    return visible_subjects(actor).prefetch_related("memberships__team")
+
+
+def subjects_by_id(actor: Actor, subject_ids: Collection[UUID]) -> dict[UUID, Subject]:
+    """Return these people by their present and earlier ids. Only compliance may know the erased ones."""
+    people = Subject.objects.filter(id__in=subject_ids)
+    return {
+        each: person
+        for person in ([*people, *owners.merged_into(subject_ids)] if subject_ids else [])
+        if person.erased_at is None or actor.can(Permission.REQUESTS_READ)
+        for each in person.all_ids
+    }

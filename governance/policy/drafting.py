@@ -73,3 +73,8 @@ def activate_version(actor: Actor, number: int) -> PolicyVersion:
 def reissue(actor: Actor) -> PolicyVersion:
     """Activate the same rules under a new number, so that every memory is checked again."""
     return activate_version(actor, draft_policy(actor, {}).number)
+
+
+def open_drafts(actor: Actor) -> QuerySet[PolicyVersion]:
+    drafts = visible_versions(actor).filter(based_on=policy.active().version, activated_at=None)
+    return drafts.order_by("-number")

@@ -13,7 +13,7 @@ from governance.db.slugs import check_slug, name_for
 from governance.errors import Forbidden, Invalid
 from governance.events import record
 from governance.journal import rules
-from governance.models import Purpose
+from governance.models import Notice, Purpose
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.policy import drafting
@@ -149,3 +149,7 @@ def _check(spec: PurposeSpec) -> None:
         raise Invalid("basis", _("Use one of: %s.") % ", ".join(Basis.values))
     if not 1 <= spec.retention_days <= MAX_RETENTION_DAYS:
         raise Invalid("retention_days", _("Use a number of days from 1 to %d.") % MAX_RETENTION_DAYS)
+
+
+def notices_of(purpose: Purpose) -> QuerySet[Notice]:
+    return purpose.notices.order_by("-number")

@@ -34,7 +34,7 @@ class IssuedInvitation:
 
 def open_invitations(actor: Actor) -> QuerySet[Invitation]:
     actor.require(Permission.SETUP_READ)
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("created_at")
 
 
 @action(Permission.SETUP_WRITE)

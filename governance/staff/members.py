@@ -17,7 +17,7 @@ from governance import journal
 from governance.actions import action
 from governance.actors import Actor, StaffActor, SystemActor
 from governance.agents.registry import chosen
-from governance.auth.safeguards import asking
+from governance.auth.safeguards import approvers, asking
 from governance.auth.safeguards.second_person import forbid_making_one, forbid_own_rise
 from governance.db.changes import assign
 from governance.db.locks import lock_setup
@@ -63,11 +63,28 @@ class Duties:
 
 def visible_staff(actor: Actor) -> QuerySet[Staff]:
     actor.require(Permission.SETUP_READ)
-    return Staff.objects.filter(removed_at=None).select_related("user", "subject")
+    return Staff.objects.filter(removed_at=None).select_related("user", "subject").order_by("created_at")
 
 
 def access_staff(actor: Actor, staff_id: UUID) -> Staff:
     return found(visible_staff(actor).filter(id=staff_id).first())
+
+
+def all_memberships() -> QuerySet[Staff]:
+    """Include those who have been removed, since events and grants still name them."""
+    return Staff.objects.select_related("user").order_by("user__name", "user__email")
+
+
+def reviewers_of(actor: Actor, team: Team) -> QuerySet[Staff]:
+    return visible_staff(actor).filter(team_ids__contains=[team.id])
+
+
+def declined_approvers(actor: Actor) -> QuerySet[Staff]:
+    return (
+        visible_staff(actor)
+        .filter(id__in=approvers.unconfirmed(), roles__overlap=[Role.ADMIN, Role.COMPLIANCE])
+        .exclude(id__in=asking.waiting().values("target_id"))
+    )
 
 
 def clean_email(email: str) -> str:

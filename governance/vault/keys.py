@@ -70,6 +70,11 @@ def living() -> QuerySet[Key]:
     return Key.objects.filter(destroyed_at=None)
 
 
+def ping() -> None:
+    """Raise a database error if the vault does not answer."""
+    Key.objects.exists()
+
+
 def destroy(key_id: UUID) -> None:
     """Commit the end of a key at once. Other processes forget it within a minute."""
     living().filter(id=key_id).update(wrapped=b"", destroyed_at=timezone.now())

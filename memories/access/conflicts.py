@@ -12,7 +12,7 @@ from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import Scope
 from memories.access.loaders import reachable
-from memories.models import Conflict
+from memories.models import Conflict, Memory
 from memories.vocabulary import Status
 
 
@@ -53,6 +53,14 @@ def open_conflicts(actor: Actor) -> QuerySet[Conflict]:
 
 def access_conflict(actor: Actor, conflict_id: UUID) -> Conflict:
     return found(visible_conflicts(actor).filter(id=conflict_id).first())
+
+
+def unanswered(actor: Actor) -> QuerySet[Conflict]:
+    return open_conflicts(actor).filter(advice="").order_by("-created_at")
+
+
+def involving(actor: Actor, memory: Memory) -> QuerySet[Conflict]:
+    return visible_conflicts(actor).filter(Q(older=memory) | Q(newer=memory))
 
 
 def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:

@@ -17,6 +17,11 @@ def search(memories: QuerySet[Memory], query: str) -> list[Memory]:
     return list(islice((memory for memory in newest if matches(memory.shown.content, query)), MAX_MATCHES))
 
 
+def narrowed(memories: QuerySet[Memory], query: str) -> QuerySet[Memory]:
+    """Do the same for a list that is still to be filtered and paged."""
+    return memories.filter(id__in=[each.id for each in search(memories, query)]) if query else memories
+
+
 def matches(content: Content, query: str) -> bool:
     """Return whether the content holds every word of the query, as a part of a word or in another form."""
     text = " ".join([content.text, content.key or "", *content.tags])

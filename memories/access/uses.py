@@ -51,7 +51,7 @@ def _in(tenant_id: UUID) -> QuerySet[Appearance]:
 def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
     """An agent sees its own uses, and a key that is bound to a person sees those for that person."""
     actor.require(Permission.MEMORIES_READ, Permission.AUDIT_READ)
-    uses = _in(actor.tenant_id).filter(memory_id=memory.id).select_related("event")
+    uses = _in(actor.tenant_id).filter(memory_id=memory.id).select_related("event").order_by("-timestamp")
     if actor.subject_id:
         with within(actor.tenant_id):
             uses = uses.filter(subject_id__in=trail.all_ids_of(actor.subject_id))
@@ -105,3 +105,11 @@ def visible_traces(actor: Actor) -> QuerySet[Trace]:
     if isinstance(actor, AgentActor):
         return traces.filter(agent_id=actor.id).exclude(subject_id__in=leaving_ids())
     return traces
+
+
+def traces_by_id(actor: Actor, trace_ids: Collection[UUID | None]) -> dict[UUID | None, Trace]:
+    return visible_traces(actor).in_bulk([each for each in trace_ids if each])
+
+
+def supplied_counts(traces: Collection[Trace]) -> Counter[UUID]:
+    return Counter(dict(Use.objects.filter(trace__in=traces).values_list("trace_id").annotate(Count("id"))))

@@ -48,8 +48,12 @@ def due() -> QuerySet[Memory]:
 
 
 def asked_of(subject_id: UUID) -> QuerySet[Memory]:
-    return live().filter(
-        owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=timezone.now()
+    return (
+        live()
+        .filter(
+            owner_id=subject_id, asked_at__isnull=False, status=Status.ACTIVE, expires_at__gt=timezone.now()
+        )
+        .order_by("expires_at")
     )
 
 

@@ -186,3 +186,7 @@ def _wording_of(kept: Block) -> Wording:
         return Wording.from_fingerprint(kept.fingerprint)
     vector = kept.embedding
     return Wording.of(kept.content.text, None if vector is None else Embedded(kept.embedding_model, vector))
+
+
+def listed_blocks(actor: Actor) -> QuerySet[Block]:
+    return visible_blocks(actor).defer("embedding").order_by("-created_at")

@@ -145,3 +145,7 @@ def _lock(actor: Actor, memory_id: UUID, number: int) -> tuple[Owner, Version]:
     if version.number != number:
         raise Conflict(_("This changed after you opened it. Read it again."), code="version_changed")
     return owner, version
+
+
+def longest_waiting_for(subject_id: UUID) -> QuerySet[Version]:
+    return waiting_for(subject_id).select_related("memory__head").order_by("created_at")

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from governance.actions import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Invalid
-from governance.models import Subject, Team
+from governance.models import Subject
 from governance.models.base import found
 from governance.people import consents, owners
+from governance.people.teams import teams_of
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
 from governance.vocabulary import Scope
@@ -25,10 +25,6 @@ from memories.review import waiting
 from memories.vocabulary import Kind, Outcome, Status
 from memories.writing import writes
 from memories.writing.outcomes import Admission
-
-
-def teams_of(subject_id: UUID) -> QuerySet[Team]:
-    return Team.objects.filter(members__subject_id=subject_id).order_by("name")
 
 
 @action(Permission.MEMORIES_WRITE)

@@ -15,8 +15,8 @@ from governance.models import User
 from memsteward.accounts.freshness import note_proof
 from memsteward.accounts.sessions import WayIn, user_of
 from memsteward.web.forms import Form, render_form
+from memsteward.web.links import next_url
 from memsteward.web.pages import FORM
-from memsteward.web.redirects import next_url
 
 NEXT_IN_SESSION = "after_link"
 

@@ -9,7 +9,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
-from memsteward.web.redirects import sender
+from memsteward.web.links import sender
 
 View = Callable[..., HttpResponseBase]
 

@@ -22,7 +22,7 @@ from governance.staff import federation
 from memsteward.accounts import providers
 from memsteward.accounts.providers import Provider
 from memsteward.accounts.sessions import Way, WayIn, sign_in
-from memsteward.web.redirects import next_url
+from memsteward.web.links import next_url
 
 logger = logging.getLogger(__name__)
 

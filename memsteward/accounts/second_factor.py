@@ -9,11 +9,12 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.forms import ActivateTOTPForm
 from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
 from django.db import transaction
+from django.db.models import QuerySet
 
 from audit.vocabulary import Action
 from governance.auth.account_events import tell_tenants
 from governance.auth.authentication import memberships_of
-from governance.models import User
+from governance.models import Staff, User
 from governance.staff.offboarding import end_sessions
 from governance.tenancy import INSTALLATION_ID
 from governance.vault import keys
@@ -40,6 +41,16 @@ class ActivationForm(ActivateTOTPForm):
             session[SECRET_SESSION_KEY] = adapter.decrypt(session[_OFFERED])
         super().__init__(*args, **kwargs)
         session[_OFFERED] = adapter.encrypt(session.pop(SECRET_SESSION_KEY))
+
+
+def unenrolled(staff: QuerySet[Staff]) -> QuerySet[Staff]:
+    enrolled = Authenticator.objects.filter(type=Authenticator.Type.TOTP).values("user_id")
+    return staff.exclude(user__in=enrolled).order_by("user__email")
+
+
+def recovery_codes_left(user: Any) -> int:
+    codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
+    return len(codes.wrap().get_unused_codes()) if codes else 0
 
 
 @transaction.atomic

@@ -46,7 +46,7 @@ urlpatterns = [
     path("traces/<uuid:id>", traces.trace, name="trace"),
     path("", include("memsteward.console.compliance.erasure")),
     path("", include("memsteward.console.compliance.holds")),
-    path("", include("memsteward.console.state.urls")),
+    path("", include("memsteward.console.state")),
     path("incidents", incidents.incidents, name="incidents"),
     path("incidents/new/", incidents.new, name="new_incident"),
     path("incidents/<uuid:id>", incidents.incident, name="incident"),

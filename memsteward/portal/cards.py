@@ -1,10 +1,12 @@
 """Memories in the person's own terms."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from governance.agents.registry import agents_by_id
 from governance.models import Agent
 from governance.vocabulary import Source
 from memories.access import history, uses
@@ -40,16 +42,12 @@ class Card:
     uses: int
 
 
-def agents() -> dict[object, Agent]:
-    return {agent.id: agent for agent in Agent.objects.all()}
-
-
-def origin_of(version: Version, known: dict[object, Agent]) -> Origin:
+def origin_of(version: Version, known: dict[Any, Agent]) -> Origin:
     return Origin(ORIGINS[version.source], version.source in authority.PERSON, known.get(version.author_id))
 
 
 def cards(memories: list[Memory]) -> list[Card]:
-    known, replaced = agents(), history.previous_wordings(memories)
+    known, replaced = agents_by_id(), history.previous_wordings(memories)
     used = uses.counts([memory.id for memory in memories])
     return [
         Card(each, origin_of(each.shown, known), replaced.get(each.id), used[each.id]) for each in memories

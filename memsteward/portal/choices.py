@@ -8,17 +8,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
+from governance.agents import registry
 from governance.errors import Invalid
-from governance.models import Agent, Purpose
+from governance.models import Purpose
 from governance.people import consents
 from governance.people.choices import Choices, Stance, choices_of
-from governance.permissions import Permission
 from governance.policy.purposes import access_purpose, purposes_of
 from governance.vocabulary import Category
 from memories.lifecycle import blocks
 from memories.review import consent
 from memsteward.portal.entry import PersonRequest, person_page
-from memsteward.portal.holds import report_deletion
+from memsteward.portal.outcomes import report_deletion
 from memsteward.web.forms import Form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
@@ -56,9 +56,7 @@ def choices(request: PersonRequest) -> HttpResponse:
     chosen = choices_of(request.actor.subject_id)
     context = {
         "choices": chosen,
-        "blocks": blocks.with_earlier_wordings(
-            blocks.visible_blocks(request.actor).defer("embedding").order_by("-created_at")
-        ),
+        "blocks": blocks.with_earlier_wordings(blocks.listed_blocks(request.actor)),
         "sections": [
             _section(request.actor.subject_id, chosen, purpose) for purpose in purposes_of(request.actor)
         ],
@@ -69,7 +67,7 @@ def choices(request: PersonRequest) -> HttpResponse:
 
 @person_page(FORM)
 def withdraw(request: PersonRequest, slug: str) -> HttpResponse:
-    """Show what a no would delete, and ask. A category is posted, because it says something about them."""
+    """Show what a no would delete, and ask. A category is sensitive, so it is kept out of the URL."""
     category = request.POST.get("category", "")
     return _ask(request, access_purpose(slug), Category(category) if category in Category.values else None)
 
@@ -115,20 +113,13 @@ def set_pause(request: PersonRequest, what: str) -> HttpResponse:
 @person_page()
 def receipt(request: PersonRequest, id: UUID) -> HttpResponse:
     record = consents.access_record(request.actor, id)
-    readers = Agent.objects.filter(
-        purposes__contains=[record.notice.purpose.slug], permissions__contains=[Permission.MEMORIES_READ]
-    )
-    relay = Agent.objects.filter(id__in=[record.relayed_by_id]).first()
-    return render(
-        request,
-        "portal/receipt.html",
-        {
-            "record": record,
-            "readers": readers.order_by("name"),
-            "relay": relay,
-            "released": consent.released_by(request.actor, record),
-        },
-    )
+    context = {
+        "record": record,
+        "readers": registry.readers_for(record.notice.purpose.slug),
+        "relay": record.relayed_by_id and registry.agents_by_id().get(record.relayed_by_id),
+        "released": consent.released_by(request.actor, record),
+    }
+    return render(request, "portal/receipt.html", context)
 
 
 @person_page(POST)

@@ -4,9 +4,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from governance.agents.registry import agents_by_id
 from memories.access import conflicts
 from memories.conflicts import resolving
-from memsteward.portal.cards import agents, origin_of
+from memsteward.portal.cards import origin_of
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.web.conflict_pages import ResolutionForm
 from memsteward.web.forms import render_form
@@ -15,7 +16,7 @@ from memsteward.web.pages import FORM, POST
 
 @person_page(FORM)
 def conflict(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown, known = conflicts.access_conflict(request.actor, id), agents()
+    shown, known = conflicts.access_conflict(request.actor, id), agents_by_id()
     form = ResolutionForm(request, shown)
     if form.carry_out(request.actor):
         return redirect("portal:conflict", id)
@@ -23,7 +24,7 @@ def conflict(request: PersonRequest, id: UUID) -> HttpResponse:
         (memory, _("Shared with others") if memory.is_shared else origin_of(memory.shown, known).words)
         for memory in shown.sides
     ]
-    is_open = conflicts.open_conflicts(request.actor).filter(id=id).exists()
+    is_open = conflicts.open_conflicts(request.actor).contains(shown)
     return render_form(
         request, "portal/memories/conflict.html", form, conflict=shown, sides=sides, is_open=is_open
     )

@@ -10,16 +10,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from governance.errors import Conflict
+from governance.people.teams import teams_of
 from governance.vocabulary import Source
+from memories.access.browsing import access_kept
 from memories.lifecycle import preferring
 from memories.review import waiting
 from memories.vocabulary import Outcome
 from memories.writing import sharing, writes
 from memsteward.portal import outcomes
 from memsteward.portal.entry import PersonRequest, person_page
-from memsteward.portal.holds import report_deletion
-from memsteward.portal.memories import load
-from memsteward.web.forms import Form, render_form
+from memsteward.portal.outcomes import report_deletion
+from memsteward.web.forms import Form, options, render_form
 from memsteward.web.pages import FORM, POST
 
 
@@ -64,7 +65,7 @@ def _after_yes(request: PersonRequest, accepted: waiting.Accepted) -> HttpRespon
 
 @person_page(POST)
 def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
-    memory = load(request, id)
+    memory = access_kept(request.actor, id)
     again = {"text": memory.shown.content.text}
     if memory.shown.number != number:
         messages.error(request, _("This changed after you opened it. Read it again."))
@@ -77,14 +78,16 @@ def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
         messages.warning(request, _("One more step: it counts as your own word once you agree to it below."))
         return redirect("portal:memories")
     else:
-        outcomes.report(request, load(request, id), _("Confirmed. It now counts as your own word."))
+        outcomes.report(
+            request, access_kept(request.actor, id), _("Confirmed. It now counts as your own word.")
+        )
     return redirect("portal:memory", id)
 
 
 @person_page(FORM)
 def share(request: PersonRequest, id: UUID) -> HttpResponse:
-    memory, form = load(request, id), ShareForm(request)
-    form.offer("team", sharing.teams_of(request.actor.subject_id).values_list("slug", "name"))
+    memory, form = access_kept(request.actor, id), ShareForm(request)
+    form.offer("team", options(teams_of(request.actor.subject_id)))
     if form.is_valid():
         with form.showing_refusals():
             admission = sharing.share(request.actor, id, form.cleaned_data["team"])
@@ -110,6 +113,6 @@ def unshare(request: PersonRequest, id: UUID) -> HttpResponse:
 @person_page(POST)
 def set_standing(request: PersonRequest, id: UUID) -> HttpResponse:
     standing = request.POST.get("standing") == "yes"
-    memory = preferring.set_standing(request.actor, load(request, id).id, standing)
+    memory = preferring.set_standing(request.actor, access_kept(request.actor, id).id, standing)
     outcomes.report(request, memory, _("Saved."))
     return redirect("portal:memory", id)

@@ -1,4 +1,4 @@
-"""Getting in and out. A visit has its own cookie, so it never mixes with a staff session."""
+"""Opening and leaving the portal. A visit has its own cookie, so it never mixes with a staff session."""
 
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -16,7 +16,7 @@ from governance.actors import PersonActor
 from governance.auth import portal_links
 from governance.models import PortalLink, Subject, Tenant
 from governance.tenancy import in_tenant
-from memories.access.uses import visible_traces
+from memories.access.uses import traces_by_id
 from memsteward.web import submissions
 from memsteward.web.pages import FORM, GET, POST, reloading, serve
 
@@ -76,7 +76,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
 def _landing(request: HttpRequest, link: PortalLink) -> HttpResponse:
     if link.trace_id:
         with in_tenant(link.tenant_id):
-            if visible_traces(portal_links.person_actor(link)).filter(id=link.trace_id).exists():
+            if traces_by_id(portal_links.person_actor(link), [link.trace_id]):
                 return redirect("portal:trace", link.trace_id)
         messages.warning(request, _("We have no record of that answer. These are your memories."))
     return redirect("portal:memories")

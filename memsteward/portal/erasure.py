@@ -1,4 +1,4 @@
-"""Asking to be erased, and the page that follows it through. That page needs its link, and no visit."""
+"""Asking to be erased, and the status page, which opens by a signed link since erasure ends the visit."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,15 +14,13 @@ from django.views.decorators.http import require_safe
 
 from governance.auth import portal_links
 from governance.errors import Conflict
-from governance.models import Subject
 from governance.tenancy import in_tenant
 from memsteward.portal.entry import COOKIE, PersonRequest, person_page
 from memsteward.web.downloads import receipt_download
 from memsteward.web.pages import FORM, POST
 from workflows.compliance.erasure import links, preview, progress
 from workflows.compliance.privacy import answers
-from workflows.compliance.requests import intake, settings
-from workflows.models.erasure import Erasure
+from workflows.compliance.requests import access, intake, settings
 from workflows.models.privacy import PrivacyRequest
 
 _ERASURE = PrivacyRequest.Type.ERASURE
@@ -32,15 +30,12 @@ _ERASURE = PrivacyRequest.Type.ERASURE
 def erase(request: PersonRequest) -> HttpResponse:
     if request.method == "POST":
         return redirect(links.path_of(intake.receive(request.actor, intake.Filing(type=_ERASURE)).id))
-    person = Subject.objects.get(id=request.actor.subject_id)
-    asked = PrivacyRequest.objects.filter(lookup=person.lookup, type=_ERASURE).order_by("-created_at")
-    if pending := asked.filter(PrivacyRequest.OPEN, id__in=person.restricted_by).first():
+    if pending := access.pending_erasure(request.person):
         return redirect(links.path_of(pending.id))
-    earlier = asked.exclude(subject_id=person.id).filter(id__in=Erasure.objects.values("id"))
     context = {
-        "preview": preview.of_person(person.id),
+        "preview": preview.of_person(request.person.id),
         "desk": settings.current(),
-        "earlier": [(each, links.path_of(each.id)) for each in earlier[:10]],
+        "earlier": [(each, links.path_of(each.id)) for each in access.earlier_erasures(request.person)[:10]],
     }
     return render(request, "portal/erasure/ask.html", context)
 
@@ -88,7 +83,7 @@ def _opened(token: str) -> Iterator[PrivacyRequest]:
     if (named := links.opened_by(token)) is None:
         raise Http404
     with in_tenant(named[0]):
-        if (asked := PrivacyRequest.objects.filter(id=named[1]).first()) is None:
+        if (asked := access.find_request(named[1])) is None:
             raise Http404
         yield asked
 

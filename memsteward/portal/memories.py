@@ -1,26 +1,25 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from governance.models import Purpose
-from governance.models.base import found
+from governance.agents.registry import agents_by_id
 from governance.people.choices import choices_of
-from memories.access import conflicts, history, searching, uses
-from memories.access.loaders import reachable, versions_of
+from governance.people.teams import teams_of
+from governance.policy.purposes import access_purpose
+from memories.access import browsing, conflicts, history, searching, uses
+from memories.access.browsing import access_kept
+from memories.access.loaders import versions_of
 from memories.lifecycle import ageing, copies, deletion, lineage, restrictions
-from memories.models import Memory
-from memories.vocabulary import Outcome, Status
-from memories.writing import sharing, writes
+from memories.vocabulary import Outcome
+from memories.writing import writes
 from memsteward.portal import outcomes
-from memsteward.portal.cards import agents, cards, origin_of
+from memsteward.portal.cards import cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
-from memsteward.portal.holds import report_deletion
+from memsteward.portal.outcomes import report_deletion
 from memsteward.portal.questions import questions
 from memsteward.web import searches
 from memsteward.web.forms import ChangeForm, MemoryText, render_form
@@ -34,19 +33,9 @@ class CorrectionForm(ChangeForm):
     text = MemoryText(label=gettext_lazy("What should we remember instead?"))
 
 
-def _kept(request: PersonRequest) -> QuerySet[Memory]:
-    return reachable(request.actor).filter(
-        status__in=[Status.ACTIVE, Status.SUPERSEDED], expires_at__gt=timezone.now()
-    )
-
-
-def load(request: PersonRequest, memory_id: UUID) -> Memory:
-    return found(_kept(request).filter(id=memory_id).first())
-
-
 @person_page(FORM)
 def memories(request: PersonRequest) -> HttpResponse:
-    kept, query = _kept(request), searches.words(request)
+    kept, query = browsing.kept(request.actor), searches.words(request)
     page = (
         Page(searching.search(kept, query), None)
         if query
@@ -60,8 +49,8 @@ def memories(request: PersonRequest) -> HttpResponse:
         return render(request, "portal/memories/_memories.html", context)
     context |= {
         "count": kept.count(),
-        "conflicts": conflicts.open_conflicts(request.actor).filter(advice="").order_by("-created_at")[:10],
-        "ageing": ageing.asked_of(request.actor.subject_id).order_by("expires_at")[:10],
+        "conflicts": conflicts.unanswered(request.actor)[:10],
+        "ageing": ageing.asked_of(request.actor.subject_id)[:10],
         "choices": choices_of(request.actor.subject_id),
         "questions": questions(request.actor.subject_id),
     }
@@ -70,26 +59,26 @@ def memories(request: PersonRequest) -> HttpResponse:
 
 @person_page()
 def memory(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown, known = load(request, id), agents()
+    shown, known = access_kept(request.actor, id), agents_by_id()
     moments = history.timeline(request.actor, shown)
     page = page_of(uses.uses_of(request.actor, shown), request.GET.get("cursor"), 10, "-timestamp")
     context = {
         "card": cards([shown])[0],
-        "purpose": Purpose.objects.get(slug=shown.purpose),
+        "purpose": access_purpose(shown.purpose),
         "moments": [(moment, moment.version and origin_of(moment.version, known)) for moment in moments],
         "page": page,
         "uses": uses.deliveries(request.actor, page.rows),
         "agents": known,
         "graph": lineage.graph(request.actor, shown),
-        "conflicts": conflicts.visible_conflicts(request.actor).filter(Q(older=shown) | Q(newer=shown)),
-        "can_share": shown.is_serving and sharing.teams_of(request.actor.subject_id).exists(),
+        "conflicts": conflicts.involving(request.actor, shown),
+        "can_share": shown.is_serving and teams_of(request.actor.subject_id).exists(),
     }
     return render(request, "portal/memories/memory.html", context)
 
 
 @person_page(FORM)
 def correct(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown = load(request, id)
+    shown = access_kept(request.actor, id)
     form = CorrectionForm(request, initial={"text": shown.shown.content.text})
     if form.is_valid():
         with form.showing_refusals():
@@ -104,7 +93,9 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
                     messages.success(request, _("Saved. It says the same as before."))
                 else:
                     outcomes.report(
-                        request, load(request, id), _("Corrected. The old wording is no longer used.")
+                        request,
+                        access_kept(request.actor, id),
+                        _("Corrected. The old wording is no longer used."),
                     )
                 return redirect("portal:memory", id)
     return render_form(request, "portal/memories/correct.html", form, memory=shown)
@@ -112,7 +103,7 @@ def correct(request: PersonRequest, id: UUID) -> HttpResponse:
 
 @person_page(POST)
 def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
-    before = set(restrictions.paused_along(load(request, id)))
+    before = set(restrictions.paused_along(access_kept(request.actor, id)))
     changed = restrictions.set_paused(request.actor, id, paused)
     others = len(before ^ set(restrictions.paused_along(changed)))
     if request.headers.get("HX-Request") and not others and (paused or not outcomes.obstacle(changed)):
@@ -135,7 +126,7 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
 
 @person_page(FORM)
 def forget(request: PersonRequest, id: UUID) -> HttpResponse:
-    shown = load(request, id)
+    shown = access_kept(request.actor, id)
     shared = copies.shared_copies([shown])
     based = [each for each in copies.based_on(shown) if each not in shared]
     repeats = [each for each in copies.repeats_of(shown) if each.is_serving]

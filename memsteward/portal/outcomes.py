@@ -1,4 +1,6 @@
-"""Tells the person whether assistants get a memory, from the state that it and their choices are in."""
+"""Tells the person what their change has done, from the state of the memory, their choices and holds."""
+
+from uuid import UUID
 
 from django.contrib import messages
 from django.utils.translation import gettext as _
@@ -6,8 +8,10 @@ from django.utils.translation import gettext as _
 from governance.people.choices import choices_of
 from governance.policy.purposes import all_purposes
 from memories.models import Memory
+from memories.versions import held
 from memories.vocabulary import Status
 from memsteward.portal.entry import PersonRequest
+from workflows.compliance.erasure import keeping
 
 
 def obstacle(memory: Memory) -> str:
@@ -38,3 +42,15 @@ def report(request: PersonRequest, memory: Memory, done: str, if_in_use: str = "
         messages.warning(request, f"{done} {reason}")
     else:
         messages.success(request, f"{done} {if_in_use}".strip())
+
+
+def report_deletion(request: PersonRequest, usual: str, memory_id: UUID | None = None) -> None:
+    """Never say that it is gone while a hold keeps it. Without an id, any hold on the person counts."""
+    if held.is_held(memory_id) if memory_id else keeping.holds_on(request.actor.subject_id):
+        kept = _(
+            "Done: no assistant can use it any more. The law requires us to keep a copy of what is under a "
+            "hold, and we delete that when the hold ends."
+        )
+        messages.warning(request, kept)
+    else:
+        messages.success(request, usual)

@@ -10,12 +10,12 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance.policy.purposes import all_purposes
+from governance.policy.purposes import purposes_of
 from memsteward.portal.entry import PersonRequest, person_page
-from memsteward.web.forms import Checkboxes, Form, render_form
+from memsteward.web.downloads import package_download
+from memsteward.web.forms import Checkboxes, Form, options, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
-from memsteward.web.privacy_requests import package_download
 from workflows.compliance.privacy import answers, handling, replies
 from workflows.compliance.privacy.packages import downloads, storage
 from workflows.compliance.requests import access, identity, intake, lifecycle, restriction, settings
@@ -81,7 +81,7 @@ def download(request: PersonRequest, kind: str) -> StreamingHttpResponse:
 @person_page(FORM)
 def ask(request: PersonRequest, kind: Type) -> HttpResponse:
     form = RequestForm(request)
-    form.offer("purposes", [(slug, purpose.name) for slug, purpose in all_purposes().items()])
+    form.offer("purposes", options(purposes_of(request.actor)))
     if kind != Type.OBJECTION:
         del form.fields["purposes"]
     if kind == Type.CORRECTION:
@@ -115,7 +115,7 @@ def one_request(request: PersonRequest, id: UUID) -> HttpResponse:
         shown=shown,
         reply=replies.reply(shown),
         history=[step for step in shown.steps.all() if not step.is_internal],
-        package=storage.live().filter(request=shown).first(),
+        package=storage.package_of(shown),
         in_doubt=identity.in_doubt(shown),
         restricts=restriction.in_force(shown),
         can_cancel=lifecycle.can_move(shown, lifecycle.Status.CANCELLED),

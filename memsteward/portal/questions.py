@@ -5,14 +5,16 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance.models import Purpose, Team
+from governance.agents.registry import agents_by_id
+from governance.models import Purpose
 from governance.people.choices import Choices
 from governance.people.context import load_context
-from governance.vocabulary import Category, Scope
+from governance.people.teams import teams_among
+from governance.vocabulary import Category
 from memories.models import Version
 from memories.review import waiting
 from memories.vocabulary import Awaits, Status
-from memsteward.portal.cards import Origin, agents, origin_of
+from memsteward.portal.cards import Origin, origin_of
 
 MAX_SHOWN = 20
 
@@ -32,11 +34,7 @@ class Question:
 
 
 def questions(subject_id: UUID) -> list[Question]:
-    versions, known = (
-        waiting.waiting_for(subject_id).select_related("memory__head").order_by("created_at"),
-        agents(),
-    )
-    shown = list(versions[:MAX_SHOWN])
+    shown, known = list(waiting.longest_waiting_for(subject_id)[:MAX_SHOWN]), agents_by_id()
     released, context = waiting.released_with(shown), load_context([subject_id])
     return [
         Question(
@@ -59,7 +57,7 @@ def _replaces(version: Version) -> str | None:
 def _reasons(choices: Choices, version: Version) -> list[str]:
     memory = version.memory
     if memory.is_shared:
-        team = Team.objects.filter(id=memory.owner_id).first() if memory.scope == Scope.TEAM else None
+        team = teams_among([memory.owner_id]).first()
         audience = _("the %s team") % team if team else _("others in the organisation")
         topics = ", ".join(str(Category(name).label) for name in version.categories or ())
         return [

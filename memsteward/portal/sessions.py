@@ -10,24 +10,21 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from governance import policy
+from governance.agents.registry import agents_by_id
 from governance.people import holds
-from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.web.pages import FORM
 from memsteward.web.paging import page_of
-from workflows.models.sessions import Turn
 from workflows.state.sessions import access, clearing, reading
 
 
 @person_page()
 def session_list(request: PersonRequest) -> HttpResponse:
     page = page_of(access.visible_sessions(request.actor), request.GET.get("cursor"), 20, "-active_at")
-    theirs = Turn.objects.filter(session__in=page.rows, role=Turn.Role.USER, removed_at=None)
-    first = theirs.defer("whole").order_by("session_id", "position").distinct("session_id")
     context = {
         "page": page,
-        "openings": {turn.session_id: turn.words for turn in first},
-        "agents": agents(),
+        "openings": {turn.session_id: turn.words for turn in access.opening_turns(page.rows)},
+        "agents": agents_by_id(),
         "hours": policy.active().rules.session_hours,
     }
     return render(request, "portal/sessions/list.html", context)
@@ -38,7 +35,7 @@ def session_page(request: PersonRequest, id: UUID) -> HttpResponse:
     session = access.access_session(request.actor, id)
     context = {
         "session": session,
-        "agent": agents().get(session.agent_id),
+        "agent": agents_by_id().get(session.agent_id),
         "page": page_of(reading.read_turns(request.actor, id), request.GET.get("cursor"), 100, "created_at"),
         "values": reading.read_values(request.actor, id),
     }

@@ -1,57 +1,93 @@
+"""The tab "Who looked": each use of the person's data, by an assistant or by staff."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from audit.models import Event
 from audit.vocabulary import Action, ActorType
-from governance.grants import trail
-from governance.models import Purpose
-from memories.access.uses import visible_traces
+from governance.agents.registry import agents_by_id
+from governance.grants.looks import BY_STAFF, events, grant_purposes, keys_made_alone
+from governance.grants.reveals import Shown
+from governance.models.grants import AccessPurpose
+from governance.policy.purposes import access_purpose, all_purposes
+from memories.access.uses import traces_by_id
 from memories.recall import traces
 from memories.vocabulary import Status
-from memsteward.portal import staff_looks
-from memsteward.portal.cards import agents
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.web import knowledge_pages
 from memsteward.web.paging import page_of
 
+_CHANGES = {
+    Action.MEMORY_UPDATED.value: gettext_lazy("Our staff corrected a memory"),
+    Action.MEMORY_SUPPRESSED.value: gettext_lazy("Our staff paused a memory"),
+    Action.MEMORY_RESUMED.value: gettext_lazy("Our staff resumed a memory"),
+    Action.MEMORY_DELETED.value: gettext_lazy("Our staff deleted a memory"),
+}
+
+
+@dataclass(frozen=True)
+class StaffLook:
+    words: str
+    purpose: str
+    times: int
+    special: bool
+
 
 @person_page()
 def looks(request: PersonRequest) -> HttpResponse:
-    events = trail.events_about(
-        request.actor,
-        Action.MEMORY_USED,
-        Action.MEMORY_READ,
-        Action.EXTRACTION_SENT,
-        Action.SESSION_SENT,
-        Action.CONFLICT_SENT,
-        Action.KNOWLEDGE_READ,
-        also=trail.GAVE_TEXT,
-    )
-    # What was done under a grant has an event of its own.
-    events = events.exclude(actor_type=ActorType.PERSON).exclude(
-        actor_type=ActorType.STAFF, approval_id__isnull=False
-    )
-    made_alone = staff_looks.keys_made_alone()
-    by_staff = (
-        staff_looks.events(request.actor)
-        | staff_looks.other_looks(request.actor, made_alone)
-        | events.filter(details__key_id__in=made_alone)
-    )
-    page = page_of(
-        by_staff if "staff" in request.GET else events | by_staff, request.GET.get("cursor"), 25, "-timestamp"
-    )
+    shown = events(request.actor, staff_only="staff" in request.GET)
+    page = page_of(shown, request.GET.get("cursor"), 25, "-timestamp")
+    recalls = [event.resource_id for event in page.rows if event.action == Action.MEMORY_USED]
     context = {
         "page": page,
-        "made_alone": made_alone,
-        "rows": staff_looks.rows(page.rows),
-        "agents": agents(),
-        "purposes": {purpose.slug: purpose for purpose in Purpose.objects.all()},
-        "traces": visible_traces(request.actor).in_bulk(
-            [event.resource_id for event in page.rows if event.action == Action.MEMORY_USED]
-        ),
+        "made_alone": keys_made_alone(),
+        "rows": _rows(page.rows),
+        "agents": agents_by_id(),
+        "purposes": all_purposes(),
+        "traces": traces_by_id(request.actor, recalls),
     }
     return render(request, "portal/looks.html", context)
+
+
+def _rows(page: Sequence[Event]) -> list[tuple[Event, StaffLook | None]]:
+    """Pair each of staff's events with its words. Opening page after page reads as one look, with a count."""
+    purposes = grant_purposes(page)
+    paired: list[tuple[Event, StaffLook | None]] = []
+    for _key, alike in groupby(page, _occasion):
+        latest, *earlier = alike
+        purpose = latest.approval_id and purposes.get(latest.approval_id, latest.details.get("purpose"))
+        paired.append((latest, _worded(latest, purpose or "", 1 + len(earlier))))
+    return paired
+
+
+def _occasion(event: Event) -> object:
+    if event.action not in BY_STAFF:
+        return event.id
+    return event.approval_id, event.details, timezone.localdate(event.timestamp)
+
+
+def _worded(event: Event, purpose: str, times: int) -> StaffLook | None:
+    if event.actor_type != ActorType.STAFF:
+        return None
+    if event.action == Action.APPROVAL_SHOWN:
+        words = _("Our staff saw what an assistant wanted to do for you")
+        return StaffLook(words, _("To approve or refuse it"), times, special=False)
+    if event.action == Action.STAFF_LOOKED:
+        words = _("Our staff looked at %s") % Shown(event.details["shown"]).label
+    elif event.action in _CHANGES:
+        words = str(_CHANGES[event.action])
+    else:
+        return None
+    label = dict(AccessPurpose.choices).get(purpose, "")
+    return StaffLook(words, str(label), times, bool(event.details.get("special")))
 
 
 @person_page()
@@ -60,8 +96,8 @@ def trace(request: PersonRequest, id: UUID) -> HttpResponse:
     context = {
         "explanation": explanation,
         "with_a_page": [Status.ACTIVE, Status.SUPERSEDED],
-        "agent": agents().get(explanation.trace.agent_id),
-        "purpose": Purpose.objects.get(slug=explanation.trace.purpose),
+        "agent": agents_by_id().get(explanation.trace.agent_id),
+        "purpose": access_purpose(explanation.trace.purpose),
     }
     return render(request, "portal/memories/trace.html", context)
 

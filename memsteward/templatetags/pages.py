@@ -31,7 +31,7 @@ _WORDS = re.compile(r"\w+|\s+|.")
 
 @register.simple_tag(takes_context=True)
 def csrf_token(context: template.Context) -> str:
-    """Django's tag, and with it whom the page is for. No form works without it, so none can omit that."""
+    """Add the id of the page's actor to Django's own tag. Every form needs this tag, so none omits the id."""
     token = CsrfTokenNode().render(context)
     if actor := getattr(context.get("request"), "actor", None):
         return format_html('{}<input type="hidden" name="{}" value="{}">', token, ACTOR_FIELD, actor.id)

@@ -15,6 +15,7 @@ from governance.tenants import tenant_of
 from memsteward.web.filters import EventFilter
 from workflows.compliance import packs
 from workflows.compliance.erasure import progress
+from workflows.compliance.privacy.packages.downloads import Download
 from workflows.evidence import exports
 from workflows.models.privacy import PrivacyRequest
 
@@ -43,6 +44,17 @@ def export_download(
 def pack_download(actor: Actor, matter: packs.Matter, matter_id: UUID) -> StreamingHttpResponse:
     name = filename(actor, f"evidence-{matter}-{matter_id.hex[:8]}")
     return download(f"{name}.zip", "application/zip", packs.make_pack(actor, matter, matter_id))
+
+
+def package_download(ready: Download) -> StreamingHttpResponse:
+    package = ready.package
+    response = download(
+        package.file_name, "application/zip" if package.is_archive else "application/json", ready.parts
+    )
+    # With the length known, a download that breaks off is seen to have failed.
+    response["Content-Length"] = package.size
+    response["Cache-Control"] = "no-store"
+    return response
 
 
 def filename(actor: Actor, what: str) -> str:

@@ -6,6 +6,7 @@ from copy import copy
 from typing import Any, cast
 
 from django import forms
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
@@ -94,6 +95,11 @@ class MemoryText(forms.CharField):
     def to_python(self, value: Any) -> str | None:
         # Browsers send every line break as CR LF, which would turn an untouched text into a change.
         return super().to_python(value.replace("\r\n", "\n") if value else value)
+
+
+def options(rows: Iterable[Model], key: str = "slug") -> list[tuple[Any, str]]:
+    """Return the rows as the choices of a drop-down."""
+    return [(getattr(row, key), str(row)) for row in rows]
 
 
 def render_form(request: HttpRequest, template: str, form: forms.BaseForm, **context: Any) -> HttpResponse:

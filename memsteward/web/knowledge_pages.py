@@ -8,10 +8,11 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
-from governance.models import Agent
+from governance.agents.registry import all_agents
 from memories.access.knowledge import knowledge
 from memories.vocabulary import Restriction, Status
 from memsteward.web.filters import MomentField
+from memsteward.web.forms import options
 
 _BARRIERS = {
     **dict(Status.choices),
@@ -30,7 +31,7 @@ class KnowledgeForm(forms.Form):
 
 def context(request: HttpRequest, actor: Actor, subject_id: UUID) -> dict[str, Any]:
     form = KnowledgeForm(request.GET or None)
-    form.fields["agent"].choices = list(Agent.objects.order_by("name").values_list("id", "name"))  # type: ignore[attr-defined]
+    form.fields["agent"].choices = options(all_agents(), "id")  # type: ignore[attr-defined]
     if not form.is_valid():
         return {"form": form}
     stored = knowledge(actor, subject_id, form.cleaned_data["agent"], form.cleaned_data["at"])

@@ -13,9 +13,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from governance import actors
-from governance.vault.models import Key
-from memsteward.web import errors, health
-from memsteward.web.metrics import LATENCY
+from governance.vault import keys
+from memsteward.web import errors, monitoring
 
 logger = logging.getLogger("memsteward.requests")
 
@@ -39,7 +38,7 @@ class RequestLog(Middleware):
         response = self.get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
         route, status, elapsed = _route(request), response.status_code, time.perf_counter() - started
-        LATENCY.labels(route, status).observe(elapsed)
+        monitoring.LATENCY.labels(route, status).observe(elapsed)
         fields = {"route": route, "status": status, "ms": round(elapsed * 1000, 1)}
         logger.info("%s %d %.0fms", route, status, elapsed * 1000, extra={"fields": fields})
         return response
@@ -75,9 +74,9 @@ class FailClosed(Middleware):
 
     def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
         """Keys stay in memory for a while, which must not keep the site answering without its vault."""
-        if view is not health.alive and time.monotonic() - FailClosed._vault_seen_at > _VAULT_SECONDS:
+        if view is not monitoring.alive and time.monotonic() - FailClosed._vault_seen_at > _VAULT_SECONDS:
             try:
-                Key.objects.exists()
+                keys.ping()
             except DatabaseError as error:
                 return self.process_exception(request, OperationalError(type(error).__name__))
             FailClosed._vault_seen_at = time.monotonic()

@@ -37,7 +37,7 @@ def serve(
 
 
 def reloading(request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-    """For an answer that is about the whole visit or session, and so belongs in no fragment."""
+    """Make htmx reload the page, for an answer such as "signed out" that must not land in a fragment."""
     if "HX-Request" in request.headers:
         response["HX-Refresh"] = "true"
     return response
@@ -55,7 +55,7 @@ def _run(request: HttpRequest, actor: Actor, view: Callable[[], HttpResponseBase
 
 
 def _refuse_another_actors_page(request: HttpRequest, actor: Actor) -> None:
-    """A browser's tabs share its cookies, so these name whoever came last, not whom an open page shows."""
+    """Tabs share cookies, so an older tab could otherwise act as whoever signed in last."""
     shown = request.POST.get(ACTOR_FIELD) or request.headers.get(ACTOR_HEADER)
     if not shown or shown == str(actor.id):
         return

@@ -28,7 +28,7 @@ def words(request: HttpRequest) -> str:
     """Return what is being searched for."""
     if "query" in request.POST:
         return request.POST["query"].replace("\0", "").strip()[:MAX_LENGTH]
-    return _opened(request) or ""
+    return _decrypted(request) or ""
 
 
 def address(request: HttpRequest) -> str:
@@ -45,13 +45,13 @@ def detour(request: HttpRequest) -> HttpResponse | None:
     """Redirect a search that has just been sent to its URL, and one that has ended to the list."""
     if is_sent(request) and "HX-Request" not in request.headers:
         return redirect(address(request))
-    if request.method == "GET" and PARAMETER in request.GET and _opened(request) is None:
+    if request.method == "GET" and PARAMETER in request.GET and _decrypted(request) is None:
         messages.warning(request, _("A search lasts only while you stay signed in. This list is without it."))
         return redirect(address(request))
     return None
 
 
-def _opened(request: HttpRequest) -> str | None:
+def _decrypted(request: HttpRequest) -> str | None:
     try:
         sealed = urlsafe_base64_decode(request.GET.get(PARAMETER, ""))
         return _cipher(request).decrypt(sealed, b"search").decode()

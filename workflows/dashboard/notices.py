@@ -45,7 +45,7 @@ def _message(membership: Staff, fresh: set[UUID]) -> EmailMessage | None:
         return None
     theirs = [
         review.id
-        for review in reviews.visible_reviews(reader).filter(status=Review.Status.OPEN)
+        for review in reviews.open_reviews(reader)
         if not reviews.is_own(reader, review) and not reviews.has_approved(reader, review)
     ]
     if fresh.isdisjoint(theirs):

@@ -37,7 +37,7 @@ BATCH = 10_000
 
 def visible_verifications(actor: Actor) -> QuerySet[Verification]:
     actor.require(Permission.AUDIT_READ)
-    return Verification.objects.all()
+    return Verification.objects.order_by("-created_at")
 
 
 def last_finished() -> Verification | None:

@@ -44,6 +44,10 @@ def visible_aliases(actor: Actor) -> QuerySet[Alias]:
     return aliases.filter(subject_id=actor.subject_id) if actor.subject_id else aliases
 
 
+def access_alias(actor: Actor, subject_id: UUID, alias_id: UUID) -> Alias:
+    return found(visible_aliases(actor).filter(subject_id=subject_id, id=alias_id).first())
+
+
 def person_named(actor: Actor, external_id: str, field: str = "subject") -> Subject:
     """A host may link someone before their first memory. From staff, an unknown id is more likely a slip."""
     if not isinstance(actor, StaffActor):

@@ -33,6 +33,10 @@ def waiting() -> QuerySet[SecondApproval]:
     return SecondApproval.objects.filter(status=Status.WAITING)
 
 
+def asked_by_others(actor: StaffActor) -> QuerySet[SecondApproval]:
+    return waiting().exclude(asked_by_id=actor.id)
+
+
 def is_waiting(target_id: UUID) -> bool:
     return waiting().filter(target_id=target_id).exists()
 

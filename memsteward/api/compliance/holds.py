@@ -14,7 +14,7 @@ from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.core.replies import ModelReply
 from memsteward.web.errors import PROBLEM_JSON, problem
-from memsteward.web.filters.holds import HoldFilter
+from memsteward.web.filters import HoldFilter
 from memsteward.web.strict import Boolean, Choice, Id, List, Object, String
 from workflows.compliance.holds import placing, reading, releasing
 

@@ -14,7 +14,7 @@ from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.core.replies import ModelReply
-from memsteward.web.filters.grants import GrantFilter
+from memsteward.web.filters import GrantFilter
 from memsteward.web.strict import Boolean, Choice, Id, Integer, Object, String
 
 _READ, _ASK = [Permission.AUDIT_READ], [Permission.ACCESS_ASK]

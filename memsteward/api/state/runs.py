@@ -9,7 +9,7 @@ from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.state import run_shapes as shapes
 from memsteward.api.state.fields import given
-from memsteward.web.filters.state import RunFilter
+from memsteward.web.filters import RunFilter
 from workflows.models.runs import Run
 from workflows.state.runs import access, lifecycle, steps
 

@@ -10,7 +10,7 @@ from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, OnRetry, endpoint
 from memsteward.api.state import session_shapes as shapes
 from memsteward.api.state.fields import UNMASKED, given
-from memsteward.web.filters.state import SessionFilter
+from memsteward.web.filters import SessionFilter
 from workflows.models.sessions import Session
 from workflows.state.sessions import access, clearing, opening, reading, turns, values
 

@@ -117,7 +117,7 @@ def confirm(request: StaffRequest, id: UUID) -> HttpResponse:
 
 @staff_page(Permission.REQUESTS_READ)
 def watch(request: StaffRequest, id: UUID) -> HttpResponse:
-    """When the erasure leaves the state that the page shows, the request's status has changed too."""
+    """Answer the page's poll. Reload the whole page when the erasure moves on, since its status changes."""
     state = progress.status_of(preview.access_erasure_request(request.actor, id).id)
     response = render(request, "console/compliance/erasure/_panel.html", {"request_id": id})
     if state and not (state.waits_for_stores if "waiting" in request.GET else state.is_moving):

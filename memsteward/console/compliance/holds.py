@@ -15,14 +15,15 @@ from governance.grants.reveals import Shown, reveal_if_granted
 from governance.models import Hold
 from governance.people import subjects
 from governance.permissions import Permission
-from memories.access.loaders import live, may_read
+from memories.access import browsing
+from memories.access.loaders import may_read
 from memories.versions import held
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
-from memsteward.web.filters.holds import HoldFilter
-from memsteward.web.forms import Form, render_form
+from memsteward.web.filters import HoldFilter
+from memsteward.web.forms import Form, options, render_form
 from memsteward.web.pages import FORM
 from memsteward.web.paging import page_of
 from workflows.compliance.holds import placing, reading, releasing
@@ -60,7 +61,7 @@ class ReviewForm(Form):
 
     def __init__(self, request: StaffRequest, **initial: Any) -> None:
         super().__init__(request, initial=initial)
-        self.offer("owner_id", _officers())
+        self.offer("owner_id", options(placing.officers(), "id"))
 
 
 class HoldForm(ReviewForm):
@@ -85,13 +86,11 @@ class ReleaseForm(Form):
     reason = forms.CharField(label=gettext_lazy("Why it can end"), widget=_WORDS)
 
 
-def _officers() -> list[tuple[UUID, str]]:
-    return [(post.id, str(post)) for post in placing.officers()]
-
-
 @staff_page(Permission.REQUESTS_READ)
 def holds(request: StaffRequest) -> HttpResponse:
-    listed = listing(request, placing.visible_holds(request.actor), HoldFilter, owner_id=_officers())
+    listed = listing(
+        request, placing.visible_holds(request.actor), HoldFilter, owner_id=options(placing.officers(), "id")
+    )
     names = Names(request.actor, [each.subject_id for each in listed.page.rows])
     rows = [(each, names.person(each.subject_id), names.staff(each.owner_id)) for each in listed.page.rows]
     return render(request, "console/compliance/holds/list.html", {"listing": listed, "rows": rows})
@@ -135,7 +134,7 @@ def new(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
 
 
 def _offered(request: StaffRequest, subject_id: UUID) -> list[tuple[str, Any, str | None]]:
-    memories = list(live().filter(owner_id=subject_id).order_by("-created_at")[:_OFFERED])
+    memories = list(browsing.newest_of(subject_id)[:_OFFERED])
     reader = reveal_if_granted(request.actor, subject_id if memories else None, Shown.MEMORIES)
     return [
         (str(each.id), each, each.shown.content.text if may_read(reader, each, each.shown) else None)
@@ -176,7 +175,7 @@ def review(request: StaffRequest, id: UUID) -> HttpResponse:
             placing.change(request.actor, id, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("console:hold", id)
-    return render_form(request, "console/form.html", form, title=_("Review this hold"), verb=_("Save"))
+    return render_plain_form(request, form, _("Review this hold"), _("Save"))
 
 
 @staff_page(Permission.HOLDS_WRITE, FORM)

@@ -5,7 +5,6 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.contrib.humanize.templatetags.humanize import intcomma
-from django.db.models import Count, Q
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -14,19 +13,20 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from governance.actors import StaffActor
+from governance.agents import api_keys
+from governance.agents.registry import all_agents
 from governance.db.slugs import MAX_NAME
 from governance.errors import Conflict
-from governance.models import Agent, ApiKey
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import CLAIMABLE_SOURCES
 from memories.access import availability
 from memories.access.loaders import may_read
 from memories.models import Memory
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, staff_page
 from memsteward.console.core.names import Names
 from memsteward.web.downloads import csv_download
-from memsteward.web.forms import Form, render_form
+from memsteward.web.forms import Form, options, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
 from workflows.compliance.incidents import closing, exposure, opening
@@ -58,9 +58,7 @@ class IncidentForm(Form):
 
 @staff_page(Permission.INCIDENTS_READ)
 def incidents(request: StaffRequest) -> HttpResponse:
-    rows = opening.visible_incidents(request.actor).annotate(
-        count=Count("items"), undecided=Count("items", filter=Q(items__outcome=""))
-    )
+    rows = opening.with_counts(opening.visible_incidents(request.actor))
     return render(
         request,
         "console/compliance/incidents/incidents.html",
@@ -74,9 +72,8 @@ def new(request: StaffRequest) -> HttpResponse:
         request,
         initial={"since": timezone.now() - timedelta(days=1), "agent_id": request.GET.get("agent_id")},
     )
-    form.offer("agent_id", [_ANY, *Agent.objects.order_by("name").values_list("id", "name")])
-    keys = ApiKey.objects.exclude(agent=None).select_related("agent").order_by("agent__name", "-created_at")
-    form.offer("key_id", [_ANY, *((key.id, f"{key.agent} …{key.hint}") for key in keys)])
+    form.offer("agent_id", [_ANY, *options(all_agents(), "id")])
+    form.offer("key_id", [_ANY, *((key.id, f"{key.agent} …{key.hint}") for key in api_keys.agent_keys())])
     preview = None
     if form.is_valid():
         with form.showing_refusals():
@@ -110,14 +107,14 @@ def incident(request: StaffRequest, id: UUID) -> HttpResponse:
     reach = exposure.reach_of(items, shown.since)
     page = page_of(shown.items.all(), request.GET.get("cursor"), 30, "created_at")
     living, set_aside = opening.living([each.memory_id for each in page.rows]), closing.set_aside(shown)
-    latest = exposure.describe(actor, shown, list(exposure.uses_of(items).order_by("-timestamp")[:20]))
+    latest = exposure.describe(actor, shown, exposure.latest_uses(items, 20))
     memories = [*living.values(), *set_aside]
     names = Names(actor, [*(each.subject_id for each in memories), *(each.person_id for each in latest)])
     described = {memory.id: _describe(actor, names, memory) for memory in memories}
     context = {
         "incident": shown,
         "agent": shown.agent_id and names.agent(shown.agent_id),
-        "key": ApiKey.objects.filter(id__in=[shown.key_id]).first(),
+        "key": api_keys.find_key(shown.key_id),
         "page": page,
         "items": [
             (
@@ -176,10 +173,9 @@ def decide(request: StaffRequest, id: UUID, decision: str, item: UUID | None = N
             _("They go with all of their versions, unless corrected since. This cannot be undone."),
         ),
     }[decision]
-    undecided = shown.items.filter(outcome="")
-    count = (undecided.filter(id=item) if item else undecided).count()
+    count = closing.undecided(shown, [item] if item else None).count()
     title = _("%(verb)s %(count)d of the quarantined memories?") % {"verb": verb, "count": count}
-    return render(request, "console/confirm.html", {"title": title, "consequence": consequence, "verb": verb})
+    return render_confirmation(request, title, consequence, verb)
 
 
 def _report(request: StaffRequest, tally: closing.Tally) -> None:

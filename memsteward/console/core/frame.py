@@ -7,7 +7,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
@@ -15,16 +17,18 @@ from django_stubs_ext import StrOrPromise
 
 from governance import reviews
 from governance.actors import StaffActor
-from governance.models import Review, Staff
+from governance.auth.safeguards import asking
+from governance.grants import granting
+from governance.models import Staff
 from governance.permissions import Permission
 from memories.access import conflicts
 from memsteward.accounts import gate
 from memsteward.web import submissions
+from memsteward.web.forms import Form, render_form
+from memsteward.web.links import sender
 from memsteward.web.pages import GET, reloading, serve
-from memsteward.web.redirects import sender
 from workflows.compliance.holds import placing
-from workflows.compliance.requests.access import visible_requests
-from workflows.models.privacy import PrivacyRequest
+from workflows.compliance.requests.access import open_requests
 
 View = Callable[..., HttpResponseBase]
 
@@ -37,7 +41,6 @@ class Destination:
     icon: str
     needs: Permission
     group: StrOrPromise = ""
-    in_installation: bool = True
 
     @property
     def url(self) -> str:
@@ -48,53 +51,19 @@ DESTINATIONS = [
     Destination("overview", "", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
     Destination("reviews", "reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
     Destination("conflicts", "conflicts", _("Conflicts"), "git-compare", Permission.REVIEWS_DECIDE),
-    Destination(
-        "requests", "requests", _("Requests"), "file-clock", Permission.REQUESTS_READ, in_installation=False
-    ),
+    Destination("requests", "requests", _("Requests"), "file-clock", Permission.REQUESTS_READ),
     Destination(
         "memories", "memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")
     ),
-    Destination(
-        "people", "people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore"), in_installation=False
-    ),
-    Destination(
-        "traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore"), in_installation=False
-    ),
-    Destination(
-        "runs",
-        "workflows",
-        _("Workflows"),
-        "workflow",
-        Permission.AUDIT_READ,
-        _("Explore"),
-        in_installation=False,
-    ),
+    Destination("people", "people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore")),
+    Destination("traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore")),
+    Destination("runs", "workflows", _("Workflows"), "workflow", Permission.AUDIT_READ, _("Explore")),
     Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
-    Destination(
-        "grants",
-        "access",
-        _("Staff access"),
-        "eye",
-        Permission.AUDIT_READ,
-        _("Evidence"),
-        in_installation=False,
-    ),
-    Destination(
-        "holds", "holds", _("Holds"), "lock", Permission.REQUESTS_READ, _("Evidence"), in_installation=False
-    ),
+    Destination("grants", "access", _("Staff access"), "eye", Permission.AUDIT_READ, _("Evidence")),
+    Destination("holds", "holds", _("Holds"), "lock", Permission.REQUESTS_READ, _("Evidence")),
     Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
-    Destination(
-        "reports",
-        "reports",
-        _("Reports"),
-        "file-text",
-        Permission.REPORTS_READ,
-        _("Evidence"),
-        in_installation=False,
-    ),
-    Destination(
-        "agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up"), in_installation=False
-    ),
+    Destination("reports", "reports", _("Reports"), "file-text", Permission.REPORTS_READ, _("Evidence")),
+    Destination("agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up")),
     Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
     Destination(
         "safeguards", "safeguards", _("Safeguards"), "shield-check", Permission.SETUP_READ, _("Set up")
@@ -103,21 +72,26 @@ DESTINATIONS = [
     Destination(
         "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
     ),
-    Destination(
-        "connections",
-        "connections",
-        _("Connections"),
-        "plug",
-        Permission.SETUP_READ,
-        _("Set up"),
-        in_installation=False,
-    ),
-    Destination(
-        "imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up"), in_installation=False
-    ),
+    Destination("connections", "connections", _("Connections"), "plug", Permission.SETUP_READ, _("Set up")),
+    Destination("imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up")),
     Destination("webhooks", "webhooks", _("Webhooks"), "webhook", Permission.SETUP_READ, _("Set up")),
     Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
 ]
+# The installation's own tenant has no people and no agents, so it leaves out the pages about them.
+_NOT_IN_INSTALLATION = {
+    *("requests", "people", "traces", "runs", "grants"),
+    *("holds", "reports", "agents", "connections", "imports"),
+}
+
+
+_BADGES: dict[str, tuple[Permission, Callable[[StaffActor], QuerySet[Any]]]] = {
+    "reviews": (Permission.REVIEWS_DECIDE, reviews.open_reviews),
+    "conflicts": (Permission.REVIEWS_DECIDE, conflicts.open_conflicts),
+    "requests": (Permission.REQUESTS_READ, open_requests),
+    "holds": (Permission.HOLDS_WRITE, lambda actor: placing.due_for_review()),
+    "grants": (Permission.ACCESS_ASK, granting.asked_by_others),
+    "safeguards": (Permission.ACCESS_ASK, asking.asked_by_others),
+}
 
 
 @dataclass
@@ -143,34 +117,21 @@ class Frame:
 
     @property
     def destinations(self) -> list[Destination]:
-        at_home = not self.membership.tenant.is_installation
-        return [
-            each for each in DESTINATIONS if self.actor.can(each.needs) and (at_home or each.in_installation)
-        ]
+        left_out = _NOT_IN_INSTALLATION if self.membership.tenant.is_installation else set()
+        return [each for each in DESTINATIONS if self.actor.can(each.needs) and each.route not in left_out]
 
     @cached_property
     def can(self) -> dict[str, bool]:
         return {permission.name.lower(): self.actor.can(permission) for permission in Permission}
 
     @cached_property
-    def open_reviews(self) -> int:
-        if not self.actor.can(Permission.REVIEWS_DECIDE):
-            return 0
-        return reviews.visible_reviews(self.actor).filter(status=Review.Status.OPEN).count()
-
-    @cached_property
-    def holds_to_review(self) -> int:
-        return placing.due_for_review().count() if self.actor.can(Permission.HOLDS_WRITE) else 0
-
-    @cached_property
-    def open_conflicts(self) -> int:
-        return (
-            conflicts.open_conflicts(self.actor).count() if self.actor.can(Permission.REVIEWS_DECIDE) else 0
-        )
-
-    @cached_property
-    def open_requests(self) -> int:
-        return visible_requests(self.actor).filter(PrivacyRequest.OPEN).count()
+    def waiting(self) -> dict[str, int]:
+        """Count, for the badge of each destination, what the actor could decide there."""
+        return {
+            route: rows(self.actor).count()
+            for route, (needs, rows) in _BADGES.items()
+            if self.actor.can(needs)
+        }
 
 
 class StaffRequest(HttpRequest):
@@ -201,3 +162,16 @@ def staff_page(needs: Permission, methods: Sequence[str] = GET) -> Callable[[Vie
         return page
 
     return decorate
+
+
+def render_plain_form(
+    request: HttpRequest, form: Form, title: StrOrPromise, verb: StrOrPromise, lead: str = ""
+) -> HttpResponse:
+    return render_form(request, "console/form.html", form, title=title, verb=verb, lead=lead)
+
+
+def render_confirmation(
+    request: HttpRequest, title: str, consequence: str, verb: str, **more: Any
+) -> HttpResponse:
+    context = {"title": title, "consequence": consequence, "verb": verb, **more}
+    return render(request, "console/confirm.html", context)

@@ -1,6 +1,6 @@
 """Turns the ids in events and versions into names that link to their pages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -12,19 +12,24 @@ from django.utils.translation import gettext as _
 
 from audit.vocabulary import ActorType
 from governance.actors import StaffActor
-from governance.models import Agent, Application, Purpose, Staff, Subject, Team
-from governance.people import owners
+from governance.agents.registry import all_agents, all_applications
+from governance.models import Purpose, Subject
+from governance.people.subjects import subjects_by_id
+from governance.people.teams import all_teams
 from governance.permissions import Permission
+from governance.policy.purposes import purposes_of
+from governance.staff.members import all_memberships
 from governance.vocabulary import Scope
-from workflows.models.connections import Connection
+from workflows.exchange.connections.setup import all_connections
 
 
 class Names:
-    """Each kind of name costs one query, however many are asked for. People have to be named up front."""
+    """Each kind of name costs one query, however many are asked for. Give the people's ids at the start."""
 
     def __init__(self, actor: StaffActor, subject_ids: Iterable[UUID | None] = ()) -> None:
         self._actor = actor
         self._subject_ids = {each for each in subject_ids if each}
+        self._loaded: dict[object, dict[str, Any]] = {}
 
     def person(self, subject_id: Any) -> SafeString:
         if subject := self._subjects.get(str(subject_id)):
@@ -32,12 +37,12 @@ class Names:
         return _plain(_("someone"))
 
     def agent(self, agent_id: Any) -> SafeString:
-        if agent := self._agents.get(str(agent_id)):
+        if agent := self._find(all_agents, agent_id):
             return self._link(agent.name, Permission.SETUP_READ, "agent", agent.slug)
         return _plain(_("An agent of another organisation"))
 
     def staff(self, staff_id: Any) -> SafeString:
-        if membership := self._staff.get(str(staff_id)):
+        if membership := self._find(all_memberships, staff_id):
             return (
                 _plain(str(membership))
                 if membership.removed_at
@@ -46,15 +51,15 @@ class Names:
         return _plain(_("Staff of another organisation"))
 
     def holder(self, holder_id: Any) -> SafeString:
-        return self.agent(holder_id) if str(holder_id) in self._agents else self.staff(holder_id)
+        return self.agent(holder_id) if self._find(all_agents, holder_id) else self.staff(holder_id)
 
     def team(self, team_id: Any) -> SafeString:
-        if team := self._teams.get(str(team_id)):
+        if team := self._find(all_teams, team_id):
             return self._link(team.name, Permission.SETUP_READ, "team", team.slug)
         return _plain(_("a team"))
 
     def connection(self, connection_id: Any) -> SafeString:
-        if connection := self._connections.get(str(connection_id)):
+        if connection := self._find(all_connections, connection_id):
             return self._link(connection.name, Permission.SETUP_READ, "connection", connection.id)
         return _plain(_("a connection"))
 
@@ -91,19 +96,19 @@ class Names:
         if scope == Scope.TEAM:
             return format_html(_("the {} team"), self.team(owner_id))
         if scope == Scope.APPLICATION:
-            return format_html(_("the {} application"), self._applications.get(str(owner_id), ""))
+            return format_html(_("the {} application"), self._find(all_applications, owner_id) or "")
         return _plain(_("every organisation") if scope == Scope.GLOBAL else _("the whole organisation"))
 
     def owner(self, scope: str, owner_id: Any) -> str:
-        """Name the same without a link, to stand alone."""
-        named = self._teams.get(str(owner_id)) if scope == Scope.TEAM else None
+        """Name the owner of a shared memory in plain text, for a table's cell."""
+        named = self._find(all_teams, owner_id) if scope == Scope.TEAM else None
         if scope == Scope.APPLICATION:
-            return _("%s application") % self._applications.get(str(owner_id), "")
+            return _("%s application") % (self._find(all_applications, owner_id) or "")
         return str(named or Scope(scope).label)
 
     def author(self, actor_type: str, actor_id: Any) -> str:
         unnamed = {ActorType.PERSON.value: _("A person"), ActorType.SYSTEM.value: "Memsteward"}
-        named = self._agents.get(str(actor_id)) or self._staff.get(str(actor_id))
+        named = self._find(all_agents, actor_id) or self._find(all_memberships, actor_id)
         return str(named or unnamed.get(actor_type, _("Another organisation")))
 
     def _link(self, name: str, needs: Permission, route: str, *args: object) -> SafeString:
@@ -113,35 +118,16 @@ class Names:
 
     @cached_property
     def _subjects(self) -> dict[str, Subject]:
-        people = list(Subject.objects.filter(id__in=self._subject_ids))
-        people += owners.merged_into(self._subject_ids) if self._subject_ids else []
-        if not self._actor.can(Permission.REQUESTS_READ):
-            people = [each for each in people if each.erased_at is None]  # their page is closed to them too
-        return {str(each): row for row in people for each in row.all_ids}
+        return {str(key): row for key, row in subjects_by_id(self._actor, self._subject_ids).items()}
 
-    @cached_property
-    def _agents(self) -> dict[str, Agent]:
-        return {str(row.id): row for row in Agent.objects.all()}
-
-    @cached_property
-    def _staff(self) -> dict[str, Staff]:
-        return {str(row.id): row for row in Staff.objects.select_related("user")}
-
-    @cached_property
-    def _connections(self) -> dict[str, Connection]:
-        return {str(row.id): row for row in Connection.objects.all()}
-
-    @cached_property
-    def _teams(self) -> dict[str, Team]:
-        return {str(row.id): row for row in Team.objects.all()}
-
-    @cached_property
-    def _applications(self) -> dict[str, Application]:
-        return {str(row.id): row for row in Application.objects.all()}
+    def _find(self, load: Callable[[], Iterable[Any]], row_id: Any) -> Any:
+        if load not in self._loaded:
+            self._loaded[load] = {str(row.id): row for row in load()}
+        return self._loaded[load].get(str(row_id))
 
     @cached_property
     def _purposes(self) -> dict[str, Purpose]:
-        return {name: row for row in Purpose.objects.all() for name in (row.slug, str(row.id))}
+        return {name: row for row in purposes_of(self._actor) for name in (row.slug, str(row.id))}
 
 
 def _plain(name: str) -> SafeString:

@@ -17,12 +17,12 @@ from governance.actors import StaffActor
 from governance.grants.reveals import Shown
 from governance.models import SecondApproval
 from governance.vocabulary import Scope
-from memories.access.loaders import reachable
+from memories.access.browsing import reachable_ids
+from memories.access.history import Moment
 from memories.admission.reasons import THINGS
-from memsteward.console.core import run_wording
 from memsteward.console.core.names import Names
 from memsteward.console.core.phrases import REFUSED, SENTENCES
-from workflows.models.privacy import RequestStep
+from workflows.models.runs import ToolRule
 
 _RECALLS_AND_READS = Action.MEMORY_USED, Action.MEMORY_READ  # their sentences say what was given
 
@@ -42,9 +42,19 @@ class Sentence:
 
 def sentences(actor: StaffActor, events: Sequence[Event]) -> list[Sentence]:
     names = Names(actor, [event.subject_id for event in events])
-    mentioned = [event.resource_id for event in events if event.resource_id]
-    openable = set(reachable(actor).filter(id__in=mentioned).values_list("id", flat=True))
+    openable = reachable_ids(actor, [event.resource_id for event in events if event.resource_id])
     return [Sentence(each, _words(each, names, each.resource_id in openable), _note(each)) for each in events]
+
+
+def timeline(actor: StaffActor, names: Names, moments: list[Moment]) -> dict[str, object]:
+    """Return the context that the timeline of a memory needs."""
+    versions = [each.version for each in moments if each.version]
+    events = [each.event for each in moments if each.event]
+    return {
+        "moments": moments,
+        "worded": {each.event: each.html for each in sentences(actor, events)},
+        "authors": {each: names.actor(each.author_type, each.author_id) for each in versions},
+    }
 
 
 def _words(event: Event, names: Names, openable: bool) -> SafeString:
@@ -66,10 +76,12 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "upload": lambda: names.upload(event.resource_id),
         "incident": lambda: names.incident(event.resource_id),
         "request": lambda: names.request(event.details.get("request_id") or event.resource_id),
-        "step": lambda: RequestStep.Kind(details["step"]).label.lower(),
         "hold": lambda: names.hold(event.resource_id),
         "policy": lambda: names.policy(details["number"]),
-        **run_wording.parts(event, names),
+        "run": lambda: _run(event, names),
+        "tool": lambda: _code(event.tool_name),
+        "step": lambda: _code(details["step"]),
+        "rule": lambda: _rule(event, names),
     }
     phrase = _phrase(event)
     needed = {name: parts[name]() for _text, name, *_rest in Formatter().parse(phrase) if name}
@@ -118,3 +130,26 @@ def _note(event: Event) -> str:
     if event.agent_id and event.action not in _RECALLS_AND_READS and given and isinstance(given, list):
         return _("was given the text of %s") % _count(len(given))
     return ""
+
+
+def _code(name: str) -> SafeString:
+    return format_html("<code>{}</code>", name)
+
+
+def _run(event: Event, names: Names) -> str:
+    if event.details["run_id"] is None:
+        return _("this run")
+    run = format_html(
+        '<a href="{}">{}</a>', reverse("console:run", args=[event.details["run_id"]]), _("a run")
+    )
+    return format_html(_("{} for {}"), run, names.person(event.subject_id)) if event.subject_id else run
+
+
+def _rule(event: Event, names: Names) -> SafeString:
+    details = event.details
+    return format_html(
+        _("the rule “{effect}” on {tool} for {agent}"),
+        effect=ToolRule.Effect(details["effect"]).label,
+        tool=_code((details["tool"] or "") + "*" * details["wildcard"]),
+        agent=names.agent(details["for_agent_id"]) if details["for_agent_id"] else _("every agent"),
+    )

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance import jobs, reviews
 from governance.agents import api_keys
+from governance.agents.registry import agents_by_id
 from governance.grants import trail
-from governance.models import Agent, Job, Review
 from governance.permissions import ANY_STAFF, Permission
 from memories.search import backfill
 from memsteward.console.core.frame import StaffRequest, staff_page
@@ -46,23 +46,20 @@ def overview(request: StaffRequest) -> HttpResponse:
             notice = _("Your key that ends in %s expires soon. Rotate it under Your account.")
             messages.warning(request, notice % key.hint)
         return redirect("console:reviews")
-    figures = measure(actor)
-    latest = trail.visible_events(actor).exclude(action__in=_ROUTINE).order_by("-timestamp", "-id")[:6]
+    figures, agents = measure(actor), agents_by_id()
     context = {
         "figures": figures,
         "chart": chart.lay_out(figures.writes),
-        "latest": sentences(actor, list(latest)),
-        "agents": Agent.objects.in_bulk([surge.agent_id for surge in figures.surges]),
-        "open_incidents": opening.visible_incidents(actor).filter(closed_at=None),
-        "failed_jobs": jobs.visible_jobs(actor).filter(status=Job.Status.FAILED).count(),
+        "latest": sentences(actor, list(trail.latest(actor, without=_ROUTINE)[:6])),
+        "agents": agents,
+        "open_incidents": opening.open_incidents(actor),
+        "failed_jobs": jobs.failed_jobs().count(),
         "status": status_of(actor),
         "expiring_keys": api_keys.expiring_for(actor),
         "stalled": jobs.is_stalled(),
         "unembedded": backfill.unembedded().exists(),
-        "no_agents": not request.frame.membership.tenant.is_installation and not Agent.objects.exists(),
+        "no_agents": not request.frame.membership.tenant.is_installation and not agents,
     }
     if actor.can(Permission.REVIEWS_DECIDE):
-        context["oldest_review"] = (
-            reviews.visible_reviews(actor).filter(status=Review.Status.OPEN).order_by("created_at").first()
-        )
+        context["oldest_review"] = reviews.open_reviews(actor).first()
     return render(request, "console/dashboard/overview.html", context)

@@ -9,18 +9,20 @@ from django.utils.translation import gettext as _
 from audit.models import Event
 from audit.notes import Unverified
 from governance import reviews
+from governance.agents.registry import all_agents
 from governance.errors import Conflict
 from governance.grants import trail
-from governance.models import Agent, Staff
 from governance.permissions import Permission
+from governance.staff.members import all_memberships
 from governance.vault.keys import signer
-from memories.access.uses import visible_traces
+from memories.access.uses import traces_by_id
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
 from memsteward.console.core.sentences import sentences
 from memsteward.console.people import people
 from memsteward.web.filters import EventFilter
+from memsteward.web.forms import options
 from memsteward.web.pages import FORM
 from memsteward.web.searches import PARAMETER, words
 from workflows.evidence import proving, searches
@@ -45,11 +47,8 @@ def events(request: StaffRequest) -> HttpResponse:
         visible.none() if query else visible,
         EventFilter,
         "-at",
-        agent_id=Agent.objects.order_by("name").values_list("id", "name"),
-        actor_id=[
-            (membership.id, str(membership))
-            for membership in Staff.objects.select_related("user").order_by("user__name", "user__email")
-        ],
+        agent_id=options(all_agents(), "id"),
+        actor_id=options(all_memberships(), "id"),
     )
     status = status_of(request.actor)
     searches.note_search(
@@ -71,12 +70,9 @@ def events(request: StaffRequest) -> HttpResponse:
 def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
     actor = request.actor
     shown = trail.access_event(actor, event_id)
-    related = (
-        trail.visible_events(actor).filter(correlation_id=shown.correlation_id).order_by("timestamp", "id")
-    )
+    related = trail.correlated(actor, shown.correlation_id)
     sentence, *together = sentences(actor, [shown, *related[:20]])
     names = Names(actor, [shown.subject_id])
-    trace = visible_traces(actor).filter(id=shown.resource_id).first() if shown.resource_id else None
     context = {
         "sentence": sentence,
         "event": shown,
@@ -85,9 +81,8 @@ def event(request: StaffRequest, event_id: UUID) -> HttpResponse:
         "person": shown.subject_id and names.person(shown.subject_id),
         "purpose": shown.details.get("purpose") and names.purpose(shown.details["purpose"]),
         "policy": shown.policy_version and names.policy(shown.policy_version),
-        "trace": trace,
-        "has_review": actor.can(Permission.REVIEWS_DECIDE)
-        and reviews.visible_reviews(actor).filter(id__in=[shown.approval_id]).exists(),
+        "trace": traces_by_id(actor, [shown.resource_id]).get(shown.resource_id),
+        "has_review": reviews.is_visible(actor, shown.approval_id),
         "record": shown.as_record().items(),
         **_proof(shown),
     }

@@ -14,7 +14,7 @@ from governance.errors import NotFound
 from governance.grants import trail
 from governance.permissions import Permission
 from governance.vault.keys import signer
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, staff_page
 from memsteward.web.downloads import download, export_download, filename, pack_download
 from memsteward.web.filters import EventFilter
 from memsteward.web.pages import FORM, POST
@@ -22,7 +22,7 @@ from workflows.compliance.packs import Matter
 from workflows.evidence import proving, restarts, verification
 from workflows.evidence.exports import Format
 from workflows.evidence.status import status_of
-from workflows.models.webhooks import Topic, Webhook
+from workflows.exchange.webhooks.setup import witnesses
 
 _TEXT = "text/plain; charset=utf-8"
 
@@ -33,8 +33,8 @@ def integrity(request: StaffRequest) -> HttpResponse:
     context = {
         "status": status_of(actor),
         "key": signer(actor.tenant_id).verifier,
-        "history": verification.visible_verifications(actor).order_by("-created_at")[:5],
-        "witnesses": Webhook.objects.filter(enabled=True, topics__contains=[Topic.CHECKPOINTS]),
+        "history": verification.visible_verifications(actor)[:5],
+        "witnesses": witnesses(),
         "days": policy.active().rules.audit_days,
         "may_acknowledge": actor.can(*restarts.MAY_ACKNOWLEDGE),
     }
@@ -58,15 +58,13 @@ def acknowledge(request: StaffRequest, number: int) -> HttpResponse:
         )
         return redirect("console:integrity")
     restarts.unexplained(request.actor, number)
-    context = {
-        "title": _("Acknowledge that the database was turned back?"),
-        "consequence": _(
-            "Do this only if you know why, as when an operator has restored it with Postgres’s own tools. "
-            "It is recorded under your name. Verification then passes, and goes on saying what was lost."
-        ),
-        "verb": _("Acknowledge"),
-    }
-    return render(request, "console/confirm.html", context)
+    consequence = _(
+        "Do this only if you know why, as when an operator has restored it with Postgres’s own tools. "
+        "It is recorded under your name. Verification then passes, and goes on saying what was lost."
+    )
+    return render_confirmation(
+        request, _("Acknowledge that the database was turned back?"), consequence, _("Acknowledge")
+    )
 
 
 @staff_page(Permission.AUDIT_READ)

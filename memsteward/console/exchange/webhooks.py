@@ -4,7 +4,6 @@ from uuid import UUID
 import django_filters as filters
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -15,9 +14,9 @@ from django.utils.translation import gettext_lazy, ngettext
 from governance.db.slugs import MAX_NAME
 from governance.permissions import Permission
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
 from memsteward.console.core.listing import listing
-from memsteward.web.forms import ChangeForm, Checkboxes, render_form
+from memsteward.web.forms import ChangeForm, Checkboxes
 from memsteward.web.pages import FORM, POST
 from workflows.exchange.webhooks import setup, topics
 from workflows.models.webhooks import MAX_URL, Delivery, Topic, Webhook
@@ -40,11 +39,8 @@ class DeliveryFilter(filters.FilterSet):
 
 @staff_page(Permission.SETUP_READ)
 def webhooks(request: StaffRequest) -> HttpResponse:
-    rows = setup.visible_webhooks(request.actor).annotate(
-        waiting=Count("deliveries", filter=Q(deliveries__status=Delivery.Status.PENDING)),
-        given_up=Count("deliveries", filter=Q(deliveries__status=Delivery.Status.FAILED)),
-    )
-    return render(request, "console/exchange/webhooks/list.html", {"webhooks": rows.order_by("created_at")})
+    rows = setup.with_counts(setup.visible_webhooks(request.actor))
+    return render(request, "console/exchange/webhooks/list.html", {"webhooks": rows})
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -54,7 +50,7 @@ def new(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             return _show_secret(request, setup.create_webhook(request.actor, **form.cleaned_data))
-    return render_form(request, "console/form.html", form, title=_("Add a webhook"), verb=_("Add"))
+    return render_plain_form(request, form, _("Add a webhook"), _("Add"))
 
 
 @staff_page(Permission.SETUP_READ)
@@ -66,7 +62,7 @@ def webhook(request: StaffRequest, id: UUID) -> HttpResponse:
         "listing": listed,
         "labels": topics.LABELS,
         "deliveries": [(each, _attempts(each)) for each in listed.page.rows],
-        "given_up": shown.deliveries.filter(status=Delivery.Status.FAILED).count(),
+        "given_up": setup.given_up(shown).count(),
     }
     return render(request, "console/exchange/webhooks/one.html", context)
 
@@ -80,7 +76,7 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             setup.update_webhook(request.actor, id, **form.cleaned_data)
             return redirect("console:webhook", id)
-    return render_form(request, "console/form.html", form, title=_("Change the webhook"), verb=_("Save"))
+    return render_plain_form(request, form, _("Change the webhook"), _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)
@@ -96,7 +92,7 @@ def secret(request: StaffRequest, id: UUID) -> HttpResponse:
     if request.method == "POST":
         return _show_secret(request, setup.replace_secret(request.actor, id))
     consequence = _("For 24 hours, messages are signed with both. Give the receiver the new one by then.")
-    return _confirm(
+    return render_confirmation(
         request, _("Replace the secret of %s?") % shown.name, consequence, _("Replace the secret")
     )
 
@@ -109,7 +105,7 @@ def remove(request: StaffRequest, id: UUID) -> HttpResponse:
         messages.success(request, _("The webhook has been removed."))
         return redirect("console:webhooks")
     consequence = _("Its delivery log goes with it, and messages that are waiting are never sent.")
-    return _confirm(request, _("Remove %s?") % shown.name, consequence, _("Remove the webhook"))
+    return render_confirmation(request, _("Remove %s?") % shown.name, consequence, _("Remove the webhook"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)
@@ -148,10 +144,6 @@ def _attempts(delivery: Delivery) -> list[dict[str, Any]]:
 
 def _show_secret(request: StaffRequest, shown: Webhook) -> HttpResponse:
     return render(request, "console/exchange/webhooks/secret.html", {"webhook": shown})
-
-
-def _confirm(request: StaffRequest, title: str, consequence: str, verb: str) -> HttpResponse:
-    return render(request, "console/confirm.html", {"title": title, "consequence": consequence, "verb": verb})
 
 
 urlpatterns = [

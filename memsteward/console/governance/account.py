@@ -2,6 +2,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from governance.agents.api_keys import keys_of
 from governance.models.base import found
 from governance.permissions import ANY_STAFF
 from governance.staff import members
@@ -13,7 +14,7 @@ from memsteward.web.paging import page_of
 
 @staff_page(ANY_STAFF)
 def account(request: StaffRequest) -> HttpResponse:
-    page = page_of(request.frame.membership.keys.all(), request.GET.get("cursor"), 10)
+    page = page_of(keys_of(request.frame.membership), request.GET.get("cursor"), 10)
     return render(
         request, "console/governance/account.html", {"page": page, "sends_email": bool(settings.EMAIL_HOST)}
     )

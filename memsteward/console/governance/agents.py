@@ -2,7 +2,6 @@ from dataclasses import asdict
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -13,14 +12,14 @@ from governance.agents.registry import AgentSpec
 from governance.auth.safeguards import asking
 from governance.db.slugs import MAX_NAME
 from governance.grants import trail
-from governance.models import ApiKey, Purpose
 from governance.permissions import AGENT_PERMISSIONS, Permission
+from governance.policy.purposes import purposes_of
 from governance.vocabulary import CLAIMABLE_SOURCES, Sensitivity, Source
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.core.sentences import sentences
-from memsteward.console.governance import integrations, keys, snippets
-from memsteward.web.forms import ChangeForm, Checkboxes, Form, render_form
+from memsteward.console.governance import integrations, keys
+from memsteward.web.forms import ChangeForm, Checkboxes, Form, options
 from memsteward.web.pages import FORM
 from memsteward.web.paging import page_of
 
@@ -58,9 +57,7 @@ class AgentChangeForm(AgentForm, ChangeForm):
 
 @staff_page(Permission.SETUP_READ)
 def agent_list(request: StaffRequest) -> HttpResponse:
-    rows = registry.visible_agents(request.actor).annotate(
-        live_keys=Count("keys", filter=ApiKey.live("keys__")), last_used_at=Max("keys__last_used_at")
-    )
+    rows = registry.with_key_use(registry.visible_agents(request.actor))
     page = page_of(rows, request.GET.get("cursor"), 50, "created_at")
     return render(
         request, "console/governance/agents.html", {"page": page, "integrations": integrations.shown()}
@@ -70,17 +67,16 @@ def agent_list(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.SETUP_READ)
 def agent(request: StaffRequest, slug: str) -> HttpResponse:
     shown = registry.access_agent(request.actor, slug)
-    latest = trail.visible_events(request.actor).filter(actor_id=shown.id).order_by("-timestamp", "-id")[:5]
     context = {
         "agent": shown,
-        "purposes": Purpose.objects.filter(slug__in=shown.purposes),
+        "purposes": [each for each in purposes_of(request.actor) if each.slug in shown.purposes],
         "permissions": [Permission(each).label for each in shown.permissions],
         "sources": [Source(each).label for each in shown.sources],
-        "page": page_of(shown.keys.select_related("subject"), request.GET.get("cursor"), 10),
+        "page": page_of(api_keys.keys_of(shown), request.GET.get("cursor"), 10),
         "widening": asking.is_waiting(shown.id),
-        "snippets": snippets.for_agent(shown),
+        "curl": integrations.curl(shown),
         "integrations": integrations.shown(shown),
-        "latest": sentences(request.actor, list(latest)),
+        "latest": sentences(request.actor, list(trail.latest(request.actor, by=shown.id)[:5])),
     }
     return render(request, "console/governance/agent.html", context)
 
@@ -88,7 +84,7 @@ def agent(request: StaffRequest, slug: str) -> HttpResponse:
 @staff_page(Permission.SETUP_WRITE, FORM)
 @signed_in_recently
 def register(request: StaffRequest) -> HttpResponse:
-    purposes = list(Purpose.objects.values_list("slug", "name"))
+    purposes = options(purposes_of(request.actor))
     form = AgentForm(
         request, initial=asdict(AgentSpec(slug="", purposes=[slug for slug, _name in purposes[:1]]))
     )
@@ -99,9 +95,7 @@ def register(request: StaffRequest) -> HttpResponse:
             spec = AgentSpec(slug=slug, **form.cleaned_data)
             registered = registry.register_agent(request.actor, spec)
             return keys.show(request, api_keys.create_agent_key(request.actor, registered.slug))
-    return render_form(
-        request, "console/form.html", form, title=_("Connect an agent"), verb=_("Register it and make a key")
-    )
+    return render_plain_form(request, form, _("Connect an agent"), _("Register it and make a key"))
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -109,7 +103,7 @@ def register(request: StaffRequest) -> HttpResponse:
 def edit(request: StaffRequest, slug: str) -> HttpResponse:
     shown = registry.access_agent(request.actor, slug)
     form = AgentChangeForm(request, initial=asdict(AgentSpec.of(shown)))
-    form.offer("purposes", Purpose.objects.values_list("slug", "name"))
+    form.offer("purposes", options(purposes_of(request.actor)))
     if form.is_valid():
         with form.showing_refusals():
             registry.update_agent(request.actor, AgentSpec(slug=slug, **form.cleaned_data))
@@ -119,4 +113,4 @@ def edit(request: StaffRequest, slug: str) -> HttpResponse:
             else:
                 messages.success(request, _("Saved. Its keys follow at once."))
             return redirect("console:agent", slug)
-    return render_form(request, "console/form.html", form, title=_("Change %s") % shown.name, verb=_("Save"))
+    return render_plain_form(request, form, _("Change %s") % shown.name, _("Save"))

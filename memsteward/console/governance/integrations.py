@@ -1,8 +1,9 @@
-"""The ways to connect an agent. Each file in templates/snippets/ runs as it is, and stands in the manual."""
+"""The ways to connect an agent. Each file in templates/snippets/ runs as it is, and is in the manual too."""
 
 import base64
 import json
 import re
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -74,8 +75,7 @@ INTEGRATIONS = [
 
 
 def shown(agent: Agent | None = None, key: str = KEY, subject: str = SUBJECT) -> list[Shown]:
-    sources = agent.sources if agent else [Source.USER_STATEMENT]
-    source = Source.USER_STATEMENT if Source.USER_STATEMENT in sources else next(iter(sources), "")
+    source = _source(agent.sources if agent else [Source.USER_STATEMENT])
     return [
         Shown(
             each,
@@ -84,3 +84,25 @@ def shown(agent: Agent | None = None, key: str = KEY, subject: str = SUBJECT) ->
         )
         for each in INTEGRATIONS
     ]
+
+
+def curl(agent: Agent, key: str = KEY, subject: str = SUBJECT) -> str:
+    """Return two shell commands that try the agent's key."""
+    calls = {
+        "memories": {
+            "subject": subject,
+            "text": "Lives in Lisbon",
+            "source": {"type": _source(agent.sources)},
+        },
+        "recall": {"subject": subject, "query": "Where do they live?"},
+    }
+    api = f"{settings.SITE_URL}/api/v1"
+    headers = [f"-H 'Authorization: Bearer {key}'", "-H 'Content-Type: application/json'"]
+    return "\n\n".join(
+        " \\\n  ".join([f"curl {api}/{route}", *headers, f"-d {shlex.quote(json.dumps(body))}"])
+        for route, body in calls.items()
+    )
+
+
+def _source(allowed: Collection[str]) -> str:
+    return Source.USER_STATEMENT if Source.USER_STATEMENT in allowed else next(iter(allowed), "")

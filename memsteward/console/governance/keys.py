@@ -14,9 +14,9 @@ from governance.auth.safeguards import asking
 from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.permissions import ANY_STAFF, Permission
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
-from memsteward.console.governance import integrations, snippets
-from memsteward.web.forms import Checkboxes, Form, render_form
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
+from memsteward.console.governance import integrations
+from memsteward.web.forms import Checkboxes, Form
 from memsteward.web.pages import FORM
 
 
@@ -67,10 +67,7 @@ def show(request: StaffRequest, issued: IssuedKey) -> HttpResponse:
     context: dict[str, object] = {"agent": agent, "key": issued.key, "secret": issued.secret}
     if agent:
         filled_in = agent, issued.secret, subject.external_id if subject else "alice"
-        context |= {
-            "snippets": snippets.for_agent(*filled_in),
-            "integrations": integrations.shown(*filled_in),
-        }
+        context |= {"curl": integrations.curl(*filled_in), "integrations": integrations.shown(*filled_in)}
     return render(request, "console/governance/new_key.html", context)
 
 
@@ -86,9 +83,7 @@ def create_for_agent(request: StaffRequest, slug: str) -> HttpResponse:
         with form.showing_refusals():
             limits = form.cleaned_data | {"permissions": narrowed}
             return show(request, api_keys.create_agent_key(request.actor, slug, **limits))
-    return render_form(
-        request, "console/form.html", form, title=_("A new key for %s") % agent.name, verb=_("Make the key")
-    )
+    return render_plain_form(request, form, _("A new key for %s") % agent.name, _("Make the key"))
 
 
 @staff_page(ANY_STAFF, FORM)
@@ -98,9 +93,7 @@ def create_own(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         days = form.cleaned_data["expires_in_days"] or api_keys.STAFF_KEY_DAYS
         return show(request, api_keys.create_staff_key(request.actor, request.actor.id, days))
-    return render_form(
-        request, "console/form.html", form, title=_("A new key for you"), verb=_("Make the key")
-    )
+    return render_plain_form(request, form, _("A new key for you"), _("Make the key"))
 
 
 @staff_page(ANY_STAFF, FORM)
@@ -117,20 +110,19 @@ def rotate(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             return show(request, api_keys.rotate_key(request.actor, id, form.cleaned_data["grace"]))
     title = _("Rotate the key that ends in %s") % key.hint
-    return render_form(request, "console/form.html", form, title=title, verb=_("Make a new key"))
+    return render_plain_form(request, form, title, _("Make a new key"))
 
 
 @staff_page(ANY_STAFF, FORM)
 def revoke(request: StaffRequest, id: UUID) -> HttpResponse:
     key = api_keys.access_key(request.actor, id)
     if request.method != "POST":
-        context = {
-            "title": _("Revoke the key that ends in %s?") % key.hint,
-            "consequence": _("Whatever uses this key of %s is refused from now on. This cannot be undone.")
-            % (key.agent or key.staff),
-            "verb": _("Revoke this key"),
-        }
-        return render(request, "console/confirm.html", context)
+        consequence = _("Whatever uses this key of %s is refused from now on. This cannot be undone.") % (
+            key.agent or key.staff
+        )
+        return render_confirmation(
+            request, _("Revoke the key that ends in %s?") % key.hint, consequence, _("Revoke this key")
+        )
     api_keys.revoke_key(request.actor, id)
     messages.success(request, _("Revoked the key that ends in %s.") % key.hint)
     if key.agent:

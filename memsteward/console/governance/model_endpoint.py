@@ -9,8 +9,8 @@ from governance.errors import Conflict
 from governance.outbound import model_endpoints
 from governance.permissions import Permission
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
-from memsteward.web.forms import ChangeForm, render_form
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
+from memsteward.web.forms import ChangeForm
 from memsteward.web.pages import FORM, POST
 
 
@@ -59,7 +59,7 @@ def edit(request: StaffRequest) -> HttpResponse:
             else:
                 messages.success(request, _("Saved. Use Test to check that it answers."))
             return redirect("console:policy")
-    return render_form(request, "console/form.html", form, title=_("Model endpoint"), verb=_("Save"))
+    return render_plain_form(request, form, _("Model endpoint"), _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)

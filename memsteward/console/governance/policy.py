@@ -16,7 +16,7 @@ from governance.policy import drafting, purposes
 from governance.policy.purposes import PurposeSpec
 from governance.vocabulary import Basis
 from memories.lifecycle import enforcement
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.governance.policy_versions import in_words
 from memsteward.web.forms import ChangeForm, Form, render_form
 from memsteward.web.pages import FORM
@@ -64,7 +64,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "active": active,
         "rules": in_words(active.rules),
         "page": page_of(drafting.visible_versions(request.actor), request.GET.get("cursor"), 10),
-        "purposes": Purpose.objects.all(),
+        "purposes": purposes.purposes_of(request.actor),
         "endpoint": model_endpoints.stored(),
     }
     return render(request, "console/governance/policy.html", context)
@@ -82,9 +82,7 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
             save = purposes.update_purpose if existing else purposes.create_purpose
             save(
                 request.actor,
-                PurposeSpec(
-                    slug=slug or new_slug(form.cleaned_data["name"], Purpose.objects), **form.cleaned_data
-                ),
+                PurposeSpec(slug=slug or new_slug(form.cleaned_data["name"], Purpose), **form.cleaned_data),
             )
             is_cut = existing and form.cleaned_data["retention_days"] < existing.retention_days
             messages.success(
@@ -99,7 +97,7 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
         title=title,
         verb=_("Save, and shorten them") if impact else _("Save"),
         impact=impact,
-        notices=existing and existing.notices.order_by("-number"),
+        notices=existing and purposes.notices_of(existing),
     )
 
 
@@ -121,4 +119,4 @@ def organisation(request: StaffRequest) -> HttpResponse:
             tenants.update_tenant(request.actor, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("console:policy")
-    return render_form(request, "console/form.html", form, title=_("Your organisation"), verb=_("Save"))
+    return render_plain_form(request, form, _("Your organisation"), _("Save"))

@@ -8,16 +8,17 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from governance.agents.api_keys import keys_of
 from governance.auth.safeguards import approvers
-from governance.models import Team
 from governance.people.subjects import MAX_EXTERNAL_ID
+from governance.people.teams import all_teams, teams_among
 from governance.permissions import Permission, Role
 from governance.staff import invitations, members, offboarding, operators
 from governance.staff.members import Duties
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.web import links
-from memsteward.web.forms import ChangeForm, Checkboxes, Form, render_form
+from memsteward.web.forms import ChangeForm, Checkboxes, Form, options, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
 
@@ -40,7 +41,7 @@ class DutiesForm(ChangeForm):
     )
 
     def offer_teams(self) -> None:
-        if teams := list(Team.objects.order_by("name").values_list("slug", "name")):
+        if teams := options(all_teams()):
             self.offer("teams", teams)
         else:
             del self.fields["teams"]
@@ -57,8 +58,8 @@ def member(request: StaffRequest, id: UUID) -> HttpResponse:
     membership = members.access_staff(request.actor, id)
     context = {
         "membership": membership,
-        "teams": Team.objects.filter(id__in=membership.team_ids),
-        "page": page_of(membership.keys.all(), request.GET.get("cursor"), 10),
+        "teams": teams_among(membership.team_ids),
+        "page": page_of(keys_of(membership), request.GET.get("cursor"), 10),
     }
     return render(request, "console/governance/staff.html", context)
 
@@ -74,9 +75,7 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
             members.update_staff(request.actor, id, Duties(**form.cleaned_data))
             messages.success(request, _("Saved."))
             return redirect("console:overview") if id == request.actor.id else redirect("console:staff", id)
-    return render_form(
-        request, "console/form.html", form, title=_("Duties of %s") % membership, verb=_("Save")
-    )
+    return render_plain_form(request, form, _("Duties of %s") % membership, _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -120,9 +119,7 @@ def invite(request: StaffRequest) -> HttpResponse:
             return render(
                 request, "console/governance/invited.html", {"invitation": issued.invitation, "url": url}
             )
-    return render_form(
-        request, "console/form.html", form, title=_("Invite a colleague"), verb=_("Make an invitation link")
-    )
+    return render_plain_form(request, form, _("Invite a colleague"), _("Make an invitation link"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)

@@ -14,7 +14,7 @@ from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.permissions import Permission
 from governance.staff import invitations, members, operators
 from memories.access import counts
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.web.forms import ChangeForm, Form, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
@@ -39,8 +39,8 @@ def teams_and_staff(request: StaffRequest) -> HttpResponse:
     context = {
         "page": page,
         "tallies": counts.tallies([team.id for team in page.rows]),
-        "staff": members.visible_staff(request.actor).order_by("created_at"),
-        "invitations": invitations.open_invitations(request.actor).order_by("created_at"),
+        "staff": members.visible_staff(request.actor),
+        "invitations": invitations.open_invitations(request.actor),
     }
     if request.actor.can(Permission.SETUP_WRITE):
         context["operators"] = operators.visible_operators(request.actor)
@@ -54,8 +54,8 @@ def team(request: StaffRequest, slug: str) -> HttpResponse:
         with form.showing_refusals():
             _add(request, slug, form.cleaned_data["subject"])
             return redirect("console:team", slug)
-    page = page_of(shown.members.select_related("subject"), request.GET.get("cursor"), 30)
-    reviewers = members.visible_staff(request.actor).filter(team_ids__contains=[shown.id])
+    page = page_of(teams.members_of(shown), request.GET.get("cursor"), 30)
+    reviewers = members.reviewers_of(request.actor, shown)
     return render_form(
         request, "console/governance/team.html", form, team=shown, page=page, reviewers=reviewers
     )
@@ -69,7 +69,7 @@ def _add(request: StaffRequest, slug: str, external_id: str) -> None:
         messages.success(request, _("Added. Agents can recall this team’s memories for them."))
     else:
         messages.success(request, _("Added, as someone new: no agent has used that id yet."))
-        if similar := index.people_like(external_id).exclude(id=member.subject_id):
+        if similar := [each for each in index.people_like(external_id) if each != member.subject]:
             names = ", ".join(each.external_id for each in similar)
             messages.warning(
                 request, _("If you meant someone who is known already, these come close: %s") % names
@@ -84,10 +84,10 @@ def save_team(request: StaffRequest, slug: str | None = None) -> HttpResponse:
         name = form.cleaned_data["name"]
         with form.showing_refusals():
             save = teams.rename_team if existing else teams.create_team
-            saved = save(request.actor, slug or new_slug(name, Team.objects), name)
+            saved = save(request.actor, slug or new_slug(name, Team), name)
             return redirect("console:team", saved.slug)
     title = _("Rename %s") % existing.name if existing else _("Create a team")
-    return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
+    return render_plain_form(request, form, title, _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)

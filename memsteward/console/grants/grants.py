@@ -10,20 +10,20 @@ from django.utils.translation import gettext_lazy
 
 from governance.auth.safeguards.second_person import objection
 from governance.grants import granting, trail
-from governance.models import Staff
 from governance.models.cases import cases_known_to
 from governance.models.grants import AccessPurpose, with_cases_checked
 from governance.people import subjects
 from governance.permissions import Permission
+from governance.staff.members import all_memberships
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
 from memsteward.console.core.sentences import sentences
-from memsteward.web.filters.grants import GrantFilter
-from memsteward.web.forms import Form, render_form
+from memsteward.web.filters import GrantFilter
+from memsteward.web.forms import Form, options, render_form
+from memsteward.web.links import next_url
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
-from memsteward.web.redirects import next_url
 
 
 class AskForm(Form):
@@ -87,12 +87,8 @@ def ask(request: StaffRequest, id: UUID) -> HttpResponse:
 @staff_page(Permission.AUDIT_READ)
 def grant_list(request: StaffRequest) -> HttpResponse:
     everything = granting.visible_grants(request.actor)
-    memberships = [
-        (membership.id, str(membership))
-        for membership in Staff.objects.select_related("user").order_by("user__name")
-    ]
-    listed = listing(request, everything, GrantFilter, staff_id=memberships)
-    waiting = with_cases_checked(granting.waiting(everything).order_by("created_at")[:20])
+    listed = listing(request, everything, GrantFilter, staff_id=options(all_memberships(), "id"))
+    waiting = with_cases_checked(granting.waiting(everything)[:20])
     names = Names(request.actor, [each.subject_id for each in [*listed.page.rows, *waiting]])
     context = {
         "listing": listed,
@@ -105,10 +101,7 @@ def grant_list(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.AUDIT_READ)
 def grant(request: StaffRequest, id: UUID) -> HttpResponse:
     actor, shown = request.actor, granting.access_grant(request.actor, id)
-    events = trail.visible_events(actor).filter(
-        subject_id__in=trail.all_ids_of(shown.subject_id), approval_id=id
-    )
-    page = page_of(events, request.GET.get("cursor"), 30, "-timestamp")
+    page = page_of(trail.under_grant(actor, shown), request.GET.get("cursor"), 30, "-timestamp")
     names = Names(actor, [shown.subject_id])
     context = {
         "grant": shown,

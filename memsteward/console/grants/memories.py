@@ -11,24 +11,23 @@ from django.utils.translation import gettext_lazy
 from governance.actors import StaffActor
 from governance.grants import reveals
 from governance.grants.reveals import Shown
-from governance.models import Purpose
 from governance.models.base import found
 from governance.people import subjects
 from governance.permissions import Permission
-from governance.vocabulary import Scope
-from memories.access import grants, history, searching, uses
-from memories.access.loaders import may_read, reachable
+from governance.policy.purposes import purposes_of
+from memories.access import browsing, grants, history, searching, uses
+from memories.access.loaders import may_read
 from memories.lifecycle import deletion, lineage, restrictions
 from memories.models import Memory
 from memories.vocabulary import Outcome
 from memories.writing import writes
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
-from memsteward.console.core.sentences import sentences
+from memsteward.console.core.sentences import timeline
 from memsteward.web import searches
 from memsteward.web.filters import MemoryFilter
-from memsteward.web.forms import ChangeForm, MemoryText, render_form
+from memsteward.web.forms import ChangeForm, MemoryText, options
 from memsteward.web.pages import FORM, POST
 
 
@@ -45,10 +44,9 @@ def memories(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = reveals.reveal_if_granted(request.actor, id, Shown.MEMORIES)
     if not actor.sees(id):
         return render(request, "console/grants/memories.html", {"person": person})
-    query, theirs = searches.words(request), reachable(actor).filter(owner_id=id)
-    if query:
-        theirs = theirs.filter(id__in=[each.id for each in searching.search(theirs, query)])
-    listed = listing(request, theirs, MemoryFilter, purpose=Purpose.objects.values_list("slug", "name"))
+    query = searches.words(request)
+    theirs = searching.narrowed(browsing.private_memories(actor, id), query)
+    listed = listing(request, theirs, MemoryFilter, purpose=options(purposes_of(request.actor)))
     rows = [each for each in listed.page.rows if may_read(actor, each, each.shown)]
     used = uses.counts([each.id for each in rows])
     context = {"person": person, "listing": listed, "rows": rows, "uses": used, "query": query}
@@ -57,23 +55,17 @@ def memories(request: StaffRequest, id: UUID) -> HttpResponse:
 
 @staff_page(Permission.ACCESS_ASK)
 def memory(request: StaffRequest, id: UUID) -> HttpResponse:
-    if reachable(request.actor).filter(id=id).exists():
+    if browsing.reachable_ids(request.actor, [id]):
         return redirect("console:memory", id)  # a private memory's lineage leads to shared ones too
     actor = grants.to_read(request.actor, id)
     shown = _readable(actor, id)
-    moments, names = history.timeline(actor, shown), Names(actor, [shown.owner_id])
-    latest = uses.deliveries(actor, list(uses.uses_of(actor, shown).order_by("-timestamp")[:10]))
+    names = Names(actor, [shown.owner_id])
+    latest = uses.deliveries(actor, list(uses.uses_of(actor, shown)[:10]))
     context = {
         "memory": shown,
         "person": names.person(shown.owner_id),
         "purpose": names.purpose(shown.purpose),
-        "moments": moments,
-        "worded": {each.event: each.html for each in sentences(actor, [m.event for m in moments if m.event])},
-        "authors": {
-            each.version: names.actor(each.version.author_type, each.version.author_id)
-            for each in moments
-            if each.version
-        },
+        **timeline(actor, names, history.timeline(actor, shown)),
         "uses": [(use, names.agent(use.event.agent_id)) for use in latest],
         "graph": lineage.graph(actor, shown),
     }
@@ -90,7 +82,7 @@ def correct(request: StaffRequest, id: UUID) -> HttpResponse:
             admission = writes.correct(actor, id, form.cleaned_data)
             if form.accepts(admission):
                 return _corrected(request, shown, admission.outcome)
-    return render_form(request, "console/form.html", form, title=_("Correct a memory"), verb=_("Save"))
+    return render_plain_form(request, form, _("Correct a memory"), _("Save"))
 
 
 def _corrected(request: StaffRequest, corrected: Memory, outcome: Outcome) -> HttpResponse:
@@ -104,7 +96,7 @@ def _corrected(request: StaffRequest, corrected: Memory, outcome: Outcome) -> Ht
 @staff_page(Permission.ACCESS_ASK, POST)
 def set_paused(request: StaffRequest, id: UUID, paused: bool) -> HttpResponse:
     actor = grants.to_pause_or_delete(request.actor, id)
-    restrictions.set_paused(actor, _private(actor, id).id, paused)
+    restrictions.set_paused(actor, browsing.access_private(actor, id).id, paused)
     messages.success(request, _("Paused. No agent gets it.") if paused else _("Agents can use it again."))
     return redirect("console:private_memory", id)
 
@@ -113,27 +105,24 @@ def set_paused(request: StaffRequest, id: UUID, paused: bool) -> HttpResponse:
 def delete(request: StaffRequest, id: UUID) -> HttpResponse:
     if request.method == "POST":
         actor = grants.to_pause_or_delete(request.actor, id)
-        person_id = _private(actor, id).owner_id
+        person_id = browsing.access_private(actor, id).owner_id
         deletion.delete_memory(actor, id, block_relearning="block" in request.POST)
         receipt = _("Deleted. In the audit trail, its correlation id is %s.")
         messages.success(request, receipt % actor.correlation_id)
         return redirect("console:private_memories", person_id)
-    context = {
-        "title": _("Delete this memory?"),
-        "quote": _readable(grants.to_read(request.actor, id), id).shown.content.text,
-        "consequence": _(
-            "Agents lose it at once, and the person sees that staff deleted it. This cannot be undone."
-        ),
-        "verb": _("Delete this memory"),
-        "can_block": True,
-    }
-    return render(request, "console/confirm.html", context)
-
-
-def _private(actor: StaffActor, memory_id: UUID) -> Memory:
-    return found(reachable(actor).filter(id=memory_id, scope=Scope.USER).first())
+    consequence = _(
+        "Agents lose it at once, and the person sees that staff deleted it. This cannot be undone."
+    )
+    return render_confirmation(
+        request,
+        _("Delete this memory?"),
+        consequence,
+        _("Delete this memory"),
+        quote=_readable(grants.to_read(request.actor, id), id).shown.content.text,
+        can_block=True,
+    )
 
 
 def _readable(actor: StaffActor, memory_id: UUID) -> Memory:
-    private = _private(actor, memory_id)
+    private = browsing.access_private(actor, memory_id)
     return found(private if may_read(actor, private, private.shown) else None)

@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from allauth.mfa.models import Authenticator
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -12,19 +11,20 @@ from django.utils.translation import gettext_lazy
 
 from governance.actors import StaffActor
 from governance.agents import approving
-from governance.auth.safeguards import approvers, asking, switches
+from governance.auth.safeguards import approvers, switches
 from governance.auth.safeguards.asking import Kind
 from governance.errors import Forbidden
-from governance.models import Agent, ApiKey, ModelEndpoint, Purpose, SecondApproval, Staff
-from governance.permissions import Permission, Role
+from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
+from governance.permissions import Permission
+from governance.policy.purposes import all_purposes
 from governance.staff import members
 from governance.vocabulary import Sensitivity
-from memsteward.accounts import providers
+from memsteward.accounts import providers, second_factor
 from memsteward.accounts.freshness import signed_in_recently
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.core.names import Names
 from memsteward.web import links
-from memsteward.web.forms import ChangeForm, render_form
+from memsteward.web.forms import ChangeForm
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
 
@@ -59,21 +59,16 @@ class Described:
 @staff_page(Permission.SETUP_READ)
 def safeguards(request: StaffRequest) -> HttpResponse:
     actor, names = request.actor, Names(request.actor)
-    approvals = approving.visible_approvals(actor)
-    page = page_of(approvals.exclude(status=asking.Status.WAITING), request.GET.get("cursor"), 10)
-    waiting = approvals.filter(status=asking.Status.WAITING).order_by("created_at")
-    enrolled = Authenticator.objects.filter(type=Authenticator.Type.TOTP).values("user_id")
+    page = page_of(approving.decided_approvals(actor), request.GET.get("cursor"), 10)
     tenant = request.frame.membership.tenant
     context = {
         "tenant": tenant,
         "has_second": approvers.applies_to_everyone(),
-        "waiting": [_described(actor, names, each) for each in waiting],
-        "declined": members.visible_staff(actor)
-        .filter(id__in=approvers.unconfirmed(), roles__overlap=[Role.ADMIN, Role.COMPLIANCE])
-        .exclude(id__in=waiting.values("target_id")),
+        "waiting": [_described(actor, names, each) for each in approving.waiting_approvals(actor)],
+        "declined": members.declined_approvers(actor),
         "page": page,
         "decided": [(each, _what(names, each)) for each in page.rows],
-        "unenrolled": members.visible_staff(actor).exclude(user__in=enrolled).order_by("user__email"),
+        "unenrolled": second_factor.unenrolled(members.visible_staff(actor)),
         "provider": providers.configured().get(tenant.slug),
         "callback": links.absolute("openid_connect_callback", tenant.slug),
     }
@@ -92,7 +87,7 @@ def _described(actor: StaffActor, names: Names, approval: SecondApproval) -> Des
 
 def _what(names: Names, approval: SecondApproval) -> str:
     match approval.kind:
-        case Kind.KEY if key := ApiKey.objects.filter(id=approval.target_id).first():
+        case Kind.KEY if isinstance(key := approving.target_of(approval), ApiKey):
             return format_html(_("A key for {}, ending in {}"), names.agent(key.agent_id), key.hint)
         case Kind.WIDENING:
             return format_html(_("More reach for {}"), names.agent(approval.target_id))
@@ -103,32 +98,28 @@ def _what(names: Names, approval: SecondApproval) -> str:
 
 def _details(approval: SecondApproval) -> list[str]:
     """Say what the approver would be agreeing to."""
-    match approval.kind:
-        case Kind.KEY if key := ApiKey.objects.filter(id=approval.target_id).first():
+    match approving.target_of(approval) or approval.kind:
+        case ApiKey(agent=Agent() as agent) as key:
             whom = _("Only for %s") % key.subject.external_id if key.subject else _("For every person")
-            agent = Agent.objects.get(keys=key)
             return [whom, *_reach(key.reach, agent.purposes, agent.ceiling)]
         case Kind.WIDENING:
             after = approving.widened(approval)
             gained = " · ".join(_reach(**approval.additions))
             whole = " · ".join(_reach(list(after.permissions), list(after.purposes), after.ceiling))
             return [_("Gains: %s") % gained, _("Then has: %s") % whole]
-        case Kind.APPROVER:
-            email = Staff.objects.get(id=approval.target_id).user.email
-            return [_("Check that %s is a colleague, and not another address of the asker.") % email]
-        case Kind.ENDPOINT:
-            endpoint = ModelEndpoint.objects.get(id=approval.target_id)
-            return [_("Conversations and private memories would be sent to %s.") % endpoint.url]
+        case Staff(user=user):
+            return [_("Check that %s is a colleague, and not another address of the asker.") % user.email]
+        case ModelEndpoint(url=url):
+            return [_("Conversations and private memories would be sent to %s.") % url]
         case Kind.SWITCH_OFF:
             return [_("One admin alone could then make a key that reads everyone’s private memory.")]
     return []  # a key that went with the person to whom it was bound
 
 
 def _reach(permissions: list[str], purposes: list[str], ceiling: str | None) -> list[str]:
-    named = Purpose.objects.filter(slug__in=purposes).values_list("name", flat=True)
     return [
         *(str(Permission(name).label) for name in permissions),
-        *(_("The purpose “%s”") % name for name in named),
+        *(_("The purpose “%s”") % each for each in all_purposes().values() if each.slug in purposes),
         *([str(Sensitivity(ceiling).label)] if ceiling else []),
     ]
 
@@ -149,7 +140,7 @@ def change(request: StaffRequest) -> HttpResponse:
             else:
                 messages.success(request, _("Saved."))
             return redirect("console:safeguards")
-    return render_form(request, "console/form.html", form, title=_("Safeguards"), verb=_("Save"))
+    return render_plain_form(request, form, _("Safeguards"), _("Save"))
 
 
 @staff_page(Permission.ACCESS_ASK, POST)

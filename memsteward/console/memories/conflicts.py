@@ -43,7 +43,7 @@ def conflict(request: StaffRequest, id: UUID) -> HttpResponse:
             (each, f"{names.owner(each.scope, each.owner_id)} · {each.shown.get_source_display()}")
             for each in shown.sides
         ],
-        is_open=open_conflicts(request.actor).filter(id=id).exists(),
+        is_open=open_conflicts(request.actor).contains(shown),
         person=person and names.person(person),
     )
 

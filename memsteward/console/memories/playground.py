@@ -18,7 +18,7 @@ from memories.screening.findings import merged
 from memories.vocabulary import Kind
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.templatetags.pages import revealed
-from memsteward.web.forms import Form, MemoryText, render_form
+from memsteward.web.forms import Form, MemoryText, options, render_form
 from memsteward.web.pages import FORM
 
 
@@ -34,14 +34,9 @@ class TrialForm(Form):
 
 @staff_page(Permission.SETUP_READ, FORM)
 def playground(request: StaffRequest) -> HttpResponse:
-    active = policy.active().version
-    drafts = (
-        drafting.visible_versions(request.actor)
-        .filter(based_on=active, activated_at=None)
-        .order_by("-number")
-    )
+    active, drafts = policy.active().version, drafting.open_drafts(request.actor)
     form = TrialForm(request, initial={"version": request.GET.get("version", active)})
-    form.offer("purpose", [(each.slug, each.name) for each in purposes_of(request.actor)])
+    form.offer("purpose", options(purposes_of(request.actor)))
     form.offer(
         "version", [(active, _("Active")), *((each.number, _("Draft %d") % each.number) for each in drafts)]
     )

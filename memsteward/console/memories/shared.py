@@ -1,4 +1,4 @@
-"""Shared memories. The pages for private ones are in `access`."""
+"""Shared memories. The pages for private ones are in `grants`."""
 
 from typing import Any
 from uuid import UUID
@@ -12,11 +12,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from governance import reviews
+from governance.agents.registry import all_applications
 from governance.errors import Conflict
 from governance.grants import trail
-from governance.models import Application, Purpose, Review, Team
 from governance.models.base import found
+from governance.people.teams import all_teams, teams_among
 from governance.permissions import Permission
+from governance.policy.purposes import purposes_of
 from governance.vocabulary import Scope, Source
 from memories.access import availability, history, reading, searching, uses
 from memories.access.loaders import access_memory, may_read
@@ -29,13 +32,13 @@ from memories.models import Version
 from memories.vocabulary import Kind, Outcome, Status
 from memories.writing import writes
 from memories.writing.outcomes import Admission
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
-from memsteward.console.core.sentences import sentences
+from memsteward.console.core.sentences import timeline
 from memsteward.web import searches
 from memsteward.web.filters import MemoryFilter
-from memsteward.web.forms import ChangeForm, MemoryText, render_form
+from memsteward.web.forms import ChangeForm, MemoryText, options
 from memsteward.web.pages import FORM, POST
 
 
@@ -65,13 +68,12 @@ class ProposalForm(EditForm):
 @staff_page(Permission.SHARED_READ, FORM)
 def memories(request: StaffRequest) -> HttpResponse:
     scope = request.GET.get("scope") if request.GET.get("scope") in Scope.values[1:] else None
-    teams = list(Team.objects.order_by("name").values_list("slug", "name"))
-    purposes = list(Purpose.objects.values_list("slug", "name"))
+    teams, purposes = options(all_teams()), options(purposes_of(request.actor))
     query = searches.words(request)
     with reading.listing(request.actor, None, scope) as shared:
-        if query:
-            shared = shared.filter(id__in=[memory.id for memory in searching.search(shared, query)])
-        listed = listing(request, shared, MemoryFilter, team=teams, purpose=purposes)
+        listed = listing(
+            request, searching.narrowed(shared, query), MemoryFilter, team=teams, purpose=purposes
+        )
         readable = [memory for memory in listed.page.rows if may_read(request.actor, memory, memory.shown)]
     names, used = Names(request.actor), uses.counts([memory.id for memory in readable])
     context = {
@@ -80,8 +82,7 @@ def memories(request: StaffRequest) -> HttpResponse:
         "scope": scope,
         "scopes": Scope.choices[1:],
         "query": query,
-        "blocks": request.actor.can(Permission.SHARED_DELETE)
-        and blocks.visible_blocks(request.actor).order_by("-created_at"),
+        "blocks": request.actor.can(Permission.SHARED_DELETE) and blocks.listed_blocks(request.actor),
     }
     return render(request, "console/memories/memories.html", context)
 
@@ -92,16 +93,8 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
     with access_memory(actor, id) as shown:
         at_home, graph = shown.tenant_id == actor.tenant_id, lineage.graph(actor, shown)
         moments = [each for each in history.timeline(actor, shown) if at_home or each.version]
-        review = Review.objects.filter(target_id=id, status=Review.Status.OPEN).first() if at_home else None
+        review = reviews.open_review_of(id) if at_home else None
     names = Names(actor)
-    worded = {
-        each.event: each.html for each in sentences(actor, [each.event for each in moments if each.event])
-    }
-    authors = {
-        each.version: names.actor(each.version.author_type, each.version.author_id)
-        for each in moments
-        if each.version
-    }
     context = {
         "memory": shown,
         "readable": may_read(actor, shown, shown.shown),
@@ -117,10 +110,8 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "reach": reach_of(shown),
         "uses": uses.counts([id])[id],
         "trail_has_gaps": trail.has_gaps_since(shown.created_at),
-        "moments": moments,
         "graph": graph,
-        "worded": worded,
-        "authors": authors,
+        **timeline(actor, names, moments),
     }
     return render(request, "console/memories/memory.html", context)
 
@@ -129,7 +120,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
 def propose(request: StaffRequest) -> HttpResponse:
     form, audiences = ProposalForm(request), _audiences(request)
     form.offer("audience", [(key, label) for key, (label, _where) in audiences.items()])
-    form.offer("purpose", Purpose.objects.values_list("slug", "name"))
+    form.offer("purpose", options(purposes_of(request.actor)))
     if form.is_valid():
         data = form.cleaned_data
         address = Address(purpose=data["purpose"], **audiences[data["audience"]][1])
@@ -139,19 +130,16 @@ def propose(request: StaffRequest) -> HttpResponse:
             )
             if form.accepts(admission):
                 return _proposed(request, admission)
-    return render_form(
-        request, "console/form.html", form, title=_("Propose a shared memory"), verb=_("Send for review")
-    )
+    return render_plain_form(request, form, _("Propose a shared memory"), _("Send for review"))
 
 
 def _audiences(request: StaffRequest) -> dict[str, tuple[str, dict[str, Any]]]:
-    teams = Team.objects.order_by("name")
+    teams, applications = all_teams(), all_applications()
     wider = (
         [Scope.GLOBAL] if request.frame.membership.tenant.is_installation else [Scope.TENANT, Scope.GLOBAL]
     )
-    applications = Application.objects.order_by("slug")
     if (own := request.actor.teams_for(Permission.SHARED_WRITE)) is not None:
-        teams, applications, wider = teams.filter(id__in=own), applications.none(), []
+        teams, applications, wider = teams_among(own), applications.none(), []
     return {
         **{
             f"team:{each.slug}": (_("%s team") % each.name, {"scope": Scope.TEAM, "team": each.slug})
@@ -180,9 +168,7 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
             admission = writes.correct(request.actor, id, {"text": form.cleaned_data["text"]})
             if form.accepts(admission):
                 return _proposed(request, admission)
-    return render_form(
-        request, "console/form.html", form, title=_("Propose a change"), verb=_("Send for review")
-    )
+    return render_plain_form(request, form, _("Propose a change"), _("Send for review"))
 
 
 def _proposed(request: StaffRequest, admission: Admission) -> HttpResponse:
@@ -241,17 +227,18 @@ def delete(request: StaffRequest, id: UUID) -> HttpResponse:
             return redirect(reverse("console:memories", query={"status": Status.SUPERSEDED}))
         return redirect("console:memories")
     content = reading.read_memory(request.actor, id).content
-    context = {
-        "title": _("Delete this memory?"),
-        "quote": content.text if content else "",
-        "consequence": _(
-            "Agents lose it at once, and its versions are removed unless a hold keeps them. "
-            "This cannot be undone."
-        ),
-        "verb": _("Delete this memory"),
-        "can_block": True,
-    }
-    return render(request, "console/confirm.html", context)
+    consequence = _(
+        "Agents lose it at once, and its versions are removed unless a hold keeps them. "
+        "This cannot be undone."
+    )
+    return render_confirmation(
+        request,
+        _("Delete this memory?"),
+        consequence,
+        _("Delete this memory"),
+        quote=content.text if content else "",
+        can_block=True,
+    )
 
 
 @staff_page(Permission.SHARED_DELETE, POST)

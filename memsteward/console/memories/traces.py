@@ -1,14 +1,12 @@
 from uuid import UUID
 
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from governance.models import Agent
+from governance.agents.registry import all_agents
 from governance.people import subjects
 from governance.permissions import Permission
-from memories.access.uses import visible_traces
-from memories.models import Use
+from memories.access.uses import supplied_counts, visible_traces
 from memories.recall import answers, traces
 from memories.recall.selection import MAX_LEFT_OUT
 from memsteward.console.core.frame import StaffRequest, staff_page
@@ -16,13 +14,14 @@ from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
 from memsteward.web import knowledge_pages, searches
 from memsteward.web.filters import TraceFilter
+from memsteward.web.forms import options
 from memsteward.web.pages import FORM
 
 
 @staff_page(Permission.AUDIT_READ, FORM)
 def trace_list(request: StaffRequest) -> HttpResponse:
     query, rows = searches.words(request), visible_traces(request.actor)
-    agents = Agent.objects.order_by("name").values_list("id", "name")
+    agents = options(all_agents(), "id")
     listed = listing(
         request,
         answers.for_answer(request.actor, rows, query) if query else rows,
@@ -31,10 +30,9 @@ def trace_list(request: StaffRequest) -> HttpResponse:
     )
     page = listed.page.rows
     names = Names(request.actor, [each.subject_id for each in page])
-    supplied = dict(Use.objects.filter(trace__in=page).values_list("trace_id").annotate(Count("id")))
+    supplied = supplied_counts(page)
     described = [
-        (each, names.agent(each.agent_id), names.person(each.subject_id), supplied.get(each.id, 0))
-        for each in page
+        (each, names.agent(each.agent_id), names.person(each.subject_id), supplied[each.id]) for each in page
     ]
     context = {"listing": listed, "rows": described, "query": query, "most_left_out": MAX_LEFT_OUT}
     return render(request, "console/memories/traces.html", context)

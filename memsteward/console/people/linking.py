@@ -71,7 +71,7 @@ def add_alias(request: StaffRequest, id: UUID) -> HttpResponse:
 
 @staff_page(Permission.SUBJECTS_LINK, FORM)
 def remove_alias(request: StaffRequest, id: UUID, alias: UUID) -> HttpResponse:
-    row = found(aliases.visible_aliases(request.actor).filter(subject_id=id, id=alias).first())
+    row = aliases.access_alias(request.actor, id, alias)
     form = Form(request)
     if form.is_valid():
         with form.showing_refusals():
@@ -109,7 +109,7 @@ def choose_other(request: StaffRequest, id: UUID) -> HttpResponse:
         "console/people/other.html",
         form,
         person=person,
-        similar=index.people_like(like).exclude(id=id),
+        similar=[each for each in index.people_like(like) if each.id != id],
         title=_("Merge someone into this person"),
         verb=_("Preview the merge"),
     )
@@ -139,7 +139,7 @@ def preview_of(request: StaffRequest, former: Subject, person: Subject) -> dict[
 
 
 def _present_id(person: Subject) -> str:
-    """The id of someone who is being erased may be a returning person's by now."""
+    """Refuse someone who is being erased, since their id may belong to a new person by now."""
     return found(None if person.erased_at else person.external_id)
 
 

@@ -1,4 +1,4 @@
-"""People as counts and states. Their words stay private."""
+"""The list of people, and each one's page. Neither shows the text of a memory."""
 
 from uuid import UUID
 
@@ -9,15 +9,17 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.errors import Invalid
 from governance.grants import trail
-from governance.models import Subject, Team
+from governance.models import Subject
 from governance.people import consents, subjects
 from governance.people.choices import choices_of
+from governance.people.teams import all_teams, teams_of
 from governance.permissions import Permission
 from memories.access import counts
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.sentences import sentences
 from memsteward.web import searches
+from memsteward.web.forms import options
 from memsteward.web.pages import FORM
 from memsteward.web.paging import page_of
 from workflows.people import index
@@ -39,9 +41,9 @@ def people(request: StaffRequest) -> HttpResponse:
     query = searches.words(request)
     if subject := find(request, query):
         return redirect("console:person", subject.id)
-    everyone = subjects.visible_subjects(request.actor).prefetch_related("memberships__team")
-    teams = Team.objects.order_by("name").values_list("slug", "name")
-    listed = listing(request, everyone, PersonFilter, team=teams)
+    listed = listing(
+        request, subjects.subjects_with_teams(request.actor), PersonFilter, team=options(all_teams())
+    )
     tallies = counts.tallies([person.id for person in listed.page.rows])
     similar = index.people_like(query[: subjects.MAX_EXTERNAL_ID]) if query else []
     context = {"listing": listed, "tallies": tallies, "query": query, "similar": similar}
@@ -53,17 +55,13 @@ def person(request: StaffRequest, id: UUID) -> HttpResponse:
     subject = subjects.access_subject(request.actor, id)
     if subject.id != id:
         return redirect("console:person", subject.id)
-    theirs = trail.visible_events(request.actor).filter(subject_id__in=subject.all_ids)
-    latest = theirs.order_by("-timestamp", "-id")[:10]
     context = {
         "person": subject,
         "aliases": subject.aliases.all(),
         "tally": counts.tallies([id])[id],
         "choices": choices_of(id),
-        "page": page_of(
-            consents.visible_records(request.actor).filter(subject_id=id), request.GET.get("cursor"), 10
-        ),
-        "teams": Team.objects.filter(members__subject=subject).order_by("name"),
-        "latest": sentences(request.actor, list(latest)),
+        "page": page_of(consents.records_of(request.actor, id), request.GET.get("cursor"), 10),
+        "teams": teams_of(id),
+        "latest": sentences(request.actor, list(trail.latest(request.actor, about=subject)[:10])),
     }
     return render(request, "console/people/person.html", context)

@@ -21,8 +21,8 @@ from memories.review import approval
 from memories.versions import provenance
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.names import Names
-from memsteward.console.review import kinds
-from memsteward.console.review.origins import origin_in_words
+from memsteward.console.review import actions
+from memsteward.console.review.queue import origin_in_words
 from memsteward.web.pages import POST
 
 
@@ -74,8 +74,7 @@ def _ticked(request: StaffRequest) -> dict[UUID, str]:
 
 
 def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reason: bool) -> HttpResponse:
-    chosen = reviews.visible_reviews(request.actor).filter(id__in=digests, status=Review.Status.OPEN)
-    unchanged = [review for review in chosen.order_by("created_at") if review.digest == digests[review.id]]
+    unchanged = reviews.unchanged(request.actor, digests)
     items = approval.items_of(unchanged)
     origins, tenant = provenance.origins(items.values()), load_context()
     names = Names(request.actor, [each.worked_for_id for each in origins.values()])
@@ -91,7 +90,7 @@ def _confirmation(request: StaffRequest, digests: dict[UUID, str], *, needs_reas
         for review in unchanged
         if (item := items.get(review.id))
     ]
-    cards = [card for card in kinds.cards(request.actor, unchanged).values() if card.is_decidable]
+    cards = [card for card in actions.cards(request.actor, unchanged) if card.is_decidable]
     count = len(rows) + len(cards)
     context = {"rows": rows, "cards": cards, "count": count, "left_out": len(digests) - count}
     context["needs_reason"] = needs_reason

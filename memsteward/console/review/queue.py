@@ -10,32 +10,40 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import reviews
+from governance.agents.registry import all_agents
 from governance.errors import Conflict, NotFound
-from governance.models import Agent, Review, Team, TeamMember, Tenant
+from governance.models import Review
 from governance.people.context import load_context
+from governance.people.teams import all_teams, teams_of
 from governance.permissions import Permission
+from governance.tenants import tenant_by_id
 from governance.vocabulary import Scope, Source
 from memories.access import availability, uses
-from memories.access.loaders import may_read, reachable
+from memories.access.browsing import reachable_ids
+from memories.access.loaders import may_read
 from memories.access.reach import reach_of
 from memories.conflicts import checking
 from memories.models import Version
 from memories.review import approval
 from memories.versions import authority, provenance
+from memories.versions.provenance import Origin
 from memories.vocabulary import Outcome, State, Status
 from memories.writing import writes
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import Listing, listing
 from memsteward.console.core.names import Names
-from memsteward.console.review import kinds
-from memsteward.console.review.origins import origin_in_words
+from memsteward.console.review import actions
+from memsteward.templatetags.pages import revealed
 from memsteward.web.filters import ReviewFilter
-from memsteward.web.forms import Form, MemoryText, render_form
+from memsteward.web.forms import Form, MemoryText, options, render_form
 from memsteward.web.pages import FORM, POST
+from workflows.state.runs import approvals
 
 
 class DigestForm(Form):
@@ -74,8 +82,8 @@ def approve(request: StaffRequest, id: UUID) -> HttpResponse:
         return _back(request, "console:review", id)
     if review.status == Review.Status.OPEN:
         messages.success(request, _("Your approval is noted. It needs a second one before agents use it."))
-    elif kind := kinds.KINDS.get(review.kind):
-        messages.success(request, kind.approved)
+    elif review.kind == approvals.KIND:
+        messages.success(request, _("Approved. The agent may do exactly this, once."))
     else:
         memory = approval.memories_of([review])[review.id]
         level = messages.WARNING if availability.obstacle(memory) else messages.SUCCESS
@@ -89,8 +97,7 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             review = reviews.reject_review(request.actor, id, **form.cleaned_data)
-            kind = kinds.KINDS.get(review.kind)
-            messages.success(request, kind.rejected if kind else _rejected(review))
+            messages.success(request, _rejected(review))
             return _onward(request, review)
     context = _context(request, id)
     form.send_next("digest", context["review"].digest)
@@ -98,6 +105,8 @@ def reject(request: StaffRequest, id: UUID) -> HttpResponse:
 
 
 def _rejected(review: Review) -> str:
+    if review.kind == approvals.KIND:
+        return _("Rejected. The agent is told your reason.")
     if approval.memories_of([review])[review.id].status == Status.ACTIVE:
         return _("Rejected. The current version stays as it is, until it expires.")
     return _("Rejected. No agent will use it.")
@@ -134,8 +143,8 @@ def _listing(request: StaffRequest) -> Listing[Review]:
         reviews.visible_reviews(request.actor),
         ReviewFilter,
         "-created_at" if decided else "created_at",
-        team=Team.objects.order_by("name").values_list("slug", "name"),
-        agent=Agent.objects.order_by("name").values_list("slug", "name"),
+        team=options(all_teams()),
+        agent=options(all_agents()),
     )
 
 
@@ -157,8 +166,8 @@ def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
             for key, each in items.items()
             if each.state == State.PENDING
         },
-        "headlines": kinds.headlines(request.actor, rows),
-        "card": review and kinds.cards(request.actor, [review]).get(review.id),
+        "headlines": actions.headlines(request.actor, rows),
+        "card": review and next(iter(actions.cards(request.actor, [review])), None),
         "review": review,
         "chosen": review_id is not None,
         "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
@@ -174,12 +183,27 @@ def _byline(names: Names, item: Version | None) -> str:
     )
 
 
+def origin_in_words(origin: Origin, item: Version, names: Names) -> SafeString:
+    """Tell an approver where a proposal's words came from, once staff have edited them."""
+    author = names.actor(origin.author_type, origin.author_id)
+    if origin.worked_for_id not in {None, origin.author_id} and item.memory.scope != Scope.GLOBAL:
+        author = format_html(
+            _("{author}, while working for {person}"),
+            author=author,
+            person=names.person(origin.worked_for_id),
+        )
+    words = format_html("{} · {}", author, Source(origin.source).label)
+    return format_html("{} · {}", words, revealed(origin.source_ref)) if origin.source_ref else words
+
+
 def _proposal(
     request: StaffRequest, review: Review, item: Version, origin: provenance.Origin | None, names: Names
 ) -> dict[str, Any]:
     memory = item.memory
     current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
-    members = TeamMember.objects.filter(team_id=memory.owner_id, subject__in=[item.worked_for_id])
+    is_open = review.status == Review.Status.OPEN
+    clashes = [other for other, _judgement in checking.clashes(item)] if is_open else []
+    openable = reachable_ids(request.actor, [each.id for each in clashes])
     recent = uses.counts([memory.id], since=timezone.now() - timedelta(days=30))
     own = reviews.is_own(request.actor, review)
     return {
@@ -195,20 +219,14 @@ def _proposal(
         "words_from": origin and origin_in_words(origin, item, names),
         "untrusted": any(each.source in authority.UNTRUSTED for each in (item, origin) if each),
         "guessed": not item.is_verified or (origin and origin.source == Source.MODEL_INFERENCE),
-        "outsider": memory.scope == Scope.TEAM and item.worked_for_id and not members.exists(),
-        "origin": Tenant.objects.get(id=memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
+        "outsider": memory.scope == Scope.TEAM
+        and item.worked_for_id
+        and memory.owner_id not in {team.id for team in teams_of(item.worked_for_id)},
+        "origin": tenant_by_id(memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
         "purpose": names.purpose(memory.purpose),
         "reach": reach_of(memory, item),
-        "notes": approval.notes_on(load_context(), item, origin)
-        if review.status == Review.Status.OPEN
-        else [],
-        "clashes": [
-            other
-            for other, _judgement in checking.clashes(item)
-            if reachable(request.actor).filter(id=other.id).exists()
-        ]
-        if review.status == Review.Status.OPEN
-        else [],
+        "notes": approval.notes_on(load_context(), item, origin) if is_open else [],
+        "clashes": [each for each in clashes if each.id in openable],
         "needed": reviews.approvers_needed(review),
         "approved": reviews.has_approved(request.actor, review) and not reviews.has_enough_approvals(review),
         "own": own,

@@ -7,19 +7,20 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
+from audit.models import Event
 from audit.vocabulary import Action
+from governance.agents.registry import all_agents
 from governance.grants import trail
-from governance.models import Agent
 from governance.permissions import Permission
-from memsteward.console.core import run_wording
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
 from memsteward.console.core.sentences import sentences
-from memsteward.web.filters.state import RunFilter
+from memsteward.web.filters import RunFilter
+from memsteward.web.forms import options
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
-from workflows.models.runs import Approval, Run, Step, ToolCall
+from workflows.models.runs import Approval, Run, Step
 from workflows.state.runs import access, attention, lifecycle, steps
 
 _MOST_STUCK = 10
@@ -37,13 +38,13 @@ class Line:
 
 @staff_page(Permission.AUDIT_READ)
 def run_list(request: StaffRequest) -> HttpResponse:
-    runs = access.visible_runs(request.actor).defer("checkpoint", "result")
-    agents = Agent.objects.order_by("name").values_list("id", "name")
-    listed, stuck = listing(request, runs, RunFilter, agent_id=agents), runs.filter(attention.stuck())
+    runs = access.listed_runs(request.actor)
+    agents = options(all_agents(), "id")
+    listed, stuck = listing(request, runs, RunFilter, agent_id=agents), attention.stuck_runs(runs)
     is_front = not listed.is_filtered and not request.GET.get("cursor")
-    first = list(stuck.order_by("updated_at")[:_MOST_STUCK]) if is_front else []
+    first = list(stuck[:_MOST_STUCK]) if is_front else []
     shown = [*first, *(run for run in listed.page.rows if run not in first)]
-    stuck_ids = set(stuck.filter(id__in=[run.id for run in shown]).values_list("id", flat=True))
+    stuck_ids = attention.stuck_ids(shown)
     names = Names(request.actor, [run.subject_id for run in shown])
     context = {
         "listing": listed,
@@ -60,15 +61,15 @@ def run_page(request: StaffRequest, id: UUID) -> HttpResponse:
     actor = request.actor
     run = access.with_parts(access.read_run(actor, id))
     names = Names(actor, [run.subject_id])
-    events = trail.visible_events(actor).filter(correlation_id=run.correlation_id)
-    page = page_of(events.exclude(action__in=_READS), request.GET.get("cursor"), _MOST_SHOWN, "timestamp")
+    events = trail.correlated(actor, run.correlation_id, without=_READS)
+    page = page_of(events, request.GET.get("cursor"), _MOST_SHOWN, "timestamp")
     context = {
         "run": run,
-        "line": _line(run, names, is_stuck=Run.objects.filter(attention.stuck(), id=id).exists()),
+        "line": _line(run, names, is_stuck=id in attention.stuck_ids([run])),
         "next_undo": next((step for step in run.compensations if step.undo == Step.Undo.PENDING), None),
         "awaited": attention.awaited([run]),
         "page": page,
-        "timeline": sentences(actor, run_wording.on_the_page_of(run, page.rows)),
+        "timeline": sentences(actor, _on_the_page_of(run, page.rows)),
         **_parts(run, access.mask_for(actor, run), names),
     }
     return render(request, "console/state/run.html", context)
@@ -108,7 +109,7 @@ def _parts(run: Run, mask: access.Mask, names: Names) -> dict[str, Any]:
     def reviewer(approval: Approval) -> str:
         return names.staff(approval.review.decided_by_id) if approval.review.decided_by_id else ""
 
-    calls = ToolCall.objects.filter(run=run)[:_MOST_SHOWN]
+    calls = access.calls_of(run)[:_MOST_SHOWN]
     return {
         "content": content(run, "actor", "resource", "external_id", "checkpoint", "result", "last_error"),
         "steps": [(step, content(step, "output", "error")) for step in run.steps.all()],
@@ -123,6 +124,14 @@ def _parts(run: Run, mask: access.Mask, names: Names) -> dict[str, Any]:
 def _line(run: Run, names: Names, *, is_stuck: bool) -> Line:
     person = names.person(run.subject_id) if run.subject_id else ""
     return Line(run, names.agent(run.agent_id), person, _trouble(run) if is_stuck else "")
+
+
+def _on_the_page_of(run: Run, events: list[Event]) -> list[Event]:
+    """Make the events say "this run", where they would link to it and name its person on every line."""
+    for event in events:
+        if event.details.get("run_id") == str(run.id):
+            event.details["run_id"] = None
+    return events
 
 
 def _trouble(run: Run) -> str:

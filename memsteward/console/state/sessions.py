@@ -3,20 +3,21 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from governance.agents.registry import all_agents
 from governance.grants.granting import live_grant
-from governance.models import Agent
 from governance.permissions import Permission
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
-from memsteward.web.filters.state import SessionFilter
+from memsteward.web.filters import SessionFilter
+from memsteward.web.forms import options
 from memsteward.web.paging import page_of
 from workflows.state.sessions import access, reading
 
 
 @staff_page(Permission.AUDIT_READ)
 def session_list(request: StaffRequest) -> HttpResponse:
-    agents = Agent.objects.order_by("name").values_list("id", "name")
+    agents = options(all_agents(), "id")
     listed = listing(
         request, access.visible_sessions(request.actor), SessionFilter, "-active_at", agent_id=agents
     )

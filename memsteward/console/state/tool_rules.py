@@ -7,10 +7,11 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance.models import Agent, Team
+from governance.agents.registry import all_agents
+from governance.people.teams import all_teams
 from governance.permissions import Permission
-from memsteward.console.core.frame import StaffRequest, staff_page
-from memsteward.web.forms import ChangeForm, render_form
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
+from memsteward.web.forms import ChangeForm, options
 from memsteward.web.pages import FORM
 from workflows.models.runs import ToolRule
 from workflows.state.runs import tool_rules
@@ -34,7 +35,7 @@ class RuleForm(ChangeForm):
 
 @staff_page(Permission.SETUP_READ)
 def rules(request: StaffRequest) -> HttpResponse:
-    rows = tool_rules.visible_rules(request.actor).order_by("tool", "agent__name")
+    rows = tool_rules.visible_rules(request.actor)
     context = {"rules": rows, "has_default": any(rule.tool == "*" and not rule.agent_id for rule in rows)}
     return render(request, "console/state/tool_rules.html", context)
 
@@ -43,10 +44,8 @@ def rules(request: StaffRequest) -> HttpResponse:
 def save(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
     rule = tool_rules.access_rule(request.actor, id) if id else None
     form = RuleForm(request, initial=_initial(rule))
-    form.offer("agent", [("", _("Every agent")), *Agent.objects.order_by("name").values_list("slug", "name")])
-    teams = [
-        (team.slug, _("Admins, and the reviewers of %s") % team) for team in Team.objects.order_by("name")
-    ]
+    form.offer("agent", [("", _("Every agent")), *options(all_agents())])
+    teams = [(team.slug, _("Admins, and the reviewers of %s") % team) for team in all_teams()]
     form.offer("team", [("", _("Admins")), *teams])
     form.fields["tool"].disabled = form.fields["agent"].disabled = rule is not None
     if form.is_valid():
@@ -55,7 +54,7 @@ def save(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
             messages.success(request, _("Saved. It applies from the next call."))
             return redirect("console:tool_rules")
     title = _("Change a tool rule") if rule else _("Add a tool rule")
-    return render_form(request, "console/form.html", form, title=title, verb=_("Save"))
+    return render_plain_form(request, form, title, _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -65,12 +64,10 @@ def remove(request: StaffRequest, id: UUID) -> HttpResponse:
         tool_rules.remove_rule(request.actor, id)
         messages.success(request, _("The rule is removed."))
         return redirect("console:tool_rules")
-    context = {
-        "title": _("Remove the rule on %s?") % rule.tool,
-        "consequence": _("The next closest rule then applies. If there is none, the tool is allowed."),
-        "verb": _("Remove the rule"),
-    }
-    return render(request, "console/confirm.html", context)
+    consequence = _("The next closest rule then applies. If there is none, the tool is allowed.")
+    return render_confirmation(
+        request, _("Remove the rule on %s?") % rule.tool, consequence, _("Remove the rule")
+    )
 
 
 def _initial(rule: ToolRule | None) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -64,8 +65,7 @@ def decide(
 ) -> Tally:
     """Decide these items, or all that remain."""
     incident = found(visible_incidents(actor).select_for_update().filter(id=incident_id).first())
-    undecided = incident.items.filter(outcome="")
-    chosen = list(undecided.all() if item_ids is None else undecided.filter(id__in=item_ids))
+    chosen = list(undecided(incident, item_ids))
     seen, tally = living([item.memory_id for item in chosen]), Tally()
     locked = lock_owners(seen.values())
     for item in chosen:
@@ -84,9 +84,14 @@ def decide(
         else:
             tally.undecided += 1
     records.keep(Incident, [incident.id])
-    if not undecided.exists() and assign(incident, closed_at=incident.closed_at or timezone.now()):
+    if not undecided(incident).exists() and assign(incident, closed_at=incident.closed_at or timezone.now()):
         record(actor, Action.INCIDENT_CLOSED, incident)
     return tally
+
+
+def undecided(incident: Incident, item_ids: Collection[UUID] | None = None) -> QuerySet[IncidentItem]:
+    items = incident.items.filter(outcome="")
+    return items if item_ids is None else items.filter(id__in=item_ids)
 
 
 def in_quarantine(incident: Incident) -> int:

@@ -103,6 +103,10 @@ def uses_of(items: Iterable[IncidentItem]) -> QuerySet[Appearance]:
     return suspect.exclude(tenant_id=INSTALLATION_ID).select_related("event")
 
 
+def latest_uses(items: Iterable[IncidentItem], count: int) -> list[Appearance]:
+    return list(uses_of(items).order_by("-timestamp")[:count])
+
+
 def answers_exposed(items: Iterable[IncidentItem]) -> int:
     """Count the answers that were given the memories, as far as their traces are still kept."""
     traces = Trace.objects.filter(id__in=Use.objects.filter(_any_of(items, "version__in")).values("trace_id"))

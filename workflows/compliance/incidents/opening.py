@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
@@ -52,6 +52,14 @@ def visible_incidents(actor: Actor) -> QuerySet[Incident]:
 
 def access_incident(actor: Actor, incident_id: UUID) -> Incident:
     return found(visible_incidents(actor).filter(id=incident_id).first())
+
+
+def open_incidents(actor: Actor) -> QuerySet[Incident]:
+    return visible_incidents(actor).filter(closed_at=None)
+
+
+def with_counts(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
+    return incidents.annotate(count=Count("items"), undecided=Count("items", filter=Q(items__outcome="")))
 
 
 def living(memory_ids: Collection[UUID]) -> dict[UUID, Memory]:

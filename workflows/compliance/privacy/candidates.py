@@ -10,7 +10,6 @@ from governance.actors import Actor, StaffActor
 from governance.errors import Conflict, Forbidden
 from governance.events import NewEvent, record_all
 from governance.models import Subject
-from governance.models.base import found
 from governance.people import subjects
 from governance.permissions import Permission
 from workflows.compliance.privacy import approval
@@ -28,7 +27,7 @@ def decide(
 ) -> PrivacyRequest:
     """Picking someone when the request has its person already merges the two."""
     request = locked_request(actor, request_id)
-    candidate = found(matching.candidates_of(request).filter(id=candidate_id).first())
+    candidate = matching.access_candidate(request, candidate_id)
     if candidate.decision == decision:
         return request
     _require_unstarted(request)

@@ -58,6 +58,10 @@ def correctable(actor: Actor, request: PrivacyRequest) -> QuerySet[Memory]:
     return reachable(sighted).filter(owner_id__in=[request.subject_id], expires_at__gt=timezone.now())
 
 
+def access_correctable(actor: Actor, request: PrivacyRequest, memory_id: UUID) -> Memory:
+    return found(correctable(actor, request).filter(id=memory_id).first())
+
+
 @action(Permission.REQUESTS_WRITE)
 def correct(actor: Actor, request_id: UUID, memory_id: UUID, text: str) -> Admission:
     request, deputy = _for_the_person(actor, request_id, memory_id)
@@ -81,7 +85,7 @@ def _for_the_person(actor: Actor, request_id: UUID, memory_id: UUID) -> tuple[Pr
         message = _("Memories can be changed only under a correction that is approved and still open.")
         raise Conflict(message, code="not_correcting")
     identity.require_no_doubt(request)
-    found(correctable(actor, request).filter(id=memory_id).first())
+    access_correctable(actor, request, memory_id)
     return request, _Deputy(
         tenant_id=actor.tenant_id,
         id=actor.id,

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -48,7 +49,7 @@ def gather(actor: SystemActor, job: Job) -> jobs.Progress:
     if subject := subject_of(request) or _known_otherwise(actor, request, bool(outside)):
         storage.make_for_request(request, subject, outside)
         lifecycle.complete(actor, request)
-    elif Mention.objects.filter(request=request).exists():
+    elif mentions_of(request).exists():
         request.searched = [*request.searched, PrivacyRequest.Searched.WITHHELD]
         lifecycle.complete(actor, request)
     else:
@@ -72,18 +73,22 @@ def release(actor: Actor, request_id: UUID) -> PrivacyRequest:
 
 def resume(actor: Actor, request: PrivacyRequest) -> None:
     """Go on with a package that a failed identity check held up. One with mentions is released by hand."""
-    has_mentions = Mention.objects.filter(request=request).exists()
+    has_mentions = mentions_of(request).exists()
     if request.type in Package.Kind.values and _is_held_up(request) and not has_mentions:
         lifecycle.start(actor, request)
         jobs.enqueue(actor, gather, request.id)
 
 
-def latest_job(request_id: UUID) -> Job | None:
-    return Job.objects.filter(kind=gather.name, target_id=request_id).order_by("created_at").last()
+def search_of(request: PrivacyRequest) -> MentionSearch | None:
+    return MentionSearch.objects.filter(request=request, subject__erased_at=None).first()
+
+
+def mentions_of(request: PrivacyRequest) -> QuerySet[Mention]:
+    return Mention.objects.filter(request=request)
 
 
 def undecided(request: PrivacyRequest) -> int:
-    return Mention.objects.filter(request=request, decision="").count()
+    return mentions_of(request).filter(decision="").count()
 
 
 def _is_held_up(request: PrivacyRequest) -> bool:
@@ -92,7 +97,7 @@ def _is_held_up(request: PrivacyRequest) -> bool:
 
 def _known_otherwise(actor: Actor, request: PrivacyRequest, held_outside: bool) -> Subject | None:
     """A stranger whom a store or a memory knows becomes a person here, as their package needs their key."""
-    mentions = Mention.objects.filter(request=request)
+    mentions = mentions_of(request)
     given = mentions.exclude(decision=Mention.Decision.LEAVE_OUT)
     if not request.stranger or not (held_outside or given.exists()):
         return None

@@ -88,7 +88,7 @@ def check_identity(
 ) -> PrivacyRequest:
     """Record a check of identity. A completed request takes one while its package can be fetched."""
     request = locked_request(actor, request_id)
-    if not (request.is_open or storage.live().filter(request=request).exists()):
+    if not (request.is_open or storage.package_of(request)):
         raise lifecycle.too_late(request)
     day, method = _day(request.received_on, on), clean("method", method, required=True)
     was_in_doubt = identity.in_doubt(request)

@@ -52,6 +52,10 @@ def visible_mentions(actor: Actor, request_id: UUID) -> QuerySet[Mention]:
     return Mention.objects.filter(request=request)
 
 
+def access_mention(actor: Actor, request_id: UUID, mention_id: UUID) -> Mention:
+    return found(visible_mentions(actor, request_id).filter(id=mention_id).first())
+
+
 def sources(mentions: Iterable[Mention]) -> dict[UUID, Version]:
     """Return, by id, the versions that still exist."""
     mentions = list(mentions)
@@ -85,9 +89,9 @@ def decide(
     actor: Actor, request_id: UUID, mention_id: UUID, decision: str, hide: Sequence[str] = ()
 ) -> Mention:
     """`hide` adds to the passages that are blacked out. Only what the actor can read can be given out."""
-    wanted = visible_mentions(actor, request_id).filter(id=mention_id)
-    found(wanted.first())
-    request, mention = _undecided(actor, request_id), wanted.get()
+    access_mention(actor, request_id, mention_id)
+    request = _undecided(actor, request_id)
+    mention = access_mention(actor, request_id, mention_id)  # read again, now that the request is locked
     passages = [each.strip() for each in hide if each.strip()]
     if bool(passages) != (decision == Decision.REDACT):
         raise Invalid("hide", _("To redact, name the passages to black out. No other decision takes any."))

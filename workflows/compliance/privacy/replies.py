@@ -99,7 +99,7 @@ def _once_completed(request: PrivacyRequest, words: dict[str, str]) -> Iterator[
         yield links.url_of(request.id)
     elif identity.in_doubt(request):
         yield _("We could not confirm who you are, so we cannot hand over your copy yet.")
-    elif package := storage.live().filter(request=request).first():
+    elif package := storage.package_of(request):
         last_day = settings.current().day_of(package.expires_at)
         yield _("Your copy is ready. We keep it for download until %s.") % _day(last_day)
     else:

@@ -5,12 +5,14 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from governance.actors import Actor, AgentActor, PersonActor, SystemActor
+from governance.errors import Invalid
 from governance.models import Departure, Subject
 from governance.models.base import found
 from governance.people import owners
 from governance.people.identifiers import sure_forms
 from governance.people.subjects import bearers, find_all, lookups_of, spellings
 from governance.permissions import Permission
+from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
 
 # A person holds consents:write, and so does a host that passes on what they ask.
@@ -33,6 +35,46 @@ def access_request(actor: Actor, request_id: UUID) -> PrivacyRequest:
     return found(visible_requests(actor).filter(id=request_id).first())
 
 
+def find_request(request_id: UUID) -> PrivacyRequest | None:
+    """This checks no permission. It is for callers that have checked one, or a link's signature."""
+    return PrivacyRequest.objects.filter(id=request_id).first()
+
+
+def open_requests(actor: Actor) -> QuerySet[PrivacyRequest]:
+    return visible_requests(actor).filter(PrivacyRequest.OPEN)
+
+
+def search(actor: Actor, query: str) -> QuerySet[PrivacyRequest]:
+    """Find requests by a person's id, or by their own number."""
+    everything = visible_requests(actor)
+    try:
+        theirs = requests_of(actor, query) if query else everything
+    except Invalid:
+        return everything.none()
+    return theirs | everything.filter(id__istartswith=query) if len(query) == 8 else theirs
+
+
+def to_know_of(actor: PersonActor, person: Subject) -> QuerySet[PrivacyRequest]:
+    """Return those that restrict the person's data, or wait for their answer."""
+    return visible_requests(actor).filter(
+        Q(id__in=person.restricted_by) | Q(clarification_asked_on__isnull=False)
+    )
+
+
+def pending_erasure(person: Subject) -> PrivacyRequest | None:
+    return _erasures_of(person).filter(PrivacyRequest.OPEN, id__in=person.restricted_by).first()
+
+
+def earlier_erasures(person: Subject) -> QuerySet[PrivacyRequest]:
+    """Return those that were carried out before the person came back under the same id."""
+    return _erasures_of(person).exclude(subject_id=person.id).filter(id__in=Erasure.objects.values("id"))
+
+
+def _erasures_of(person: Subject) -> QuerySet[PrivacyRequest]:
+    asked = PrivacyRequest.objects.filter(lookup=person.lookup, type=PrivacyRequest.Type.ERASURE)
+    return asked.order_by("-created_at")
+
+
 def requests_of(actor: Actor, external_id: str) -> QuerySet[PrivacyRequest]:
     """Find requests by any id of a person, also after their erasure."""
     lookups = lookups_of(actor, external_id)
@@ -45,12 +87,12 @@ def others_of(actor: Actor, request: PrivacyRequest) -> QuerySet[PrivacyRequest]
     """Return the other requests of its person, or under the id that it gave."""
     lookups = [each for each in (request.lookup, request.given_lookup) if each]
     theirs = Q(lookup__in=lookups) | Q(given_lookup__in=lookups)
-    return visible_requests(actor).filter(theirs).exclude(id=request.id)
+    return visible_requests(actor).filter(theirs).exclude(id=request.id).order_by("-created_at")
 
 
 def locked(request_id: UUID) -> PrivacyRequest:
     """Lock the person, if they still exist, and then the request. Every change takes them in this order."""
-    if subject := subject_of(found(PrivacyRequest.objects.filter(id=request_id).first())):
+    if subject := subject_of(found(find_request(request_id))):
         owners.lock(subject.id)
     return found(PrivacyRequest.objects.select_for_update(no_key=True).filter(id=request_id).first())
 

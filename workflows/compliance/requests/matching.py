@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.models import Alias, Subject, cases
+from governance.models.base import found
 from governance.models.grants import AccessPurpose
 from governance.people import match_keys, owners, subjects
 from workflows.compliance.requests import lifecycle
@@ -29,12 +30,12 @@ def identify(actor: Actor, request: PrivacyRequest) -> bool:
     if asked_for is None:
         return True  # they have been erased since
     if subject and (subject.erased_at or merging.has_data(subject)):
-        found = {each: {Candidate.Reason.SAME_ADDRESS} for each in _same_address(subject)}
+        reasons = {each: {Candidate.Reason.SAME_ADDRESS} for each in _same_address(subject)}
     elif index.is_far_behind():
         lifecycle.await_match(actor, request)
         return False
     else:
-        found = index.search(asked_for)
+        reasons = index.search(asked_for)
         done = {
             Searched.IDS: True,
             Searched.MEMORIES: bool(match_keys.in_memories(asked_for)),
@@ -42,14 +43,14 @@ def identify(actor: Actor, request: PrivacyRequest) -> bool:
         }
         request.searched = [each for each in done if done[each]]
         request.save()
-    others = Subject.objects.filter(id__in=found)
+    others = Subject.objects.filter(id__in=reasons)
     if request.type not in _OUTLAST_AN_ERASURE:
         others = others.filter(erased_at=None)
-    if subject and found:
+    if subject and reasons:
         others = others.exclude(id=subject.id).exclude(
             id__in=subjects.selves(subject.id), erased_at__isnull=False
         )
-    proposed = (Candidate(request=request, subject=each, reasons=sorted(found[each.id])) for each in others)
+    proposed = (Candidate(request=request, subject=each, reasons=sorted(reasons[each.id])) for each in others)
     Candidate.objects.bulk_create(proposed, ignore_conflicts=True)
     if undecided(request).exists():
         lifecycle.await_match(actor, request)
@@ -69,6 +70,10 @@ def attach(request: PrivacyRequest, subject: Subject) -> None:
 
 def candidates_of(request: PrivacyRequest) -> QuerySet[Candidate]:
     return Candidate.objects.filter(request=request).select_related("subject").order_by("created_at", "id")
+
+
+def access_candidate(request: PrivacyRequest, candidate_id: UUID) -> Candidate:
+    return found(candidates_of(request).filter(id=candidate_id).first())
 
 
 def first_candidates(request: PrivacyRequest) -> list[Candidate]:
@@ -106,8 +111,8 @@ def _same_address(subject: Subject) -> set[UUID]:
     lookups = subjects.lookups_held(subject.id)
     spelt_otherwise = Subject.objects.filter(normal_lookup__in=lookups, erased_at=None)
     aliased = Alias.objects.filter(lookup__in=lookups, ended=False)
-    found = {*spelt_otherwise.values_list("id", flat=True), *aliased.values_list("subject_id", flat=True)}
-    return set() if subject.erased_at else found
+    others = {*spelt_otherwise.values_list("id", flat=True), *aliased.values_list("subject_id", flat=True)}
+    return set() if subject.erased_at else others
 
 
 @cases.finds_cases

@@ -21,7 +21,7 @@ from governance.outbound import Unreachable
 from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from workflows.exchange.connections import flags, health, importing, retries, scanning, setup
-from workflows.models.connections import Pass, Sighting
+from workflows.models.connections import Connection, Pass, Sighting
 from workflows.models.stores import Page
 
 DEFAULT_STALE_DAYS = 365
@@ -37,6 +37,10 @@ def visible_passes(actor: Actor) -> QuerySet[Pass]:
 
 def access_pass(actor: Actor, pass_id: UUID) -> Pass:
     return found(visible_passes(actor).filter(id=pass_id).first())
+
+
+def passes_of(connection: Connection) -> QuerySet[Pass]:
+    return connection.passes.order_by("-created_at")
 
 
 @action(Permission.SETUP_WRITE)

@@ -6,7 +6,7 @@ Each change is journalled: after a restore, an erasure must still reach every st
 from collections.abc import Mapping
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
@@ -34,11 +34,19 @@ _SAVED, _REMOVED = "connection.saved", "connection.removed"
 
 def visible_connections(actor: Actor) -> QuerySet[Connection]:
     actor.require(Permission.SETUP_READ)
-    return Connection.objects.all()
+    return all_connections()
 
 
 def access_connection(actor: Actor, connection_id: UUID) -> Connection:
     return found(visible_connections(actor).filter(id=connection_id).first())
+
+
+def all_connections() -> QuerySet[Connection]:
+    return Connection.objects.order_by("name")
+
+
+def with_waiting(connections: QuerySet[Connection]) -> QuerySet[Connection]:
+    return connections.annotate(waiting=Count("errands", filter=Q(errands__settled_at=None)))
 
 
 @action(Permission.SETUP_WRITE)

@@ -1,7 +1,9 @@
 """The list of rows that were not taken. It gives each row's number and the reason, and none of its words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Min
 
 from governance.db import streaming
 from governance.outbound import spreadsheets
@@ -32,3 +34,9 @@ def of(upload: Import) -> Iterator[Refused]:
 
 def as_csv(refused: Iterable[Refused]) -> Iterator[bytes]:
     return spreadsheets.csv_chunks(Refused._fields, refused)
+
+
+def commonest(upload: Import, count: int) -> list[Any]:
+    """Return each message with the `count` of its rows and the `first` of them."""
+    reasons = upload.refusals.values("message").annotate(count=Count("id"), first=Min("row"))
+    return list(reasons.order_by("-count", "first")[:count])

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -35,11 +35,27 @@ _REMOVED, _OUTDATED = "webhook.removed", "webhook.outdated"
 
 def visible_webhooks(actor: Actor) -> QuerySet[Webhook]:
     actor.require(Permission.SETUP_READ)
-    return Webhook.objects.all()
+    return Webhook.objects.order_by("created_at")
 
 
 def access_webhook(actor: Actor, webhook_id: UUID) -> Webhook:
     return found(visible_webhooks(actor).filter(id=webhook_id).first())
+
+
+def with_counts(webhooks: QuerySet[Webhook]) -> QuerySet[Webhook]:
+    return webhooks.annotate(
+        waiting=Count("deliveries", filter=Q(deliveries__status=Delivery.Status.PENDING)),
+        given_up=Count("deliveries", filter=Q(deliveries__status=Delivery.Status.FAILED)),
+    )
+
+
+def given_up(webhook: Webhook) -> QuerySet[Delivery]:
+    return webhook.deliveries.filter(status=Delivery.Status.FAILED)
+
+
+def witnesses() -> QuerySet[Webhook]:
+    """Return the webhooks that are sent the audit log's checkpoints."""
+    return Webhook.objects.filter(enabled=True, topics__contains=[Topic.CHECKPOINTS])
 
 
 @action(Permission.SETUP_WRITE)

@@ -54,6 +54,10 @@ def visible_runs(actor: Actor) -> QuerySet[Run]:
     return runs.filter(agent_id=actor.id) if isinstance(actor, AgentActor) else runs
 
 
+def listed_runs(actor: Actor) -> QuerySet[Run]:
+    return visible_runs(actor).defer("checkpoint", "result")
+
+
 def find_runs(actor: Actor, subject: str | None, external_id: str | None) -> QuerySet[Run]:
     runs = visible_runs(actor).select_related("subject")
     if subject is not None:
@@ -104,6 +108,11 @@ def with_parts(run: Run) -> Run:
     calls = Prefetch("calls", ToolCall.objects.defer("arguments", "output"))
     prefetch_related_objects([run], "steps", "approvals__review", calls)
     return run
+
+
+def calls_of(run: Run) -> QuerySet[ToolCall]:
+    """Return them with their content, which `with_parts` leaves out."""
+    return ToolCall.objects.filter(run=run)
 
 
 def mask_for(actor: Actor, row: TaskRow) -> Mask:

@@ -54,5 +54,13 @@ def stuck() -> Q:
     return stalled | (abandoned & (neglected | Q(Exists(steps.filter(undo=Step.Undo.FAILED)))))
 
 
+def stuck_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
+    return runs.filter(stuck()).order_by("updated_at")
+
+
+def stuck_ids(runs: Iterable[Run]) -> set[UUID]:
+    return set(Run.objects.filter(stuck(), id__in=[run.id for run in runs]).values_list("id", flat=True))
+
+
 def _status_now() -> Case:
     return Case(When(access.overdue(), then=Value(Run.Status.FAILED)), default=F("status"))

@@ -49,7 +49,7 @@ def verdict_on(agent_id: UUID, tool: str) -> Verdict:
 
 def visible_rules(actor: Actor) -> QuerySet[ToolRule]:
     actor.require(Permission.SETUP_READ)
-    return ToolRule.objects.select_related("agent", "team")
+    return ToolRule.objects.select_related("agent", "team").order_by("tool", "agent__name")
 
 
 def access_rule(actor: Actor, rule_id: UUID) -> ToolRule:

@@ -1,5 +1,6 @@
 """Who reaches which session. Expiry is checked here, so it holds with no worker running."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
@@ -76,6 +77,12 @@ def touch(session: Session) -> None:
 
 def turns_of(session: Session) -> QuerySet[Turn]:
     return Turn.objects.filter(session=session, removed_at=None).defer("whole").order_by("position")
+
+
+def opening_turns(sessions: Collection[Session]) -> QuerySet[Turn]:
+    """Return the first thing that the person said in each session."""
+    theirs = Turn.objects.filter(session__in=sessions, role=Turn.Role.USER, removed_at=None)
+    return theirs.defer("whole").order_by("session_id", "position").distinct("session_id")
 
 
 def values_of(session: Session) -> QuerySet[SessionValue]:

@@ -16,7 +16,7 @@ from memories.vocabulary import Outcome
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.memories.shapes import ReasonSerializer
-from memsteward.web.privacy_requests import package_download
+from memsteward.web.downloads import package_download
 from memsteward.web.strict import Choice, List, Object, String
 from workflows.compliance.privacy import corrections, mentions
 from workflows.compliance.privacy.packages import downloads

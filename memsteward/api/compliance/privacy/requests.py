@@ -17,7 +17,7 @@ from memsteward.api.compliance.privacy.shapes import (
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, endpoint
 from memsteward.web.downloads import csv_download
-from memsteward.web.privacy_requests import RequestFilter
+from memsteward.web.filters import RequestFilter
 from memsteward.web.strict import Choice, Integer, List, Object, String
 from workflows.compliance.privacy import approval, candidates, handling
 from workflows.compliance.requests import access, register

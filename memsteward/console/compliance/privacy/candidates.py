@@ -1,4 +1,4 @@
-"""Saying whom a request is about."""
+"""Picking, among the near matches, the person whom a request is about."""
 
 from uuid import UUID
 
@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from governance.models.base import found
 from governance.permissions import Permission
 from memsteward.accounts.freshness import signed_in_recently
 from memsteward.console.core.frame import StaffRequest, staff_page
@@ -29,21 +28,21 @@ class PickForm(Form):
 @signed_in_recently
 def pick(request: StaffRequest, id: UUID, candidate: UUID) -> HttpResponse:
     shown, form = access_request(request.actor, id), PickForm(request)
-    row = found(matching.candidates_of(shown).filter(id=candidate).first())
+    row = matching.access_candidate(shown, candidate)
     if form.is_valid():
         with form.showing_refusals():
             decision = Candidate.Decision.PICKED
             return _decided(
                 request, candidates.decide(request.actor, id, candidate, decision, **form.cleaned_data)
             )
-    pair = candidates.merge_of(shown, row.subject)
+    pair, undecided = candidates.merge_of(shown, row.subject), matching.undecided(shown)
     return render_form(
         request,
         "console/compliance/privacy/pick.html",
         form,
         shown=shown,
         candidate=row,
-        others=matching.undecided(shown).exclude(id=candidate).count(),
+        others=undecided.count() - undecided.contains(row),
         starts=approval.needs_no_approval(shown),
         **(preview_of(request, *pair) if pair else {}),
     )

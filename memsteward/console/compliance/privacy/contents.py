@@ -1,4 +1,4 @@
-"""The pages of a request that reach private words. Each takes a grant of access."""
+"""The pages of a request that show private text. Each needs a grant of access."""
 
 from uuid import UUID
 
@@ -10,20 +10,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance.grants import granting
-from governance.models.base import found
 from governance.people.folding import fold
 from governance.permissions import Permission
 from memories.models import Memory
 from memories.versions import held
 from memories.vocabulary import Outcome
 from memsteward.console.compliance.privacy.fields import Lines
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, staff_page
 from memsteward.console.core.names import Names
 from memsteward.web import searches
+from memsteward.web.downloads import package_download
 from memsteward.web.forms import Form, MemoryText, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import Page, page_of
-from memsteward.web.privacy_requests import package_download
 from workflows.compliance.privacy import corrections, gathering, mentions
 from workflows.compliance.privacy.packages import downloads
 from workflows.compliance.requests.access import access_request
@@ -86,7 +85,7 @@ def mentions_found(request: StaffRequest, id: UUID) -> HttpResponse:
 def decide_mention(request: StaffRequest, id: UUID, mention: UUID) -> HttpResponse:
     """The list posts here for a plain decision. Redacting needs the form."""
     actor, form = request.actor, MentionForm(request, initial={"decision": Mention.Decision.REDACT})
-    row = found(mentions.visible_mentions(actor, id).filter(id=mention).first())
+    row = mentions.access_mention(actor, id, mention)
     if form.is_valid():
         with form.showing_refusals():
             mentions.decide(actor, id, mention, **form.cleaned_data)
@@ -166,18 +165,15 @@ def remove(request: StaffRequest, id: UUID, memory: UUID) -> HttpResponse:
         kept = _("The memory is deleted. A hold keeps its text, out of every agent’s reach.")
         messages.success(request, kept if held.is_held(memory) else _("The memory is deleted."))
         return redirect("console:request_memories", id)
-    context = {
-        "title": _("Delete this memory?"),
-        "quote": _text(request, id, memory),
-        "consequence": _("It goes with all of its versions. This cannot be undone."),
-        "verb": _("Delete it"),
-    }
-    return render(request, "console/confirm.html", context)
+    consequence = _("It goes with all of its versions. This cannot be undone.")
+    return render_confirmation(
+        request, _("Delete this memory?"), consequence, _("Delete it"), quote=_text(request, id, memory)
+    )
 
 
 def _text(request: StaffRequest, request_id: UUID, memory_id: UUID) -> str:
-    theirs = corrections.correctable(request.actor, access_request(request.actor, request_id))
-    return found(theirs.filter(id=memory_id).first()).shown.content.text
+    asked = access_request(request.actor, request_id)
+    return corrections.access_correctable(request.actor, asked, memory_id).shown.content.text
 
 
 def _whose(names: Names, reading: mentions.Reading) -> str:

@@ -2,7 +2,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -11,15 +10,15 @@ from django.utils.translation import gettext_lazy
 from governance.errors import Invalid
 from governance.people.subjects import MAX_EXTERNAL_ID, access_subject
 from governance.permissions import Permission
-from governance.policy.purposes import all_purposes
+from governance.policy.purposes import purposes_of
 from memsteward.console.compliance.privacy.fields import PastDay, Words
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.web import searches
 from memsteward.web.downloads import csv_download
-from memsteward.web.forms import Checkboxes, Form, render_form
+from memsteward.web.filters import RequestFilter
+from memsteward.web.forms import Checkboxes, Form, options
 from memsteward.web.pages import FORM
-from memsteward.web.privacy_requests import RequestFilter
 from workflows.compliance.privacy import approval
 from workflows.compliance.requests import access, register, settings
 from workflows.compliance.requests.intake import MAX_REFERENCE, Filing
@@ -68,9 +67,7 @@ def requests(request: StaffRequest) -> HttpResponse:
     """With nothing chosen this is the queue: what is open, soonest first. Otherwise it is the register."""
     query = searches.words(request)
     is_queue = not query and request.GET.keys() <= {"cursor"}
-    rows = _matching(request, query)
-    if is_queue:
-        rows = rows.filter(PrivacyRequest.OPEN)
+    rows = access.open_requests(request.actor) if is_queue else access.search(request.actor, query)
     listed = listing(request, rows, RequestFilter, "due_on" if is_queue else "-created_at")
     for name in ("received_from", "received_until"):
         listed.form.fields[name].widget = PastDay.widget
@@ -91,18 +88,18 @@ def new(request: StaffRequest) -> HttpResponse:
     form = RequestForm(
         request, initial={"subject": _named(request), "received_on": desk.today, "regime": desk.regime}
     )
-    form.offer("purposes", [(slug, purpose.name) for slug, purpose in all_purposes().items()])
+    form.offer("purposes", options(purposes_of(request.actor)))
     if form.is_valid():
         with form.showing_refusals():
             filed = approval.file(request.actor, Filing(**form.cleaned_data))
             messages.success(request, _("The request is in the register."))
             return redirect("console:request", filed.id)
-    return render_form(request, "console/form.html", form, title=_("Enter a request"), verb=_("Enter it"))
+    return render_plain_form(request, form, _("Enter a request"), _("Enter it"))
 
 
 @staff_page(Permission.REQUESTS_READ, FORM)
 def export(request: StaffRequest) -> StreamingHttpResponse:
-    chosen = RequestFilter(request.GET, _matching(request, searches.words(request)))
+    chosen = RequestFilter(request.GET, access.search(request.actor, searches.words(request)))
     if not chosen.is_valid():
         raise Invalid("filters", _("One of the filters cannot be read. Go back and mend it."))
     return csv_download("privacy-requests", register.export(request.actor, chosen.qs))
@@ -114,14 +111,3 @@ def _named(request: StaffRequest) -> str:
         return access_subject(request.actor, UUID(request.GET.get("subject_id", ""))).external_id
     except ValueError:
         return ""
-
-
-def _matching(request: StaffRequest, query: str) -> QuerySet[PrivacyRequest]:
-    everything = access.visible_requests(request.actor)
-    if not query:
-        return everything
-    try:
-        theirs = access.requests_of(request.actor, query)
-    except Invalid:
-        return everything.none()
-    return theirs | everything.filter(id__istartswith=query) if len(query) == 8 else theirs

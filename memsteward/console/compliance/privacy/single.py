@@ -4,6 +4,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from governance import jobs
 from governance.grants import granting
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
@@ -23,14 +24,14 @@ from workflows.compliance.requests import (
     settings,
 )
 from workflows.compliance.requests.timing import timing_of
-from workflows.models.packages import Mention, MentionSearch, Package
+from workflows.models.packages import Package
 from workflows.models.privacy import PrivacyRequest
 
 
 @staff_page(Permission.REQUESTS_READ)
 def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
     # Read ahead of the request, so that a job which ends in between is polled for once more.
-    job = gathering.latest_job(id)
+    job = jobs.latest_job(gathering.gather, id)
     actor, shown = request.actor, access.access_request(request.actor, id)
     names = Names(actor, [shown.subject_id])
     others = access.others_of(actor, shown)
@@ -46,13 +47,16 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "in_doubt": identity.in_doubt(shown),
         "restricts": restriction.in_force(shown),
         "can_abandon": lifecycle.can_move(shown, lifecycle.Status.REFUSED),
-        "others": others.order_by("-created_at")[:10],
+        "others": others[:10],
         "copy_comes_first": shown.is_erasure
-        and others.filter(PrivacyRequest.OPEN, type__in=Package.Kind.values).exists(),
+        and any(each.is_open and each.type in Package.Kind.values for each in others),
         "has_grant": shown.subject_id and granting.live_grant(actor, shown.subject_id),
         "job": job,
         "polls": _is_at_work(shown) or (job is not None and job.finished_at is None),
-        **_gathering(shown),
+        "search": gathering.search_of(shown),
+        "mentions": gathering.mentions_of(shown).count(),
+        "undecided": gathering.undecided(shown),
+        "package": storage.package_of(shown),
         **_candidates(shown),
     }
     return render(request, "console/compliance/privacy/request.html", context)
@@ -71,13 +75,4 @@ def _candidates(shown: PrivacyRequest) -> dict[str, Any]:
         "candidates": [(each, tallies[each.subject_id]) for each in listed],
         "undecided_candidates": undecided if shown.is_open else 0,
         "more_candidates": max(undecided - len(listed), 0),
-    }
-
-
-def _gathering(shown: PrivacyRequest) -> dict[str, Any]:
-    return {
-        "search": MentionSearch.objects.filter(request=shown, subject__erased_at=None).first(),
-        "mentions": Mention.objects.filter(request=shown).count(),
-        "undecided": gathering.undecided(shown),
-        "package": storage.live().filter(request=shown).first(),
     }

@@ -185,7 +185,7 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
     shown, step = access.access_request(request.actor, id), STEPS[name]
     if name == "approve":
         if shown.is_erasure:
-            return redirect("console:erasure", id)  # its preview does the approving
+            return redirect("console:erasure", id)  # an erasure is approved from its preview
         if shown.awaits_match:
             return redirect("console:request", id)
         step = replace(_approval(shown), reports=_after_approval)

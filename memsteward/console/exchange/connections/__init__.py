@@ -1,4 +1,4 @@
-"""Stores outside Memsteward: setting them up, reading through them, and their part in privacy requests."""
+"""Stores outside Memsteward: their set-up, scans and imports, and their part in privacy requests."""
 
 from django.urls import path
 

@@ -8,12 +8,12 @@ from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from governance.permissions import Permission
-from governance.policy.purposes import all_purposes
+from governance.policy.purposes import purposes_of
 from memories.admission.reasons import THINGS
 from memories.vocabulary import Outcome
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.web.downloads import csv_download
-from memsteward.web.forms import Form, render_form
+from memsteward.web.forms import Form, options
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
 from workflows.exchange.connections import flags, scans, setup
@@ -65,15 +65,13 @@ def scan(request: StaffRequest, id: UUID) -> HttpResponse:
             return redirect("console:pass", scans.start_scan(request.actor, id, **form.cleaned_data).id)
     lead = _("Every item is read and screened. Nothing there is changed, and no text is kept here.")
     title = _("Scan %s") % connection
-    return render_form(
-        request, "console/exchange/connections/form.html", form, title=title, verb=_("Scan"), lead=lead
-    )
+    return render_plain_form(request, form, title, _("Scan"), lead)
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
 def take_in(request: StaffRequest, id: UUID) -> HttpResponse:
     connection, form = setup.access_connection(request.actor, id), ImportForm(request)
-    form.offer("purpose", [(slug, purpose.name) for slug, purpose in all_purposes().items()])
+    form.offer("purpose", options(purposes_of(request.actor)))
     if form.is_valid():
         with form.showing_refusals():
             return redirect("console:pass", scans.start_import(request.actor, id, **form.cleaned_data).id)
@@ -82,9 +80,7 @@ def take_in(request: StaffRequest, id: UUID) -> HttpResponse:
         "Nothing there is changed, and importing again adds only what is new."
     )
     title = _("Import %s") % connection
-    return render_form(
-        request, "console/exchange/connections/form.html", form, title=title, verb=_("Import"), lead=lead
-    )
+    return render_plain_form(request, form, title, _("Import"), lead)
 
 
 @staff_page(Permission.SETUP_READ)

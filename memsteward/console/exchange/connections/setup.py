@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -13,10 +12,11 @@ from governance.db.slugs import MAX_NAME
 from governance.models.base import found
 from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.permissions import Permission
-from memsteward.console.core.frame import StaffRequest, staff_page
-from memsteward.web.forms import Form, render_form
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
+from memsteward.web.forms import Form
 from memsteward.web.pages import FORM
-from workflows.exchange.connections import setup
+from workflows.compliance.stores import asking
+from workflows.exchange.connections import scans, setup
 from workflows.exchange.connections.stores import OFFERED, webhook
 from workflows.models.connections import Connection
 from workflows.models.stores import Kind, Setting
@@ -71,8 +71,7 @@ def _field(setting: Setting, stored: Connection | None) -> forms.Field:
 
 @staff_page(Permission.SETUP_READ)
 def connections(request: StaffRequest) -> HttpResponse:
-    waiting = Count("errands", filter=Q(errands__settled_at=None))
-    rows = setup.visible_connections(request.actor).annotate(waiting=waiting).order_by("name")
+    rows = setup.with_waiting(setup.visible_connections(request.actor))
     return render(request, "console/exchange/connections/list.html", {"connections": rows})
 
 
@@ -92,9 +91,7 @@ def new(request: StaffRequest, kind: str) -> HttpResponse:
                 return _show_secret(request, added)
             return _saved(request, added)
     lead = _("%s Once it is added, every access and erasure request waits for it.") % chosen.about
-    return render_form(
-        request, "console/exchange/connections/form.html", form, title=chosen.label, verb=_("Add"), lead=lead
-    )
+    return render_plain_form(request, form, chosen.label, _("Add"), lead)
 
 
 @staff_page(Permission.SETUP_READ)
@@ -103,8 +100,8 @@ def connection(request: StaffRequest, id: UUID) -> HttpResponse:
     context = {
         "connection": shown,
         "settings": [(each, shown.settings[each.name]) for each in shown.of_kind.settings if not each.secret],
-        "passes": shown.passes.order_by("-created_at"),
-        "waiting": shown.errands.filter(settled_at=None).select_related("request").order_by("created_at"),
+        "passes": scans.passes_of(shown),
+        "waiting": asking.unsettled_at(shown),
     }
     return render(request, "console/exchange/connections/connection.html", context)
 
@@ -117,9 +114,7 @@ def edit(request: StaffRequest, id: UUID) -> HttpResponse:
         with form.showing_refusals():
             name = form.cleaned_data["name"]
             return _saved(request, setup.change_connection(request.actor, id, name, form.settings))
-    return render_form(
-        request, "console/exchange/connections/form.html", form, title=stored.name, verb=_("Save")
-    )
+    return render_plain_form(request, form, stored.name, _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -135,21 +130,20 @@ def try_it(request: StaffRequest, id: UUID) -> HttpResponse:
             return redirect("console:connection", id)
     lead = _("If the store finds their items, these settings are shown to work. Nothing there is changed.")
     title = _("Test %s with a person") % shown
-    return render_form(
-        request, "console/exchange/connections/form.html", form, title=title, verb=_("Test"), lead=lead
-    )
+    return render_plain_form(request, form, title, _("Test"), lead)
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
 def renew_secret(request: StaffRequest, id: UUID) -> HttpResponse:
     if request.method == "POST":
         return _show_secret(request, setup.renew_secret(request.actor, id))
-    context = {
-        "title": _("Replace the secret of %s?") % setup.access_connection(request.actor, id),
-        "consequence": _("The old one stops at once. Requests wait until the endpoint has the new one."),
-        "verb": _("Replace the secret"),
-    }
-    return render(request, "console/confirm.html", context)
+    consequence = _("The old one stops at once. Requests wait until the endpoint has the new one.")
+    return render_confirmation(
+        request,
+        _("Replace the secret of %s?") % setup.access_connection(request.actor, id),
+        consequence,
+        _("Replace the secret"),
+    )
 
 
 @staff_page(Permission.SETUP_WRITE, FORM)
@@ -163,12 +157,7 @@ def remove(request: StaffRequest, id: UUID) -> HttpResponse:
         "Its credentials and reports are deleted, and new privacy requests no longer reach it. "
         "Requests that wait for it now will need an officer’s confirmation."
     )
-    context = {
-        "title": _("Remove %s?") % stored,
-        "consequence": consequence,
-        "verb": _("Remove the connection"),
-    }
-    return render(request, "console/confirm.html", context)
+    return render_confirmation(request, _("Remove %s?") % stored, consequence, _("Remove the connection"))
 
 
 def _saved(request: StaffRequest, saved: Connection) -> HttpResponse:

@@ -5,11 +5,11 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from governance.models import Agent
+from governance.agents.registry import all_agents
 from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.policy.purposes import all_purposes
 from memsteward.web import uploads
-from memsteward.web.forms import Form
+from memsteward.web.forms import Form, options
 from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.dates import Order
 from workflows.exchange.imports.files.options import Format, Options
@@ -110,8 +110,8 @@ class MappingForm(Form):
         self._chosen = preview.mapping.columns
         initial = {f"column_{name}": column for name, column in self._chosen.items()}
         super().__init__(request, initial=asdict(preview.mapping) | initial)
-        self.offer("purpose", [("", _("The default")), *((s, p.name) for s, p in all_purposes().items())])
-        self.offer("agent", [("", ""), *Agent.objects.order_by("name").values_list("slug", "name")])
+        self.offer("purpose", [("", _("The default")), *options(all_purposes().values())])
+        self.offer("agent", [("", ""), *options(all_agents())])
         if format != Format.OPENAI:
             del self.fields["agent"]
         columns = [("", _("None")), *((name, name) for name in preview.columns)]

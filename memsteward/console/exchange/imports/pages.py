@@ -2,16 +2,14 @@ from io import BytesIO
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Min
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance import jobs
-from governance.models import Job
 from governance.permissions import Permission
 from memories.vocabulary import Outcome
-from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.frame import StaffRequest, render_confirmation, render_plain_form, staff_page
 from memsteward.console.core.names import Names
 from memsteward.console.exchange.imports.forms import MappingForm, PasteForm, UploadForm
 from memsteward.web.downloads import csv_download
@@ -58,7 +56,7 @@ def paste(request: StaffRequest) -> HttpResponse:
             )
             mapping = Mapping(subject=form.cleaned_data["subject"])
             return redirect("console:import", uploading.upload_file(request.actor, file, options, mapping).id)
-    return render_form(request, "console/form.html", form, title=_("Paste a list"), verb=_("Preview"))
+    return render_plain_form(request, form, _("Paste a list"), _("Preview"))
 
 
 @staff_page(Permission.JOBS_READ)
@@ -87,12 +85,7 @@ def cancel(request: StaffRequest, id: UUID) -> HttpResponse:
         messages.success(request, _("Cancelled. The file has been removed."))
         return redirect("console:import", id)
     consequence = _("The file is removed. What has been imported so far stays.")
-    context = {
-        "title": _("Stop this import?"),
-        "consequence": consequence,
-        "verb": _("Stop, and remove the file"),
-    }
-    return render(request, "console/confirm.html", context)
+    return render_confirmation(request, _("Stop this import?"), consequence, _("Stop, and remove the file"))
 
 
 @staff_page(Permission.JOBS_READ)
@@ -104,7 +97,6 @@ def export(request: StaffRequest, id: UUID) -> HttpResponseBase:
 
 def _show(request: StaffRequest, shown: Import, form: MappingForm | None = None) -> HttpResponse:
     preview, outcomes = uploading.preview(request.actor, shown), shown.outcomes
-    reasons = shown.refusals.values("message").annotate(count=Count("id"), first=Min("row"))
     context = {
         "import": shown,
         "format": FORMATS[shown.format],
@@ -114,10 +106,8 @@ def _show(request: StaffRequest, shown: Import, form: MappingForm | None = None)
         "form": form or (preview and MappingForm(request, preview, shown.format)),
         "waiting": outcomes[Outcome.PENDING_REVIEW] + outcomes[Outcome.PENDING_CONSENT],
         "left_out": outcomes[Outcome.REJECTED] + outcomes[Outcome.OUTDATED],
-        "reasons": reasons.order_by("-count", "first")[:20],
-        "job": Job.objects.filter(kind=running.run_import.name, target_id=shown.id)
-        .order_by("created_at")
-        .last(),
+        "reasons": refusals.commonest(shown, 20),
+        "job": jobs.latest_job(running.run_import, shown.id),
         "stalled": shown.is_working and jobs.is_stalled(),
     }
     return render(request, "console/exchange/imports/import.html", context, status=400 if form else 200)

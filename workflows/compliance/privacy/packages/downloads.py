@@ -56,7 +56,7 @@ def of_request(actor: Actor, request_id: UUID) -> Download:
         raise Forbidden(_("A package holds more than any agent may read."), code="private")
     request = locked_request(actor, request_id)
     identity.require_no_doubt(request)
-    package = storage.live().filter(request=request).first()
+    package = storage.package_of(request)
     if package is None:
         raise Conflict(_("There is no package: it is not ready yet, or it has expired."), code="no_package")
     package = storage.fill(package)

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from audit.vocabulary import ActorType
 from governance import reviews
@@ -16,7 +16,6 @@ from governance.models import Review
 from governance.vocabulary import Scope
 from memories import screening
 from memsteward.console.core.names import Names
-from memsteward.console.core.review_cards import Card, Headline, ReviewKind
 from workflows.models.runs import Approval
 from workflows.state.runs import approvals, deciding
 
@@ -47,8 +46,24 @@ class Request:
         )
 
 
-def _headlines(actor: StaffActor, rows: Sequence[Review]) -> dict[UUID, Headline]:
-    """They hold no content, so that paging through the queue reads no one's request."""
+@dataclass(frozen=True)
+class Headline:
+    """A row of the queue."""
+
+    text: str
+    badge: StrOrPromise
+    is_decidable: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    review: Review
+    is_decidable: bool
+    item: Request | None
+
+
+def headlines(actor: StaffActor, rows: Sequence[Review]) -> dict[UUID, Headline]:
+    """Return a row for each action among the reviews. Rows hold no content, so paging records no look."""
     asked, names = deciding.behind(rows), Names(actor)
     return {review_id: _headline(approval, names) for review_id, approval in asked.items()}
 
@@ -64,15 +79,15 @@ def _headline(approval: Approval, names: Names) -> Headline:
     return Headline(text, _("Action") if is_pending else approval.status.label, is_pending)
 
 
-def _cards(actor: StaffActor, rows: Sequence[Review]) -> list[Card]:
+def cards(actor: StaffActor, rows: Sequence[Review]) -> list[Card]:
     asked = deciding.behind(rows)
     names = Names(actor, [each.subject_id for each in asked.values()])
-    cards = []
+    made = []
     for review in (row for row in rows if row.kind == approvals.KIND):
         item = _request(actor, review, asked[review.id], names) if review.id in asked else None
         is_pending = item is not None and item.approval.status == Approval.Status.PENDING
-        cards.append(Card(ACTIONS, review, is_pending and not reviews.is_own(actor, review), item))
-    return cards
+        made.append(Card(review, is_pending and not reviews.is_own(actor, review), item))
+    return made
 
 
 def _request(actor: StaffActor, review: Review, approval: Approval, names: Names) -> Request:
@@ -88,14 +103,3 @@ def _request(actor: StaffActor, review: Review, approval: Approval, names: Names
         arguments=mask(approval.arguments),
         note=mask(approval.note),
     )
-
-
-ACTIONS = ReviewKind(
-    name=approvals.KIND,
-    headlines=_headlines,
-    cards=_cards,
-    template="console/state/_approval.html",
-    summary="console/state/_approval_summary.html",
-    approved=gettext_lazy("Approved. The agent may do exactly this, once."),
-    rejected=gettext_lazy("Rejected. The agent is told your reason."),
-)

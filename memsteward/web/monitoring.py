@@ -1,12 +1,10 @@
-"""Figures for Prometheus. Their labels name routes, actions and tenants, never a person."""
+"""Health checks, and figures for Prometheus. Labels name routes, actions and tenants, never a person."""
 
 import os
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import Min
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, Histogram, generate_latest
@@ -14,10 +12,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from audit.models import PendingEvent
-from governance.models import Job, Tenant
 from governance.tenancy import in_tenant
-from workflows.models.privacy import PrivacyRequest
+from governance.tenants import all_tenants
+from governance.vault import keys
+from workflows.dashboard.overview import backlog
 
 LATENCY = Histogram("memsteward_request_seconds", "Time to answer a request", ["route", "status"])
 
@@ -35,22 +33,11 @@ class Backlog(Collector):
                 "overdue_requests": "Open privacy requests past their deadline",
             }.items()
         }
-        for tenant in Tenant.objects.all():
+        for tenant in all_tenants():
             with in_tenant(tenant.id):
-                for name, value in _backlog().items():
+                for name, value in backlog().items():
                     gauges[name].add_metric([tenant.slug], value)
         yield from gauges.values()
-
-
-def _backlog() -> dict[str, float]:
-    now = timezone.now()
-    oldest = Job.objects.filter(Job.UNFINISHED, due_at__lte=now).aggregate(since=Min("due_at"))["since"]
-    return {
-        "job_age_seconds": (now - oldest).total_seconds() if oldest else 0,
-        "failed_jobs": Job.objects.filter(status=Job.Status.FAILED).count(),
-        "unsealed_events": PendingEvent.objects.count(),
-        "overdue_requests": PrivacyRequest.objects.filter(PrivacyRequest.OPEN, due_on__lt=now.date()).count(),
-    }
 
 
 @require_safe
@@ -65,3 +52,17 @@ def metrics(request: HttpRequest) -> HttpResponse:
     registry.register(MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else REGISTRY)
     registry.register(Backlog())
     return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+
+
+@require_safe
+def alive(request: HttpRequest) -> HttpResponse:
+    """Answer 200 whatever the databases do: starting this process again would not mend them."""
+    return HttpResponse("alive\n", content_type="text/plain")
+
+
+@require_safe
+def ready(request: HttpRequest) -> HttpResponse:
+    """Answer 200 if both databases do. If one does not, the middleware answers 503."""
+    all_tenants().exists()
+    keys.ping()
+    return HttpResponse("ready\n", content_type="text/plain")

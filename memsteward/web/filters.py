@@ -6,20 +6,25 @@ from uuid import UUID
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType, Decision
-from governance.grants import trail
-from governance.models import Agent, Job, Review, Team
-from governance.vocabulary import Scope, Sensitivity
+from governance.grants import granting, trail
+from governance.models import Hold, Job, Review
+from governance.models.grants import AccessGrant, AccessPurpose
+from governance.people.teams import all_teams
+from governance.vocabulary import Scope
 from memories.access import loaders
 from memories.access.conflicts import undecided
-from memories.models import Conflict, Memory, Trace, Version
+from memories.models import Conflict, Memory, Trace
 from memories.vocabulary import Kind, Status
-from workflows.models.runs import Approval
+from workflows.dashboard import queue
+from workflows.models.privacy import PrivacyRequest, Regime
+from workflows.models.runs import Run
+from workflows.state.runs import attention
 
 
 class MomentField(forms.DateTimeField):
@@ -132,23 +137,17 @@ class ReviewFilter(filters.FilterSet):
     )
 
     def by_flag(self, reviews: QuerySet[Review], name: str, flag: str) -> QuerySet[Review]:
-        special = {"none": Q(labels=[]), "personal": ~Q(sensitivity=Sensitivity.NORMAL)}
-        flagged = Version.objects.filter(
-            special.get(flag, Q(labels__contains=[flag])), id=OuterRef("item_id")
-        )
-        return reviews.filter(Exists(flagged))
+        return queue.flagged_for(reviews, flag)
 
     def filter_queryset(self, queryset: QuerySet[Review]) -> QuerySet[Review]:
         reviews: QuerySet[Review] = super().filter_queryset(queryset)
         return reviews if self.form.cleaned_data.get("status") else reviews.filter(status=Review.Status.OPEN)
 
     def by_team(self, reviews: QuerySet[Review], name: str, slug: str) -> QuerySet[Review]:
-        return reviews.filter(owner_id__in=Team.objects.filter(slug=slug).values("id"))
+        return reviews.filter(owner_id__in=all_teams().filter(slug=slug).values("id"))
 
     def by_agent(self, reviews: QuerySet[Review], name: str, slug: str) -> QuerySet[Review]:
-        written = Version.objects.filter(author_id__in=Agent.objects.filter(slug=slug).values("id"))
-        asked = Approval.objects.filter(run__agent_id__in=Agent.objects.filter(slug=slug).values("id"))
-        return reviews.filter(Q(item_id__in=written.values("id")) | Q(item_id__in=asked.values("id")))
+        return queue.from_agent(reviews, slug)
 
 
 class MemoryFilter(filters.FilterSet):
@@ -175,4 +174,79 @@ class MemoryFilter(filters.FilterSet):
         return loaders.with_status(memories, status)
 
     def by_team(self, memories: QuerySet[Memory], name: str, slug: str) -> QuerySet[Memory]:
-        return memories.filter(owner_id__in=Team.objects.filter(slug=slug).values("id"))
+        return memories.filter(owner_id__in=all_teams().filter(slug=slug).values("id"))
+
+
+class GrantFilter(filters.FilterSet):
+    state = filters.ChoiceFilter(
+        label=_("State"),
+        choices=[("live", _("In force")), ("waiting", _("Waiting for a second approver"))],
+        method="in_state",
+    )
+    purpose = filters.ChoiceFilter(label=_("Purpose"), choices=AccessPurpose.choices)
+    staff_id = filters.UUIDFilter(label=_("Staff"))
+    subject_id = filters.UUIDFilter(label=_("Person"))
+
+    def in_state(self, rows: QuerySet[AccessGrant], name: str, state: str) -> QuerySet[AccessGrant]:
+        return granting.live(rows) if state == "live" else granting.waiting(rows)
+
+
+class HoldFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        choices=[("in_force", _("In force")), ("due", _("Due for review")), ("released", _("Released"))],
+        method="by_status",
+        label=_("Status"),
+        empty_label=_("Any"),
+    )
+    ground = filters.ChoiceFilter(choices=Hold.Ground.choices, label=_("Ground"), empty_label=_("Any"))
+    owner_id = filters.UUIDFilter(label=_("Owner"))
+    subject_id = filters.UUIDFilter(method="by_person", label=_("Person"))
+
+    def by_status(self, holds: QuerySet[Hold], name: str, status: str) -> QuerySet[Hold]:
+        chosen = holds.filter(released_at__isnull=status != "released")
+        return chosen.filter(review_on__lte=timezone.localdate()) if status == "due" else chosen
+
+    def by_person(self, holds: QuerySet[Hold], name: str, subject_id: Any) -> QuerySet[Hold]:
+        return holds.filter(Q(subject_id=subject_id) | Q(subject_ids__contains=[subject_id]))
+
+
+class RunFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"),
+        choices=[("stuck", _("Stuck")), *Run.Status.choices],
+        method="by_status",
+        help_text="stuck: it should have moved in the last hour, and has not",
+    )
+    agent_id = filters.UUIDFilter(label=_("Agent"))
+    workflow = filters.CharFilter(label=_("Workflow"))
+    subject_id = filters.UUIDFilter(help_text="Our id of a person")
+    correlation_id = filters.CharFilter(label=_("Correlation id"))
+    since = MomentFilter("created_at", "gte", label=_("From"))
+    until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True)
+
+    def by_status(self, runs: QuerySet[Run], name: str, status: str) -> QuerySet[Run]:
+        return runs.filter(attention.stuck()) if status == "stuck" else attention.with_status(runs, status)
+
+
+class SessionFilter(filters.FilterSet):
+    agent_id = filters.UUIDFilter(label=_("Agent"))
+    subject_id = filters.UUIDFilter(help_text="Our id of a person")
+
+
+class RequestFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(
+        label=_("Status"),
+        method="by_status",
+        choices=[("open", _("Open")), ("unmatched", _("Who is meant?")), *PrivacyRequest.Status.choices],
+    )
+    type = filters.ChoiceFilter(label=_("Type"), choices=PrivacyRequest.Type.choices)
+    regime = filters.ChoiceFilter(label=_("Law"), choices=Regime.choices)
+    subject_id = filters.UUIDFilter(label=_("Person"))
+    received_from = filters.DateFilter("received_on", "gte", label=_("Received from"))
+    received_until = filters.DateFilter("received_on", "lte", label=_("Received until"))
+
+    def by_status(
+        self, requests: QuerySet[PrivacyRequest], name: str, status: str
+    ) -> QuerySet[PrivacyRequest]:
+        groups = {"open": PrivacyRequest.OPEN, "unmatched": PrivacyRequest.OPEN & Q(awaits_match=True)}
+        return requests.filter(groups.get(status, Q(status=status)))
