@@ -24,7 +24,9 @@ def enrol(client):
     secret = re.search(r"\b[A-Z2-7]{32}\b", words(client.get(SET_UP)))[0]
     assert secret not in str([session.get_decoded() for session in Session.objects.all()])
     assert "Incorrect code" in words(client.post(SET_UP, {"code": "nonsense"}))
-    return secret, re.findall(r"\b\d{8}\b", words(client.post(SET_UP, code(secret), follow=True)))
+    page = client.post(SET_UP, code(secret), follow=True).text
+    # They are copied from the page as they stand, so each has a line to itself, with no indentation.
+    return secret, re.search(r'id="codes"[^>]*>((?:\d{8}\n)+)</pre>', page)[1].split()
 
 
 def by_link(world, *options, **form):

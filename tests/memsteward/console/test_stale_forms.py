@@ -9,9 +9,7 @@ from tests.world import ok, words
 
 
 def hidden(response):
-    return dict(
-        re.findall(r'<input type="hidden" name="(opened_with|digest)" value="([^"]*)"', response.text)
-    )
+    return dict(re.findall(r'type="hidden"\s+name="(opened_with|digest)"\s+value="([^"]*)"', response.text))
 
 
 @pytest.mark.parametrize(

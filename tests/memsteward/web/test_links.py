@@ -50,7 +50,7 @@ def crawl(client, *starts, onward=True):
         for form in forms_in(text) if hasattr(response.wsgi_request, "actor") else ():
             if form.method == "post" and not {"csrfmiddlewaretoken", "page_for"} <= form.fields.keys():
                 faults.add(("unbound form", form.action, kind_of(url)))
-        for link in re.findall(r'<a [^>]*?\bhref="([^"]*)"', text if onward else text.partition("<main")[2]):
+        for link in re.findall(r'<a\s[^>]*?\bhref="([^"]*)"', text if onward else text.partition("<main")[2]):
             target = urldefrag(urljoin(here, unescape(link))).url
             kind = kind_of(url), kind_of(target)
             if target.startswith("/") and target not in seen and followed[kind] < PER_KIND:

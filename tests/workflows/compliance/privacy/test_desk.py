@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from datetime import UTC, datetime, timedelta
 
 from tests.world import ok, refusal, words, work
@@ -240,10 +241,8 @@ def test_the_export_follows_the_search(acme, desk):
     for name in ("alice", odd):
         desk.file("access", name)
     console = acme.console("auditor")
-    assert (
-        'value="&quot;&gt;&lt;b&gt;x">Export these'
-        in console.post("/console/requests", {"query": odd}).content.decode()
-    )
+    page = console.post("/console/requests", {"query": odd}).text
+    assert re.search(r'value="&quot;&gt;&lt;b&gt;x"\s*>\s*Export these', page)
     exports = (
         console.post("/console/requests/export", {"query": odd}),
         acme.auditor.get("/privacy-requests/export", subject=odd),
