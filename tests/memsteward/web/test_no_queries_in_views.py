@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-CHECKED = ["memsteward/console", "memsteward/portal", "memsteward/templatetags", "memsteward/web"]
+CHECKED = [f"memsteward/{name}" for name in ("api", "console", "portal", "templatetags", "web")]
 # These narrow whatever rows they are given, by a filter or a cursor. They may not start from a model either.
 MAY_NARROW = {"memsteward/web/filters.py", "memsteward/web/paging.py"}
 
