@@ -144,8 +144,8 @@ class World:
 
     @cached_property
     def operator(self):
-        post = StaffPlan(email=self.email("operator"), duties=Duties(roles=["admin"]), key=True)
-        return Api(provision_for_good(Plan(slug="installation", staff=[post]))[post.email])
+        staff = StaffPlan(email=self.email("operator"), duties=Duties(roles=["admin"]), key=True)
+        return Api(provision_for_good(Plan(slug="installation", staff=[staff]))[staff.email])
 
     def share(self, text, scope="team", **fields):
         """Propose a shared memory and have it approved."""

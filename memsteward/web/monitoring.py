@@ -12,10 +12,11 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from governance.actors import SystemActor
 from governance.tenancy import in_tenant
 from governance.tenants import all_tenants
 from governance.vault import keys
-from workflows.dashboard.overview import backlog
+from workflows.backlog import backlog
 
 LATENCY = Histogram("memsteward_request_seconds", "Time to answer a request", ["route", "status"])
 
@@ -35,7 +36,7 @@ class Backlog(Collector):
         }
         for tenant in all_tenants():
             with in_tenant(tenant.id):
-                for name, value in backlog().items():
+                for name, value in backlog(SystemActor(tenant_id=tenant.id)).items():
                     gauges[name].add_metric([tenant.slug], value)
         yield from gauges.values()
 

@@ -1,21 +1,16 @@
-"""The figures on the console's first page, and those for monitoring."""
+"""The figures on the console's first page."""
 
 import datetime
 from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Min
 from django.utils import timezone
 
-from audit.models import PendingEvent
 from audit.vocabulary import Decision
-from governance import jobs
 from governance.actors import Actor
-from governance.models import Job
 from governance.permissions import Permission
 from workflows.dashboard import census
-from workflows.models.privacy import PrivacyRequest
 
 
 @dataclass(frozen=True)
@@ -91,15 +86,3 @@ def _surges(counted: census.Counts) -> list[Surge]:
         for each in found
         if each.today >= max(10, 3 * each.usual) and (each.agent_id in seasoned or each.what == "refusals")
     ]
-
-
-def backlog() -> dict[str, float]:
-    """Return the present tenant's gauges for Prometheus, by name."""
-    now = timezone.now()
-    oldest = Job.objects.filter(Job.UNFINISHED, due_at__lte=now).aggregate(since=Min("due_at"))["since"]
-    return {
-        "job_age_seconds": (now - oldest).total_seconds() if oldest else 0,
-        "failed_jobs": jobs.failed_jobs().count(),
-        "unsealed_events": PendingEvent.objects.count(),
-        "overdue_requests": PrivacyRequest.objects.filter(PrivacyRequest.OPEN, due_on__lt=now.date()).count(),
-    }

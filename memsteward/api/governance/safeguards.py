@@ -31,7 +31,7 @@ class SafeguardsSerializer(serializers.Serializer[Tenant]):
 
 
 class SecondApprovalSerializer(ModelReply[SecondApproval]):
-    target_id = serializers.UUIDField(help_text="The key, the agent, the endpoint, the post or the tenant")
+    target_id = serializers.UUIDField(help_text="The key, agent, endpoint, staff member or tenant")
     additions = serializers.JSONField(help_text="What an agent would gain")
 
     class Meta:

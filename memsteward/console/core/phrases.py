@@ -126,7 +126,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.CONFLICT_REOPENED: _("{actor} undid a decision on a conflict over {memory}"),
     Action.REQUEST_RECEIVED: _("{actor} filed {request} for {person}"),
     f"{Action.REQUEST_RECEIVED}:person": _("{actor} made {request}"),
-    Action.REQUEST_UPDATED: _("{actor} added to {request}: {step}"),
+    Action.REQUEST_UPDATED: _("{actor} added to {request}: {entry}"),
     Action.REQUEST_STARTED: _("{actor} set {request} going"),
     Action.REQUEST_WAITING: _("{actor} took {request} as far as it can go for now"),
     Action.REQUEST_COMPLETED: _("{actor} completed {request}"),

@@ -22,6 +22,7 @@ from memories.access.history import Moment
 from memories.admission.reasons import THINGS
 from memsteward.console.core.names import Names
 from memsteward.console.core.phrases import REFUSED, SENTENCES
+from workflows.models.privacy import RequestStep
 from workflows.models.runs import ToolRule
 
 _RECALLS_AND_READS = Action.MEMORY_USED, Action.MEMORY_READ  # their sentences say what was given
@@ -81,6 +82,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "run": lambda: _run(event, names),
         "tool": lambda: _code(event.tool_name),
         "step": lambda: _code(details["step"]),
+        "entry": lambda: RequestStep.Kind(details["step"]).label,
         "rule": lambda: _rule(event, names),
     }
     phrase = _phrase(event)

@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from tests.world import SECRET, ok, words, work
 
+pytestmark = pytest.mark.slow
+
 VICTIM = "=HYPERLINK(1)"
 WIKI = {"type": "user_statement", "ref": "https://wiki.example/page"}
 

@@ -8,6 +8,8 @@ from tests.world import ok, refusal, turned_back, words, work
 from workflows.compliance import refiling
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def misfile(acme, person, text="Likes tea", holder="smalltalk", name="1"):
     """As a store with the wrong order did, for the namespace (person, holder)."""

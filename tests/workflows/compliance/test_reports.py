@@ -1,5 +1,6 @@
 from datetime import date, timedelta
 
+import pytest
 from django.utils import timezone
 
 from tests.memsteward.operations.local.running import closed_url
@@ -7,6 +8,8 @@ from tests.workflows.exchange.test_webhooks import deliver
 from tests.workflows.state.runs.tasks import Task
 from tests.world import ok, refusal, words, work
 from workflows.evidence import sealing
+
+pytestmark = pytest.mark.slow
 
 
 def report(world, name, **query):

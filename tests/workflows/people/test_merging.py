@@ -12,6 +12,8 @@ from tests.workflows.state.test_threads import save, saved
 from tests.world import at_once, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 REFUND = {"tool": "refund", "resource": "order-1"}
 
 

@@ -27,6 +27,8 @@ from workflows.evidence import sealing
 from workflows.models.privacy import PrivacyRequest
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 NEW_PASSWORD = "another long passphrase"
 
 

@@ -14,6 +14,8 @@ from memsteward.config.environment import SetupError
 from memsteward.operations.local.installation import opened
 from tests.memsteward.operations.local.processes import is_alive, kill_postgres, postgres_pid, postgres_runs
 
+pytestmark = pytest.mark.slow
+
 OWNER = "MEMSTEWARD_OWNER_DATABASE_URL"
 HOLDER = """
 from memsteward.operations.local.installation import opened

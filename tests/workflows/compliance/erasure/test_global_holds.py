@@ -11,6 +11,8 @@ from tests.workflows.compliance.erasure.scene import erase, hold, id_of, release
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def global_texts():
     with in_tenant(INSTALLATION_ID):

@@ -12,6 +12,8 @@ from tests.world import at_once, ok, refusal, turned_back, words, work
 from workflows.compliance.holds import placing
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def kept(world, hold_id):
     listed = world.compliance.results(f"/holds/{hold_id}/memories")

@@ -16,6 +16,8 @@ from tests.workflows.compliance.erasure.scene import ask, erase, hold, release, 
 from tests.world import ok, refusal, words, work
 from workflows.compliance.erasure import signed
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_person_is_erased_without_staff_and_opens_the_receipt_afterwards(acme, clock):
     acme.agent.remember("Likes tea")

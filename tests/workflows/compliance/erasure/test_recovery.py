@@ -31,6 +31,8 @@ from workflows.compliance.privacy import approval
 from workflows.models.erasure import Erasure
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def one_batch(world, *, crash=False):
     """A crash loses the batch's transaction, and not what it did in the vault. Return the step it was in."""

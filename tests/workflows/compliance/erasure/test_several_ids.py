@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from governance.models import Alias, Subject
@@ -10,6 +11,8 @@ from tests.workflows.compliance.erasure.scene import erase, hold, id_of, release
 from tests.workflows.people.linking import alias, merge
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.replay import replay
+
+pytestmark = pytest.mark.slow
 
 
 def older_word(world, subject):

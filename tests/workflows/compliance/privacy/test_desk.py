@@ -3,7 +3,11 @@ import io
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.world import ok, refusal, words, work
+
+pytestmark = pytest.mark.slow
 
 MARCH = datetime(2027, 3, 10, 12, tzinfo=UTC)
 

@@ -12,6 +12,8 @@ from workflows.models.packages import PackagePart
 from workflows.models.privacy import RequestStep
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def ask_in_the_portal(acme, desk):
     acme.portal().post("/portal/data/erase")

@@ -16,6 +16,8 @@ from workflows.exchange.connections import setup
 from workflows.models.connections import Errand
 from workflows.models.packages import PackagePart
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "Likes <img src=x> and 太郎"
 
 

@@ -10,6 +10,8 @@ from tests.workflows.compliance.privacy.desk import texts
 from tests.world import SECRET, ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_officer_corrects_what_the_person_said_themselves_even_during_a_restriction(acme, desk):
     age, untrue = acme.agent.remember("Alice is 45", key="age", value=45), acme.agent.remember("Owns a boat")

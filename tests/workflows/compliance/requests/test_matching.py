@@ -16,6 +16,8 @@ from workflows.models.privacy import PrivacyRequest
 from workflows.people import index
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def erase(api, subject):
     return ok(api.post("/privacy-requests", {"subject": subject, "type": "erasure"}))

@@ -12,6 +12,8 @@ from tests.world import ok, refusal, turned_back, words, work
 from workflows.models.connections import Copy
 from workflows.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def crm(acme, settings):

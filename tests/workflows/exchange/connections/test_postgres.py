@@ -12,6 +12,8 @@ from tests.world import SECRET, ok, refusal, words, work
 from workflows.exchange.connections.stores import postgres
 from workflows.models.connections import Flag, Sighting
 
+pytestmark = pytest.mark.slow
+
 ODD = "o'neil %s _"
 
 

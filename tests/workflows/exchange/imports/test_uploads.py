@@ -19,6 +19,8 @@ from workflows.exchange.imports import running
 from workflows.exchange.imports.files import limits, parsing, spool
 from workflows.models.imports import Import, ImportPage
 
+pytestmark = pytest.mark.slow
+
 NOTES = f"""Notes from the old desk
 
 Customer;Note;Last updated;Shoe size

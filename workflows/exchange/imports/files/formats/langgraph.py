@@ -71,4 +71,5 @@ def _text(value: Any) -> Any:
     return "\n".join(
         f"{name}: {each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)}"
         for name, each in value.items()
+        if each not in (None, "")
     )
