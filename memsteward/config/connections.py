@@ -16,7 +16,8 @@ _NOWHERE = "postgresql://%2Fnonexistent/memsteward"
 
 def databases() -> dict[str, dict[str, Any]]:
     return {
-        "default": _postgres("DATABASE_URL"),
+        # Under row security, planning a statement takes longer than running it, so Postgres keeps the plans.
+        "default": _postgres("DATABASE_URL", server_side_binding=True, prepare_threshold=2),
         "owner": _postgres("MEMSTEWARD_OWNER_DATABASE_URL"),
         "vault": _postgres("MEMSTEWARD_VAULT_URL") if environment.text("MEMSTEWARD_VAULT_URL") else _sqlite(),
     }
@@ -81,14 +82,14 @@ def mail_server() -> MailServer:
     )
 
 
-def _postgres(variable: str) -> dict[str, Any]:
+def _postgres(variable: str, **options: object) -> dict[str, Any]:
     try:
         config = dj_database_url.parse(environment.text(variable, _NOWHERE), conn_max_age=600)
     except ValueError:
         config = {}
     if config.get("ENGINE") != "django.db.backends.postgresql":
         raise SetupError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
-    options = {"connect_timeout": 5, **config.get("OPTIONS", {})}
+    options = {"connect_timeout": 5, **options, **config.get("OPTIONS", {})}
     return {**config, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
 
