@@ -9,6 +9,7 @@ class GovernanceConfig(AppConfig):
         import governance.agents.api_keys
         import governance.agents.registry
         import governance.auth.safeguards.switches
+        import governance.db.binding
         import governance.grants.granting
         import governance.journal.people
         import governance.journal.rules

@@ -14,7 +14,6 @@ from memories.admission.judging import Case
 from memories.lifecycle.retractions import LONG_AGO
 from memories.versions import transitions
 
-# An import is not compared with the wordings that imports have replaced: its own rows may have done that.
 _SQL = """
 WITH stones AS (
     SELECT owner_id, text_digest, key_digest, fingerprint FROM memories_tombstone
@@ -34,9 +33,7 @@ SELECT
         AND head_id IS NOT NULL AND 'suppressed' = ANY(restrictions)) AS with_pauses,
     ARRAY(SELECT DISTINCT owner_id FROM memories_memory
         WHERE %(backdated)s AND owner_id = ANY(%(owners)s::uuid[])
-        AND (last_number > 1 OR status = 'superseded')
-        AND (SELECT source <> 'import' OR NOT %(imports)s FROM memories_version WHERE id = head_id)
-    ) AS with_corrections
+        AND (last_number > 1 OR status = 'superseded')) AS with_corrections
 """
 
 
@@ -67,11 +64,11 @@ def load_with_leads(actor: Actor, cases: Sequence[Case]) -> tuple[Context, list[
         "keys": [key for key in keys if key],
         "since": since,
         "backdated": since < actor.started_at,
-        "imports": all(case.source == Source.IMPORT for case in cases),
     }
     context = load_context([case.place.subject_id for case in cases], more=More(_SQL, parameters))
     met, leads = context.more, []
     seen, deleted = {*met.twins, *met.keys}, set(met.deleted)
+    corrected = set(met.with_corrections)
     for case, digest, text, key in zip(cases, digests, texts, keys, strict=True):
         place, person = case.place, context.people.get(case.place.owner_id)
         both = {place.owner_id, place.subject_id}
@@ -83,11 +80,13 @@ def load_with_leads(actor: Actor, cases: Sequence[Case]) -> tuple[Context, list[
             or bool(person and person.merged_ids),
             blocks=not both.isdisjoint(met.with_blocks),
             pauses=place.owner_id in met.with_pauses,
-            corrections=place.owner_id in met.with_corrections,
+            corrections=place.owner_id in corrected,
         )
         # A global memory's rows are in another tenant, which this statement cannot see.
         leads.append(Leads() if place.scope == Scope.GLOBAL else found)
         seen.update(filter(None, (digest, key)))
+        if found.key:
+            corrected.add(place.owner_id)
     return context, leads
 
 

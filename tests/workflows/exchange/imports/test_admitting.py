@@ -138,3 +138,11 @@ def test_what_was_imported_for_someone_is_known_after_they_are_merged(acme, cloc
     work()
     ok(merge(acme.compliance, "visitor", "alice"))
     assert outcomes(acme, rows("Likes jazz") + rows("Likes jazz", subject="visitor")) == ["duplicate"] * 2
+
+
+def test_a_wording_that_an_import_has_replaced_does_not_come_back_without_its_key(acme):
+    lisbon = rows("Lives in Lisbon", observed_at=MARCH.replace(day=10))
+    moves = rows("Lives in Lisbon", key="city", observed_at=MARCH)
+    moves += rows("Lives in Porto", key="city", observed_at=MARCH.replace(day=20))
+    assert outcomes(acme, moves + lisbon) == ["stored", "stored", "outdated"]
+    assert outcomes(acme, lisbon) == ["outdated"]
