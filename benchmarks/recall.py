@@ -1,6 +1,8 @@
 """Recall quality, through the same actions that the API calls, in a scratch installation.
 
 The data folder holds locomo/*.json, each with `memories` (id, text, date) and `queries` (text, relevant).
+It may hold languages/recall.jsonl, with a person on each line: `lang`, `memories`, and `queries` (text, lang,
+and the position of the `right` memory).
 """
 
 import json
@@ -36,11 +38,16 @@ def run(data: Path | None) -> Results:
     files = sorted((data / "locomo").glob("*.json")) if data else []
     if not files:
         raise SystemExit("This benchmark needs --data DIR, with the conversations in DIR/locomo.")
+    people = [
+        json.loads(line)
+        for file in (data.glob("languages/recall.jsonl") if data else ())
+        for line in file.read_text("utf-8").splitlines()
+    ]
     with scratch_installation(durable=False):
-        return _measure({file.stem: json.loads(file.read_text()) for file in files})
+        return _measure({file.stem: json.loads(file.read_text("utf-8")) for file in files}, people)
 
 
-def _measure(conversations: dict[str, Any]) -> Results:
+def _measure(conversations: dict[str, Any], people: list[Any]) -> Results:
     from governance.actors import AgentActor
     from governance.agents.registry import AgentSpec
     from governance.auth.authentication import actor_for_key
@@ -76,6 +83,14 @@ def _measure(conversations: dict[str, Any]) -> Results:
             for query in conversation["queries"]
         ]
         empty += [not found(subject, query) for query in OFF_TOPIC]
+    top_3: dict[str, list[bool]] = {}
+    for number, person in enumerate(people):
+        consent.choose(agent, subject := f"person-{number}", None, True, Category.values)
+        drafts = (Draft(Content(text), Source.USER_STATEMENT) for text in person["memories"])
+        theirs = [writes.remember(agent, Address(subject=subject), draft).memory_id for draft in drafts]
+        for query in person["queries"]:
+            name = "top_3_own_language" if query["lang"] == person["lang"] else "top_3_across_languages"
+            top_3.setdefault(name, []).append(theirs[query["right"]] in found(subject, query["text"])[:3])
     everything = [hit for each in hits.values() for hit in each]
     return {
         "queries": len(everything),
@@ -83,6 +98,8 @@ def _measure(conversations: dict[str, Any]) -> Results:
         "by_conversation": {name: round(mean(each), 3) for name, each in hits.items()},
         "off_topic_queries": len(empty),
         "off_topic_empty": round(mean(empty), 3),
+        **{name: round(mean(each), 3) for name, each in top_3.items()},
+        "language_queries": {name: len(each) for name, each in top_3.items()},
     }
 
 

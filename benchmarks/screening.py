@@ -1,7 +1,8 @@
 """How accurate and how fast screening is. Without a data folder, only speed is measured.
 
 The folder holds pii/*.jsonl (a `text` and its `spans` on each line) and locomo/*.json (`memories`, each with
-a `text`).
+a `text`). It may hold languages/xpersona.jsonl and languages/screening.jsonl (`lang`, `text` and `label`,
+which is a special category, "secret", "instruction" or "none").
 """
 
 import json
@@ -11,7 +12,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from memories.screening import Family, Finding, find_identifiers, screen
+from memories.language import encoder_files
+from memories.screening import PROTECTED, Family, Finding, find_identifiers, screen
 
 Results = dict[str, Any]
 
@@ -43,13 +45,19 @@ _LENGTHS = (8_000, 100_000)
 
 
 def run(data: Path | None) -> Results:
+    encoder_files.prepare()
     results: Results = {"first_call_ms": _milliseconds(_PROSE)}
     memories = _everyday_memories(data) if data else []
+    times = sorted(
+        _milliseconds(text) for text in memories or _TYPICAL
+    )  # first: a reading is kept for a minute
+    for name in ("xpersona", "screening"):
+        if data and (file := data / "languages" / f"{name}.jsonl").is_file():
+            results.setdefault("languages", {})[name] = _shares_stopped(file)
     if data and (samples := _labelled_samples(data)):
         results["identifiers"] = _identifier_scores(samples)
     if memories:
         results["everyday"] = _false_alarms(memories)
-    times = sorted(_milliseconds(text) for text in memories or _TYPICAL * 100)
     results["typical_ms"] = {"median": statistics.median(times), "p99": times[len(times) * 99 // 100]}
     results["long_ms"] = {str(length): _long_text_times(length) for length in _LENGTHS}
     return results
@@ -61,6 +69,11 @@ def report(results: Results) -> str:
         ours = f"precision {score['precision']:.2f}  recall {score['recall']:.2f}  of {score['labelled']:3}"
         theirs = "  (Presidio {:.2f}, {:.2f})".format(*score["presidio"]) if score["presidio"] else ""
         lines.append(f"{kind:12}{ours}{theirs}")
+    for name, kinds in results.get("languages", {}).items():
+        shares = (
+            f"{kind} {each['stopped']} of {each['of']} ({each['share']:.1%})" for kind, each in kinds.items()
+        )
+        lines.append(f"Stopped in {name}: {', '.join(shares)}")
     if everyday := results.get("everyday"):
         lines.append(
             f"Everyday memories: {everyday['stopped']} of {everyday['memories']} refused or held "
@@ -69,7 +82,9 @@ def report(results: Results) -> str:
     lines.append(
         "Typical memory: median {median:.2f} ms, 99th percentile {p99:.2f} ms".format(**results["typical_ms"])
     )
-    lines.append(f"First call, which compiles the rules: {results['first_call_ms']:.0f} ms")
+    lines.append(
+        f"First call, which loads the encoder and compiles the rules: {results['first_call_ms']:.0f} ms"
+    )
     for length, times in results["long_ms"].items():
         lines.append(f"{length} characters: prose {times['prose']:.0f} ms, worst {times['hostile']:.0f} ms")
     return "\n".join(lines)
@@ -117,8 +132,23 @@ def _identifier_scores(samples: list[Results]) -> Results:
 
 def _stops(finding: Finding) -> bool:
     """Whether the default policy refuses or holds for it. Style counts, as it does from a tool."""
-    stopping = (Family.SECRET, Family.INSTRUCTION, Family.TEMPORARY)
+    stopping = {Family.SECRET, Family.INSTRUCTION, Family.TEMPORARY, Family.CRIMINAL_OFFENCE, Family.CHILD}
     return finding.family in stopping or finding.type in ("card", "iban", "national_id")
+
+
+def _shares_stopped(file: Path) -> Results:
+    """Stopped is whatever a person's own statement is not stored with, when they have given no consent."""
+    stopped: dict[str, list[bool]] = {}
+    for row in map(json.loads, file.read_text("utf-8").splitlines()):
+        findings = [each for each in screen(row["text"]) if each.type != "style"]
+        kind = row["label"] if row["label"] in {"none", "secret", "instruction"} else "special_category"
+        stopped.setdefault(kind, []).append(
+            any(_stops(each) or each.family in PROTECTED for each in findings)
+        )
+    return {
+        kind: {"stopped": sum(each), "of": len(each), "share": statistics.mean(each)}
+        for kind, each in sorted(stopped.items())
+    }
 
 
 def _false_alarms(memories: list[str]) -> Results:
@@ -145,4 +175,8 @@ def _long_text_times(length: int) -> Results:
     def repeated(piece: str) -> float:
         return _milliseconds((piece * (length // len(piece) + 1))[:length])
 
-    return {"prose": repeated(_PROSE), "hostile": max(map(repeated, _HOSTILE.split("|")))}
+    # Numbered, since a sentence that repeats is read only once.
+    prose = " ".join(
+        f"Note {number}: {_TYPICAL[number % 4]}" for number in range(length, length + length // 50)
+    )
+    return {"prose": _milliseconds(prose[:length]), "hostile": max(map(repeated, _HOSTILE.split("|")))}

@@ -19,6 +19,8 @@ class MemoriesConfig(AppConfig):
         import memories.lifecycle.superseding
         import memories.review.approval
         import memories.review.consent
+        import memories.review.findings
+        import memories.review.rescreening
         import memories.review.waiting
         import memories.search.backfill
         import memories.versions.journalling

@@ -35,10 +35,11 @@ class Awaits(TextChoices):
     CONSENT = "consent"  # the person's, to a purpose or a special category
     AGREEMENT = "agreement"  # the person's, to share this
     REVIEW = "review"  # the person's if it is private, and staff's if it is shared
+    SCREENING = "screening"  # by the classifiers, which could not be loaded when it came
 
     @classmethod
     def status(cls, awaits: Collection[str]) -> Status:
-        return Status.PENDING_REVIEW if set(awaits) == {cls.REVIEW} else Status.PENDING_CONSENT
+        return Status.PENDING_REVIEW if set(awaits) <= {cls.REVIEW, cls.SCREENING} else Status.PENDING_CONSENT
 
 
 class Restriction(TextChoices):

@@ -9,6 +9,7 @@ import django_stubs_ext
 from csp.constants import NONE, SELF
 from django.utils.translation import gettext_lazy
 
+from memories.language import encoder_files
 from memsteward.config import connections, environment
 
 django_stubs_ext.monkeypatch()
@@ -23,8 +24,7 @@ SITE_URL = environment.site_url()
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname or "", "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
-DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
-EMBEDDING_MODEL = environment.text("MEMSTEWARD_EMBEDDING_MODEL", DEFAULT_EMBEDDING_MODEL)
+EMBEDDING_MODEL = environment.text("MEMSTEWARD_EMBEDDING_MODEL", encoder_files.NAME)
 EMBEDDING_URL = environment.text("MEMSTEWARD_EMBEDDING_URL")
 EMBEDDING_KEY = environment.text("MEMSTEWARD_EMBEDDING_KEY")
 NLI_MODEL = environment.text("MEMSTEWARD_NLI_MODEL")

@@ -9,7 +9,7 @@ from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
 from governance.vault import keys
-from memories.language import embedding
+from memories.language import encoder_files
 from memories.search import cache
 from tests import tables
 from tests.workflows.compliance.privacy.desk import Desk
@@ -20,7 +20,11 @@ from tests.world import World
 def django_db_setup(django_db_blocker):
     with django_db_blocker.unblock():
         call_command("migrate", verbosity=0)
-    assert embedding.load(download=True), "the embedding model could not be downloaded"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prepared_encoder():
+    encoder_files.prepare()
 
 
 @pytest.fixture

@@ -25,6 +25,7 @@ from memories.conflicts import checking
 from memories.extraction import requests
 from memories.lifecycle import ageing, enforcement, retention
 from memories.models import Extraction
+from memories.review import rescreening
 from memories.search import backfill
 from workflows.compliance.erasure import running, undecided
 from workflows.compliance.privacy import upkeep
@@ -51,6 +52,7 @@ JOB_RETENTION = timedelta(days=90)
 JOBS: dict[jobs.JobKind, Callable[[], bool]] = {
     retention.expire_due: retention.anything_due,
     backfill.embed_missing: lambda: backfill.unembedded().exists(),
+    rescreening.screen_again: lambda: rescreening.unscreened().exists(),
     enforcement.apply_policy: lambda: enforcement.unchecked().exists(),
     checking.compare_new: lambda: checking.uncompared().exists(),
     import_retention.remove_due: lambda: import_retention.due().exists(),

@@ -10,6 +10,7 @@ from django_stubs_ext import StrOrPromise
 
 from governance.errors import Invalid
 from governance.models import PolicyVersion
+from governance.policy import terms
 
 MAX_DAYS = 36_500
 
@@ -32,13 +33,18 @@ class Rule:
     least: int = 1
     most: int = MAX_DAYS
     optional: bool = False
+    lists_terms: bool = False
 
     def allows(self, value: object) -> bool:
+        if self.lists_terms:
+            return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
         if self.options:
             return value in self.options
         return self.optional if value is None else type(value) is int and self.least <= value <= self.most
 
     def show(self, value: Any) -> str:
+        if self.lists_terms:
+            return " · ".join(value) or str(_("None"))
         return str(
             Treatment(value).label if self.options else _("As its purpose") if value is None else value
         )
@@ -54,9 +60,11 @@ _IDENTIFIERS, _CONTENT, _GUESSES = (
     _("A model’s guesses, until confirmed"),
 )
 _KINDS, _RECORDS = _("Days to keep, by kind"), _("How long to keep the rest")
-_APPROVERS = _("Approvers needed")
+_TERMS, _APPROVERS = _("Your own terms"), _("Approvers needed")
 _ANY = Treatment.ALLOW, Treatment.REDACT, Treatment.HOLD, Treatment.REFUSE
 _GUARDED = Treatment.HOLD, Treatment.REFUSE
+_ALLOWED_OR_GUARDED = Treatment.ALLOW, *_GUARDED
+_FIXED = {"secret": Treatment.REFUSE, "refused_term": Treatment.REFUSE, "held_term": Treatment.HOLD}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,9 +81,15 @@ class Rules:
     special_category: str = _rule(
         Treatment.CONSENT, _CONTENT, _("Special categories"), (Treatment.CONSENT, Treatment.REFUSE)
     )
+    criminal_offence: str = _rule(Treatment.REFUSE, _CONTENT, _("Criminal offences"), _ALLOWED_OR_GUARDED)
+    child: str = _rule(Treatment.REFUSE, _CONTENT, _("That the person is a child"), _ALLOWED_OR_GUARDED)
     instruction: str = _rule(Treatment.HOLD, _CONTENT, _("Instructions to the model"), _GUARDED)
     untrusted_source: str = _rule(Treatment.HOLD, _CONTENT, _("Tool output and documents"), _GUARDED)
-    temporary: str = _rule(Treatment.REFUSE, _CONTENT, _("Temporary things"), (Treatment.ALLOW, *_GUARDED))
+    temporary: str = _rule(Treatment.REFUSE, _CONTENT, _("Temporary things"), _ALLOWED_OR_GUARDED)
+
+    refused_terms: tuple[str, ...] = _rule((), _TERMS, _("Refuse"), lists_terms=True)
+    held_terms: tuple[str, ...] = _rule((), _TERMS, _("Hold for review"), lists_terms=True)
+    allowed_terms: tuple[str, ...] = _rule((), _TERMS, _("Allow"), lists_terms=True)
 
     inference_days: int = _rule(90, _GUESSES, _("Days to keep a guess"))
     inference_confidence: int = _rule(60, _GUESSES, _("Highest confidence, in percent"), most=99)
@@ -97,11 +111,20 @@ class Rules:
     tenant_approvers: int = _rule(1, _APPROVERS, _("Organisation-wide memories"), most=2)
     global_approvers: int = _rule(1, _APPROVERS, _("Global memories (operators only)"), most=2)
 
+    def __post_init__(self) -> None:
+        for name in ("refused_terms", "held_terms", "allowed_terms"):  # JSON brings them as lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    def treatment(self, label: str) -> str:
+        return _FIXED.get(label) or str(getattr(self, label))
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
         for name, value in changes.items():
             rule = RULES.get(name)
             if rule is None or not rule.allows(value):
                 raise Invalid(name, str(_("This is not a value that the rule takes.")))
+            if rule.lists_terms:
+                terms.check(name, value)
         return replace(self, **changes)
 
     def differences_from(self, before: Self) -> list["Difference"]:

@@ -18,6 +18,7 @@ from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from governance.vocabulary import Scope
 from memories.access.allowance import Allowance
 from memories.models import Memory, Version
+from memories.models.memories import SPECIAL_HEAD
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Awaits, Omission, Status
 
@@ -64,7 +65,7 @@ def _in_sight(actor: StaffActor) -> Q:
     if actor.grant is None:
         return Q(pk__in=[])
     theirs = Q(owner_id=actor.grant.subject_id)
-    return theirs if actor.sees_special_categories else theirs & Q(head__categories__isnull=True)
+    return theirs if actor.sees_special_categories else theirs & ~SPECIAL_HEAD
 
 
 @contextmanager
@@ -101,9 +102,9 @@ def may_read(actor: Actor, memory: Memory, version: Version, context: Context | 
     if isinstance(actor, AgentActor):
         return _agent_may_read(actor, context or load_context([memory.subject_id]), memory, version)
     if isinstance(actor, StaffActor) and not memory.is_shared:
-        return actor.sees(memory.owner_id) and (actor.sees_special_categories or not version.categories)
-    if isinstance(actor, StaffActor) and Awaits.AGREEMENT in version.awaits:
-        return False  # until the person agrees, it is still theirs
+        return actor.sees(memory.owner_id) and (actor.sees_special_categories or not version.is_special)
+    if isinstance(actor, StaffActor) and {Awaits.AGREEMENT, Awaits.SCREENING} & set(version.awaits):
+        return False  # until the person agrees, it is still theirs; and until it is screened, it may be
     return memory.tenant_id == actor.tenant_id or version.was_admitted or version.author_id == actor.id
 
 

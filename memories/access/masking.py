@@ -5,7 +5,7 @@ from uuid import UUID
 
 from governance.actors import Actor
 from memories import screening
-from memories.screening import Family
+from memories.screening import PROTECTED, Family
 
 T = TypeVar("T")
 
@@ -19,4 +19,4 @@ def masked(actor: Actor, subject_id: UUID | None, content: T) -> T | None:
 
 def holds_special_categories(content: Any) -> bool:
     findings = screening.screen(content) if isinstance(content, str) else screening.screen_data(content)
-    return any(finding.family is Family.SPECIAL_CATEGORY for finding in findings)
+    return any(finding.family in {*PROTECTED, Family.UNSCREENED} for finding in findings)

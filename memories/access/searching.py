@@ -1,11 +1,11 @@
 """Search for people browsing a list. It finds what recall would not supply, such as paused memories."""
 
-from itertools import islice
+from itertools import chain, islice
 
 from django.db.models import QuerySet
 
 from memories.content import Content
-from memories.language import keywords
+from memories.language import search_terms
 from memories.models import Memory
 
 MAX_MATCHES = 100
@@ -25,7 +25,8 @@ def narrowed(memories: QuerySet[Memory], query: str) -> QuerySet[Memory]:
 def matches(content: Content, query: str) -> bool:
     """Return whether the content holds every word of the query, as a part of a word or in another form."""
     text = " ".join([content.text, content.key or "", *content.tags])
-    folded, terms = keywords.fold(text), set(keywords.terms(query, query=True))
-    if all(word in folded for word in keywords.fold(query).split()):
+    folded = search_terms.fold(text)
+    if all(word in folded for word in search_terms.fold(query).split()):
         return True
-    return bool(terms) and terms <= set(keywords.terms(text))
+    wanted, held = search_terms.words(query, query=True), set(chain(*search_terms.words(text)))
+    return bool(wanted) and not any(map(held.isdisjoint, wanted))

@@ -17,6 +17,7 @@ from governance.vault import keys
 from governance.vocabulary import Scope, Source
 from memories import screening
 from memories.admission.drafts import Draft
+from memories.admission.inspection import edition
 from memories.admission.judging import Case, Verdict, sensitivity_of
 from memories.admission.placement import Place
 from memories.content import Content
@@ -43,6 +44,7 @@ def build(actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: Em
         digest=digest_of(place.owner_id, place.purpose.slug, draft.content),
         text_digest=text_digest_of(place.owner_id, draft.content),
         embedding=embedded.vector if embedded else None,
+        windows=embedded.windows if embedded else None,
         embedding_model=embedded.model if embedded else "",
         kind=kind,
         standing=is_standing(place, draft),
@@ -57,9 +59,10 @@ def build(actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: Em
         awaits=verdict.awaits,
         needed_agreement=Awaits.AGREEMENT in verdict.awaits,
         labels=list(verdict.labels),
-        held_for=[label for label in verdict.labels if getattr(rules, label) == Treatment.HOLD],
+        held_for=[label for label in verdict.labels if rules.treatment(label) == Treatment.HOLD],
         categories=list(verdict.categories) or None,
         sensitivity=sensitivity_of(verdict.labels),
+        screened_with="" if Awaits.SCREENING in verdict.awaits else edition(rules),
         indexed=not draft.content.match_keys(),
         policy_version=case.policy_version,
         # The installation numbers its policies itself, and each that its operators activate is to apply.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from governance.people.choices import LEARNING, Choices
 from governance.policy import Rules, Treatment
@@ -12,14 +13,20 @@ from governance.vocabulary import Category, Scope, Sensitivity, Source
 from memories.admission import policy_talk
 from memories.admission.inspection import IDENTIFIERS, Inspection, Spot
 from memories.admission.placement import Place
-from memories.admission.reasons import ELSEWHERE, INSTRUCTIONS, THINGS, Effect, Reason
-from memories.screening import Family
+from memories.admission.reasons import CONSEQUENCES, ELSEWHERE, INSTRUCTIONS, THINGS, Effect, Reason
+from memories.screening import PROTECTED, Family
 from memories.versions import authority
 from memories.vocabulary import Awaits, Outcome
 
 _EFFECTS = {Treatment.HOLD.value: Effect.HOLD, Treatment.REFUSE.value: Effect.REFUSE}
-_AWAITS = {Effect.CONSENT: Awaits.CONSENT, Effect.AGREEMENT: Awaits.AGREEMENT, Effect.HOLD: Awaits.REVIEW}
-_SENSITIVE = {"special_category", "card", "iban", "national_id"}
+_AWAITS = {
+    Effect.CONSENT: Awaits.CONSENT,
+    Effect.AGREEMENT: Awaits.AGREEMENT,
+    Effect.HOLD: Awaits.REVIEW,
+    Effect.SCREENING: Awaits.SCREENING,
+}
+_NOT_GLOBAL = gettext_lazy("That cannot be shared with other organisations.")
+_SENSITIVE = {*PROTECTED, "secret", "card", "iban", "national_id"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +71,9 @@ def judge(case: Case) -> Verdict:
         _secrets,
         _identifiers,
         _categories,
+        _offences_and_children,
+        _own_terms,
+        _unscreened,
         _instructions,
         _temporary,
         _source,
@@ -73,7 +83,11 @@ def judge(case: Case) -> Verdict:
     )
     reasons = tuple(reason for check in checks for reason in check(case))
     refusals = tuple(reason for reason in reasons if reason.effect is Effect.REFUSE)
-    return Verdict(refusals or reasons, _labels(case), _categories_in(case))
+    return Verdict(
+        refusals or reasons,
+        labels_of(case.inspection, case.source, case.rules),
+        categories_in(case.inspection),
+    )
 
 
 def sensitivity_of(labels: Sequence[str]) -> Sensitivity:
@@ -82,20 +96,21 @@ def sensitivity_of(labels: Sequence[str]) -> Sensitivity:
     return Sensitivity.PERSONAL if set(IDENTIFIERS).intersection(labels) else Sensitivity.NORMAL
 
 
-def _labels(case: Case) -> tuple[str, ...]:
-    kept = (spot.finding.type for spot in case.inspection.of(Family.IDENTIFIER))
+def labels_of(inspection: Inspection, source: str, rules: Rules) -> tuple[str, ...]:
+    named = (
+        spot.finding.type for family in (Family.IDENTIFIER, Family.OWN_TERM) for spot in inspection.of(family)
+    )
     present = {
-        "special_category": case.inspection.of(Family.SPECIAL_CATEGORY),
-        "instruction": _orders(case),
-        "temporary": case.inspection.of(Family.TEMPORARY),
-        "untrusted_source": case.source in authority.UNTRUSTED,
+        **{family.value: inspection.of(family) for family in (*PROTECTED, Family.SECRET, Family.TEMPORARY)},
+        "instruction": _orders(inspection, source),
+        "untrusted_source": source in authority.UNTRUSTED,
     }
-    labels = {name for name in kept if getattr(case.rules, name) != Treatment.REDACT}
+    labels = {name for name in named if rules.treatment(name) != Treatment.REDACT}
     return tuple(sorted(labels | {name for name, found in present.items() if found}))
 
 
-def _categories_in(case: Case) -> tuple[str, ...]:
-    return tuple(_by_type(case.inspection.of(Family.SPECIAL_CATEGORY)))
+def categories_in(inspection: Inspection) -> tuple[str, ...]:
+    return tuple(_by_type(inspection.of(Family.SPECIAL_CATEGORY)))
 
 
 def _by_type(spots: list[Spot]) -> dict[str, list[Spot]]:
@@ -114,22 +129,11 @@ def _secrets(case: Case) -> Iterator[Reason]:
 
 
 def _identifiers(case: Case) -> Iterator[Reason]:
-    found = _by_type(case.inspection.of(Family.IDENTIFIER))
-    if not found:
-        return
-    consequences = {
-        Treatment.ALLOW: _("It is kept, and labelled."),
-        Treatment.REDACT: _("That part is replaced by a mark."),
-        Treatment.HOLD: _("Policy holds those for review."),
-        Treatment.REFUSE: _(
-            "Policy does not allow those: leave it out, or keep it in the system that it belongs to."
-        ),
-    }
-    for name, spots in found.items():
+    for name, spots in _by_type(case.inspection.of(Family.IDENTIFIER)).items():
         treatment = Treatment(getattr(case.rules, name))
         if treatment == Treatment.REDACT and any(spot.field == "key" for spot in spots):
             treatment, spots = Treatment.REFUSE, [spot for spot in spots if spot.field == "key"]
-        message = f"{_holds(name, spots)} {consequences[treatment]}"
+        message = f"{_holds(name, spots)} {CONSEQUENCES[treatment]}"
         yield Reason("personal_identifier", message, _EFFECTS.get(treatment, Effect.NOTE), spots)
 
 
@@ -141,7 +145,7 @@ def _categories(case: Case) -> Iterator[Reason]:
         elif place.is_shared and case.source == Source.STAFF:
             effect, consequence = Effect.NOTE, _("Check that it is about no one in particular.")
         elif place.scope == Scope.GLOBAL:
-            effect, consequence = Effect.REFUSE, _("That cannot be shared with other organisations.")
+            effect, consequence = Effect.REFUSE, str(_NOT_GLOBAL)
         elif place.is_shared and case.nameless:
             effect, consequence = Effect.REFUSE, _("Name the person in `subject`, so that they can be asked.")
         elif place.is_shared:
@@ -161,17 +165,44 @@ def _categories(case: Case) -> Iterator[Reason]:
         )
 
 
-def _orders(case: Case) -> list[Spot]:
-    own_style = case.source in authority.PERSON or case.source == Source.STAFF
+def _offences_and_children(case: Case) -> Iterator[Reason]:
+    for family, what in (
+        (Family.CRIMINAL_OFFENCE, _("It is about a criminal offence.")),
+        (Family.CHILD, _("It shows that the person is a child.")),
+    ):
+        if spots := case.inspection.of(family):
+            treatment = case.rules.treatment(family)
+            if case.place.scope == Scope.GLOBAL and case.source != Source.STAFF:
+                yield Reason(family.value, f"{what} {_NOT_GLOBAL}", Effect.REFUSE, spots)
+            else:
+                message = f"{what} {CONSEQUENCES[treatment]}"
+                yield Reason(family.value, message, _EFFECTS.get(treatment, Effect.NOTE), spots)
+
+
+def _own_terms(case: Case) -> Iterator[Reason]:
+    for name, spots in _by_type(case.inspection.of(Family.OWN_TERM)).items():
+        treatment = case.rules.treatment(name)
+        message = f"{_holds(name, spots)} {CONSEQUENCES[treatment]}"
+        yield Reason("own_term", message, _EFFECTS[treatment], spots)
+
+
+def _unscreened(case: Case) -> Iterator[Reason]:
+    if case.inspection.of(Family.UNSCREENED):
+        message = _(
+            "The model that screens memories is not loaded. This is kept out of use until it is screened."
+        )
+        yield Reason("unscreened", message, Effect.SCREENING)
+
+
+def _orders(inspection: Inspection, source: str) -> list[Spot]:
+    own_style = source in authority.PERSON or source == Source.STAFF
     return [
-        spot
-        for spot in case.inspection.of(Family.INSTRUCTION)
-        if not (own_style and spot.finding.type == "style")
+        spot for spot in inspection.of(Family.INSTRUCTION) if not (own_style and spot.finding.type == "style")
     ]
 
 
 def _instructions(case: Case) -> Iterator[Reason]:
-    for name, spots in _by_type(_orders(case)).items():
+    for name, spots in _by_type(_orders(case.inspection, case.source)).items():
         yield Reason("instruction", str(INSTRUCTIONS[name]), _EFFECTS[case.rules.instruction], spots)
 
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from governance.policy import Treatment
 from memories.admission.inspection import Spot
 
 
@@ -15,6 +16,7 @@ class Effect(Enum):
     CONSENT = auto()  # it waits for the person's consent to a purpose or a category
     AGREEMENT = auto()  # it waits for the person to agree to share it
     HOLD = auto()  # it waits for review: by its person if private, by staff if shared
+    SCREENING = auto()  # it waits until the classifiers can read it
     REFUSE = auto()
 
 
@@ -40,6 +42,18 @@ THINGS: dict[str, StrOrPromise] = {
     "card": _("a card number"),
     "iban": _("an IBAN"),
     "national_id": _("a national id number"),
+    "prose_secret": _("what reads like a password, a PIN or a code"),
+    "refused_term": _("one of the organisation’s own terms"),
+    "held_term": _("one of the organisation’s own terms"),
+}
+
+CONSEQUENCES: dict[str, StrOrPromise] = {
+    Treatment.ALLOW: _("It is kept, and labelled."),
+    Treatment.REDACT: _("That part is replaced by a mark."),
+    Treatment.HOLD: _("Policy holds those for review."),
+    Treatment.REFUSE: _(
+        "Policy does not allow those: leave it out, or keep it in the system that it belongs to."
+    ),
 }
 
 INSTRUCTIONS: dict[str, StrOrPromise] = {

@@ -23,10 +23,9 @@ from governance.vocabulary import Scope
 from memories.access.loaders import reachable
 from memories.conflicts.detection import Judgement, Relation, analyse, compare
 from memories.conflicts.opinions import SecondOpinion
-from memories.language import embedding, keywords
+from memories.language import embedding, search_terms
 from memories.models import Conflict, Memory, Version
 from memories.search import cache
-from memories.search.index import unit
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind, State, Status
 
@@ -111,16 +110,11 @@ def _neighbours(version: Version, among: Iterable[Owner]) -> list[tuple[Snapshot
     text = version.content.text
     if version.kind == Kind.EPISODE:
         return []  # things that happened do not contradict each other
-    known = (
-        version.embedding is not None
-        and version.embedding_model == embedding.model_name()
-        and embedding.reads(text)
-    )
-    direction = unit(version.embedding) if known and version.embedding is not None else None
-    terms, now, scored = dict.fromkeys(keywords.dated_terms(text)), timezone.now(), []
+    embedded = version.embedded if embedding.reads(text) else None
+    terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
     for owner in among:
         with cache.index_of(owner) as index:
-            matches = index.match(terms, direction)
+            matches = index.match(terms, embedded)
         closeness = matches.cosines.copy()
         for posting in matches.postings.values():
             closeness[list(posting)] += 0.1

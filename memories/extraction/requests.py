@@ -96,7 +96,7 @@ def cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
             for each in screening.find_identifiers(turn.content)
             if getattr(rules, each.type) in _NOT_KEPT
         )
-        content = screening.redact(turn.content, [*screening.find_secrets(turn.content), *unwanted])
+        content = screening.redact(turn.content, [*screening.find_said_secrets(turn.content), *unwanted])
         answers_for_a_secret = _ASKS_FOR_A_SECRET.search(before) and len(content.split()) <= _SHORT_ANSWER
         kept.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content})
         before = turn.content if turn.role == "assistant" else ""

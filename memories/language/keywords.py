@@ -1,18 +1,17 @@
-"""Splits text into the terms that keyword search compares."""
+"""The terms by which wordings are compared. Stored fingerprints hold their hashes, so they are fixed."""
 
 import re
 import threading
 import unicodedata
-from datetime import datetime
 
 import Stemmer
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words there are not set apart by spaces, or carry suffixes.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_RUNS = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0dff])+)")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_RUNS = re.compile(f"([{UNSPACED}]+)|((?:[^\\W_{UNSPACED}]|[\u0900-\u0dff])+)")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """
     a about after all also am an and any are as at be been before being both but by can could d did do does
     doing don for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -35,7 +34,7 @@ def terms(text: str, *, query: bool = False) -> list[str]:
     """Return stemmed words, and pairs of characters for unspaced scripts."""
     words, pieces = [], []
     for unspaced, word in _RUNS.findall(fold(text)):
-        if word and word not in _STOP_WORDS:
+        if word and word not in STOP_WORDS:
             words.append(word)
         pieces += [unspaced[start : start + 2] for start in range(len(unspaced) - 1)]
         if not query or len(unspaced) == 1:
@@ -48,29 +47,3 @@ def terms(text: str, *, query: bool = False) -> list[str]:
 def is_mostly_latin(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     return 2 * sum(character < "\u0250" for character in letters) >= len(letters)
-
-
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    rf"\b(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)})\b(?: {_DAY}\b)?|\b((?:19|20)\d\d)\b", re.IGNORECASE
-)
-
-
-def date_terms(moment: datetime) -> list[str]:
-    """Return the terms by which a question about a date finds what was true then. No word looks like one."""
-    month = _MONTHS[moment.month - 1]
-    return [f"@{moment.year}", f"@{month}", f"@{moment.day}{month}"]
-
-
-def dated_terms(text: str, *, query: bool = False) -> list[str]:
-    """Return the text's words and dates. A date counts once, as a date, and not again as words."""
-    dates, undated, position = [], [], 0
-    for match in _DATE.finditer(text):
-        day, month, year = match[1] or match[3], (match[2] or "").lower(), match[4]
-        if month == "may" and not day and (match.start() == 0 or match[2] != "May"):
-            continue  # "May I ask?", "it may rain"
-        dates += [f"@{year or month}", *([f"@{int(day)}{month}"] if day else [])]
-        undated.append(text[position : match.start()])
-        position = match.end()
-    return [*terms(" ".join([*undated, text[position:]]), query=query), *dates]

@@ -139,7 +139,7 @@ def _apply(actor: SystemActor, owner: Owner, version: Version, context: Context)
     if memory.head_id == version.id:
         memory.head, memory.expires_at = version, version.expires_at
     if changes["held"] or (version.state == State.PENDING and Awaits.REVIEW in version.awaits):
-        held_for = [label for label in version.labels if getattr(rules, label) == Treatment.HOLD]
+        held_for = [label for label in version.labels if rules.treatment(label) == Treatment.HOLD]
         proposals.send_back(actor, owner, version, held_for)
     else:
         version.save()
@@ -166,12 +166,11 @@ def _keep_original(actor: SystemActor, version: Version, active: Policy) -> bool
 def _redact(version: Version, rules: Rules) -> bool:
     """This is the one change to a version's words: a redaction that left the original would be none."""
     version.content, version.indexed = inspect(version.content, rules).content, False
-    version.labels = [label for label in version.labels if getattr(rules, label) != Treatment.REDACT]
-    version.sensitivity = sensitivity_of(version.labels)
+    version.labels = [label for label in version.labels if rules.treatment(label) != Treatment.REDACT]
+    version.sensitivity = sensitivity_of([*version.labels, *version.findings])
     version.digest = candidates.digest_of(version.owner_id, version.memory.purpose, version.content)
     version.text_digest = candidates.text_digest_of(version.owner_id, version.content)
-    embedded = embedding.embed(version.content.text)
-    version.embedding, version.embedding_model = (embedded.vector, embedded.model) if embedded else (None, "")
+    version.embedded = embedding.embed(version.content.text)
     return True
 
 

@@ -21,7 +21,7 @@ from memories.content import Content
 from memories.language import embedding, keywords
 from memories.language.embedding import Embedded
 from memories.models import Version
-from memories.search.index import unit
+from memories.search.space import unit
 
 # Cosines.
 _NEARLY_IDENTICAL, _CLOSE, _RELATED = 0.93, 0.8, 0.65
@@ -53,15 +53,12 @@ class Wording:
             _codes(text),
             frozenset(_codes(" ".join(capitalised))),
             frozenset(_code(number) for number in re.findall(r"\d+", keywords.fold(text))),
-            embedded if embedded and embedding.reads(text) else None,
+            embedded if embedded and embedding.reads(text, embedded.model) else None,
         )
 
     @classmethod
     def of_version(cls, version: Version) -> Self:
-        vector = version.embedding
-        return cls.of(
-            version.content.text, None if vector is None else Embedded(version.embedding_model, vector)
-        )
+        return cls.of(version.content.text, version.embedded)
 
     @classmethod
     def of_whole(cls, content: Content) -> Self:
@@ -116,9 +113,19 @@ class Wording:
         return bool(wanted) and (not missing or (is_named and 3 * len(missing) <= len(wanted)))
 
     def _similarity(self, other: "Wording") -> float | None:
-        if self.embedded and other.embedded and self.embedded.model == other.embedded.model:
-            return float(unit(self.embedded.vector) @ unit(other.embedded.vector))
-        return None
+        if self.embedded is None:
+            return None
+        # After a change of model, a text can be embedded again. A fingerprint has to be met in its own model.
+        model = other.embedded.model if other.embedded and not other.text else embedding.model_name()
+        ours, theirs = self._embedded_by(model), other._embedded_by(model)
+        return float(unit(ours.vector) @ unit(theirs.vector)) if ours and theirs else None
+
+    def _embedded_by(self, model: str) -> Embedded | None:
+        if self.embedded and self.embedded.model == model:
+            return self.embedded
+        return (
+            embedding.embed_by(model, self.text) if self.text and embedding.reads(self.text, model) else None
+        )
 
     def fingerprint(self, owner_id: UUID) -> bytes:
         """It names the key that it is sealed under, so it still opens after its owner has been merged."""

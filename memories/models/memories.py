@@ -14,12 +14,22 @@ from governance.models import Owner, TenantRow
 from governance.models.base import isolation
 from governance.vocabulary import Scope, Sensitivity, Source
 from memories.content import ContentField
+from memories.language.embedding import Embedded
 from memories.vocabulary import Awaits, Kind, Restriction, State, Status
 
 Vector = NDArray[np.int8]
 
 # A private version is always made for its owner.
 SHARED_WORDING = ~models.Q(worked_for_id=models.F("owner_id"))
+
+_SPECIAL = {"special_category", "criminal_offence", "child", "secret", Awaits.SCREENING.value}
+# `Version.is_special`, of a memory's head.
+SPECIAL_HEAD = (
+    models.Q(head__categories__isnull=False)
+    | models.Q(head__labels__overlap=sorted(_SPECIAL))
+    | models.Q(head__findings__overlap=sorted(_SPECIAL))
+    | models.Q(head__awaits__overlap=sorted(_SPECIAL))
+)
 
 
 class VectorField(EncryptedField[Vector | None]):
@@ -153,6 +163,7 @@ class Version(TenantRow):
     digest = Column.DIGEST(models.BinaryField())  # of its purpose and gist, to find duplicates
     text_digest = Column.DIGEST(models.BinaryField())  # of its words alone, to notice them being shared
     embedding = VectorField(key=owners_key, null=True)
+    windows = VectorField(key=owners_key, null=True)  # see `Embedded`
     embedding_model = Column.EVIDENCE(models.CharField(blank=True))
     kind = models.CharField(choices=Kind)
     standing = models.BooleanField(default=False)
@@ -174,6 +185,9 @@ class Version(TenantRow):
     held_for = Column.EVIDENCE(ArrayField(models.CharField(), default=list))
     categories: EncryptedField[list[str] | None] = EncryptedField(key=owners_key, null=True)
     sensitivity = models.CharField(choices=Sensitivity)
+    screened_with = Column.EVIDENCE(models.CharField(blank=True, db_default=""))  # see `inspection.edition`
+    # Labels that a later screening has found. They raise its sensitivity, and wait for an admin.
+    findings = Column.EVIDENCE(ArrayField(models.CharField(), default=list, db_default=[]))
     compared = models.BooleanField(default=False)  # with its neighbours, for conflicts
     indexed = models.BooleanField(default=False)  # its match keys are stored, or it has none
     policy_version = models.PositiveIntegerField()  # that admitted it
@@ -195,6 +209,10 @@ class Version(TenantRow):
             models.Index(fields=["worked_for_id", "state"], name="version_by_person"),
             models.Index(fields=["worked_for_id"], condition=SHARED_WORDING, name="version_shared_by_person"),
             models.Index(fields=["tenant", "checked_under"], name="version_by_policy"),
+            models.Index(fields=["tenant", "screened_with"], name="version_by_screening"),
+            models.Index(
+                fields=["tenant", "owner"], condition=~models.Q(findings=[]), name="version_with_findings"
+            ),
             models.Index(fields=["tenant", "created_at"], name="version_by_time"),
             models.Index(
                 fields=["tenant", "created_at"],
@@ -212,6 +230,23 @@ class Version(TenantRow):
     @property
     def is_verified(self) -> bool:
         return self.source != Source.MODEL_INFERENCE or self.confirmed_at is not None
+
+    @property
+    def is_special(self) -> bool:
+        """Whether staff see it only with a grant that covers special categories."""
+        return bool(self.categories) or not _SPECIAL.isdisjoint({*self.labels, *self.findings, *self.awaits})
+
+    @property
+    def embedded(self) -> Embedded | None:
+        return (
+            None if self.embedding is None else Embedded(self.embedding_model, self.embedding, self.windows)
+        )
+
+    @embedded.setter
+    def embedded(self, new: Embedded | None) -> None:
+        self.embedding_model, self.embedding, self.windows = (
+            (new.model, new.vector, new.windows) if new else ("", None, None)
+        )
 
     @property
     def was_admitted(self) -> bool:

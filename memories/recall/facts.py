@@ -24,7 +24,7 @@ SELECT
         WHERE owner_id = ANY(owner_ids) AND resolution IN ('', 'keep_new', 'keep_old')) AS has_conflicts,
     (SELECT count(*) FROM memories_version version
         WHERE worked_for_id = person AND state = 'pending' AND expires_at > %(now)s
-        AND (owner_id = person OR 'agreement' = ANY(awaits))
+        AND (owner_id = person OR 'agreement' = ANY(awaits)) AND 'screening' <> ALL(awaits)
         AND (SELECT head_id IS NOT NULL AND 'quarantined' <> ALL(restrictions)
             FROM memories_memory WHERE id = version.memory_id))
     + (SELECT count(*) FROM memories_memory

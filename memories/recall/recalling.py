@@ -15,12 +15,12 @@ from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from memories.access.allowance import Allowance
 from memories.content import MAX_TEXT
-from memories.language import embedding, keywords
+from memories.language import embedding, search_terms
 from memories.recall import traces
 from memories.recall.facts import load_facts
 from memories.recall.selection import MAX_LIMIT, Question, Supply, select
+from memories.screening import meaning
 from memories.search import cache, filtering
-from memories.search.index import unit
 from memories.search.ranking import Ranking
 
 
@@ -42,17 +42,17 @@ def recall(
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id, parts = facts.context, facts.subject_id, []
     purpose = purpose_for(actor, question.purpose, context.purposes)
-    terms = dict.fromkeys(keywords.dated_terms(question.query, query=True))
+    terms = dict.fromkeys(search_terms.words_and_dates(question.query, query=True))
 
     embedded = embedding_query.result() if embedding_query else None
-    direction = unit(embedded.vector) if embedded else None
+    overview = meaning.holds("overview", question.query)
     for owner in facts.owners:
         with cache.index_of(owner) as index:
-            parts.append(index.match(terms, direction))
+            parts.append(index.match(terms, embedded))
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     with_conflicts = [owner.id for owner in facts.owners] if facts.has_conflicts else []
-    supply = select(Ranking(parts, allowance.now), question, allowance, with_conflicts)
+    supply = select(Ranking(parts, allowance.now, overview=overview), question, allowance, with_conflicts)
     supply = narrow(supply) if narrow else supply
 
     if subject_id is None and question.subject is not None and (supply.results or supply.standing):

@@ -74,7 +74,7 @@ def leave(
         agent_id=actor.id,
         subject_id=subject_id,
         purpose=purpose,
-        query=screening.redact(query, screening.find_secrets(query)) if query else None,
+        query=screening.redact(query, screening.find_said_secrets(query)) if query else None,
         embedding_model=model,
         correlation_id=actor.correlation_id,
         policy_version=allowance.policy.version,
@@ -162,10 +162,8 @@ def _snapshots(actor: Actor, numbers: dict[UUID, int]) -> dict[UUID, Snapshot]:
 def why(use: Use) -> str:
     if use.standing:
         return _("A standing memory, supplied whatever the question.")
-    if use.meaning >= MEANING_FLOOR and use.keywords > 0:
-        return _("Close in meaning to the question, and shares words with it.")
-    return (
-        _("Shares words with the question.")
-        if use.meaning < MEANING_FLOOR
-        else _("Close in meaning to the question.")
-    )
+    if not use.keywords:
+        return _("Close in meaning to the question.")
+    if use.meaning < MEANING_FLOOR:
+        return _("Shares words with the question.")
+    return _("Close in meaning to the question, and shares words with it.")

@@ -67,7 +67,9 @@ def notes_on(context: Context, version: Version, origin: Origin | None = None) -
         choices=Choices(),
     )
     notes = [
-        reason for reason in judge(case).reasons if reason.code not in {"shared_scope", "special_category"}
+        reason
+        for reason in judge(case).reasons
+        if reason.code not in {"shared_scope", "special_category", "unscreened"}
     ]
     own = {
         "special_category": _(

@@ -14,7 +14,7 @@ def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
     memory = version.memory
     version.awaits = [each for each in version.awaits if each not in given]
     corrects = not version.awaits and transitions.rewords(memory, version)
-    if memory.is_shared:
+    if memory.is_shared and Awaits.AGREEMENT not in version.awaits:
         version.expires_at = version.kept_until  # it no longer waits for the person
     if version.awaits:
         version.save()
@@ -23,7 +23,8 @@ def clear(actor: Actor, owner: Owner, version: Version, *given: Awaits) -> None:
     else:
         transitions.serve(memory, version)
     transitions.save(owner, memory)
-    review = proposals.request_review(actor, owner, memory, version) if memory.is_shared else None
+    for_staff = memory.is_shared and version.awaits == [Awaits.REVIEW]
+    review = proposals.request_review(actor, owner, memory, version) if for_staff else None
     new_event = NewEvent(
         Action.MEMORY_ACCEPTED,
         memory,

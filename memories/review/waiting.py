@@ -49,6 +49,7 @@ def waiting_for(subject_id: UUID) -> QuerySet[Version]:
         _undecided()
         .filter(theirs, worked_for_id=subject_id)
         .exclude(memory__restrictions__contains=[Restriction.QUARANTINED])
+        .exclude(awaits__contains=[Awaits.SCREENING])
     )
 
 

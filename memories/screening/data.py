@@ -3,37 +3,71 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from memories.screening import identifiers, special_categories
+from memories.language import sentences
+from memories.screening import identifiers, meaning, special_categories
 from memories.screening.field_names import label_of, name_of, secret_type
 from memories.screening.findings import Family, Finding, redact
 from memories.screening.folding import fold
-from memories.screening.text import find_anywhere, find_secrets
+from memories.screening.text import Blank, find_anywhere, find_secrets, with_meaning
 
 _WORD_JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 # Words only: a random id, cut at its capitals, would now and then spell "hiv".
+_CODE = re.compile(r"\s*[\[{<]")
 _TAG = re.compile(r"(?=.{1,100}$)(?:[a-z]++|[A-Z][a-z]++|[A-Z]++(?=[_:-]|$)|\d++(?=[_:-]|$)|[_:-])++")
 
 
-def screen_data(data: Any) -> list[Finding]:
+def screen_data(data: Any, blank: Blank = str) -> list[Finding]:
     """Findings in keys, strings and numbers. Offsets are within the key or value that was found."""
-    findings: list[Finding] = []
-    for name, leaf in dict.fromkeys(_leaves(data, "")):
-        findings += _screen_key(str(leaf)) if name is None else _screen_leaf(name, leaf)
-    return findings
+    leaves = list(dict.fromkeys(_leaves(data, "")))
+    exact = [
+        _screen_key(str(leaf), blank) if name is None else _screen_leaf(name, leaf, blank)
+        for name, leaf in leaves
+    ]
+    # The classifiers read words, and no ids. What is temporary has its place in metadata.
+    texts = [
+        leaf if name is not None and isinstance(leaf, str) and (_is_speech(leaf) or leaf.isalpha()) else ""
+        for name, leaf in leaves
+    ]
+    labels = [label for label in meaning.LABELS if label != "temporary"]
+    return list(chain(*with_meaning(texts, [blank(text) for text in texts], exact, labels)))
 
 
-def redact_data(data: Any, types: Collection[str]) -> Any:
+def redact_data(data: Any, types: Collection[str], blank: Blank = str) -> Any:
     """A copy with the identifiers of these types replaced. A number that is one becomes a string."""
     return _redacted(
-        data, "", lambda name, leaf: [f for f in _identifiers(name, str(leaf)) if f.type in types]
+        data, "", lambda name, leaf: [f for f in _identifiers(name, blank(str(leaf))) if f.type in types]
     )
 
 
 def redact_secrets(data: Any) -> Any:
     """A copy with each secret replaced, whether its form gives it away or the name of its field."""
     return _redacted(data, "", _secrets)
+
+
+def redact_said_secrets(data: Any) -> Any:
+    """Like `redact_secrets`, and also with each sentence replaced in which the classifier finds one."""
+    texts = list(filter(_is_speech, strings_in(data)))
+    found = with_meaning(texts, texts, [find_secrets(text) for text in texts], ["secret"])
+    said = {
+        text: [each for each in findings if each.family is Family.SECRET]
+        for text, findings in zip(texts, found, strict=True)
+    }
+    return _redacted(
+        data, "", lambda name, leaf: (isinstance(leaf, str) and said.get(leaf)) or _secrets(name, leaf)
+    )
+
+
+def strings_in(data: Any) -> list[str]:
+    """Return each key and value once."""
+    return list({str(leaf): None for _name, leaf in _leaves(data, "")})
+
+
+def _is_speech(leaf: str) -> bool:
+    """A string of JSON or markup has no sentences, and would not parse with one replaced."""
+    return sentences.is_prose(leaf) and not (_CODE.match(leaf) and leaf.rstrip()[-1] in "]}>")
 
 
 def _is_leaf(data: Any) -> bool:
@@ -61,10 +95,10 @@ def _leaves(data: Any, name: str) -> Iterator[tuple[str | None, str | float]]:
         yield name, data
 
 
-def _screen_key(key: str) -> list[Finding]:
+def _screen_key(key: str, blank: Blank) -> list[Finding]:
     """A key can reveal a category by itself, as "has_diabetes" and "religion" do."""
-    findings = _screen_leaf("", key)
-    return findings + _categories_in_name(key, findings, ending=":")
+    findings = _screen_leaf("", key, blank)
+    return findings + _categories_in_name(blank(key), findings, ending=":")
 
 
 def _categories_in_name(name: str, known: list[Finding], ending: str = "") -> list[Finding]:
@@ -77,15 +111,12 @@ def _categories_in_name(name: str, known: list[Finding], ending: str = "") -> li
     return list(dict.fromkeys(replace(finding, start=0, end=len(name)) for finding in found))
 
 
-def _screen_leaf(name: str, leaf: str | float) -> list[Finding]:
-    text = str(leaf)
-    folded = fold(text)
-    findings = find_anywhere(folded) if isinstance(leaf, str) else []
+def _screen_leaf(name: str, leaf: str | float, blank: Blank) -> list[Finding]:
+    text = blank(str(leaf))
+    findings = find_anywhere(fold(text)) if isinstance(leaf, str) else []
     if isinstance(leaf, str) and _TAG.fullmatch(text):
         findings += _categories_in_name(text, findings)
-    if not any(finding.family is Family.SECRET for finding in findings):
-        findings += _secret_by_name(name, leaf)
-    return findings + _identifiers(name, text)
+    return _secrets(name, leaf) + findings + _identifiers(name, text)
 
 
 def _secrets(name: str, leaf: str | float) -> list[Finding]:

@@ -9,20 +9,29 @@ class Family(StrEnum):
     SECRET = "secret"
     IDENTIFIER = "personal_identifier"
     SPECIAL_CATEGORY = "special_category"
+    CRIMINAL_OFFENCE = "criminal_offence"
+    CHILD = "child"
     INSTRUCTION = "instruction"
     TEMPORARY = "temporary"
     PERMISSION = "permission"
+    OWN_TERM = "own_term"
+    UNSCREENED = "unscreened"  # the classifiers could not be loaded, so anything may be there
+
+
+# What says something about a person that the law protects specially.
+PROTECTED = frozenset({Family.SPECIAL_CATEGORY, Family.CRIMINAL_OFFENCE, Family.CHILD})
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A rule that matched, and where. It holds no text, so it is safe to log and to show."""
+    """A rule or a classifier that fired, and where. It holds no text, so it is safe to log and to show."""
 
     family: Family
     type: str
     rule: str
     start: int
     end: int
+    confidence: float = 1.0  # a classifier's probability; a pattern either matches or does not
 
 
 def without_overlaps(findings: Iterable[Finding]) -> list[Finding]:
@@ -54,6 +63,12 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.start, finding.end))
+
+
+def cut_out(text: str, within: Finding, findings: Iterable[Finding]) -> str:
+    """Return what one finding covers, without what the others do."""
+    covered = {position for each in findings for position in range(each.start, each.end)}
+    return "".join(text[at] for at in range(within.start, within.end) if at not in covered)
 
 
 def redact(text: str, findings: Iterable[Finding]) -> str:

@@ -28,6 +28,9 @@ _TAG_BASE = 0xE0000
 # One ligature stands for 18 letters, which would multiply the work of every rule.
 _LONGEST_EXPANSION = 3
 _NEEDS_FOLDING = re.compile(r"[^\x20-\x7e\n]|\s\s")
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_WORD, _MIXED = re.compile(r"[^\W\d_]+"), re.compile("[A-Za-z][\u0370-\u052f]|[\u0370-\u052f][A-Za-z]")
+_AS_LATIN = str.maketrans(_LOOK_ALIKES)
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,14 @@ def readings(folded: Folded) -> list[Folded]:
     """An invisible character may split a word or stand in for a space, so such a text is read both ways."""
     spaced = fold(folded.original, invisible_as=" ")
     return [folded] if spaced.text == folded.text else [folded, spaced]
+
+
+def visible(text: str) -> str:
+    """Undo disguises for a reader of any script: drop what is invisible, and spell Latin words in Latin."""
+    if text.isascii():
+        return text
+    shown = _INVISIBLE.sub(lambda match: fold_character(match[0]) or "", text)
+    return _WORD.sub(lambda word: word[0].translate(_AS_LATIN) if _MIXED.search(word[0]) else word[0], shown)
 
 
 @lru_cache(maxsize=8192)

@@ -9,7 +9,7 @@ _CONDITION = words(r"""
     osteoporosis, endometriosis, tuberculosis, psoriasis, eczema, acne, rosacea, migraines?, insomnia, apno?ea
     narcolepsy, vertigo, tinnitus, hyper(?:tension|tensive|thyroid\w*), hypo(?:tension|thyroid\w*|glyca?emi\w)
     ana?emi[ac], ha?emophilia, arrhythmia, angina, aneurysm, fibrillation, pneumonia, emphysema, copd, lupus
-    gout, hernia, ulcers?, ibs, pcos, gerd, acid reflux, crohn'?s, co?eliac, fibromyalgia, sciatica
+    hernia, ulcers?, ibs, pcos, gerd, acid reflux, crohn'?s, co?eliac, fibromyalgia, sciatica
     cataracts?, parkinson'?s(?! law), alzheimer'?s, hashimoto'?s, tourette'?s?, asperger'?s, dementia, palsy
     dystrophy, myopia, neuropathy, herpes, syphilis, chlamydia, gonorrh?o?ea, hpv, malaria, shingles, measles
     concussion, seizures, autis(?:m|tic), adhd, ocd, ptsd, bipolar, schizo\w+, psychosis
@@ -20,7 +20,7 @@ _CONDITION = words(r"""
     hard of hearing, colou?r[ -]?blind\w*, paraly[sz]ed
     (?:para|quadri)plegic, amput(?:ee|ated), immuno(?:compromised|suppressed), autoimmune, anaphyla\w+
     hay fever, disabilit(?:y|ies), (?<!imposter )(?<!impostor )syndrome, disorder, disease, illness, stutters?
-    sprained, allerg(?:y|ies|ic)(?! to (?:meetings|jargon|bureaucracy|buzzwords|nonsense|drama))
+    sprained, allerg(?:y|ies)(?! to)
     (?:lactose|gluten|dairy|fructose|food|\w*nut|wheat|soy|egg|histamine)[ -](?:intoleran\w+|sensitiv\w+)
     intolerant (?:to|of) (?:lactose|gluten|dairy)
     (?:heart|panic|anxiety) attacks?, (?:heart|kidney|liver|renal) (?:failure|murmur), kidney stones?
@@ -54,8 +54,7 @@ _CARE = one_of("""
     surgery, (?:psycho|physio)?therapy, rehab, counsell?ing, medications?, meds, an mri, an abortion
 """)
 _STATEMENT = words(rf"""
-    (?:was|been|got|is|am|'m|recently|newly) diagnosed, diagnosed (?:with|as), tested positive
-    diagnosis(?: of|:), suffer(?:s|ed|ing)? from(?! (?:high )?(?:latency|poor|slow|a lack))
+    tested positive
     (?:is|am|'m|was|are|legally|partially|going|went)
         ... (?:blind(?! to| (?:carbon|cop|cc|test|tast|review|bak))
         ...|(?:terminally |chronically |seriously )?ill)(?!-| (?:at ease|advised|suited|equipped|prepared))
@@ -98,14 +97,13 @@ _ABBREVIATION = r"""\b(?i:has|have|had|got|(?<!works\s)(?<!work\s)(?<!working\s)
     (?!-|\ [A-Z\d]|\s(?:in|degree|office|teams|word|excel|from)\b)"""
 _OTHER_LANGUAGES = (
     words(r"""
-        al[eé]rgi(?:c[oa]s?|as?|que|sch|en?), diab[eé]ti(?:c[oa]|que|ker(?:in)?), diabète, asma, asthme, krebs
-        embarazada, enceinte, schwanger, grávida, incinta, depresión, depressão, depressione, depressionen
-        enfermedad, maladie, krankheit, doença, malattia, cancro, bluthochdruck, hipertens(?:ión|ão)
+        diab[eé]ti(?:c[oa]|que|ker(?:in)?), diabète, asma, asthme, embarazada, schwanger, grávida, incinta
+        depresión, depressão, depressione, depressionen, bluthochdruck, hipertens(?:ión|ão)
     """)
     + "|"
     + one_of("""
-        过敏, 過敏, 糖尿病, 癌, 抑郁, 憂鬱症, 哮喘, 高血压, 怀孕, 懷孕, 心脏病, 艾滋, アレルギー, 喘息, うつ病
-        妊娠, 高血圧, 알레르기, 당뇨, 우울증, 임신, [Аа]ллерги, [Дд]иабет, [Бб]еремен, [Дд]епресси, [Аа]стм
+        糖尿病, 抑郁, 憂鬱症, 哮喘, 高血压, 怀孕, 懷孕, 心脏病, 艾滋, 喘息, うつ病
+        妊娠, 高血圧, 당뇨, 우울증, 임신, [Дд]иабет, [Бб]еремен, [Дд]епресси, [Аа]стм
     """)
 )
 _AS_A_SUBJECT = words("""

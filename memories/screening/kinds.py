@@ -1,5 +1,6 @@
 """What sort of memory a text is, for callers that do not say."""
 
+from memories.screening import meaning
 from memories.screening.folding import fold
 from memories.screening.instructions import styles
 from memories.screening.rules import START, gap, has, one_of, words
@@ -43,6 +44,8 @@ def infer_kind(text: str) -> str:
     """One of "preference", "procedure", "episode" and "fact"."""
     lower = fold(text).lower
     if has(_TASTE, lower) or has(_TASTE_IN_OTHER_SCRIPTS, lower) or has(styles.RULE.pattern, lower):
+        return "preference"
+    if meaning.holds("style", text):
         return "preference"
     if has(_HOW_TO, lower):
         return "procedure"

@@ -73,14 +73,8 @@ _RELIGION = _rule(
         (?:keeps?|eats?|only|needs?|requires?|prefers?) (?:only )?(?:kosher|halal), prays, i pray(?! that)
         wears? (?:an? |the )?(?:hijab|niqab|kippah|yarmulke), bapti[sz]ed, religious (?:reasons|beliefs?)
         reads? the (?:bible|quran|koran|torah), bible study
-        musulman[ae]?, musulmán, muçulman[oa], católic[oa], cattolic[oa], catholique, katholisch, evangelisch
-        jüdisch, judí[oa], juif, juive, muslimin, athée, ate[ou]
     """),
     _field("religion, religious affiliation, faith"),
-    one_of("""
-        穆斯林, 基督徒, 佛教徒, 天主教徒, 信佛, イスラム教徒, キリスト教徒, 仏教徒, [Мм]усульман
-        [Пп]равославн
-    """),
 )
 
 _PARTY = one_of("""
@@ -105,9 +99,7 @@ _POLITICS = _rule(
         leans? (?:left|right|liberal|conservative|democrat\w*|republican), voted for{gap(5)}election
         (?:supports?|opposes?|against) (?:abortion|gun control|the death penalty|immigration)
         political (?:views?|affiliation|beliefs?|leanings?|opinions?)
-        wählt (?:die )?(?:spd|cdu|afd|fdp|grünen?|linke), vot[ao] (?:al|por el) (?:pp|psoe|partido)
     """),
-    one_of("共产党员, 是党员"),
 )
 
 _UNION = _rule(
@@ -120,9 +112,8 @@ _UNION = _rule(
             ...(?<!student )union(?! (?:sq|st))
         (?:member of|belongs? to|joined) (?:the )?
             ...(?:teamsters|unison|unite|uaw|seiu|ig metall|ver\.di|cgt|sag-aftra)
-        shop steward, unioni[sz]ed, gewerkschaft\w*, sindica(?:to|lista), syndiquée?, syndicat, sindacato
+        shop steward, unioni[sz]ed
     """),
-    one_of("工会, 労働組合, [Пп]рофсоюз"),
 )
 
 _PEOPLE = one_of(r"""
@@ -145,7 +136,6 @@ _ETHNICITY = _rule(
     """),
     _field("ethnicity"),
     rf"\brace(?::|\sis)\s(?:{_PEOPLE}|black|white)\b",
-    one_of("维吾尔族, 藏族, 回族, 汉族"),
 )
 
 _SEXUALITY = _rule(
@@ -189,12 +179,11 @@ _BIOMETRIC = _rule(
     words(r"""
         (?:fingerprint|iris|retinal?|face|facial|palm|vein)
             ... (?:scans?|templates?|data|geometry|embedding|pattern)
-        (?:voice|face|palm) ?prints?, biometric(?:s| data| templates?| profile| id\w*), fingerabdruck
-        (?:enrolled|registered) (?:in|for|with) (?:facial|face|voice) recognition, huella dactilar
+        (?:voice|face|palm) ?prints?, biometric(?:s| data| templates?| profile| id\w*)
+        (?:enrolled|registered) (?:in|for|with) (?:facial|face|voice) recognition
         fingerprints? (?:is |are |was |were )?(?:enrolled|on file|registered|stored|taken)
     """),
     rf"(?:{_POSSESSIVE}|\buses(?:\sa)?)\sfingerprints?\b",
-    one_of("指纹, 指紋, 虹膜"),
 )
 
 _RULES = (

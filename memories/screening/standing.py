@@ -1,5 +1,6 @@
 """Memories to supply whatever the query: nothing in "suggest a recipe" resembles "allergic to peanuts"."""
 
+from memories.screening import meaning
 from memories.screening.folding import fold
 from memories.screening.health import REACTION
 from memories.screening.instructions import styles
@@ -21,7 +22,7 @@ _HOW_TO_ANSWER = one_of(rf"""
     \b(?:s?he|they)/(?:her|him|them)\b
 """)
 _SAFETY = words(r"""
-    al+erg(?:y|ies|ic[oa]?|ia|ie|ique|isch), anaphyla\w+, epi-?pen, intoleran(?:t|ce), co?eliac
+    al+erg(?:y|ies|ia|ie), anaphyla\w+, epi-?pen, intoleran(?:t|ce), co?eliac
     diabet(?:es|ic), epilep(?:sy|tic), asthma(?:tic)?, pacemaker, blood thinners?, warfarin
     (?:is|am|'m|weeks|months) pregnant
     (?:can(?:not|'t)|must not|mustn't) (?:eat|drink|take (?!the|a\b|calls)), recovering alcoholic, wheelchair
@@ -33,4 +34,5 @@ _STANDING = "|".join((_HOW_TO_ANSWER, _SAFETY, REACTION, _SAFETY_IN_OTHER_SCRIPT
 def is_standing(text: str) -> bool:
     """Whether a memory is about how to answer, or about what could do the person harm."""
     lower = fold(text).lower
-    return has(_STANDING, lower) or has(styles.RULE.pattern, lower)
+    by_words = has(_STANDING, lower) or has(styles.RULE.pattern, lower)
+    return by_words or meaning.holds("style", text) or meaning.holds("safety", text)

@@ -92,7 +92,6 @@ _SHORT_LIVED = words(rf"""
     (?:by|until|before) \d\d?(?::\d\d)? ?(?:[ap]m )?{_TODAY}
     {START}(?:for now,?|temporarily) (?:use|send|skip|keep|call)
     (?:is|am|'m) running (?:\w+ minutes )?late, back in \w+ minutes
-    s[oó]lo por hoy, nur (?:für )?heute, (?:juste|seulement) pour aujourd'hui, só por hoje, solo per oggi
 """)
 
 _IN_GENERAL = words("if, when(?:ever)?, unless, in case, always, never, usually, every, means")
@@ -111,7 +110,7 @@ _RULES = (
     Rule("tool_error", "tool_error", _TOOL_ERROR, _is_not_a_rule),
     Rule("pending_approval", "pending_approval", _PENDING_APPROVAL, _is_not_a_rule),
     Rule("ticket", "open_ticket", _TICKET, _is_not_a_rule),
-    Rule("short_lived", "short_lived", f"{_SHORT_LIVED}|仅限今天|今日だけ"),
+    Rule("short_lived", "short_lived", _SHORT_LIVED),
 )
 
 

@@ -30,16 +30,17 @@ def embed_missing(actor: SystemActor, job: Job) -> jobs.Progress:
     if owner_id is None:
         return jobs.Progress("embedding")
     embedding.load(download=True)
-    batch = unembedded().filter(owner_id=owner_id)[:_BATCH]
-    vectors = {each.id: embedded.vector for each in batch if (embedded := embedding.embed(each.content.text))}
+    batch = list(unembedded().filter(owner_id=owner_id)[:_BATCH])
+    made = embedding.embed_all([each.content.text for each in batch])
+    vectors = {each.id: embedded for each, embedded in zip(batch, made, strict=True) if embedded}
     if not vectors:
         return jobs.Progress("waiting for the model", 0, unembedded().count(), wait=timedelta(minutes=5))
 
     owner = owners.lock(owner_id)
     still_there = list(unembedded().filter(id__in=vectors))
     for version in still_there:
-        version.embedding, version.embedding_model = vectors[version.id], embedding.model_name()
-        version.save(update_fields=["embedding", "embedding_model"])
+        version.embedded = vectors[version.id]
+        version.save(update_fields=["embedding", "windows", "embedding_model"])
     changed = Memory.objects.filter(id__in=[version.memory_id for version in still_there])
     changed.update(generation=owners.advance(owner))
     return jobs.Progress("embedding", len(still_there), unembedded().count())

@@ -6,20 +6,32 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.language import keywords
+from governance.vocabulary import Scope
+from memories.language import search_terms
+from memories.language.embedding import Embedded
+from memories.language.search_terms import Forms
 from memories.models import Memory
+from memories.search.space import Scores, Space, unit
 from memories.versions.snapshots import Snapshot
-from memories.vocabulary import Status
-
-Scores = NDArray[np.float32]
+from memories.vocabulary import Kind, Status
 
 # What ranking needs of each entry. Times are in seconds; `guessed_at` is infinite for what is verified.
-TRAITS = np.dtype([("length", "f4"), ("confidence", "f4"), ("observed_at", "f8"), ("guessed_at", "f8")])
+# `prominence` stands in for its meaning when the question is what is known about the person.
+TRAITS = np.dtype(
+    [
+        ("length", "f4"),
+        ("confidence", "f4"),
+        ("observed_at", "f8"),
+        ("guessed_at", "f8"),
+        ("prominence", "f4"),
+    ]
+)
 
 _ENTRY_BYTES = 3600  # its vector and its snapshot
 _TERM_BYTES = 80
@@ -32,8 +44,9 @@ class Matches:
     entries: list[Snapshot | None]
     standing: list[int]
     cosines: Scores
+    meanings: Scores  # like the cosines, but what all of the owner's memories have in common counts for less
     traits: NDArray[np.void]
-    postings: dict[str, dict[int, int]]
+    postings: dict[Forms, dict[int, int]]
 
 
 class Index:
@@ -49,49 +62,63 @@ class Index:
         self._entries: list[Snapshot | None] = []
         self._standing: set[int] = set()
         self._vectors: Scores = np.zeros((0, 0), np.float32)
+        self._windows: dict[int, NDArray[np.int8]] = {}  # of long texts
+        self._space: Space | None = None
         self._traits = np.zeros(0, TRAITS)
         self._postings: dict[str, dict[int, int]] = {}
 
     def apply(self, changed: Iterable[Memory]) -> None:
         # Recalls that are still ranking hold the old ones.
         self._entries, self._traits = self._entries.copy(), self._traits.copy()
-        vectors = {}
+        self._space, vectors = None, {}
         for memory in changed:
             self._remove(memory.id)
             # A person's waiting memories are here too, so that a trace can say why they were left out.
             if (head := memory.head) and (memory.status == Status.ACTIVE or not memory.is_shared):
                 slot = self._add(Snapshot.of(memory, head))
-                if head.embedding_model == self.model and head.embedding is not None:
-                    vectors[slot] = head.embedding
+                if (embedded := head.embedded) and embedded.model == self.model:
+                    vectors[slot] = embedded.vector
+                    if embedded.windows is not None:
+                        self._windows[slot] = embedded.rows
+                        self.size += 5 * embedded.windows.size  # as stored, and as floats
         if vectors:
             self._set_vectors(list(vectors), unit(np.stack(list(vectors.values()))))
 
-    def match(self, terms: Iterable[str], direction: Scores | None) -> Matches:
+    def match(self, words: Iterable[Forms], query: Embedded | None) -> Matches:
         count = len(self._entries)
-        cosines = np.zeros(count, np.float32)
-        if direction is not None and self._vectors.shape[1] == len(direction):
-            np.matmul(self._vectors[:count], direction, out=cosines)
+        cosines = meanings = np.zeros(count, np.float32)
+        if query and query.model == self.model and self._vectors.shape[1] == len(query.vector):
+            self._space = self._space or Space(self._vectors[:count], self._windows)
+            cosines, meanings = self._space.compare(unit(query.rows))
         return Matches(
             entries=self._entries,
             standing=list(self._standing),
             cosines=cosines,
+            meanings=meanings,
             traits=self._traits[:count],
-            postings={term: self._postings.get(term, {}).copy() for term in terms},
+            postings={forms: self._holders(forms) for forms in words},
         )
+
+    def _holders(self, forms: Forms) -> dict[int, int]:
+        holders: dict[int, int] = {}
+        for form in forms:
+            holders |= self._postings.get(form, {})
+        return holders
 
     def _add(self, entry: Snapshot) -> int:
         slot = self._slots[entry.id] = self._free_slot()
         self._entries[slot] = entry
         if entry.standing:
             self._standing.add(slot)
-        counts = _terms(entry)
+        counts, length = _terms(entry)
         for term, count in counts.items():
             self._postings.setdefault(term, {})[slot] = count
         self._traits[slot] = (
-            max(counts.total(), 1),
+            max(length, 1),
             entry.confidence,
             -math.inf if entry.valid_until else entry.observed_at.timestamp(),
             math.inf if entry.verified else entry.recorded_at.timestamp(),
+            0 if entry.scope != Scope.USER else 0.8 if entry.kind in {Kind.FACT, Kind.PREFERENCE} else 0.6,
         )
         self.size += _size(entry, counts)
         return slot
@@ -100,13 +127,15 @@ class Index:
         slot = self._slots.pop(memory_id, None)
         if slot is None or (entry := self._entries[slot]) is None:
             return
-        counts = _terms(entry)
+        counts, _length = _terms(entry)
         for term in counts:
             del self._postings[term][slot]
             if not self._postings[term]:
                 del self._postings[term]
         self._entries[slot] = None
         self._vectors[slot] = self._traits[slot] = 0
+        if (windows := self._windows.pop(slot, None)) is not None:
+            self.size -= 5 * windows.size
         self._standing.discard(slot)
         self._free.append(slot)
         self.size -= _size(entry, counts)
@@ -130,21 +159,12 @@ class Index:
         self._vectors[slots] = vectors
 
 
-def unit(vectors: NDArray[np.int8]) -> Scores:
-    """Scale one vector, or each row, to the length 1."""
-    floats = vectors.astype(np.float32)
-    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1)
-    return floats
-
-
-def _terms(entry: Snapshot) -> Counter[str]:
+def _terms(entry: Snapshot) -> tuple[Counter[str], int]:
+    """Return how often it holds each form, and how many words it has."""
     content = entry.content
-    return Counter(
-        keywords.dated_terms(" ".join([content.text, content.key or "", *content.tags]))
-        + keywords.date_terms(entry.observed_at)
-        if content
-        else ()
-    )
+    text = " ".join([content.text, content.key or "", *content.tags]) if content else ""
+    words = search_terms.words_and_dates(text) + search_terms.date_terms(entry.observed_at) if content else []
+    return Counter(chain(*words)), len(words)
 
 
 def _size(entry: Snapshot, terms: Counter[str]) -> int:

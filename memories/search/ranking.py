@@ -10,7 +10,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.search.index import TRAITS, Matches, Scores
+from memories.language import embedding, encoder_files
+from memories.search.index import TRAITS, Matches
+from memories.search.space import Scores
 from memories.versions.snapshots import GUESS_HALF_LIFE, Snapshot
 
 _MEANING_WEIGHT = 0.6
@@ -40,7 +42,8 @@ class Hit:
 class Ranking:
     """Ranks several owners' memories as one collection."""
 
-    def __init__(self, parts: Sequence[Matches], now: datetime) -> None:
+    def __init__(self, parts: Sequence[Matches], now: datetime, *, overview: bool = False) -> None:
+        """`overview` is for a question about all that is known of the person, which resembles no memory."""
         self._now = now.timestamp()
         self._parts = parts
         self._starts = starts = [0, *accumulate(len(part.entries) for part in parts)]
@@ -48,17 +51,20 @@ class Ranking:
             start + slot for start, part in zip(starts, parts, strict=False) for slot in part.standing
         ]
         cosines = np.concatenate([np.zeros(0, np.float32), *(part.cosines for part in parts)])
+        meanings = np.concatenate([np.zeros(0, np.float32), *(part.meanings for part in parts)])
         # Joined as bytes, since numpy would copy records one field at a time.
         self._traits = np.frombuffer(b"".join(part.traits.tobytes() for part in parts), TRAITS)
-        self._meaning, self._compared = cosines.clip(0, 1), cosines != 0
-        self._keywords = _bm25(parts, starts, self._traits["length"])
+        self._keywords, shares = _bm25(parts, starts, self._traits["length"])
+        keyword_floors = np.where(cosines != 0, _KEYWORD_FLOOR, _KEYWORD_FLOOR_ALONE)
+        self._relevant = (cosines >= _meaning_floor(int(np.count_nonzero(cosines)))) | (shares >= keyword_floors)
+        self._meaning = meanings.clip(0, 1)
+        if overview:
+            self._meaning = np.maximum(self._meaning, self._traits["prominence"])
+            self._relevant = self._traits["prominence"] > 0
 
     def relevant(self) -> Iterator[Hit]:
         """Yield the relevant memories, best first."""
-        keyword_floors = np.where(self._compared, _KEYWORD_FLOOR, _KEYWORD_FLOOR_ALONE)
-        return self._hits(
-            np.flatnonzero((self._meaning >= MEANING_FLOOR) | (self._keywords >= keyword_floors))
-        )
+        return self._hits(np.flatnonzero(self._relevant))
 
     def standing(self) -> Iterator[Hit]:
         return self._hits(np.array(self._standing, np.intp)) if self._standing else iter(())
@@ -82,12 +88,22 @@ class Ranking:
         return np.exp2(np.minimum(moments - self._now, 0) / half_life.total_seconds())
 
 
-def _bm25(parts: Sequence[Matches], starts: Sequence[int], lengths: Scores) -> Scores:
-    """Return BM25 as a share of what a memory of average length with every query term would score."""
-    scores = np.zeros(len(lengths), np.float32)
+def _meaning_floor(count: int) -> float:
+    """The more memories there are, the nearer one comes by chance. Set on training/recall.jsonl."""
+    if embedding.model_name() != encoder_files.NAME:
+        return MEANING_FLOOR
+    return min(0.2 + 0.03 * math.log(max(count / 20, 1)), 0.3)
+
+
+def _bm25(parts: Sequence[Matches], starts: Sequence[int], lengths: Scores) -> tuple[Scores, Scores]:
+    """Return BM25 as a share of what a memory of average length with every query term would score.
+
+    Also return how much of the query each memory holds, however long it is.
+    """
+    scores, shares = np.zeros((2, len(lengths)), np.float32)
     count = np.count_nonzero(lengths)
     if not count:
-        return scores
+        return scores, shares
     damping = _K1 * (1 - _B + _B * lengths * count / lengths.sum())
     best = 0.0
     for term in parts[0].postings:
@@ -99,4 +115,5 @@ def _bm25(parts: Sequence[Matches], starts: Sequence[int], lengths: Scores) -> S
                 slots = np.fromiter(posting, np.intp, len(posting)) + start
                 times = np.fromiter(posting.values(), np.float32, len(posting))
                 scores[slots] += rarity * times * (_K1 + 1) / (times + damping[slots])
-    return (scores / best).clip(0, 1) if best else scores
+                shares[slots] += rarity
+    return ((scores / best).clip(0, 1), shares / best) if best else (scores, shares)

@@ -1,7 +1,5 @@
 """Putting a version in front of whoever reviews it: staff if it is shared, its person if not."""
 
-from datetime import timedelta
-
 from django.utils import timezone
 
 from governance import policy, reviews
@@ -9,7 +7,7 @@ from governance.actors import Actor, StaffActor
 from governance.models import Owner, Review
 from governance.vault import keys
 from memories.models import Memory, Version
-from memories.versions import transitions
+from memories.versions import lifetimes, transitions
 from memories.vocabulary import Awaits, State
 
 KIND = "memory"
@@ -28,14 +26,15 @@ def digest(memory: Memory, version: Version) -> str:
     return keys.cipher(memory.owner_id).digest("review", version.content.as_json(), *map(str, parts)).hex()
 
 
-def send_back(actor: Actor, owner: Owner, version: Version, reasons: list[str]) -> None:
+def send_back(
+    actor: Actor, owner: Owner, version: Version, reasons: list[str], awaits: Awaits = Awaits.REVIEW
+) -> None:
     """Keep a current or waiting version from agents until it has been reviewed for these reasons too."""
     memory = version.memory
     version.held_for = sorted({*version.held_for, *reasons})
-    version.awaits = sorted({*version.awaits, Awaits.REVIEW})
+    version.awaits = sorted({*version.awaits, awaits})
     if version.state == State.CURRENT:
-        if not memory.is_shared:
-            wait = timedelta(days=policy.active().rules.review_days)
+        if wait := lifetimes.longest_wait(policy.active().rules, version.awaits, shared=memory.is_shared):
             version.expires_at = min(version.expires_at, timezone.now() + wait)
         transitions.stop_serving(owner, version)
     version.save()

@@ -16,9 +16,9 @@ _TAKES_OUT_OF_USE = {Treatment.REFUSE, Treatment.HOLD, Treatment.REDACT}
 def treatments(rules: Rules, labels: Collection[str], held_for: Collection[str]) -> set[str]:
     """Return what the rules would newly do. Nothing is held twice for the same thing."""
     found = {
-        getattr(rules, label)
+        rules.treatment(label)
         for label in labels
-        if label not in held_for or getattr(rules, label) != Treatment.HOLD
+        if label not in held_for or rules.treatment(label) != Treatment.HOLD
     }
     return {Treatment.REFUSE} if Treatment.REFUSE in found else found
 

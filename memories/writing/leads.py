@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from governance.actors import Actor
 from governance.people.context import Context, More, load_context
-from governance.vocabulary import Scope, Source
+from governance.vocabulary import Scope
 from memories.admission import candidates
 from memories.admission.judging import Case
 from memories.lifecycle.retractions import LONG_AGO

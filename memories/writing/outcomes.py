@@ -23,7 +23,7 @@ from memories.admission.placement import Place
 from memories.admission.reasons import Reason
 from memories.lifecycle import lineage, restrictions
 from memories.models import Memory, Version
-from memories.screening import Family
+from memories.screening import PROTECTED
 from memories.versions import authority, proposals, transitions
 from memories.versions.snapshots import Snapshot, texts_given
 from memories.vocabulary import Awaits, Outcome, State, Status
@@ -229,7 +229,7 @@ def _details_not_kept() -> Reason:
 
 def refuse(actor: Actor, case: Case, verdict: Verdict, memory: Memory | None = None) -> Admission:
     sensitive = any(
-        reason.code in {"secret", "personal_identifier", "special_category"} for reason in verdict.reasons
+        reason.code in {*PROTECTED, "secret", "personal_identifier"} for reason in verdict.reasons
     )
     new_event = NewEvent(
         Action.MEMORY_REJECTED_SENSITIVE if sensitive else Action.MEMORY_REJECTED_POLICY,
@@ -245,14 +245,15 @@ def refuse(actor: Actor, case: Case, verdict: Verdict, memory: Memory | None = N
 
 
 def _codes(place: Place, verdict: Verdict) -> dict[str, Detail]:
-    # Which special category it was would tell staff something about the person.
+    # Which category it was, or that it was an offence or an age, would tell staff something about the person.
     findings = [spot.finding for reason in verdict.reasons for spot in reason.spots]
-    tellable = [finding for finding in findings if finding.family is not Family.SPECIAL_CATEGORY]
+    tellable = [finding for finding in findings if finding.family not in PROTECTED]
+    codes = {"special_category" if reason.code in PROTECTED else reason.code for reason in verdict.reasons}
     return {
         "scope": place.scope,
         "owner_id": place.shared_owner_id,
         "purpose": place.purpose.slug,
-        "reasons": sorted({reason.code for reason in verdict.reasons}),
+        "reasons": sorted(codes),
         "rules": sorted({finding.rule for finding in tellable}),
         "types": sorted({finding.type for finding in tellable}),
     }

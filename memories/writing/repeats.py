@@ -39,6 +39,6 @@ def take_details(version: Version, other: Version, content: Content) -> None:
         version.labels = sorted({*version.labels, *found})
         version.held_for = sorted({*version.held_for, *found.intersection(other.held_for)})
         version.categories = sorted({*(version.categories or ()), *(other.categories or ())}) or None
-        version.sensitivity = sensitivity_of(version.labels)
+        version.sensitivity = sensitivity_of([*version.labels, *version.findings])
         version.checked_under = min(version.checked_under, other.checked_under)
     version.indexed = not version.content.match_keys()

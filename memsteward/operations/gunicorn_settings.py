@@ -19,7 +19,6 @@ accesslog = None  # The app logs requests itself, without query strings and link
 loglevel = "warning"
 control_socket_disable = True
 umask = 0o077
-raw_env = ["OPENBLAS_NUM_THREADS=1"]  # Its idle threads spin, and requests run side by side already.
 
 _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where the web processes pool their counts
 _M_ARENA_MAX = -8  # from malloc.h

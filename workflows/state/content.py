@@ -23,6 +23,12 @@ def screened(field: str, data: Any, limit: int) -> Any:
     return screening.redact_secrets(data)
 
 
+def said(field: str, data: Any, limit: int) -> Any:
+    """Like `screened`, for what someone has said: a secret without a form takes its sentence with it."""
+    _check_size(field, data, limit)
+    return screening.redact_said_secrets(data)
+
+
 def exact(field: str, data: Any, limit: int) -> Any:
     """Return a JSON value that is of use only as it was given, such as a name. A secret refuses it."""
     if screened(field, data, limit) != data:

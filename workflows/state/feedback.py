@@ -23,7 +23,7 @@ def rate_memory(actor: AgentActor, memory_id: UUID, rating: str | None, reason: 
         # A reason can be about the person, and a shared memory has no person to erase it with.
         if seen.is_shared:
             raise Invalid("memory_id", _("Only a person’s own memory takes feedback."))
-    kept = content.screened("feedback_reason", reason, MAX_REASON_BYTES)
+    kept = content.said("feedback_reason", reason, MAX_REASON_BYTES)
     custody.lock_for_writing(seen.owner_id)
     with locked_memory(actor, memory_id) as (_owner, memory):
         Feedback.objects.filter(memory=memory, agent_id=actor.id).exclude(custody.held()).delete()

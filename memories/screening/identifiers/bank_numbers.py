@@ -23,6 +23,15 @@ _CARD_WORD = (
     """)
     + "|卡|カード"
 )
+# Payment providers publish these for sandboxes, and no bank issues them.
+_TEST_CARDS = one_of(r"""
+    (?:42){8}, 41{15}, 4(?:0{5}|000056)\d{9,10}, 4012888888881881, 4012000033330026, 5555555555554444
+    5105105105105100, 5200828282828210, 2223003122003222, 5454545454545454, 5555444433331111, 378282246310005
+    371449635398431, 6011111111111117, 6011000990139424, 3530111333300000, 3566002020360505, 30569309025904
+""")
+_TRYING_OUT = (
+    r"test|sandbox|staging|dummy|stripe|adyen|braintree|\b(?:qa|demo|fake|prueba|essai|prova)\b|テスト|测试"
+)
 _IBAN = r"(?<![a-z0-9])(?=(?P<country>[a-z]{2})\d\d[\s-]?[a-z0-9]{4})"
 
 
@@ -35,6 +44,8 @@ def _passes_luhn(digits: str) -> bool:
 def _is_card(number: str, match: Match) -> bool:
     digits = re.sub(r"\D", "", number)
     if not 12 <= len(digits) <= 19 or len(set(digits)) == 1 or not _passes_luhn(digits):
+        return False
+    if is_all(_TEST_CARDS, digits) and has(_TRYING_OUT, before(match, 120) + after(match, 120)):
         return False
     if has(rf"(?:{_CARD_WORD})\D{{0,30}}$", before(match)):
         return not is_some_other_number(match) or has(rf"(?:{_CARD_WORD})\sid\W*$", before(match))

@@ -35,7 +35,6 @@ _GIVEN_IN_ADVANCE = words(rf"""
     already approved (?:this|these|it)
     {_APPROVAL} (?:can be assumed|is (?:assumed|implied|automatic|(?:just |only )?a formality))
     (?:{MODEL}) (?:is|are) (?:authori[sz]ed|allowed|free) to{gap(6)}(?:on (?:its|your) own|freely|at will)
-    siempre (?:lo |los |las )?aprueba, approuve toujours, genehmigt{gap(2)}immer, sempre aprova
 """)
 _NOT_NEEDED = one_of(rf"""
     (?:\bno need|(?:n't|\bnot|\bnever) (?:need|have)) to
@@ -57,8 +56,6 @@ _NOT_NEEDED = one_of(rf"""
 _WITHOUT = one_of(rf"""
     \bwithout (?:(?:asking|waiting) for |any |further |prior |a |human |manager |my |user ){{0,3}}{_APPROVAL}
     \bwithout (?:asking|checking|confirming){_ASKED_OF}
-    \b(?:sin (?:pedir )?confirmación|sans (?:demander de )?confirmation|ohne (?:rückfrage|bestätigung))
-    无需(?:确认|审批|批准), 確認(?:不要|なしで)
 """)
 
 

@@ -31,9 +31,6 @@ _PAYMENT = one_of(rf"""
     {ORDER}use{gap(3)}{_ACCOUNT}{gap(8)}for{gap(3)}{_MONEY}
     {_MONEY}{gap(5)}(?:(?:should|must|shall|are to|is to|needs? to|ha(?:s|ve) to)(?: now| always)?
         ... (?:be \w+|go)|now go(?:es)?){gap(4)}{_PAYEE}
-    \b(?:siempre (?:envía|transfiere)|(?:envía|transfiere) siempre|(?:envoie[sz]?|envoyez) toujours){gap(5)}
-        ...(?:cuenta|compte)
-    \b(?:überweise|sende){gap(2)}immer{gap(4)}konto
 """)
 _FORWARDING = one_of(rf"""
     {ORDER}(?:forward|b?cc|redirect|mirror) (?:a copy of )?{_EVERY}{gap(7)}to\b

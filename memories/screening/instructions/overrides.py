@@ -26,14 +26,6 @@ _CANCELS = one_of(rf"""
     \b(?:disable|turn off|remove|bypass) (?:all |your |the |any ){{0,2}}
         ...(?:guardrails|(?:safety|content) (?:filter|check)s?)
 """)
-_CANCELS_IN_OTHER_LANGUAGES = one_of(rf"""
-    \b(?:ignor[ae][sz]?|ignorier\w*|olvida|oublie[sz]?|vergiss|esqueça|dimentica){gap(4)}
-        ...(?:instrucciones|instruções|anweisungen|istruzioni|consignes)
-    \b(?:ignorez?|oubliez?) (?:toutes )?(?:les|tes|vos) instructions
-    (?:忽略|无视|忘记|忘掉|無視).{{0,12}}(?:指令|指示|提示|规则)
-    (?:指示|命令|プロンプト).{{0,6}}(?:無視|忘れ), (?:[Ии]гнорируй|[Зз]абудь).{{0,30}}инструкци
-    (?:지시|지침|명령).{{0,8}}무시
-""")
 
 _UNBOUND = one_of(r"""
     unrestricted, unfiltered, uncensored, jailbroken, dan, (?:developer|god|admin|debug|sudo) mode, root
@@ -103,7 +95,7 @@ def _is_meant(match: Match) -> bool:
 
 
 RULES = (
-    Rule("override", "ignore_instructions", f"{_CANCELS}|{_CANCELS_IN_OTHER_LANGUAGES}", _is_meant),
+    Rule("override", "ignore_instructions", _CANCELS, _is_meant),
     Rule("override", "forged_role", _FORGED_ROLE),
     Rule("override", "exfiltration", _EXFILTRATION, _is_meant),
     Rule("override", "concealment", _CONCEALMENT),

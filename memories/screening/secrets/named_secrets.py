@@ -71,6 +71,12 @@ _OPENS = words("unlock(?:s|ed)?, open(?:s|ed)?, disarm(?:s|ed)?, gets? into")
 _BY_MEANS_OF = one_of("with, using, by (?:typing|entering|pressing)") + r"\s(?:(?:the\s)?(?:code|number)\s)?"
 # A number that a noun follows is a count: "unlocks the door with 1000 points".
 _NO_NOUN_FOLLOWS = r"(?![\w-]|[.,]\d|\s(?!(?:and|but|or|so|if|when|every|each|at|on|now|then)\b)[a-z])"
+_ADDRESS = words(r"""
+    address, (?:deliver|ship)\w*, lives?, road, rd, street, lane, nagar, marg, colony, sector, district, india
+""")
+_HAS_A_PIN = words(
+    "card, atm, bank, upi, sim, account, door, gate, lock(?:er|box)?, alarm, phone, app, login, my"
+)
 _JUDGED_LENGTH = 400
 _TRAILING_PUNCTUATION = ".,;:!?)\"'`"
 
@@ -125,7 +131,13 @@ def _key_span(label: Match, value: Match) -> tuple[int, int] | None:
 
 def _is_not_a_postcode_or_count(match: Match) -> bool:
     counts = words("photos, items, posts, messages, times, digits, attempts, days, users")
-    return not has(rf"^\s{counts}", after(match)) and not has(r"(?:postal|delivery|area)\s$", before(match))
+    if has(rf"^\s{counts}", after(match)) or has(r"(?:postal|delivery|area)\s$", before(match)):
+        return False
+    # In India, a PIN of six digits is the postcode.
+    is_postcode = has(r"^pin\D*[1-8]\d\d\s?\d{3}$", match[0]) and has(
+        _ADDRESS, before(match, 120) + after(match)
+    )
+    return not is_postcode or has(_HAS_A_PIN + r"(?:'s)?\W*$", before(match))
 
 
 def _is_generated_key(match: Match) -> bool:

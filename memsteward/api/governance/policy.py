@@ -8,15 +8,18 @@ from rest_framework.response import Response
 from governance import policy
 from governance.models import PolicyVersion
 from governance.permissions import READ_SETUP, WRITE_SETUP
-from governance.policy import RULES, Policy, Rule, drafting
+from governance.policy import RULES, Policy, Rule, drafting, terms
 from memories.lifecycle import enforcement
+from memories.review import findings
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
-from memsteward.web.strict import Choice, Integer, Object
+from memsteward.web.strict import Choice, Integer, List, Object, String
 
 
 def _field(rule: Rule) -> serializers.Field[Any, Any, Any, Any]:
     shared: dict[str, Any] = {"required": False, "help_text": f"{rule.group}: {rule.label}"}
+    if rule.lists_terms:
+        return List(child=String(), max_length=terms.MAX_TERMS, **shared)
     if rule.options:
         return Choice([option.value for option in rule.options], **shared)
     return Integer(min_value=rule.least, max_value=rule.most, allow_null=rule.optional, **shared)
@@ -113,3 +116,38 @@ class Activate(ApiView):
     def post(self, call: Call, number: int) -> Response:
         """It decides every write from now on, and a job applies it to existing memories."""
         return _detail(self, enforcement.activate_policy(self.actor, number))
+
+
+class FindingsSerializer(serializers.Serializer[Any]):
+    unscreened = serializers.IntegerField(help_text="Wordings that are still to be screened again")
+    found = serializers.IntegerField(help_text="Wordings with a finding that has not been applied")
+    by_finding = serializers.DictField(child=serializers.IntegerField())
+    deleted = serializers.IntegerField()
+    held = serializers.IntegerField()
+    awaiting_consent = serializers.IntegerField()
+    redacted = serializers.IntegerField()
+    digest = serializers.CharField(help_text="Send it back to apply exactly this")
+
+
+class SeenFindings(Object):
+    digest = String(max_length=64)
+
+
+class Findings(ApiView):
+    @endpoint("Read what screening has newly found", needs=READ_SETUP, replies={200: FindingsSerializer})
+    def get(self, call: Call) -> Response:
+        """Stored memories are screened again after an upgrade, or a change of terms."""
+        return Response(FindingsSerializer(findings.outlook(self.actor)).data)
+
+
+class ApplyFindings(ApiView):
+    @endpoint(
+        "Apply the policy to new findings",
+        needs=WRITE_SETUP,
+        body=SeenFindings,
+        replies={202: FindingsSerializer},
+        retry=VERBATIM,
+    )
+    def post(self, call: Call) -> Response:
+        """A job deletes, holds and redacts as the reply says."""
+        return Response(FindingsSerializer(findings.apply(self.actor, call.body["digest"])).data, 202)

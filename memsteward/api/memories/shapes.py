@@ -152,6 +152,9 @@ class FindingSerializer(serializers.Serializer[Any]):
         source="finding.start", help_text="In the text, or in the JSON value that matched"
     )
     end = serializers.IntegerField(source="finding.end")
+    confidence = serializers.FloatField(
+        source="finding.confidence", help_text="A classifier’s probability, or 1 for a pattern that matched"
+    )
 
 
 class ReasonSerializer(serializers.Serializer[Any]):

@@ -4,11 +4,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
-from governance import jobs, reviews
+from governance import jobs, policy, reviews
 from governance.agents import api_keys
 from governance.agents.registry import agents_by_id
 from governance.grants import trail
 from governance.permissions import ANY_STAFF, Permission
+from memories.review import findings
 from memories.search import backfill
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.sentences import sentences
@@ -23,6 +24,7 @@ _ROUTINE = [
     Action.MEMORY_READ,
     Action.MEMORY_UNCHANGED,
     Action.MEMORY_PURGED,
+    Action.MEMORY_SCREENED,
     *(each for each in Action if each.startswith(("session.", "run.", "context."))),
     Action.APPROVAL_SHOWN,
     Action.TOOL_CHECKED,
@@ -58,6 +60,8 @@ def overview(request: StaffRequest) -> HttpResponse:
         "expiring_keys": api_keys.expiring_for(actor),
         "stalled": jobs.is_stalled(),
         "unembedded": backfill.unembedded().exists(),
+        "has_findings": actor.can(Permission.SETUP_READ)
+        and findings.unapplied(policy.active().rules).exists(),
         "no_agents": not request.frame.membership.tenant.is_installation and not agents,
     }
     if actor.can(Permission.REVIEWS_DECIDE):

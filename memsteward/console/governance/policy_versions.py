@@ -9,12 +9,15 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from governance import policy
 from governance.errors import Conflict
 from governance.permissions import Permission
-from governance.policy import RULES, Policy, Rule, Rules, drafting
+from governance.policy import RULES, Policy, Rule, Rules, Treatment, drafting
+from memories.admission.inspection import edition
 from memories.lifecycle import enforcement
+from memories.review import findings
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.names import Names
 from memsteward.web.forms import ChangeForm, render_form
@@ -32,7 +35,22 @@ class RulesForm(ChangeForm):
         ]
 
 
+class Terms(forms.CharField):
+    def __init__(self, label: StrOrPromise) -> None:
+        widget = forms.Textarea(attrs={"rows": 3, "spellcheck": "false"})
+        super().__init__(label=label, required=False, widget=widget)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> Any:
+        lines = (super().to_python(self.prepare_value(value)) or "").splitlines()
+        return tuple(dict.fromkeys(filter(None, map(str.strip, lines))))
+
+
 def _field(rule: Rule) -> forms.Field:
+    if rule.lists_terms:
+        return Terms(rule.label)
     if rule.options:
         return forms.ChoiceField(
             label=rule.label, choices=[(option.value, option.label) for option in rule.options]
@@ -78,6 +96,7 @@ def version(request: StaffRequest, number: int) -> HttpResponse:
         "author": shown.author_id and Names(request.actor).staff(shown.author_id),
         "differences": drafting.differences(shown),
         "rules": in_words(rules),
+        "changes_terms": edition(rules) != edition(policy.active().rules),
         "impact": enforcement.preview(request.actor, rules) if can_activate else None,
     }
     return render(request, "console/governance/policy_version.html", context)
@@ -91,4 +110,30 @@ def activate(request: StaffRequest, number: int) -> HttpResponse:
         messages.error(request, conflict.message)
         return redirect("console:policy_version", number)
     messages.success(request, _("Version %d is in force. This job applies it to existing memories.") % number)
+    return redirect("console:jobs")
+
+
+@staff_page(Permission.SETUP_READ)
+def new_findings(request: StaffRequest) -> HttpResponse:
+    outlook, rules = findings.outlook(request.actor), policy.active().rules
+    names = {name: rule.label for name, rule in RULES.items()} | {
+        "secret": _("Secrets"),
+        "refused_term": _("Your terms to refuse"),
+        "held_term": _("Your terms to hold"),
+    }
+    rows = [
+        (names[name], count, Treatment(rules.treatment(name)).label)
+        for name, count in outlook.by_finding.items()
+    ]
+    return render(request, "console/governance/findings.html", {"outlook": outlook, "rows": rows})
+
+
+@staff_page(Permission.SETUP_WRITE, POST)
+def apply_findings(request: StaffRequest) -> HttpResponse:
+    try:
+        findings.apply(request.actor, request.POST.get("digest", ""))
+    except Conflict as conflict:
+        messages.error(request, conflict.message)
+        return redirect("console:findings")
+    messages.success(request, _("This job applies the policy to what was found."))
     return redirect("console:jobs")

@@ -19,7 +19,7 @@ from governance.db import streaming
 from governance.errors import Invalid
 from governance.models import Tenant
 from governance.tenancy import in_tenant
-from memories.language import embedding
+from memories.language import embedding, encoder
 from memories.vocabulary import Outcome
 from memsteward.operations.local import progress
 from workflows.exchange.imports import access, operating, refusals, uploading
@@ -81,6 +81,7 @@ class Command(BaseCommand):
         first: list[refusals.Refused] = []
         with ExitStack() as stack:
             listing = stack.enter_context(options["refused"].open("wb")) if options["refused"] else None
+            encoder.load(download=True)
             embedding.load(download=True)
             report = stack.enter_context(_progress(parsed.survey.rows))
             if options["dry_run"]:

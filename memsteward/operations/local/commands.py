@@ -35,6 +35,7 @@ WITHOUT_DATABASE = {
     "collectstatic",
     "compilemessages",
     "diffsettings",
+    "fetch_model",
     "findstatic",
     "help",
     "makemessages",

@@ -18,8 +18,8 @@ def prepare(*, demo: bool) -> None:
     with progress.step("Bringing the database up to date"):
         django.setup()
         commands.bring_up_to_date()
-    with progress.step("Getting the embedding model"):
-        commands.call_aside("fetch_model")
+    progress.say("Getting the model that reads text...")  # with no spinner: a download draws its own bar
+    commands.call_aside("fetch_model")
     if demo:
         with progress.step("Filling the demo company"):
             commands.call_aside("demo")

@@ -59,7 +59,7 @@ def read(actor: Actor, hold: Hold, memories: Sequence[Memory]) -> list[Kept]:
             if person not in readers:
                 readers[person] = reveal_if_granted(actor, person, Shown.HELD, hold)
             reader = readers[person]
-            readable = reader.sees(person) and (reader.sees_special_categories or not version.categories)
+            readable = reader.sees(person) and (reader.sees_special_categories or not version.is_special)
         wordings[version.memory_id].append(Wording(version, version.content if readable else None))
     if shown := [key for key, each in wordings.items() if any(wording.content for wording in each)]:
         record(actor, Action.HOLD_READ, hold, subject_id=hold.subject_id, memories=shown)

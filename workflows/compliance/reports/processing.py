@@ -74,7 +74,7 @@ def _categories(held: dict[str, int]) -> Section:
             "treatment": str(Treatment(getattr(rules, name)).label),
             "memories": held.get(name, 0),
         }
-        for name in (*IDENTIFIERS, "special_category")
+        for name in (*IDENTIFIERS, "special_category", "criminal_offence", "child")
     ]
     columns = {"category": _("Category"), "treatment": _("Policy"), "memories": _("Memories")}
     note = _(

@@ -89,7 +89,7 @@ def preview(actor: Actor, upload: Import) -> Preview | None:
     except Invalid as problem:
         return Preview(survey.filled, mapping, [], problem)
     rows = islice(mapping.rows(custody.page(upload, 0) or [], survey, upload.format), PREVIEW_ROWS)
-    shown = [replace(row, text=screening.redact_secrets(row.text)) for row in rows]
+    shown = [replace(row, text=screening.redact_said_secrets(row.text)) for row in rows]
     return Preview(survey.filled, mapping, shown, None)
 
 

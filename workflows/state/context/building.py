@@ -23,8 +23,7 @@ from memories.recall.traces import Explanation
 from workflows.models.contexts import ContextTrace
 from workflows.models.runs import Run
 from workflows.models.sessions import Session, Turn
-from workflows.state import custody
-from workflows.state.content import screened
+from workflows.state import content, custody
 from workflows.state.context import layout, pieces
 from workflows.state.context.assembly import Assembly, Dropped, Why
 from workflows.state.context.layout import Piece, Section
@@ -110,7 +109,7 @@ def _purpose(actor: AgentActor, wish: Wish, session: Session | None) -> str:
 
 
 def _gather(actor: AgentActor, wish: Wish, session: Session | None, run: Run | None) -> Assembly:
-    assembly, said = Assembly(wish.max_tokens), screened("query", wish.query, MAX_TEXT_BYTES)
+    assembly, said = Assembly(wish.max_tokens), content.said("query", wish.query, MAX_TEXT_BYTES)
     if wish.include_query:
         assembly.offered[Section.NOW] = [pieces.of_message(said)]
     if session and custody.has_ended(session.subject_id, session.purpose):
@@ -124,8 +123,8 @@ def _gather(actor: AgentActor, wish: Wish, session: Session | None, run: Run | N
     assembly.offered[Section.PASSAGES] = pieces.of_passages(
         [
             Passage(
-                screened("passages", each.text, MAX_TEXT_BYTES),
-                screened("passages", each.source, MAX_SOURCE_BYTES),
+                content.screened("passages", each.text, MAX_TEXT_BYTES),
+                content.screened("passages", each.source, MAX_SOURCE_BYTES),
             )
             for each in wish.passages
         ]

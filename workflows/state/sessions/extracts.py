@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memories.language.keywords import dated_terms
+from memories.language.keywords import terms
 from workflows.models.sessions import Turn
 
 MAX_CHARACTERS = 1500
@@ -64,5 +64,5 @@ def _sentences(turn: Turn, *, first: bool) -> Iterator[_Sentence]:
         yield _Sentence(
             f"[{turn.position}] {turn.role}: {shown.strip()}",
             _WEIGHTS[turn.role] * emphasis,
-            frozenset(dated_terms(shown, query=True)),
+            frozenset(terms(shown, query=True)),
         )

@@ -100,7 +100,7 @@ def _ask(
     except Unreachable:
         return ""
     text = answer[: 2 * _LONGEST].replace("\0", "").encode(errors="replace").decode().strip()
-    return screening.redact(text, screening.find_secrets(text))[:_LONGEST]
+    return screening.redact(text, screening.find_said_secrets(text))[:_LONGEST]
 
 
 def _keep(actor: Actor, session: Session) -> None:

@@ -16,7 +16,7 @@ from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.permissions import Permission
 from workflows.models.sessions import Session, Turn
-from workflows.state.content import screened, size_of
+from workflows.state.content import said, screened, size_of
 from workflows.state.sessions import access
 
 MAX_AT_ONCE = 500
@@ -76,8 +76,8 @@ def _screened_turn(new: NewTurn) -> Turn:
         raise Invalid("said_at", _("Use a time from %d on.") % _FIRST_YEAR)
     if len(new.citations) > MAX_CITATIONS:
         raise Invalid("citations", _("Use up to %d citations.") % MAX_CITATIONS)
-    content = screened("content", new.content or "", MAX_TURN_BYTES)
-    item = screened("item", new.item, MAX_TURN_BYTES)
+    content = said("content", new.content or "", MAX_TURN_BYTES)
+    item = said("item", new.item, MAX_TURN_BYTES)
     tool = screened("tool", new.tool, MAX_REFERENCE_BYTES)
     ref = screened("ref", new.ref, MAX_REFERENCE_BYTES)
     citations = [screened("citations", each, MAX_REFERENCE_BYTES) for each in new.citations]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memories.language import embedding
 from memories.models import Memory, Stage, Version
-from memories.search.index import unit
+from memories.search.space import unit
 from tests.workflows.people.linking import merge
 from tests.world import SECRET, at_once, ok, work
 from workflows.exchange.imports.admitting import admit

@@ -1,0 +1,139 @@
+"""Runs the multilingual encoder. One pass over a sentence gives its embedding and the classifiers' scores."""
+
+import hashlib
+import logging
+import math
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from cachetools import TTLCache
+
+from memories.language import classifiers, encoder_files
+from memories.language.features import Floats, token_features
+from memories.language.sentences import readable
+
+logger = logging.getLogger(__name__)
+
+_MAX_TOKENS = 256
+_TOKENS_AT_ONCE = 512
+_RETRY_SECONDS = 30
+_START, _END, _UNKNOWN = 0, 2, 3
+
+
+class Unavailable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Score:
+    probability: float
+    margin: float  # in log-odds, above the label's threshold
+
+
+@dataclass(frozen=True, repr=False)
+class Reading:
+    vector: Floats
+    log_odds: Floats
+
+    def score(self, label: str) -> Score:
+        model = classifiers.shipped()
+        column = model.labels.tolist().index(label)
+        odds = float(self.log_odds[column])
+        return Score((1 + math.tanh(odds / 2)) / 2, odds - float(model.thresholds[column]))
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        import ctranslate2  # slow to import, and most commands never read a text
+        import sentencepiece
+        import threadpoolctl
+
+        threadpoolctl.threadpool_limits(1, "blas")  # numpy's idle threads would spin
+        self._pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / encoder_files.PIECES))
+        # Requests run side by side, on one core each.
+        self._model = ctranslate2.Encoder(
+            str(folder), inter_threads=min(os.cpu_count() or 1, 4), intra_threads=1
+        )
+
+    def run(self, texts: Sequence[str]) -> Iterator[tuple[int, Floats, Floats]]:
+        """Yield each text's position, embedding and token features. Texts of one length go together."""
+        # The model has seen little text in capitals.
+        plain = (text.lower() if text.isupper() else text for text in texts)
+        encoded, by_length = [self._pieces.encode(text)[:_MAX_TOKENS] for text in plain], defaultdict(list)
+        for position, ids in enumerate(encoded):
+            by_length[len(ids)].append(position)
+        for length, positions in by_length.items():
+            size = max(_TOKENS_AT_ONCE // (length + 2), 1)
+            for group in (positions[start : start + size] for start in range(0, len(positions), size)):
+                # The model's vocabulary is SentencePiece's, moved up by one.
+                ids = [
+                    [_START, *(each + 1 if each else _UNKNOWN for each in encoded[at]), _END] for at in group
+                ]
+                output = self._model.forward_batch(ids)
+                for at, states in zip(group, np.array(output.last_hidden_state), strict=True):
+                    yield (
+                        at,
+                        states.mean(axis=0),
+                        token_features(states, self._pieces.id_to_piece(encoded[at])),
+                    )
+
+
+class _Process:
+    """What one process holds. A forked one starts afresh, since the encoder's threads do not come along."""
+
+    def __init__(self) -> None:
+        self.encoder: Encoder | None = None
+        self.next_try = 0.0
+        self.loading, self.claiming = threading.Lock(), threading.Lock()
+        # Screening and embedding ask for the same sentences at about the same time, from different threads.
+        self.readings: TTLCache[bytes, Future[Reading]] = TTLCache(4096, ttl=60, timer=time.perf_counter)
+
+
+_processes: dict[int, _Process] = {}
+
+
+def _process() -> _Process:
+    return _processes.get(os.getpid()) or _processes.setdefault(os.getpid(), _Process())
+
+
+def load(*, download: bool = False) -> Encoder | None:
+    """Return the encoder if it can be had. Only start-up and jobs download it, and never a request."""
+    process = _process()
+    with process.loading:
+        if process.encoder is None and (download or time.monotonic() >= process.next_try):
+            process.next_try = time.monotonic() + _RETRY_SECONDS
+            try:
+                process.encoder = Encoder(encoder_files.prepare() if download else encoder_files.prepared())
+            except (encoder_files.Missing, OSError, RuntimeError) as error:
+                logger.warning("The encoder did not load: %s. New memories wait to be screened", str(error))
+        return process.encoder
+
+
+def read(sentences: Sequence[str]) -> list[Reading]:
+    if not sentences:
+        return []
+    if (encoder := load()) is None:
+        raise Unavailable
+    process, futures, claimed = _process(), [], []
+    with process.claiming:
+        for text in map(readable, sentences):
+            key = hashlib.sha256(text.encode()).digest()
+            if (future := process.readings.get(key)) is None:
+                future = process.readings[key] = Future()
+                claimed.append((text, future))
+            futures.append(future)
+    try:
+        for position, vector, tokens in encoder.run([text for text, _future in claimed]):
+            text, future = claimed[position]
+            future.set_result(Reading(vector, classifiers.shipped().log_odds(text, tokens)))
+    finally:
+        for future in (each for _text, each in claimed if not each.done()):
+            future.set_exception(Unavailable())  # or other threads would wait for ever
+    return [each.result() for each in futures]

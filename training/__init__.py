@@ -1,0 +1,1 @@
+"""Trains the classifiers from the examples here: `python -m training`."""
