@@ -83,7 +83,7 @@ def _similarity() -> Callable[[Pair], float]:
 
     @cache
     def direction(text: str) -> NDArray[np.float64]:
-        vector = model.embed(text).astype(np.float64)
+        vector = model([text])[0].astype(np.float64)
         return vector / float(np.linalg.norm(vector))
 
     return lambda pair: float(direction(pair.a) @ direction(pair.b))

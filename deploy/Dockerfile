@@ -12,6 +12,9 @@ WORKDIR /home/memsteward
 ENV PATH=/opt/memsteward/bin:$PATH
 # The encoder is part of the image, so a container needs no network to start. Only its prepared form is kept.
 RUN python -c "from memories.language import encoder_files; encoder_files.prepare()" && rm -r .cache/huggingface/hub
+# Fingerprints of what people declined can only be compared by the model that made them, and stored ones name this.
+RUN python -c "from huggingface_hub import hf_hub_download as get; \
+[get('Xenova/all-MiniLM-L6-v2', name) for name in ('tokenizer.json', 'onnx/model_quantized.onnx')]"
 EXPOSE 8000
 ENTRYPOINT ["memsteward"]
 CMD ["web", "--bind", "0.0.0.0:8000"]

@@ -9,7 +9,7 @@ from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
 from governance.vault import keys
-from memories.language import encoder_files
+from memories.language import encoder, encoder_files
 from memories.search import cache
 from tests import tables
 from tests.workflows.compliance.privacy.desk import Desk
@@ -25,6 +25,14 @@ def django_db_setup(django_db_blocker):
 @pytest.fixture(scope="session", autouse=True)
 def prepared_encoder():
     encoder_files.prepare()
+
+
+@pytest.fixture
+def no_encoder(monkeypatch):
+    """Its `undo()` brings the encoder back."""
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder, "load", lambda download=False: None)
+        yield patch
 
 
 @pytest.fixture

@@ -96,9 +96,25 @@ def _quantised(vectors: Floats) -> NDArray[np.int8]:
     return np.asarray(np.round(vectors * 127 / largest), np.int8)
 
 
-def begin(text: str) -> Future[Embedded | None]:
+def begin_query(text: str) -> Future[Embedded | None]:
     """Embed in another thread."""
-    return _threads(os.getpid()).submit(embed, text)
+    return _threads(os.getpid()).submit(_embed_query, text)
+
+
+def _embed_query(text: str) -> Embedded | None:
+    embedder = load()
+    return _embed_with(_pointed if embedder is _by_encoder else embedder, model_name(), [text])[0]
+
+
+def _pointed(queries: Sequence[str]) -> list[Floats]:
+    """Take out what any text has in common with an empty one, or "hello" would resemble every memory."""
+    return [each - (each @ _blankness()) * _blankness() for each in _by_encoder(queries)]
+
+
+@cache
+def _blankness() -> Floats:
+    mean = np.mean(_by_encoder([".", "-", "…", "x"]), axis=0)
+    return np.asarray(mean / np.linalg.norm(mean), np.float32)
 
 
 class Vectors:

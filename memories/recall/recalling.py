@@ -38,7 +38,7 @@ def recall(
     """`narrow` is for a caller that passes on only a part, so that the trace lists that part."""
     _check(actor, question)
     # The model works while the database answers.
-    embedding_query = embedding.begin(question.query) if embedding.reads(question.query) else None
+    embedding_query = embedding.begin_query(question.query) if embedding.reads(question.query) else None
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id, parts = facts.context, facts.subject_id, []
     purpose = purpose_for(actor, question.purpose, context.purposes)

@@ -28,11 +28,13 @@ def screen_data(data: Any, blank: Blank = str) -> list[Finding]:
     ]
     # The classifiers read words, and no ids. What is temporary has its place in metadata.
     texts = [
-        leaf if name is not None and isinstance(leaf, str) and (_is_speech(leaf) or leaf.isalpha()) else ""
+        leaf if isinstance(leaf, str) and (_is_speech(leaf) or (name is not None and leaf.isalpha())) else ""
         for name, leaf in leaves
     ]
     labels = [label for label in meaning.LABELS if label != "temporary"]
-    return list(chain(*with_meaning(texts, [blank(text) for text in texts], exact, labels)))
+    findings = chain(*with_meaning(texts, [blank(text) for text in texts], exact, labels))
+    known = {finding.type for finding in chain(*exact)}
+    return [each for each in findings if each.confidence == 1 or each.type not in known]
 
 
 def redact_data(data: Any, types: Collection[str], blank: Blank = str) -> Any:

@@ -92,7 +92,7 @@ def _meaning_floor(count: int) -> float:
     """The more memories there are, the nearer one comes by chance. Set on training/recall.jsonl."""
     if embedding.model_name() != encoder_files.NAME:
         return MEANING_FLOOR
-    return min(0.2 + 0.03 * math.log(max(count / 20, 1)), 0.3)
+    return min(0.18 + 0.04 * math.log(max(count / 20, 1)), 0.3)
 
 
 def _bm25(parts: Sequence[Matches], starts: Sequence[int], lengths: Scores) -> tuple[Scores, Scores]:

@@ -65,6 +65,9 @@ def one_persons_month(stage: Stage) -> Story:
         source_ref="old ticket",
     )
     stage.tell(HELPDESK, PERSON, "Speaks Portuguese and German", source_ref="conversation 8655")
+    stage.tell(LUNCH, PERSON, "Trinkt nachmittags am liebsten grünen Tee", source_ref="conversation 8702")
+    stage.tell(HELPDESK, PERSON, "Le mot de passe wifi de son bureau est Exemple2024!")
+    stage.ask(LUNCH, PERSON, "What does she drink?")
     stage.ask(HELPDESK, PERSON, "Which city does she live in?")
     yield 4
     restrictions.set_paused(stage.visit(PERSON), found(choir), True)

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from memories.language import encoder_files
+
 from governance.auth.authentication import actor_for_key
 from memories.admission.drafts import Address, Draft
 from memories.content import Content
@@ -146,7 +148,7 @@ def test_without_a_model_recall_uses_keywords_until_a_job_catches_up(acme, setti
         "waiting"
     ]
 
-    settings.EMBEDDING_MODEL = settings.DEFAULT_EMBEDDING_MODEL
+    settings.EMBEDDING_MODEL = encoder_files.NAME
     assert acme.agent.recalled("Does she own any pets?") == []
     clock.shift(600)
     work()

@@ -81,3 +81,24 @@ def test_neighbouring_numbers_are_told_apart():
 )
 def test_other_numbers_pass(text):
     assert find_identifiers(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("Die steuerliche Identifikationsnummer der Kundin lautet 86 095 742 719.", "86 095 742 719"),
+        ("Het burgerservicenummer van mevrouw Voorbeeld is 111222333.", "111222333"),
+        ("Numer PESEL klientki to 44051401359.", "44051401359"),
+        ("Son numéro de sécurité sociale : 295109912611193", "295109912611193"),
+        ("Hans personnummer är 880320-0016.", "880320-0016"),
+        ("Asiakas 131052-308T soitti.", "131052-308T"),
+        ("AHV 756.9217.0769.85", "756.9217.0769.85"),
+        ("Die Ausweisnummer des Kunden ist T22000129", "T22000129"),
+    ],
+)
+def test_european_ids_are_found_by_their_name_or_form(text, number):
+    assert [(each.type, text[each.start : each.end]) for each in find_identifiers(text)] == [("national_id", number)]
+
+
+def test_a_number_that_only_passes_a_check_is_no_id():
+    assert find_identifiers("Die Bestellung 86095742719 ist unterwegs") == []

@@ -145,4 +145,5 @@ def test_a_wording_that_an_import_has_replaced_does_not_come_back_without_its_ke
     moves = rows("Lives in Lisbon", key="city", observed_at=MARCH)
     moves += rows("Lives in Porto", key="city", observed_at=MARCH.replace(day=20))
     assert outcomes(acme, moves + lisbon) == ["stored", "stored", "outdated"]
-    assert outcomes(acme, rows("Lives in Lisbon", observed_at=MARCH.replace(day=11))) == ["outdated"]
+    assert outcomes(acme, lisbon) == ["duplicate"]
+    assert acme.agent.recalled("Where does she live?") == ["Lives in Porto"]

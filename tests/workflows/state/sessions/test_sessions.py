@@ -144,3 +144,8 @@ def test_a_session_becomes_memory_only_through_admission_and_a_clean_one_never(a
     assert ok(acme.agent.get(f"/extractions/{ended['extraction_id']}"))["status"] == "completed"
     (memory,) = acme.agent.results("/memories", subject="alice")
     assert "Lisbon" in memory["text"]
+
+
+def test_a_secret_that_only_the_classifier_finds_takes_its_sentence_out_of_a_turn(acme):
+    path = opened(acme.agent, "Bonjour. Le mot de passe wifi du client est Soleil2024! Merci.")
+    assert said_in(acme.agent, path) == ["Bonjour. [secret] Merci."]
