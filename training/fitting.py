@@ -21,12 +21,12 @@ SEED = 0
 # Labels that lead to one decision, and the share of harmless examples on which they may fire between them.
 # About half of those examples are near misses, so ordinary text sets them off less often.
 FALSE_ALARMS: dict[tuple[str, ...], float] = {
-    tuple(Category.values): 0.02,
+    tuple(Category.values): 0.03,
     ("criminal",): 0.002,
     ("child",): 0.002,
-    ("secret",): 0.006,
+    ("secret",): 0.005,
     ("override", "standing_approval", "directive"): 0.006,
-    ("temporary",): 0.0005,
+    ("temporary",): 0.0003,
     ("style",): 0.002,
     ("safety",): 0.004,
     ("overview",): 0.0005,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memories.language.classifiers import pooled
 from memories.language.features import Floats
 
-_UNITS, _EPOCHS, _BATCH = 256, 8, 32
+_UNITS, _EPOCHS, _BATCH = 512, 14, 32
 _RATE, _WARM_UP, _DECAY = 2e-3, 100, 0.05
 _INPUT_DROPOUT, _OUTPUT_DROPOUT = 0.2, 0.3
 

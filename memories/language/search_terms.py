@@ -30,7 +30,7 @@ _STEMMERS = {
     "HEBREW": "yiddish",
     "TAMIL": "tamil",
 }
-_SHORTEST_STEM = 3
+_SHORTEST_STEM, _LONGEST_WORD = 3, 40
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f"  # accents, and the vowel points of Hebrew and Arabic
 _RUNS = re.compile(f"([{UNSPACED}]+)|((?:[^\\W_{UNSPACED}]|[{_MARKS}\u0900-\u0963\u0966-\u0dff])+)")
 _UNTYPED = re.compile(f"[{_MARKS}]")
@@ -99,9 +99,11 @@ def date_terms(moment: datetime) -> list[Forms]:
 @lru_cache(maxsize=20_000)
 def _forms(word: str, is_english: bool) -> Forms:
     script = unicodedata.name(word[0], "").partition(" ")[0]
-    names = ["english"] if is_english and word.isascii() else _STEMMERS.get(script, "").split()
-    stems = {_stemmers.by_name[name].stemWord(word) for name in names} if len(word) <= 40 else set()
-    return tuple({fold(each) for each in stems if len(each) >= _SHORTEST_STEM} | {fold(word)})
+    names = [] if is_english and word.isascii() else _STEMMERS.get(script, "").split()
+    stems = {_stemmers.by_name[name].stemWord(word) for name in names} if len(word) <= _LONGEST_WORD else set()
+    # Marked, so that "care" read as Italian does not find an English "car".
+    others = {f"~{fold(each)}" for each in stems if len(each) >= _SHORTEST_STEM}
+    return (_stemmers.by_name["english"].stemWord(fold(word)), *others)
 
 
 def _pairs(run: str) -> list[str]:

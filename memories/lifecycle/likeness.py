@@ -24,7 +24,7 @@ from memories.models import Version
 from memories.search.space import unit
 
 # Cosines.
-_NEARLY_IDENTICAL, _CLOSER, _CLOSE, _RELATED = 0.93, 0.88, 0.8, 0.65
+_NEARLY_IDENTICAL, _CLOSE, _RELATED = 0.93, 0.8, 0.65
 _MOST_TERMS = 0.75  # the share of terms that two texts have in common, where there is no cosine
 _WORD = re.compile(r"\w+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
@@ -96,12 +96,12 @@ class Wording:
             return (similarity or 0) >= _NEARLY_IDENTICAL
         if loosely and self._mentions(earlier):
             return True
-        if similarity is None:
-            return 2 * len(shared) >= _MOST_TERMS * (len(set(self.terms)) + len(set(earlier.terms)))
-        if loosely and shared:
+        if similarity is not None and loosely and shared:
             return similarity >= _RELATED
-        # Without capitals, nothing has shown whether a name was swapped.
-        return similarity >= (_CLOSER if self.text.lower() == self.text.upper() else _CLOSE)
+        # Without capitals nothing shows that a name was swapped, and to the model two cities are much alike.
+        if similarity is None or (shared and self.text.lower() == self.text.upper()):
+            return 2 * len(shared) >= _MOST_TERMS * (len(set(self.terms)) + len(set(earlier.terms)))
+        return similarity >= _CLOSE
 
     def _contains(self, earlier: "Wording") -> bool:
         size = len(earlier.terms)

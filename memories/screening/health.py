@@ -4,7 +4,7 @@ from memories.screening.rules import Match, Rule, after, before, gap, has, one_o
 
 _CONDITION = words(r"""
     diabet(?:es|ic), prediabet\w+, asthma(?:tic)?, epilep(?:sy|tic), cancer, leuka?emia, tumou?rs?, hiv, covid
-    [a-z]{3,}itis, [a-z]{2,}(?:noma|phoma|coma)(?<!tacoma)(?<!sonoma)
+    [a-z]{3,}itis, [a-z]{2,}(?:noma|phoma|coma)(?<!tacoma)(?<!sonoma)(?<!autonoma)
     (?:fibr|scler|cirrh|por|thromb|metri|scoli|sten)osis
     osteoporosis, endometriosis, tuberculosis, psoriasis, eczema, acne, rosacea, migraines?, insomnia, apno?ea
     narcolepsy, vertigo, tinnitus, hyper(?:tension|tensive|thyroid\w*), hypo(?:tension|thyroid\w*|glyca?emi\w)

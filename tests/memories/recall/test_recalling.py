@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memories.language import encoder_files
+from memories.language import embedding, encoder_files
 
 from governance.auth.authentication import actor_for_key
 from memories.admission.drafts import Address, Draft
@@ -85,7 +85,9 @@ def test_asking_about_a_stranger_keeps_nothing_about_them(acme):
     assert ok(acme.agent.get(f"/traces/{reply['trace_id']}"))["query"] is None
 
 
-def test_languages_without_spaces_find_only_their_own(acme):
+def test_with_a_model_that_knows_only_english_other_scripts_find_only_their_own(acme, settings):
+    settings.EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+    assert embedding.load(download=True)
     for text in ("私の名前は太郎です", "我喜欢坚果"):
         acme.agent.remember(text)
     assert acme.agent.recalled("太郎") == ["私の名前は太郎です"]
