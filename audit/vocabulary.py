@@ -90,6 +90,7 @@ class Action(TextChoices):
     MEMORY_QUARANTINED = "memory.quarantined", _("Memory quarantined")
     MEMORY_RELEASED = "memory.released", _("Memory released from quarantine")
     MEMORY_ROLLED_BACK = "memory.rolled_back", _("Memory rolled back")
+    MEMORY_SUPERSEDED = "memory.superseded", _("Memory set aside for an update")
     MEMORY_REINSTATED = "memory.reinstated", _("Memory brought back")
     REFILING_STARTED = "subject.refiling_started", _("Refiling started")
     MEMORY_REFILED = "memory.refiled", _("Memory moved to the right person")

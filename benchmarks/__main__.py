@@ -10,7 +10,18 @@ from importlib import import_module
 from pathlib import Path
 
 # Imported only when chosen, since some need Django and a database.
-BENCHMARKS = ("recall", "conflicts", "screening", "audit", "importing", "peers", "scale", "erasure")
+BENCHMARKS = (
+    "recall",
+    "conflicts",
+    "updates",
+    "extraction",
+    "screening",
+    "audit",
+    "importing",
+    "peers",
+    "scale",
+    "erasure",
+)
 
 
 def main() -> None:

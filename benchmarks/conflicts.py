@@ -1,8 +1,7 @@
 """How many contradictions the detector finds, how often it is wrong, and how fast it is.
 
 The folder holds conflicts/*.jsonl, with `a`, `b` and a `label` (conflict, duplicate or compatible) on each
-line. The project's own held-out pairs are always measured. With the `nli` extra installed, so is the second
-opinion, which takes minutes.
+line. The project's own held-out pairs are always measured.
 """
 
 import json
@@ -11,23 +10,15 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from django.conf import settings
-from numpy.typing import NDArray
-
-from memories.conflicts.detection import Judgement, Relation, analyse, compare
-from memories.conflicts.detection.nli import NliModel
-from memories.language import embedding
+from memories.conflicts.detection import Judgement, Relation, analyse, compare, replacing
+from memories.language import encoder
 
 Results = dict[str, Any]
 
 OWN_PAIRS = Path(__file__).parent.parent / "tests/memories/conflicts/detection/pairs"
-_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Parted by "|". Repeated, each makes many clauses, or starts some rule again and again.
 _HOSTILE = "a|1|1,|1 |a@|a.|. |is |not |é|I live in |Is vegan. |Has 2 cats and |Likes tea, |Works at Acme as "
 
@@ -55,11 +46,10 @@ def run(data: Path | None) -> Results:
     sets = {"held_out": own_pairs("held_out")}
     for file in sorted(data.glob("conflicts/*.jsonl")) if data else []:
         sets[file.stem] = [Pair(**json.loads(line)) for line in file.read_text("utf-8").splitlines()]
-    similarity = _similarity()
-    model = NliModel() if find_spec("safetensors") else None
+    encoder.load(download=True)
     return {
-        "sets": {name: _scores(pairs, similarity, model) for name, pairs in sets.items()},
-        "milliseconds": _times(sets["held_out"], model),
+        "sets": {name: _scores(pairs) for name, pairs in sets.items()},
+        "milliseconds": _times(sets["held_out"]),
     }
 
 
@@ -74,30 +64,14 @@ def report(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _similarity() -> Callable[[Pair], float]:
-    if not settings.configured:
-        settings.configure(EMBEDDING_MODEL=_EMBEDDING_MODEL)
-    model = embedding.load(download=True)
-    if model is None:
-        raise SystemExit(f"This benchmark needs the embedding model {_EMBEDDING_MODEL}, which did not load.")
-
-    @cache
-    def direction(text: str) -> NDArray[np.float64]:
-        vector = model([text])[0].astype(np.float64)
-        return vector / float(np.linalg.norm(vector))
-
-    return lambda pair: float(direction(pair.a) @ direction(pair.b))
-
-
-def _scores(pairs: list[Pair], similarity: Callable[[Pair], float], model: NliModel | None) -> Results:
-    by_rules = [compare(pair.a, pair.b, similarity(pair)) for pair in pairs]
-    judged = {"no_embeddings": [compare(pair.a, pair.b, None) for pair in pairs], "default": by_rules}
-    if model:
-        judged["with_nli"] = [
-            judgement or model.judge(pair.a, pair.b, similarity(pair))
-            for pair, judgement in zip(pairs, by_rules, strict=True)
-        ]
-    return {detector: _tally(pairs, judgements) for detector, judgements in judged.items()}
+def _scores(pairs: list[Pair]) -> Results:
+    judge, by_rules, by_both = replacing.shipped(), [], []
+    for pair in pairs:
+        older, newer = replacing.read([pair.a, pair.b])
+        by_rules.append(judgement := compare(pair.a, pair.b, float(older.vector @ newer.vector)))
+        is_update = judge.odds(older, newer) >= judge.likely
+        by_both.append(judgement or (Judgement(Relation.CONTRADICTION, "update") if is_update else None))
+    return {"rules": _tally(pairs, by_rules), "default": _tally(pairs, by_both)}
 
 
 def _tally(pairs: list[Pair], judgements: list[Judgement | None]) -> dict[str, tuple[int, int]]:
@@ -115,9 +89,9 @@ def _tally(pairs: list[Pair], judgements: list[Judgement | None]) -> dict[str, t
     }
 
 
-def _times(pairs: list[Pair], model: NliModel | None) -> dict[str, float]:
+def _times(pairs: list[Pair]) -> dict[str, float]:
     long_texts = [(piece * 8000)[:8000] for piece in _HOSTILE.split("|")]
-    times = {
+    return {
         "median_analysis": statistics.median(_milliseconds(analyse, pair.a) for pair in pairs),
         "median_comparison": statistics.median(
             _milliseconds(compare, analyse(pair.a), analyse(pair.b), 0.9) for pair in pairs
@@ -127,9 +101,6 @@ def _times(pairs: list[Pair], model: NliModel | None) -> dict[str, float]:
             _milliseconds(compare, analyse(text), analyse(f"Is 45. {text}"), 0.9) for text in long_texts
         ),
     }
-    if model:
-        times["mean_second_opinion"] = statistics.mean(_milliseconds(model.judge, p.a, p.b) for p in pairs)
-    return times
 
 
 def _milliseconds(function: Callable[..., object], *arguments: object) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.scratch import scratch_installation
+from benchmarks.scratch import scratch_agent, scratch_installation
 
 Results = dict[str, Any]
 
@@ -48,10 +48,6 @@ def run(data: Path | None) -> Results:
 
 
 def _measure(conversations: dict[str, Any], people: list[Any]) -> Results:
-    from governance.actors import AgentActor
-    from governance.agents.registry import AgentSpec
-    from governance.auth.authentication import actor_for_key
-    from governance.permissions import AGENT_PERMISSIONS
     from governance.vocabulary import Category, Source
     from memories.admission.drafts import Address, Draft
     from memories.content import Content
@@ -59,11 +55,8 @@ def _measure(conversations: dict[str, Any], people: list[Any]) -> Results:
     from memories.recall.selection import Question
     from memories.review import consent
     from memories.writing import writes
-    from workflows.provisioning import AgentPlan, Plan, provision
 
-    spec = AgentSpec(slug="agent", permissions=AGENT_PERMISSIONS)
-    agent = actor_for_key(provision(Plan(slug="benchmark", agents=[AgentPlan(spec=spec)]))["agent"])
-    assert isinstance(agent, AgentActor)
+    agent = scratch_agent()
 
     def found(subject: str, query: str) -> list[object]:
         results = recall(agent, Question(subject=subject, query=query, limit=5)).explanation.results

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import django
 from django.core.management import call_command
@@ -19,6 +20,9 @@ _ELSEWHERE = (
     "REDIS_URL",
 )
 
+if TYPE_CHECKING:
+    from governance.actors import AgentActor
+
 
 @contextmanager
 def scratch_installation(*, durable: bool = True) -> Iterator[Path]:
@@ -32,3 +36,28 @@ def scratch_installation(*, durable: bool = True) -> Iterator[Path]:
             call_command("migrate", verbosity=0)
             call_command("fetch_model")
             yield Path(folder)
+
+
+def scratch_agent() -> "AgentActor":
+    """Make an organisation with one agent, which may do anything."""
+    from governance.actors import AgentActor
+    from governance.agents.registry import AgentSpec
+    from governance.auth.authentication import actor_for_key
+    from governance.permissions import AGENT_PERMISSIONS
+    from workflows.provisioning import AgentPlan, Plan, provision
+
+    spec = AgentSpec(slug="agent", permissions=AGENT_PERMISSIONS)
+    agent = actor_for_key(provision(Plan(slug="benchmark", agents=[AgentPlan(spec=spec)]))["agent"])
+    assert isinstance(agent, AgentActor)
+    return agent
+
+
+def run_jobs() -> None:
+    """Do in this process what beat and a worker would."""
+    from governance import jobs
+    from workflows import periodic
+
+    periodic.tidy()
+    while due := jobs.due_job_ids():
+        for job_id in due:
+            jobs.run(job_id)

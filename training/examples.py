@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 
 FOLDS = 5
-_FOLDER = Path(__file__).with_name("screening")
 _HEADING = re.compile(r"\[([a-z_ ]+)\]")
 
 
@@ -19,8 +18,12 @@ class Example:
     fold: int
 
 
-def load() -> list[Example]:
-    examples = {each.text: each for file in sorted(_FOLDER.glob("*.txt")) for each in _examples_in(file)}
+def files_of(task: str) -> list[Path]:
+    return sorted(Path(__file__).with_name(task).glob("*.txt"))
+
+
+def load(task: str) -> list[Example]:
+    examples = {each.text: each for file in files_of(task) for each in _examples_in(file)}
     return list(examples.values())
 
 

@@ -1,6 +1,8 @@
 """Fits both opinions, and weighs them and sets the thresholds by examples that they were not fitted on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,35 +12,43 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from governance.vocabulary import Category
 from memories.language.classifiers import Classifiers
+from memories.language.encoder import Encoder
 from memories.language.features import BUCKETS, Floats, spelling_features
 from training.examples import FOLDS, Example
 from training.network import Network
 
 SEED = 0
 
-# Labels that lead to one decision, and the share of harmless examples on which they may fire between them.
-# About half of those examples are near misses, so ordinary text sets them off less often.
-FALSE_ALARMS: dict[tuple[str, ...], float] = {
-    tuple(Category.values): 0.03,
-    ("criminal",): 0.002,
-    ("child",): 0.002,
-    ("secret",): 0.005,
-    ("override", "standing_approval", "directive"): 0.006,
-    ("temporary",): 0.0003,
-    ("style",): 0.002,
-    ("safety",): 0.004,
-    ("overview",): 0.0005,
-}
-LABELS = [label for group in FALSE_ALARMS for label in group]
+# Labels that lead to one decision, and the share of unlabelled examples on which they may fire between them.
+FalseAlarms = Mapping[tuple[str, ...], float]
 
 
-def fit(examples: Sequence[Example], tokens: Sequence[Floats]) -> tuple[Classifiers, Floats]:
-    """Return the classifiers, and each example's log-odds from a fit that had not seen it."""
-    if unknown := {label for each in examples for label in each.labels} - set(LABELS):
+@dataclass(frozen=True)
+class Fit:
+    classifiers: Classifiers
+    vectors: Floats
+    held_out: Floats  # each example's log-odds, from a fit that had not seen it
+
+
+def train(encoder: Encoder, examples: Sequence[Example], false_alarms: FalseAlarms) -> Fit:
+    print(f"Reading {len(examples):,} examples, and fitting six times.", flush=True)
+    read = sorted(encoder.run([each.text for each in examples]), key=itemgetter(0))
+    classifiers, held_out = _fit(examples, [tokens for _position, _vector, tokens in read], false_alarms)
+    for labels, share in false_alarms.items():
+        fired = (held_out - classifiers.thresholds)[:, np.isin(classifiers.labels, labels)].max(axis=1) >= 0
+        caught = fired[[not each.labels.isdisjoint(labels) for each in examples]].mean()
+        print(f"{caught:4.0%} of unseen ones found, with {share:.2%} false alarms: {', '.join(labels[:8])}")
+    return Fit(classifiers, np.array([vector for _position, vector, _tokens in read]), held_out)
+
+
+def _fit(
+    examples: Sequence[Example], tokens: Sequence[Floats], false_alarms: FalseAlarms
+) -> tuple[Classifiers, Floats]:
+    labels = [label for group in false_alarms for label in group]
+    if unknown := {label for each in examples for label in each.labels} - set(labels):
         raise SystemExit(f"These labels are not known: {', '.join(sorted(unknown))}.")
-    targets = np.array([[label in each.labels for label in LABELS] for each in examples])
+    targets = np.array([[label in each.labels for label in labels] for each in examples])
     spellings, folds = _spellings(examples), np.array([each.fold for each in examples])
 
     def fit_on(rows: NDArray[np.intp]) -> tuple[Network, OneVsRestClassifier]:
@@ -51,7 +61,7 @@ def fit(examples: Sequence[Example], tokens: Sequence[Floats]) -> tuple[Classifi
         unseen = np.flatnonzero(folds == fold)
         opinions[unseen, :, 0] = network.log_odds([tokens[row] for row in unseen.tolist()])
         opinions[unseen, :, 1] = speller.decision_function(spellings[unseen])
-    blends = [LogisticRegression().fit(opinions[:, at], targets[:, at]) for at in range(len(LABELS))]
+    blends = [LogisticRegression().fit(opinions[:, at], targets[:, at]) for at in range(len(labels))]
     shares = np.array([each.coef_[0] for each in blends], np.float32)
     offsets = np.array([each.intercept_[0] for each in blends], np.float32)
     held_out = (opinions * shares).sum(axis=2) + offsets
@@ -62,14 +72,14 @@ def fit(examples: Sequence[Example], tokens: Sequence[Floats]) -> tuple[Classifi
     spelling_bias = np.array([each.intercept_[0] for each in speller.estimators_])
     scale = np.abs(spelling).max(axis=0) / 127
     classifiers = Classifiers(
-        labels=np.array(LABELS),
+        labels=np.array(labels),
         hidden=hidden,
         hidden_bias=hidden_bias,
         output=output * shares[:, 0],
         spelling=np.round(spelling / scale).astype(np.int8),
         spelling_scale=scale.astype(np.float32),
         bias=(bias * shares[:, 0] + spelling_bias * shares[:, 1] + offsets).astype(np.float32),
-        thresholds=_thresholds(held_out[~targets.any(axis=1)]),
+        thresholds=_thresholds(held_out[~targets.any(axis=1)], labels, false_alarms),
     )
     return classifiers, held_out
 
@@ -83,9 +93,9 @@ def _spellings(examples: Sequence[Example]) -> csr_array:
     )
 
 
-def _thresholds(harmless: Floats) -> Floats:
-    thresholds = np.zeros(len(LABELS), np.float32)
-    for group, share in FALSE_ALARMS.items():
-        columns = [LABELS.index(label) for label in group]
-        thresholds[columns] = np.quantile(harmless[:, columns].max(axis=1), 1 - share)
+def _thresholds(unlabelled: Floats, labels: list[str], false_alarms: FalseAlarms) -> Floats:
+    thresholds = np.zeros(len(labels), np.float32)
+    for group, share in false_alarms.items():
+        columns = [labels.index(label) for label in group]
+        thresholds[columns] = np.quantile(unlabelled[:, columns].max(axis=1), 1 - share)
     return thresholds

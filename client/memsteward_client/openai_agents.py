@@ -127,6 +127,7 @@ def memory_tools(
         return _json(
             memories=[
                 {"text": each.text, "source": each.source.type, "as_of": each.observed_at.date().isoformat()}
+                | ({"probably_outdated": True} if each.outdated_by else {})
                 for each in recollection.memories
             ]
         )

@@ -97,6 +97,7 @@ class Recalled(Memory):
     score: float
     why: Why
     conflicts: list[str]
+    outdated_by: str | None = None  # a newer memory that probably replaces it, and comes before it
 
 
 @dataclass(frozen=True, kw_only=True)

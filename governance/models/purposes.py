@@ -18,6 +18,9 @@ class Purpose(TenantRow):
     is_default = models.BooleanField(default=False)
     notice = Column.SETUP(models.TextField(blank=True))
     notice_number = models.PositiveIntegerField(default=0)
+    # For learning from conversations, in an admin's words.
+    remember = Column.SETUP(models.TextField(blank=True, db_default="", default=""))
+    never_remember = Column.SETUP(models.TextField(blank=True, db_default="", default=""))
 
     class Meta:
         ordering = ["-is_default", "created_at", "slug"]

@@ -94,6 +94,10 @@ class Rules:
     inference_days: int = _rule(90, _GUESSES, _("Days to keep a guess"))
     inference_confidence: int = _rule(60, _GUESSES, _("Highest confidence, in percent"), most=99)
 
+    automatic_updates: str = _rule(
+        Treatment.ALLOW, _("Updates"), _("Setting a replaced memory aside"), (Treatment.ALLOW, Treatment.HOLD)
+    )
+
     preference_days: int | None = _rule(None, _KINDS, _("Preferences"), optional=True)
     fact_days: int | None = _rule(None, _KINDS, _("Facts"), optional=True)
     procedure_days: int | None = _rule(None, _KINDS, _("Procedures"), optional=True)

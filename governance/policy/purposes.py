@@ -30,6 +30,8 @@ class PurposeSpec:
     basis: str = Basis.LEGITIMATE_INTEREST
     retention_days: int = 180
     notice: str = ""
+    remember: str = ""
+    never_remember: str = ""
     is_default: bool = False
 
     @classmethod
@@ -91,6 +93,8 @@ def create_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         basis=spec.basis,
         retention_days=spec.retention_days,
         notice=spec.notice,
+        remember=spec.remember,
+        never_remember=spec.never_remember,
         is_default=not Purpose.objects.filter(is_default=True).exists(),
     )
     _publish_notice(purpose)
@@ -113,6 +117,8 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         basis=spec.basis,
         retention_days=spec.retention_days,
         notice=spec.notice,
+        remember=spec.remember,
+        never_remember=spec.never_remember,
         is_default=spec.is_default or purpose.is_default,
     )
     if {"notice", "basis", "retention_days"}.intersection(changed):
@@ -143,8 +149,9 @@ def _publish_notice(purpose: Purpose) -> None:
 
 
 def _check(spec: PurposeSpec) -> None:
-    if len(spec.notice) > MAX_NOTICE or "\0" in spec.notice:
-        raise Invalid("notice", _("Use up to %d characters of text.") % MAX_NOTICE)
+    for name in ("notice", "remember", "never_remember"):
+        if len(text := getattr(spec, name)) > MAX_NOTICE or "\0" in text:
+            raise Invalid(name, _("Use up to %d characters of text.") % MAX_NOTICE)
     if spec.basis not in Basis.values:
         raise Invalid("basis", _("Use one of: %s.") % ", ".join(Basis.values))
     if not 1 <= spec.retention_days <= MAX_RETENTION_DAYS:

@@ -1,9 +1,12 @@
 """Which conflicts an actor can see. One that involves a private memory is its person's alone."""
 
 from collections.abc import Collection
+from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThanOrEqual
 from django.utils import timezone
 
 from governance.actors import Actor, StaffActor
@@ -14,6 +17,9 @@ from governance.vocabulary import Scope
 from memories.access.loaders import reachable
 from memories.models import Conflict, Memory
 from memories.vocabulary import Status
+
+NEWS = timedelta(days=14)  # for how long the portal announces an update
+_SIDES = "older", "newer"
 
 
 def undecided() -> Q:
@@ -27,7 +33,7 @@ def _both_in_use() -> Q:
         "head__isnull": False,
         "expires_at__gt": timezone.now(),
     }
-    return Q(**{f"{side}__{name}": value for side in ("older", "newer") for name, value in sides.items()})
+    return Q(**{f"{side}__{name}": value for side in _SIDES for name, value in sides.items()})
 
 
 def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
@@ -63,15 +69,48 @@ def involving(actor: Actor, memory: Memory) -> QuerySet[Conflict]:
     return visible_conflicts(actor).filter(Q(older=memory) | Q(newer=memory))
 
 
+def recent_updates(actor: Actor) -> QuerySet[Conflict]:
+    updates = visible_conflicts(actor).filter(automatic=True, older__status=Status.SUPERSEDED)
+    return updates.filter(resolved_at__gt=timezone.now() - NEWS).order_by("-resolved_at")
+
+
+def updates_among(memories: Collection[Memory]) -> dict[UUID, Conflict]:
+    """Return, by the id of either side, the latest update that stands."""
+    updates = Conflict.objects.filter(
+        Q(older__in=memories) | Q(newer__in=memories),
+        automatic=True,
+        older__status=Status.SUPERSEDED,
+        older__expires_at__gt=timezone.now(),
+        older__head__isnull=False,
+        newer__head__isnull=False,
+    )
+    ordered = updates.select_related("older__head", "newer__head").order_by("resolved_at")
+    return {side: each for each in ordered for side in each.pair}
+
+
 def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
-    """Return the conflicts that bear on a recall: open ones, and the exceptions that these owners have."""
+    """Return the conflicts that bear on a recall: open ones, these owners' exceptions, and lost ones.
+
+    They come in the order of their newer sides. What was said again after the newer is no longer outdated.
+    """
     if not (memory_ids and owner_ids):
         return []
     involved = Q(older_id__in=memory_ids) | Q(newer_id__in=memory_ids)
     chosen = Q(resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD])
     exception = chosen & ~Q(older__scope=F("newer__scope"))
+    lost = Q(
+        resolution=Conflict.Resolution.KEEP_NEW, older_id__in=memory_ids, older__status=Status.SUPERSEDED
+    )
     theirs = Conflict.objects.filter(involved, owner_id__in=owner_ids)
-    return list(theirs.filter(_both_in_use(), Q(resolution="") | exception))
+    bearing = theirs.filter(lost | (_both_in_use() & (Q(resolution="") | exception)))
+    last_said = {
+        side: Coalesce(f"{side}__head__reaffirmed_at", f"{side}__head__observed_at") for side in _SIDES
+    }
+    dated = bearing.annotate(is_later=GreaterThanOrEqual(last_said["newer"], last_said["older"]))
+    conflicts = list(dated.order_by(last_said["newer"]))
+    for each in conflicts:
+        each.outdates = each.outdates and bool(each.is_later)
+    return list(conflicts)
 
 
 def conflicts_of(actor: Actor, subject: Subject | None) -> QuerySet[Conflict]:

@@ -63,6 +63,7 @@ def build(actor: Actor, case: Case, draft: Draft, verdict: Verdict, embedded: Em
         categories=list(verdict.categories) or None,
         sensitivity=sensitivity_of(verdict.labels),
         screened_with="" if Awaits.SCREENING in verdict.awaits else edition(rules),
+        is_new=True,
         indexed=not draft.content.match_keys(),
         policy_version=case.policy_version,
         # The installation numbers its policies itself, and each that its operators activate is to apply.

@@ -1,36 +1,27 @@
-"""Compares each new wording with its neighbours. It only flags: deciding is for people."""
+"""The jobs that compare each new wording with its neighbours."""
 
-from collections.abc import Iterable, Iterator
 from uuid import UUID
 
-import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import receiver
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from audit.log import Detail
-from audit.vocabulary import Action
 from governance import jobs
 from governance.actors import StaffActor, SystemActor
 from governance.db.changes import assign
-from governance.events import record
 from governance.journal import records
-from governance.models import Agent, Job, Owner, TeamMember
+from governance.models import Job, TeamMember
 from governance.people import owners, teams
-from governance.people.subjects import leaving_ids
-from governance.vocabulary import Scope
 from memories.access.loaders import reachable
-from memories.conflicts.detection import Judgement, Relation, analyse, compare
+from memories.conflicts import reinstating
+from memories.conflicts.detection import Relation, compare
+from memories.conflicts.finding import Clash, clashes, may_replace
+from memories.conflicts.flagging import flag, involving
+from memories.conflicts.neighbours import narrower_owners
 from memories.conflicts.opinions import SecondOpinion
-from memories.language import embedding, search_terms
 from memories.models import Conflict, Memory, Version
-from memories.search import cache
-from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind, State, Status
 
-NEIGHBOURS = 60
-MOST_PER_MEMORY = 5
 _BATCH = 20
 _OWNERS_AT_ONCE = 50
 
@@ -61,14 +52,15 @@ def compare_new(actor: SystemActor, job: Job) -> jobs.Progress:
     )
     # A second opinion can be slow, so the judging is done before the lock is taken.
     opinion = SecondOpinion(actor)
-    found = {version.id: list(clashes(version, opinion)) for version in batch}
+    found = {version.id: clashes(version, opinion) for version in batch}
     owners.lock(owner_id)
-    for version in uncompared().filter(id__in=found).select_related("memory"):
-        _reconsider_all(version, found[version.id])
-        _flag(actor, version, found[version.id])
-        if version.kind != Kind.EPISODE and _narrower_owners(version.memory).exists():
+    for version in uncompared().filter(id__in=found).select_related("memory").order_by("created_at"):
+        _reconsider_all(actor, version, found[version.id])
+        for clash in found[version.id]:
+            flag(actor, version, clash)
+        if version.kind != Kind.EPISODE and narrower_owners(version.memory).exists():
             jobs.enqueue(actor, compare_with_narrower, version.id)
-    Version.objects.filter(id__in=found).update(compared=True)
+    Version.objects.filter(id__in=found).update(compared=True, is_new=False)
     return jobs.Progress("comparing", len(batch), uncompared().count())
 
 
@@ -79,123 +71,33 @@ def compare_with_narrower(actor: SystemActor, job: Job) -> jobs.Progress:
     version = serving.filter(id__in=[job.target_id], memory__head__isnull=False).first()
     if version is None:
         return jobs.Progress("comparing")
-    left = _narrower_owners(version.memory).order_by("id")
+    left = narrower_owners(version.memory).order_by("id")
     if not (batch := list(left.filter(id__gt=job.cursor or UUID(int=0))[:_OWNERS_AT_ONCE])):
         return jobs.Progress("comparing")
-    found = {owner.id: pairs for owner in batch if (pairs := list(clashes(version, among=[owner])))}
+    found = {owner.id: pairs for owner in batch if (pairs := clashes(version, among=[owner]))}
     for owner_id in owners.lock_all(found):
-        still_theirs = Memory.objects.filter(owner_id=owner_id, head__isnull=False)
-        _flag(actor, version, [each for each in found[owner_id] if still_theirs.filter(id=each[0].id)])
+        still_theirs = Memory.objects.filter(owner_id=owner_id)
+        for clash in (each for each in found[owner_id] if still_theirs.filter(id=each.other.id)):
+            flag(actor, version, clash)
     assign(job, cursor=batch[-1].id)
     return jobs.Progress("comparing", len(batch), left.filter(id__gt=batch[-1].id).count())
 
 
-def clashes(
-    version: Version, opinion: SecondOpinion | None = None, among: Iterable[Owner] = ()
-) -> Iterator[tuple[Snapshot, Judgement]]:
-    """Look `among` these owners' memories: by default, in the version's own scope and the wider ones."""
-    claim, count = analyse(version.content.text), 0
-    for position, (other, similarity) in enumerate(_neighbours(version, among or _owners(version))):
-        judgement = compare(claim, other.text, similarity)
-        if judgement is None and opinion:
-            judgement = opinion.judge(version, other, similarity, position)
-        if judgement:
-            yield other, judgement
-            if (count := count + 1) == MOST_PER_MEMORY:
-                return
-
-
-def _neighbours(version: Version, among: Iterable[Owner]) -> list[tuple[Snapshot, float | None]]:
-    """Return the nearest memories that would be recalled with it, and their similarity if known."""
-    text = version.content.text
-    if version.kind == Kind.EPISODE:
-        return []  # things that happened do not contradict each other
-    embedded = version.embedded if embedding.reads(text) else None
-    terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
-    for owner in among:
-        with cache.index_of(owner) as index:
-            matches = index.match(terms, embedded)
-        closeness = matches.cosines.copy()
-        for posting in matches.postings.values():
-            closeness[list(posting)] += 0.1
-        for slot in np.argsort(-closeness)[: 2 * NEIGHBOURS].tolist():
-            other = matches.entries[slot]
-            if (
-                other
-                and other.status == Status.ACTIVE
-                and other.expires_at > now
-                and _is_peer(version, other)
-            ):
-                scored.append((closeness[slot], other, float(matches.cosines[slot]) or None))
-    return [
-        (other, similarity)
-        for _score, other, similarity in sorted(scored, key=lambda each: -each[0])[:NEIGHBOURS]
-    ]
-
-
-def _is_peer(version: Version, other: Snapshot) -> bool:
-    related = (
-        other.id in {version.memory_id, *version.derived_from} or version.memory_id in other.derived_from
-    )
-    same_use = other.purpose == version.memory.purpose or other.scope == Scope.GLOBAL
-    return same_use and not related and other.kind != Kind.EPISODE and other.valid_until is None
-
-
-def _owners(version: Version) -> QuerySet[Owner]:
-    applies = Q(id__in=[version.owner_id, version.tenant_id])
-    if not version.memory.is_shared:
-        applies |= Q(id__in=TeamMember.objects.filter(subject_id=version.owner_id).values("team_id"))
-        applies |= Q(
-            id__in=Agent.objects.filter(purposes__contains=[version.memory.purpose]).values("application_id")
-        )
-    return Owner.objects.filter(applies, generation__gt=0)
-
-
-def _narrower_owners(memory: Memory) -> QuerySet[Owner]:
-    """The reverse of `_owners`: those whose later memories will be compared with this one."""
-    stocked = Owner.objects.filter(generation__gt=0).exclude(id__in=leaving_ids())
-    agents = Agent.objects.filter(application_id=memory.owner_id, purposes__contains=[memory.purpose])
-    match memory.scope:
-        case Scope.TENANT:
-            return stocked.filter(scope__in=[Scope.USER, Scope.TEAM, Scope.APPLICATION])
-        case Scope.TEAM:
-            members = TeamMember.objects.filter(team_id=memory.owner_id)
-            return stocked.filter(id__in=members.values("subject_id"))
-        case Scope.APPLICATION if agents.exists():
-            return stocked.filter(scope=Scope.USER)
-    return stocked.none()
-
-
-def _involving(memory: Memory) -> QuerySet[Conflict]:
-    return Conflict.objects.filter(Q(older=memory) | Q(newer=memory))
-
-
-def _reconsider_all(version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
-    for conflict in _involving(version.memory).filter(
+def _reconsider_all(actor: SystemActor, version: Version, found: list[Clash]) -> None:
+    for conflict in involving(version.memory).filter(
         created_at__lt=version.served_from, older__head__isnull=False, newer__head__isnull=False
     ):
-        _reconsider(conflict, version, {other.id for other, _judgement in found})
+        if conflict.automatic and conflict.older.is_superseded:
+            _reconsider_update(actor, conflict)
+        else:
+            _reconsider(conflict, version, {each.other.id for each in found})
 
 
-def _flag(actor: SystemActor, version: Version, found: list[tuple[Snapshot, Judgement]]) -> None:
-    memory = version.memory
-    for other, judgement in found:
-        if _involving(memory).filter(Q(older_id=other.id) | Q(newer_id=other.id)).exists():
-            continue
-        is_newer = (version.observed_at, version.created_at) > (other.observed_at, other.recorded_at)
-        older_id, newer_id = (other.id, memory.id) if is_newer else (memory.id, other.id)
-        conflict = Conflict(
-            older_id=older_id, newer_id=newer_id, kind=judgement.relation, rule=judgement.rule
-        )
-        narrower = memory if memory in conflict.narrowest else conflict.narrowest[0]
-        conflict.owner_id = narrower.owner_id
-        conflict.save(force_insert=True)
-        details: dict[str, Detail] = {
-            "kind": judgement.relation,
-            "pair": [older_id, newer_id],
-            **narrower.event_details,
-        }
-        record(actor, Action.CONFLICT_FOUND, conflict, subject_id=narrower.subject_id, **details)
+def _reconsider_update(actor: SystemActor, conflict: Conflict) -> None:
+    """No one chose this, so it ends when "Moved to Leeds" is corrected to "Visited Leeds"."""
+    older, newer = (each.shown.content.text for each in conflict.sides)
+    if _wording_at(conflict.newer, conflict) != newer and not may_replace(older, newer):
+        reinstating.bring_back(actor, owners.lock(conflict.owner_id), conflict.older)
 
 
 def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> None:
@@ -209,6 +111,8 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
         return
     older, newer = (each.shown.content.text for each in conflict.sides)
     records.keep(Conflict, [conflict.id] if conflict.resolution else [])
+    if version.memory_id == conflict.older_id and version.observed_at > conflict.newer.shown.observed_at:
+        assign(conflict, outdates=False, automatic=False)  # it is no longer the older
     if clashing.isdisjoint({conflict.older_id, conflict.newer_id}) and compare(older, newer, None) is None:
         conflict.delete()
     elif conflict.loser_id == version.memory_id and (
@@ -219,8 +123,11 @@ def _reconsider(conflict: Conflict, version: Version, clashing: set[UUID]) -> No
 
 def _is_new_rule(exception: Conflict, version: Version) -> bool:
     """Whether the wider memory now says something else, which ends an exception that was made to it."""
-    then = (
-        version.memory.versions.filter(served_from__lte=exception.resolved_at).order_by("served_from").last()
-    )
-    judgement = then and compare(then.content.text, version.content.text, None)
+    then = _wording_at(version.memory, exception)
+    judgement = then and compare(then, version.content.text, None)
     return then is None or bool(judgement and judgement.relation == Relation.CONTRADICTION)
+
+
+def _wording_at(memory: Memory, decision: Conflict) -> str | None:
+    version = memory.versions.filter(served_from__lte=decision.resolved_at).order_by("served_from").last()
+    return version.content.text if version else None

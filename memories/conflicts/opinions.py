@@ -1,10 +1,7 @@
-"""A second opinion on pairs that the rules let pass: an NLI model, or the tenant's model endpoint."""
+"""A second opinion on pairs that the rules let pass, from the tenant's model endpoint."""
 
 import json
 import logging
-from functools import cache
-
-from django.conf import settings
 
 from audit.vocabulary import Action
 from governance.actors import SystemActor
@@ -13,7 +10,6 @@ from governance.outbound import Unreachable, model_endpoints
 from governance.people.choices import choices_of
 from governance.vocabulary import Sensitivity
 from memories.conflicts.detection import Judgement, Relation
-from memories.conflicts.detection.nli import NliModel, NliUnavailable
 from memories.models import Version
 from memories.versions.snapshots import Snapshot
 
@@ -30,17 +26,13 @@ class SecondOpinion:
 
     def __init__(self, actor: SystemActor) -> None:
         self._actor = actor
-        self._nli = _nli(settings.NLI_MODEL) if settings.NLI_MODEL else None
         endpoint = model_endpoints.configured()
         self._endpoint = endpoint if endpoint and endpoint.checks_conflicts else None
 
     def judge(
         self, version: Version, other: Snapshot, similarity: float | None, position: int
     ) -> Judgement | None:
-        if position >= _NEAREST:
-            return None
-        judgement = self._nli.judge(version.content.text, other.text, similarity) if self._nli else None
-        return judgement or (self._ask(version, other) if (similarity or 0) >= _RELATED else None)
+        return self._ask(version, other) if position < _NEAREST and (similarity or 0) >= _RELATED else None
 
     def _ask(self, version: Version, other: Snapshot) -> Judgement | None:
         everyday = version.sensitivity == other.sensitivity == Sensitivity.NORMAL
@@ -70,12 +62,3 @@ class SecondOpinion:
             if answer.strip(' "*.\n').lower() == "contradiction"
             else None
         )
-
-
-@cache
-def _nli(name: str) -> NliModel | None:
-    try:
-        return NliModel(name)
-    except NliUnavailable as error:
-        logger.error("Conflicts are checked by the rules alone: %s", error)
-        return None

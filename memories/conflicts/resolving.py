@@ -72,12 +72,13 @@ def resolve(
 
 
 @action(*_DECIDE)
-def undo(actor: Actor, conflict_id: UUID) -> Conflict:
+def undo(actor: Actor, conflict_id: UUID, *, only_updates: bool = False) -> Conflict:
+    """With `only_updates`, a second press does not go on to undo the first."""
     conflict, locked = _lock(actor, conflict_id)
     if not conflict.is_private and not isinstance(actor, StaffActor):
         raise Forbidden(_("Only staff decide between shared memories."), code="shared")
     resolution = Resolution.MERGE if conflict.merge_waits else conflict.resolution
-    if not resolution:
+    if not resolution or (only_updates and not conflict.automatic):
         raise errors.Conflict(_("There is no decision to undo."), code="conflict_open")
     if resolution == Resolution.MERGE:
         _unmerge(actor, locked[conflict.newer.owner_id], conflict)
@@ -87,7 +88,13 @@ def undo(actor: Actor, conflict_id: UUID) -> Conflict:
         elif resolution == Resolution.KEEP_BOTH and memory == conflict.older:
             superseding.set_valid_until(locked[memory.owner_id], memory, None)
     _record(actor, Action.CONFLICT_REOPENED, conflict, resolution)
-    assign(conflict, resolution="", resolved_at=None, merged_number=None, merged_from=None)
+    if conflict.automatic:
+        # The person has said that the older still holds, so they are not asked which is right.
+        assign(conflict, resolution=Resolution.DISMISS, resolved_at=timezone.now(), automatic=False)
+        older = conflict.older
+        record(actor, Action.MEMORY_REINSTATED, older, subject_id=older.subject_id, **older.event_details)
+    else:
+        assign(conflict, resolution="", resolved_at=None, merged_number=None, merged_from=None)
     return conflict
 
 

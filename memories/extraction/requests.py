@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -23,11 +23,13 @@ from governance.policy.purposes import purpose_for
 from memories import screening
 from memories.admission.drafts import Draft
 from memories.extraction import templates
+from memories.extraction.finding import OTHER
 from memories.extraction.running import extract
 from memories.models import Extraction
 
 MAX_TURNS = 500
 MAX_CHARACTERS = 200_000
+MAX_INSTRUCTIONS = 8000
 RETENTION = timedelta(days=1)
 
 # What a system prompt or a tool says is not the person's, so it is dropped unread.
@@ -44,6 +46,7 @@ class Turn:
     role: str
     content: str
     said_at: datetime | None = None  # None for just now
+    name: str | None = None  # of its speaker, in a chat of several
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -54,10 +57,10 @@ def request_extraction(
     purpose: str | None = None,
     *,
     template: Draft | None = None,
+    instructions: str = "",
 ) -> Extraction:
-    if not 1 <= len(turns) <= MAX_TURNS or sum(len(turn.content) for turn in turns) > MAX_CHARACTERS:
-        message = _("Send 1 to %(turns)d turns, with up to %(characters)d characters in all.")
-        raise Invalid("turns", message % {"turns": MAX_TURNS, "characters": MAX_CHARACTERS})
+    """`instructions` are for the model, beside the purpose's own."""
+    check(turns)
     slug = purpose_for(actor, purpose).slug
     subject_id = actor.subject_id if subject is None else ensure_subject(actor, subject).id
     if subject_id is None:
@@ -65,7 +68,7 @@ def request_extraction(
     lock_person(subject_id)
     choices = choices_of(subject_id)
     wanted = not (choices.stops_learning or choices.has_ended(slug))
-    spoken = [turn for turn in turns if turn.role in _SPEAKERS] if wanted else []
+    spoken = spoken_in(turns, subject) if wanted else []
     usual = (template and template.observed_at) or actor.started_at
     times = [min(turn.said_at or usual, actor.started_at) for turn in spoken]
     kept = [
@@ -78,6 +81,7 @@ def request_extraction(
         key_id=found(actor.key_id),
         purpose=slug,
         turns=kept,
+        instructions=screening.redact(instructions, screening.find_secrets(instructions)) if wanted else None,
         template=templates.packed(template) if template and wanted else None,
     )
     record(
@@ -85,6 +89,25 @@ def request_extraction(
     )
     jobs.enqueue(actor, extract, extraction.id)
     return extraction
+
+
+def check(turns: Sequence[Turn], characters: int = MAX_CHARACTERS) -> None:
+    if not 1 <= len(turns) <= MAX_TURNS or sum(len(turn.content) for turn in turns) > characters:
+        message = _("Send 1 to %(turns)d turns, with up to %(characters)d characters in all.")
+        raise Invalid("turns", message % {"turns": MAX_TURNS, "characters": characters})
+
+
+def spoken_in(turns: Sequence[Turn], subject: str | None) -> list[Turn]:
+    """Where several users are named, only those turns are the person's that bear their id."""
+    spoken = [turn for turn in turns if turn.role in _SPEAKERS]
+    if len({turn.name.casefold() for turn in spoken if turn.role == "user" and turn.name}) < 2:
+        return spoken
+    return [
+        replace(turn, role=OTHER)
+        if turn.role == "user" and (turn.name or "").casefold() != (subject or "\0").casefold()
+        else turn
+        for turn in spoken
+    ]
 
 
 def cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:

@@ -1,242 +1,162 @@
-"""Pick out of one turn what the person said about themselves, or asked to have remembered.
+"""Chooses, sentence by sentence, what a person said about themselves. Classifiers read each one.
 
-There is no model here, so the rules lean one way: a missed statement can be said again, while a wrong memory
-misleads every later conversation.
+In doubt it keeps nothing: a missed statement can be said again, while a wrong memory misleads every later
+conversation.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from memories.screening import Family, screen
-from memories.screening.folding import fold
-from memories.screening.rules import compiled, has, one_of, words
+import numpy as np
 
-_LONGEST_SENTENCE = 400
-# People seldom type more, so all but the first line of a longer turn is taken to be pasted.
-_LONGEST_TURN = 4000
+from memories.conflicts.detection import replacing
+from memories.extraction import corrections, layout
+from memories.extraction.skips import Skip
+from memories.language import encoder
+from memories.language.encoder import Reading
 
-_NOT_THEIR_VOICE = one_of(r"""
-    ^(?:\#+ )?(?:system(?: prompt)?|instructions|role) ?[:\n], ^you(?: are|'re) (?:an?|the|\w+,\san?)\b
-    \byour (?:role|task|job) is\b, \brole-?\s?play, \b(?:let's|lets) (?:pretend|play|imagine|say)\b
-    \bin character\b, \bhypothetically\b, (?:^|[.!?] )(?:now |please )?(?:pretend|imagine|suppose|act as)\b
-""")
-_HANDS_OVER_TEXT = one_of(r"""
-    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e|edit|correct|fix|improve|review|check|draft
-        ...|write)\b[^.!?:\n]{0,80}[:\n]
-    \bwrite (?:me )?an? (?:\w+ )?(?:poem|story|song|letter|bio|essay|speech)\b
-    \b(?:translate|proofread|rewrite|rephrase|summari[sz]e) (?:this|these|the following)\b
-    \b(?:here(?:'s| is| are)|below is|the following)\b[^.!?:\n]{0,80}[:\n]
-    \b(?:wrote|writes|said|says|reads|example|sent me this) ?:
-    (?:^|\n)(?:dear \w|(?:user|assistant|customer|agent|from|subject): )
-""")
-_CODE_OR_CITED_LINE = re.compile(r"(?s:```.*?(?:```|\Z))|^(?:>|\t| {4}).*", re.M)
-_QUOTATION = re.compile(
-    r"""\"[^"]{1,2000}" | [“„«][^“”„«»]{1,2000}[”“»] | (?<!\w)['‘][^\n]{1,400}?['’](?!\w)""", re.X
-)
-_REMOVED = "\ufffc"
-_SENTENCE_END = re.compile(
-    r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)\s+
-        | (?<=[。！？]) | \n""",
-    re.VERBOSE,
-)
-_THEN_A_REQUEST = re.compile(
-    r"[,;] (?:(?:so|and|but) )?(?=(?:can|could|would|will|do) you\b|(?:what|how|which|any)\b.*\?)", re.I
-)
-_CLAUSE_BREAK = re.compile(r"[,;(–—]| - | but ")
 _OPENER = re.compile(
-    r"""(?:[-*•]\s | (?:hi|hello|hey|ok(?:ay)?|thanks|well|so|also|and|oh|yes|no|actually|btw|by\sthe\sway|fyi
-        |just\sso\syou\sknow|for\s(?:the\srecord|context|future\sreference))[,:!]?\s+ ){0,4}""",
-    re.I | re.VERBOSE,
+    r"""(?:[-*•]\s | (?:hi|hello|hey|ok(?:ay)?|thanks|well|also|oh|yes|no|actually|btw|by\sthe\sway|fyi
+        |just\sso\syou\sknow|for\s(?:the\srecord|context|future\sreference))[,:!]\s+ ){0,4}""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _REMEMBER = re.compile(
-    r"""(?:please,?\s|(?P<polite>(?:can|could|would|will)\syou\s(?:please\s)?)|I(?:\swant|['’]d\slike)\syou\sto\s)?
-        (?: (?:remember|keep\sin\smind|bear\sin\smind|(?:don['’]?t|do\snot)\sforget)
-              (?:\sthis:|\sthat\b|[:,]|(?=\s(?:I|my|we|our)\b))
-          | (?:make\sa\snote|save\sthis)(?:\sthat\b|:) | note(?:\sthat|:)(?=\s(?:I|my)\b)
-          | remember\sto(?=\s(?:always|never)\b)
-          | recuerda\sque | merk\sdir[:,] | souviens-toi\sque | 请?记住[:：，,]? )\s*""",
-    re.I | re.VERBOSE,
+    r"""(?:please,?\s|(?:can|could|would|will)\syou\s(?:please\s)?)?
+        (?:remember|keep\sin\smind|bear\sin\smind|(?:don['’]?t|do\snot)\sforget)
+        (?:\sthis:|\sthat\b(?!\s(?:time|day|when|one)\b)|[:,]|(?=\s(?:I|my|we|our)\b))\s+(?=\S+\s+\S)""",
+    re.IGNORECASE | re.VERBOSE,
 )
-
-_UNSURE = words(r"""
-    lol, haha, if, maybe, perhaps, might, wish, would(?! rather| prefer| always| generally), could, probably
-    wonder\w*, guess, kidding, joking, what if, said, says, told me, thinks, not sure
-""")
-_PASSING = words(r"""
-    today, tonight, tomorrow, yesterday, right now, for now, at the moment
-    this (?:morning|afternoon|evening|week)
-""")
-# A sentence that points into the conversation means nothing once it is taken out of it.
-_POINTS_BACK = words(r"""
-    this(?! year| month), these, those, here, your?, the (?:following|above), (?:on|with|for) (?:it|that)
-    (?:like|love|hate|prefer|use|enjoy) (?:it|that|them|how|what|where|both|to (?:ask|say|bother|admit))
-    (?:like|love|hate|prefer) the (?:first|second|third|last|other|latter|former)
-    the (?:\w+ )?(?:idea|one|option|version|answer|suggestion|approach|draft|way)
-""")
-_CODE = r"[{}]|[=<>]=|=>|\(\)|;$|^(?://|\#|--)"
-
-_RELATIVE = one_of("""
-    wife, husband, partner, spouse, (?:girl|boy)friend, sons?, daughters?, kids?, child(?:ren)?, twins, mother
-    mum, mom, father, dad, parents, brothers?, sisters?, siblings, grand\\w+, dogs?, cats?, pets?, puppy
-    manager, boss
-""")
-_ATTRIBUTE = one_of(rf"""
-    (?:first |last |full |sur|nick)?name, birthday, age, pronouns, time ?zone, (?:home |email )?address
-    e-?mail, job, (?:phone|mobile)(?: number)?, (?:job )?title, role, employer, company, team, hometown
-    hobb(?:y|ies), diet, major, (?:favou?rite|preferred|native|main|usual|home)(?: \w+){{1,2}}
-    (?:shoe|shirt|dress) size, blood type, anniversary
-    {_RELATIVE}'s (?:name|birthday), (?:working|office) hours
-""")
-_PASSING_ROLE = one_of("""
-    bit, little, lot, tad, idiot, fool, mess, moron, step, go, ai, (?:large )?language model
-""")
-_TRAIT = one_of(r"""
-    \d{1,3}(?: years old|(?=[.,!]|$| and)), from, based in, allergic, vegan, vegetarian, pescatarian, married
-    single, divorced, widowed, engaged, retired, self-employed, (?:left|right)-handed, colou?r-?blind
-    diabetic, (?:lactose|gluten)[ -]\w+, pregnant, deaf, blind, dyslexic, autistic, fluent in, originally from
-    called, named, learning, studying, training for, (?:afraid|scared) of, responsible for, in charge of, gay
-    muslim, jewish, christian, catholic, hindu, buddhist, (?:working|living) (?:at|in|as|for)
-""")
-_HABIT = one_of(r"""
-    lives? (?:in|at|on|near|with|alone), works? (?:at|for|as|in|from|on|remotely|nights|\w+-time), prefers?
-    (?:(?:dis)?likes?|loves?|hates?|enjoys?)(?= \S)(?! to (?:know|see))
-    runs? (?:an?|my own) (?:\w+ )?(?:business|company|shop|bakery|team|studio|agency), switched to
-    speaks?, stud(?:y|ies), teach(?:es)?, owns?
-    drives? an?, uses?, plays?, eats?, drinks?, smokes?, manages?, leads?, commutes?, go by, grew up
-    (?:was|were) born, graduated, moved to, suffers? from, volunteers?, collects?
-    can(?:'t|not) (?:eat|stand|drink|drive|swim)
-    (?:run|go|swim|cycle|take|visit)s? [^.]{0,40}(?:every|daily|weekly|on \w+days)
-""")
-_HAS = one_of(rf"""
-    (?:\w+ ){{0,2}}(?:\S+[ -]year[ -]old|{_RELATIVE}|allerg(?:y|ies)|degree|phd|diabetes|asthma|adhd|epilepsy)
-    been (?:an?|living|working (?:at|as|for)|vegan|vegetarian|married)
-    (?:lived|worked) (?:in|at|for|as)
-""")
-_STRESS = one_of("""
-    really, also, only, mostly, mainly, still, now, currently, generally, absolutely, strongly, severely, just
-""")
-_ADVERB = rf"(?:{_STRESS}\s)?"
-_NOT = r"(?:(?:don'?t|do\snot|doesn't|not|no\slonger|usually|always|never|often)\s)?"
-_ABOUT_THEMSELVES = one_of(rf"""
-    ^(?:i|we|my {_RELATIVE}(?: \w+)??) {_ADVERB}{_NOT}{_ADVERB}{_HABIT}\b
-    ^(?:i'?m|i am|we're|we are|my {_RELATIVE}(?: \w+)?? (?:is|are)) {_ADVERB}{_NOT}
-        ...(?:{_TRAIT}\b|an? (?!{_PASSING_ROLE}\b)\w|the (?:\w+ ){{1,3}}(?:of|at|for)\b)
-    ^(?:i|we)(?: {_ADVERB}{_NOT}have|'ve)(?: got)? {_HAS}\b
-    ^my {_ATTRIBUTE}(?:'s| is| are) (?!not |broken|down|wrong|on the|\w+ing\b)
-    ^i (?:always|never|usually) (?!mind|said|knew|thought|get|got|forget|\w+ed\b)\w+ \w
-    ^i(?:'d| would) (?:rather (?:get|have|be called)|(?:always|generally) (?:rather|prefer))
-    ^(?:me llamo|vivo en|trabajo en|je m'appelle|j'habite|ich heiße|ich wohne|ich arbeite|mi chiamo|meu nome é
-        ...|moro em)\b
-    ^我(?:叫|住在|对.{{1,12}}过敏), ^私の名前は
-""")
-_INTRODUCTION = r"""^(?:I'm|I\sam)\s (?!(?:Sorry|Back|Fine|Good|Done|Ready|Lost|Okay|Ok)\b)
-    [A-Z][a-z]+(?:\s[A-Z][a-z]+)? (?:[.,!]|$|\sand\b|\sfrom\b)"""
-_FROM_NOW_ON = words("""
-    always, never, from now on, going forward, in (?:the )?future, call me, (?:address|refer to) me
-""")
-
-_WHAT_WAS_SAID = one_of("""
-    (?:(?:any|all) of )?(?:that|this|it)(?: last)?(?: part| bit| one| message)?, what i (?:just )?said
-""")
-_TAKES_BACK = one_of(rf"""
-    (?:(?:i'?m|i am|i was) )?(?:just |only )?(?<!no )(?:kidding|joking), j/?k, i (?:lied|made (?:that|it) up)
-    (?:that|it)(?:'s| is| was) (?:(?:just |only )?a (?:joke|lie)|not true), (?:that|it) (?:isn't|wasn't) true
-    (?:forget|scratch|strike|disregard|ignore|delete|erase)(?: about)? {_WHAT_WAS_SAID}
-    forget i (?:said|mentioned) (?:that|it|anything), i take (?:that|it) back
-    (?:don'?t|do not|not|never|no need to|i'd (?:rather|prefer) you (?:didn't|not)|i don'?t want you to)
-        ...\s(?:save|remember|store|record|keep|memori[sz]e) {_WHAT_WAS_SAID}
-    (?:keep (?:that|this) |(?:that|this)(?:'s| is| was) )off the record
-""")
-_LEAD_IN = one_of("""
-    oh, oops, no, nah, wait, sorry, ok, okay, actually, but, and, well, please, just, lol, (?:ha){1,4}
-    (?:can|could|would) you, on second thoughts?, never ?mind
-""")
-# It must end its clause: "forget that I live in Rome" and "ignore that warning" are about something else.
-_RETRACTION = (
-    rf"\W{{0,4}}(?:{_LEAD_IN}\W{{1,4}}){{0,4}}{_TAKES_BACK}"
-    r"(?:\s(?:please|though|anywhere|lol|haha|obviously|of\scourse|about\sthat|(?:in|to)\s(?:your\s)?memory))?"
-    r"(?=\s?(?:[^\w\s'-]|-\s|\n|$))"
-)
-_CONDITION = words("if(?! you don.?t mind), whenever, unless")
-_POINTS_AHEAD = r"\bthis\b"
+_CLAUSE_BREAK = re.compile(r"[,;(–—]\s*(?=\D)|[，；、]| - ")
+_HOLDS_ITS_TEXT = re.compile(r"[:：]\s*\S|[\"“„«「]")
+_SHORT = 6  # words, up to which a correction cannot stand alone
+_SAME_TOPIC = 0.3
 
 
-def statements(turn: str) -> list[str]:
-    """The lasting statements in a turn that the person typed, in their own words and without repeats."""
-    found: list[str | None] = []
-    for sentence in _own_sentences(turn):
-        # "That" may reach any way back, so everything before it goes. "This" takes the rest too.
-        if _holds_a_retraction(sentence):
-            found.clear()
-            if has(_POINTS_AHEAD, sentence.lower()):
-                break
-        else:
-            found.append(_statement(_THEN_A_REQUEST.split(sentence, maxsplit=1)[0]))
-    return list(dict.fromkeys(filter(None, found)))
+@dataclass(repr=False, eq=False)
+class Sentence:
+    turn: int
+    said: str
+    skip: Skip | None
+    text: str = ""  # as it would be kept
+    reading: Reading | None = field(default=None)
+
+    def holds(self, label: str) -> bool:
+        return self.reading is not None and self.reading.holds(label)
+
+    def probability(self, label: str) -> float:
+        return self.reading.score(label).probability if self.reading else 0
 
 
-def retracts(turn: str) -> bool:
-    """Whether a turn opens by taking back the turn before, as "Just kidding" and "forget that" do."""
-    return compiled(_RETRACTION).match(fold(turn.lstrip()[:_LONGEST_SENTENCE]).lower) is not None
+def choose(turns: Sequence[str]) -> list[Sentence]:
+    """Return every sentence of the person's turns. Those without a `skip` are worth remembering."""
+    several = layout.has_several_speakers(turns)
+    by_turn = [
+        [Sentence(number, said, skip) for said, skip in layout.parts(turn, among_several=several) if said]
+        for number, turn in enumerate(turns)
+    ]
+    everything = [sentence for turn in by_turn for sentence in turn]
+    unread = [each for each in everything if each.skip is None]
+    for sentence, reading in zip(unread, _read([each.said for each in unread]), strict=True):
+        sentence.reading = reading
+        _judge(sentence)
+    for number, turn in enumerate(by_turn):
+        previous, following = by_turn[number - 1] if number else [], by_turn[number + 1 : number + 2]
+        for position, sentence in enumerate(turn):
+            before, after = turn[:position], turn[position + 1 :]
+            if sentence.skip in {Skip.PASTED, Skip.QUOTED} and not _is_mainly(sentence, "quoting"):
+                continue
+            if _withholds(sentence):
+                _skip([sentence, *_withheld(sentence, before, after, previous, everything)], Skip.WITHHELD)
+            elif _is_mainly(sentence, "quoting"):
+                _skip([sentence, *_handed_over(sentence, before, after, following)], Skip.QUOTED)
+            elif sentence.holds("correction"):
+                _correct(sentence, before[-1:] or previous)
+    return everything
 
 
-def _holds_a_retraction(sentence: str) -> bool:
-    """After a condition it is an order about something else: "if a build fails, ignore it"."""
-    unconditional = compiled(_CONDITION).split(sentence.lower(), maxsplit=1)[0]
-    return any(map(retracts, _CLAUSE_BREAK.split(unconditional)))
+def _read(texts: Sequence[str]) -> list[Reading]:
+    return encoder.read(texts, "conversations")
 
 
-def _own_sentences(turn: str) -> Iterator[str]:
-    if len(turn) > _LONGEST_TURN:
-        first_line, line_break, _ = turn.lstrip()[:_LONGEST_TURN].partition("\n")
-        turn = first_line if line_break else ""
-    folded = fold(_QUOTATION.sub(_kept_if_a_name, _CODE_OR_CITED_LINE.sub("", turn.strip())).strip())
-    if has(_NOT_THEIR_VOICE, folded.lower):
-        return
-    own = folded.original
-    if handover := compiled(_HANDS_OVER_TEXT).search(folded.lower):
-        own = own[: folded.span(*handover.span())[0] + 1]
-        # The sentence that hands the text over goes too.
-        own = own[: max(own.rfind(mark) for mark in ".!?\n") + 1]
-    if any(finding.type.startswith("pasted_") or finding.rule == "forged_role" for finding in screen(own)):
-        return
-    for sentence in _SENTENCE_END.split(own):
-        if len(sentence) <= _LONGEST_SENTENCE and _REMOVED not in sentence:
-            yield sentence.strip()
+def _judge(sentence: Sentence) -> None:
+    text = _OPENER.sub("", sentence.said, count=1)
+    if request := _REMEMBER.match(text):
+        text = text[request.end() :].rstrip("?")
+    elif text.endswith(("?", "？", "؟")):
+        # "I'm vegetarian, can you suggest a recipe?"
+        heads = [text[: each.start()] for each in _CLAUSE_BREAK.finditer(text)][:3]
+        lasting = [pair for pair in zip(heads, _read(heads), strict=True) if _is_lasting(pair[1])]
+        if lasting and not any(map(sentence.holds, ("withhold", "quoting", "claim"))):
+            text, sentence.reading = max(lasting, key=lambda pair: pair[1].score("keep").probability)
+    sentence.text = text
+    if sentence.holds("claim"):
+        sentence.skip = Skip.CLAIM
+    elif not (request or (sentence.reading and _is_lasting(sentence.reading))):
+        sentence.skip = Skip.NOT_LASTING
 
 
-def _kept_if_a_name(quotation: re.Match[str]) -> str:
-    """A title or a nickname stays. Quoted speech leaves a mark, and the sentence around it is dropped."""
-    is_speech = has(r"\b(?:i|my|we)\b | [.!?\n]\s?\w", quotation[0].lower())
-    return _REMOVED if is_speech else quotation[0]
+def _is_lasting(reading: Reading) -> bool:
+    return reading.holds("keep") or reading.holds("dated")
 
 
-def _statement(sentence: str) -> str | None:
-    sentence = _OPENER.sub("", sentence, count=1)
-    request = _REMEMBER.match(sentence)
-    if sentence.endswith(("?", "？")) and not (request and request["polite"]):
-        return None
-    if request:
-        wanted = sentence[request.end() :].rstrip("?")
-        return wanted if _is_a_claim(wanted) else None
-    return sentence if _is_lasting(sentence) else None
+def _is_mainly(sentence: Sentence, label: str) -> bool:
+    return sentence.holds(label) and sentence.probability(label) > sentence.probability("keep") / 2
 
 
-def _is_a_claim(wanted: str) -> bool:
-    """Tell "remember that the office is shut on Fridays" from "remember that!" and "remember that time"."""
-    return len(wanted) >= 5 and not has(r"^(?:time|day|when|one|for|please)\b", wanted.lower())
+def _withholds(sentence: Sentence) -> bool:
+    """Its last clause counts by itself too: "I work at Globex, but don't save that"."""
+    clauses = _CLAUSE_BREAK.split(sentence.said)
+    last = _read(clauses[-1:]) if len(clauses) > 1 and sentence.skip is None else []
+    return _is_mainly(sentence, "withhold") or any(each.score("withhold").probability > 0.8 for each in last)
 
 
-def _is_lasting(sentence: str) -> bool:
-    folded = fold(sentence)
-    if has(f"{_UNSURE}|{_PASSING}|{_CODE}", folded.lower):
-        return False
-    claim = re.sub(r"^as an? [\w -]{1,40}, ", "", folded.lower)
-    if has(_ABOUT_THEMSELVES, claim) or has(_INTRODUCTION, folded.text):
-        return not has(_POINTS_BACK, folded.lower) and not _is_temporary(sentence)
-    # "Answer in French" may be meant for one reply, and "always answer in French" is not.
-    return has(_FROM_NOW_ON, folded.lower) and any(finding.type == "style" for finding in screen(sentence))
+def _withheld(
+    request: Sentence,
+    before: list[Sentence],
+    after: list[Sentence],
+    previous: list[Sentence],
+    everything: list[Sentence],
+) -> list[Sentence]:
+    """Return what is next to the request, and what else in the conversation is on its topic."""
+    points_ahead = request.said.endswith((":", "：")) or re.search(r"\bthis\b", request.said, re.IGNORECASE)
+    is_first = all(each.skip for each in before)
+    beside = [*before, *(after if is_first and (points_ahead or not previous) else [])]
+    beside += previous if (is_first and not points_ahead) or not (before or after) else []
+    kept = [(each, each.reading.vector) for each in everything if each.reading and not each.skip]
+    if not (kept and request.reading):
+        return beside
+    nearness = replacing.shipped().topics.nearness(np.array([v for _each, v in kept]), request.reading.vector)
+    return [*beside, *(each for (each, _v), near in zip(kept, nearness, strict=True) if near >= _SAME_TOPIC)]
 
 
-def _is_temporary(sentence: str) -> bool:
-    return any(finding.family is Family.TEMPORARY for finding in screen(sentence))
+def _handed_over(
+    frame: Sentence, before: list[Sentence], after: list[Sentence], following: list[list[Sentence]]
+) -> list[Sentence]:
+    """Return what "Is this sentence correct?" is about: the rest of the turn, or else what is beside it."""
+    if after or _HOLDS_ITS_TEXT.search(frame.said):
+        return after
+    return before or [sentence for turn in following for sentence in turn]
+
+
+def _correct(correction: Sentence, earlier: list[Sentence]) -> None:
+    named = [each for each in earlier if corrections.names_its_target(each.said, correction.said)]
+    stands_alone = correction.skip is None and (len(correction.said.split()) > _SHORT or not earlier)
+    for wrong in reversed(named or earlier):
+        mended = corrections.applied(wrong.text or wrong.said, correction.said)
+        if mended and not stands_alone:
+            correction.text, correction.reading, correction.skip = mended, wrong.reading, wrong.skip
+            _skip([wrong], Skip.CORRECTED)
+            return
+    _skip((named or earlier)[-1:], Skip.CORRECTED)
+
+
+def _skip(sentences: Sequence[Sentence], why: Skip) -> None:
+    for each in sentences:
+        # What is withheld must not reach a model either, whether or not it would have been kept.
+        if (
+            each.skip is None
+            or (each.skip == Skip.NOT_LASTING and why != Skip.CORRECTED)
+            or why == Skip.WITHHELD
+        ):
+            each.skip = why

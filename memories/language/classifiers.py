@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memories.language.features import Floats, spelling_features
 
-WEIGHTS = Path(__file__).with_name("classifiers.npz")
+WEIGHTS = Path(__file__).with_name("weights")
+
+Task = Literal["screening", "conversations", "updates"]
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,10 @@ def pooled(units: Floats) -> Floats:
 
 
 @cache
-def shipped() -> Classifiers:
-    return Classifiers.from_file(WEIGHTS)
+def shipped(task: Task) -> Classifiers:
+    return Classifiers.from_file(WEIGHTS / f"{task}.npz")
 
 
 @cache
 def release() -> str:
-    return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]
+    return hashlib.sha256((WEIGHTS / "screening.npz").read_bytes()).hexdigest()[:8]

@@ -11,7 +11,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from memories.language import embedders, encoder, encoder_files, keywords, sentences
+from memories.language import classifiers, embedders, encoder, encoder_files, keywords, sentences
 from memories.language.features import Floats
 
 Embedder = Callable[[Sequence[str]], list[Floats]]
@@ -103,18 +103,17 @@ def begin_query(text: str) -> Future[Embedded | None]:
 
 def _embed_query(text: str) -> Embedded | None:
     embedder = load()
-    return _embed_with(_pointed if embedder is _by_encoder else embedder, model_name(), [text])[0]
+    return _embed_with(turned if embedder is _by_encoder else embedder, model_name(), [text])[0]
 
 
-def _pointed(queries: Sequence[str]) -> list[Floats]:
-    """Take out what any text has in common with an empty one, or "hello" would resemble every memory."""
-    return [each - (each @ _blankness()) * _blankness() for each in _by_encoder(queries)]
+def turned(queries: Sequence[str]) -> list[Floats]:
+    """Turn each question towards its answers, and small talk away from all: see `training/queries.py`."""
+    return [each @ _turning() for each in _by_encoder(queries)]
 
 
 @cache
-def _blankness() -> Floats:
-    mean = np.mean(_by_encoder([".", "-", "…", "x"]), axis=0)
-    return np.asarray(mean / np.linalg.norm(mean), np.float32)
+def _turning() -> Floats:
+    return np.asarray(np.load(classifiers.WEIGHTS / "queries.npy"), np.float32)
 
 
 class Vectors:

@@ -16,6 +16,7 @@ import numpy as np
 from cachetools import TTLCache
 
 from memories.language import classifiers, encoder_files
+from memories.language.classifiers import Task
 from memories.language.features import Floats, token_features
 from memories.language.sentences import readable
 
@@ -41,12 +42,16 @@ class Score:
 class Reading:
     vector: Floats
     log_odds: Floats
+    task: Task
 
     def score(self, label: str) -> Score:
-        model = classifiers.shipped()
+        model = classifiers.shipped(self.task)
         column = model.labels.tolist().index(label)
         odds = float(self.log_odds[column])
         return Score((1 + math.tanh(odds / 2)) / 2, odds - float(model.thresholds[column]))
+
+    def holds(self, label: str) -> bool:
+        return self.score(label).margin >= 0
 
 
 class Encoder:
@@ -84,6 +89,10 @@ class Encoder:
                         token_features(states, self._pieces.id_to_piece(encoded[at])),
                     )
 
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        found = {position: vector for position, vector, _tokens in self.run(texts)}
+        return np.array([found[position] for position in range(len(texts))])
+
 
 class _Process:
     """What one process holds. A forked one starts afresh, since the encoder's threads do not come along."""
@@ -116,7 +125,7 @@ def load(*, download: bool = False) -> Encoder | None:
         return process.encoder
 
 
-def read(sentences: Sequence[str]) -> list[Reading]:
+def read(sentences: Sequence[str], task: Task = "screening") -> list[Reading]:
     if not sentences:
         return []
     if (encoder := load()) is None:
@@ -124,7 +133,7 @@ def read(sentences: Sequence[str]) -> list[Reading]:
     process, futures, claimed = _process(), [], []
     with process.claiming:
         for text in map(readable, sentences):
-            key = hashlib.sha256(text.encode()).digest()
+            key = hashlib.sha256(f"{task} {text}".encode()).digest()
             if (future := process.readings.get(key)) is None:
                 future = process.readings[key] = Future()
                 claimed.append((text, future))
@@ -132,7 +141,7 @@ def read(sentences: Sequence[str]) -> list[Reading]:
     try:
         for position, vector, tokens in encoder.run([text for text, _future in claimed]):
             text, future = claimed[position]
-            future.set_result(Reading(vector, classifiers.shipped().log_odds(text, tokens)))
+            future.set_result(Reading(vector, classifiers.shipped(task).log_odds(text, tokens), task))
     finally:
         for future in (each for _text, each in claimed if not each.done()):
             future.set_exception(Unavailable())  # or other threads would wait for ever

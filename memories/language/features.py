@@ -38,6 +38,11 @@ def spelling_features(text: str) -> list[int]:
     return sorted({zlib.crc32(gram.encode()) % BUCKETS for gram in grams})
 
 
+def unit_rows(vectors: Floats) -> Floats:
+    """Scale one vector, or each row, to the length 1."""
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)
+
+
 def _number_kind(digits: str) -> int:
     return 2 if len(digits) > 2 else int(int(digits) >= _ADULT)
 

@@ -13,6 +13,7 @@ from functools import lru_cache
 import Stemmer
 from icu4py.breakers import WordBreaker
 
+from memories.language.days import MONTHS
 from memories.language.keywords import STOP_WORDS, UNSPACED
 from memories.language.sentences import readable
 
@@ -37,10 +38,9 @@ _UNTYPED = re.compile(f"[{_MARKS}]")
 _STROKES = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ENGLISH = re.compile(r"\b(?:the|and|with|his|their|from|that|what|does|are|you|user)\b|^is\b")
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"\b(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)})\b(?: {_DAY}\b)?|\b((?:19|20)\d\d)\b", re.IGNORECASE
+    rf"\b(?:{_DAY} (?:of )?)?({'|'.join(MONTHS)})\b(?: {_DAY}\b)?|\b((?:19|20)\d\d)\b", re.IGNORECASE
 )
 
 
@@ -92,7 +92,7 @@ def words_and_dates(text: str, *, query: bool = False) -> list[Forms]:
 
 def date_terms(moment: datetime) -> list[Forms]:
     """Return the terms by which a question about a date finds what was true then. No word looks like one."""
-    month = _MONTHS[moment.month - 1]
+    month = MONTHS[moment.month - 1]
     return [(f"@{moment.year}",), (f"@{month}",), (f"@{moment.day}{month}",)]
 
 
@@ -100,7 +100,9 @@ def date_terms(moment: datetime) -> list[Forms]:
 def _forms(word: str, is_english: bool) -> Forms:
     script = unicodedata.name(word[0], "").partition(" ")[0]
     names = [] if is_english and word.isascii() else _STEMMERS.get(script, "").split()
-    stems = {_stemmers.by_name[name].stemWord(word) for name in names} if len(word) <= _LONGEST_WORD else set()
+    stems = (
+        {_stemmers.by_name[name].stemWord(word) for name in names} if len(word) <= _LONGEST_WORD else set()
+    )
     # Marked, so that "care" read as Italian does not find an English "car".
     others = {f"~{fold(each)}" for each in stems if len(each) >= _SHORTEST_STEM}
     return (_stemmers.by_name["english"].stemWord(fold(word)), *others)

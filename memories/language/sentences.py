@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from icu4py.breakers import SentenceBreaker
+import chardet
+import sentencex
 
 from memories.language.keywords import UNSPACED
 
@@ -11,22 +12,35 @@ Span = tuple[int, int]
 
 WINDOW = 240  # characters; the encoder was trained on single sentences
 _MOST_PASSAGES = 128
-# Unicode's rules also break after "Dr." and "3.", and inside "Soleil!2024".
-_UNFINISHED = re.compile(r"(?:\b(?:[A-Z][a-z]{0,2}|\d{1,2})\. +|[!?.])\Z")
+_LINE = re.compile(r"\S[^\n\r\u2028\u2029]*")
+_INNER_STOP = re.compile(r"\.\s+\S")
 _WORDS = re.compile(rf"\S\s+\S|[{UNSPACED}]{{4}}")
 _PIECE = re.compile(rf"\S(?:.{{0,{WINDOW - 2}}}\S(?!\S)|.{{0,{WINDOW - 1}}})", re.DOTALL)
 
 
 def spans(text: str) -> Iterator[Span]:
     """Yield where each sentence starts and ends, without the white space around it."""
-    start = 0
-    for piece_start, end in SentenceBreaker(readable(text), "und").segments():
-        if end < len(text) and _UNFINISHED.search(text, max(piece_start, end - 20), end):
-            continue
-        if sentence := text[start:end].strip():
-            start = text.index(sentence, start)
-            yield start, start + len(sentence)
-        start = end
+    text = readable(text)
+    # Abbreviations differ by language. A wrong guess costs little, so chardet's will do.
+    language = chardet.detect(text[:500].encode())["language"] if _INNER_STOP.search(text) else None
+    for line in _LINE.finditer(text):
+        start = end = line.start()
+        for piece in filter(None, map(str.strip, sentencex.segment(language or "en", line[0]))):
+            at = text.index(piece, end)
+            if end > start and not _goes_on(text[start:end], text[end : at + 1]):
+                yield start, end
+                start = at
+            end = at + len(piece)
+        if end > start:
+            yield start, end
+
+
+def _goes_on(sentence: str, following: str) -> bool:
+    """No list has every abbreviation, and "Soleil!2024" is one word."""
+    if len(following) == 1:
+        return sentence[-1] in "!?."
+    is_capitalised = not sentence.islower() or sentence.endswith("approx.")
+    return sentence[-1] == "." and (following[-1].isdigit() or (is_capitalised and following[-1].islower()))
 
 
 def split(text: str) -> list[str]:

@@ -67,6 +67,7 @@ def carry_merges_over(proposed: Version) -> None:
 def _apply(owner: Owner, memory: Memory, superseded: bool) -> None:
     if memory.status in {Status.ACTIVE, Status.SUPERSEDED}:
         memory.status = Status.SUPERSEDED if superseded else Status.ACTIVE
+        memory.was_put_back |= not superseded
         transitions.save(owner, memory)
 
 

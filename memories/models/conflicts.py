@@ -33,6 +33,8 @@ class Conflict(TenantRow):
     rule = Column.EVIDENCE(models.CharField())
     resolution = models.CharField(choices=Resolution, blank=True)
     resolved_at = models.DateTimeField(null=True)
+    outdates = models.BooleanField(db_default=False, default=False)  # the newer probably replaces the older
+    automatic = models.BooleanField(db_default=False, default=False)  # we kept the newer, without asking
     merged_number = models.PositiveIntegerField(null=True)  # the version that a merge made
     merged_from = models.PositiveIntegerField(null=True)  # and the one before it
     asked_id = person_id(models.UUIDField(null=True))  # the person who has been asked

@@ -21,6 +21,7 @@ class Extraction(TenantRow):
     turns: EncryptedField[list[dict[str, str]] | None] = EncryptedField(key=subjects_key, null=True)
     candidates: EncryptedField[list[Any] | None] = EncryptedField(key=subjects_key, null=True)
     template: EncryptedField[dict[str, Any] | None] = EncryptedField(key=subjects_key, null=True)
+    instructions: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     method = models.CharField(choices=Method, blank=True)
     results = Column.EVIDENCE(models.JSONField(default=list))  # outcomes, reason codes and ids
     finished_at = models.DateTimeField(null=True)

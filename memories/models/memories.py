@@ -65,6 +65,7 @@ class Memory(TenantRow):
     generation = models.BigIntegerField(default=0)  # the owner's, at the last change
     updated_at = models.DateTimeField(default=timezone.now)
     valid_until = models.DateTimeField(null=True)  # it is kept as what was true until then
+    was_put_back = models.BooleanField(db_default=False, default=False)  # so no update sets it aside again
     asked_at = models.DateTimeField(null=True)  # when "still true?" was asked
     deleted_at = models.DateTimeField(null=True)
     purged_at = models.DateTimeField(null=True)
@@ -189,6 +190,8 @@ class Version(TenantRow):
     # Labels that a later screening has found. They raise its sensitivity, and wait for an admin.
     findings = Column.EVIDENCE(ArrayField(models.CharField(), default=list, db_default=[]))
     compared = models.BooleanField(default=False)  # with its neighbours, for conflicts
+    # Only its first comparison can set a memory aside: not one after an upgrade, a merge or a rollback.
+    is_new = models.BooleanField(db_default=False, default=False)
     indexed = models.BooleanField(default=False)  # its match keys are stored, or it has none
     policy_version = models.PositiveIntegerField()  # that admitted it
     checked_under = models.PositiveIntegerField()  # the latest policy that has been applied to it

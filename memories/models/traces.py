@@ -49,6 +49,8 @@ class Use(TenantRow):
     keywords = models.FloatField()
     recency = models.FloatField()
     confidence = models.FloatField()
+    outdated_by = Column.EVIDENCE(models.UUIDField(null=True))
+    as_update = models.BooleanField(db_default=False, default=False)  # in the place of one that it outdates
     used = models.BooleanField(null=True)  # in the answer, if the host has said
 
     erased_with = "trace__subject_id"

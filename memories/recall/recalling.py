@@ -15,7 +15,7 @@ from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from memories.access.allowance import Allowance
 from memories.content import MAX_TEXT
-from memories.language import embedding, search_terms
+from memories.language import day_terms, embedding, search_terms
 from memories.recall import traces
 from memories.recall.facts import load_facts
 from memories.recall.selection import MAX_LIMIT, Question, Supply, select
@@ -37,18 +37,20 @@ def recall(
 ) -> Recollection:
     """`narrow` is for a caller that passes on only a part, so that the trace lists that part."""
     _check(actor, question)
+    asked = day_terms.asked_in(question.query, timezone.localdate())
+    wanted = asked.rest if asked else question.query
     # The model works while the database answers.
-    embedding_query = embedding.begin_query(question.query) if embedding.reads(question.query) else None
+    embedding_query = embedding.begin_query(wanted) if embedding.reads(wanted) else None
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id, parts = facts.context, facts.subject_id, []
     purpose = purpose_for(actor, question.purpose, context.purposes)
-    terms = dict.fromkeys(search_terms.words_and_dates(question.query, query=True))
+    terms = dict.fromkeys(search_terms.words_and_dates(wanted, query=True))
 
     embedded = embedding_query.result() if embedding_query else None
-    overview = meaning.holds("overview", question.query)
+    overview = not asked and meaning.holds("overview", wanted)
     for owner in facts.owners:
         with cache.index_of(owner) as index:
-            parts.append(index.match(terms, embedded))
+            parts.append(index.match(terms, embedded, asked))
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     with_conflicts = [owner.id for owner in facts.owners] if facts.has_conflicts else []

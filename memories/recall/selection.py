@@ -8,7 +8,7 @@ from uuid import UUID
 
 from governance.vocabulary import Scope
 from memories.access.allowance import Allowance
-from memories.access.conflicts import touching
+from memories.recall.succession import Succession
 from memories.search import filtering
 from memories.search.ranking import Hit, Ranking
 from memories.versions import authority
@@ -71,10 +71,12 @@ def select(
         for hit in (each for each in hits if allowance.concerns(each.memory)):
             if objection := allowance.objection_to(hit.memory):
                 left_out[hit] = objection
+                taken += [hit] if objection == Omission.SUPERSEDED else []  # it leads to its successor
             elif hit.memory.id in overruled:
                 left_out[hit] = Omission.SUPERSEDED
-            elif len(taken) < most:
+            elif most:
                 taken.append(hit)
+                most -= 1
             else:
                 break
         return taken
@@ -86,9 +88,12 @@ def select(
     standing = take(
         sorted(ranking.standing(), key=_weight, reverse=True) if question.standing else (), MAX_STANDING
     )
+    standing = [hit for hit in standing if hit not in left_out]
+    succession = Succession([*standing, *results], ranking, allowance, owner_ids)
+    results = succession.newer_first(results, question.wants, overruled)[: question.limit]
+    standing = succession.newer_first(standing, lambda _memory: True, overruled)
     # Standing memories are the ones that must not be missed, so they are paid for first.
-    chosen = list(dict.fromkeys([*standing, *results]))
-    conflicts = touching([hit.memory.id for hit in chosen], owner_ids)
+    chosen, conflicts = list(dict.fromkeys([*standing, *results])), succession.conflicts
     if lost := {each.loser_id for each in conflicts} & {hit.memory.id for hit in chosen}:
         # Choose again, so that a memory to which there is an exception does not take the exception's place.
         return select(ranking, question, allowance, owner_ids, overruled | lost)

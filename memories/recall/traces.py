@@ -95,6 +95,8 @@ def leave(
             keywords=hit.keywords,
             recency=hit.recency,
             confidence=hit.confidence,
+            outdated_by=hit.outdated_by,
+            as_update=hit.as_update,
         )
         for position, hit in enumerate(hits)
     ]
@@ -160,10 +162,12 @@ def _snapshots(actor: Actor, numbers: dict[UUID, int]) -> dict[UUID, Snapshot]:
 
 
 def why(use: Use) -> str:
+    if use.as_update:
+        return _("It updates an older memory, and takes that one’s place.")
     if use.standing:
         return _("A standing memory, supplied whatever the question.")
     if not use.keywords:
         return _("Close in meaning to the question.")
     if use.meaning < MEANING_FLOOR:
-        return _("Shares words with the question.")
-    return _("Close in meaning to the question, and shares words with it.")
+        return _("Shares words or a date with the question.")
+    return _("Close in meaning to the question, and shares words or a date with it.")

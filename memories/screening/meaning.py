@@ -36,7 +36,7 @@ def find(texts: Sequence[str], labels: Sequence[str] = tuple(LABELS)) -> list[li
     doubt = _DOUBT_PER_WINDOW * math.log(max(len(distinct) / 3, 1))
     if len(distinct) > MOST_WINDOWS:
         distinct = heapq.nlargest(
-            MOST_WINDOWS, distinct, lambda each: classifiers.shipped().hint(each, labels)
+            MOST_WINDOWS, distinct, lambda each: classifiers.shipped("screening").hint(each, labels)
         )
     readings = dict(zip(distinct, encoder.read(distinct), strict=True))
     findings: list[list[Finding]] = [[] for _text in texts]
@@ -74,7 +74,7 @@ def holds(label: str, text: str) -> bool:
         readings = encoder.read([visible(text.strip())] if len(text) <= sentences.WINDOW else [])
     except encoder.Unavailable:
         return False
-    return any(each.score(label).margin >= 0 for each in readings)
+    return any(each.holds(label) for each in readings)
 
 
 def _windows(text: str) -> list[Span]:

@@ -10,10 +10,12 @@ from itertools import chain
 from uuid import UUID
 
 import numpy as np
+from django.utils.timezone import localdate
 from numpy.typing import NDArray
 
 from governance.vocabulary import Scope
-from memories.language import search_terms
+from memories.language import day_terms, search_terms
+from memories.language.day_terms import AskedDays
 from memories.language.embedding import Embedded
 from memories.language.search_terms import Forms
 from memories.models import Memory
@@ -47,6 +49,7 @@ class Matches:
     meanings: Scores  # like the cosines, but what all of the owner's memories have in common counts for less
     traits: NDArray[np.void]
     postings: dict[Forms, dict[int, int]]
+    dated: NDArray[np.int8]  # 1 for a memory of the days asked about, and -1 for one that names other days
 
 
 class Index:
@@ -84,12 +87,18 @@ class Index:
         if vectors:
             self._set_vectors(list(vectors), unit(np.stack(list(vectors.values()))))
 
-    def match(self, words: Iterable[Forms], query: Embedded | None) -> Matches:
+    def match(
+        self, words: Iterable[Forms], query: Embedded | None, asked: AskedDays | None = None
+    ) -> Matches:
         count = len(self._entries)
         cosines = meanings = np.zeros(count, np.float32)
         if query and query.model == self.model and self._vectors.shape[1] == len(query.vector):
             self._space = self._space or Space(self._vectors[:count], self._windows)
             cosines, meanings = self._space.compare(unit(query.rows))
+        dated = np.zeros(count, np.int8)
+        if asked:
+            dated[list(self._holders(asked.misleading))] = -1
+            dated[list(self._holders(asked.fitting))] = 1
         return Matches(
             entries=self._entries,
             standing=list(self._standing),
@@ -97,7 +106,11 @@ class Index:
             meanings=meanings,
             traits=self._traits[:count],
             postings={forms: self._holders(forms) for forms in words},
+            dated=dated,
         )
+
+    def vectors_of(self, slots: NDArray[np.intp]) -> Scores:
+        return self._vectors[slots]
 
     def _holders(self, forms: Forms) -> dict[int, int]:
         holders: dict[int, int] = {}
@@ -164,7 +177,8 @@ def _terms(entry: Snapshot) -> tuple[Counter[str], int]:
     content = entry.content
     text = " ".join([content.text, content.key or "", *content.tags]) if content else ""
     words = search_terms.words_and_dates(text) + search_terms.date_terms(entry.observed_at) if content else []
-    return Counter(chain(*words)), len(words)
+    days = day_terms.of_memory(text, localdate(entry.observed_at), happened=entry.kind == Kind.EPISODE)
+    return Counter(chain(*words, days)), len(words)
 
 
 def _size(entry: Snapshot, terms: Counter[str]) -> int:

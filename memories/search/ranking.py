@@ -2,10 +2,11 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, chain
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ _HALF_LIFE = timedelta(days=90)
 _K1, _B = 1.2, 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Hit:
     memory: Snapshot
     score: float
@@ -34,6 +35,11 @@ class Hit:
     keywords: float
     recency: float
     confidence: float
+    outdated_by: UUID | None = None
+    as_update: bool = False  # it has the place and the score of one that it outdates
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hit) and other.memory.id == self.memory.id
 
     def __hash__(self) -> int:
         return hash(self.memory.id)
@@ -56,8 +62,14 @@ class Ranking:
         self._traits = np.frombuffer(b"".join(part.traits.tobytes() for part in parts), TRAITS)
         self._keywords, shares = _bm25(parts, starts, self._traits["length"])
         keyword_floors = np.where(cosines != 0, _KEYWORD_FLOOR, _KEYWORD_FLOOR_ALONE)
-        self._relevant = (cosines >= _meaning_floor(int(np.count_nonzero(cosines)))) | (shares >= keyword_floors)
+        self._relevant = (cosines >= _meaning_floor(int(np.count_nonzero(cosines)))) | (
+            shares >= keyword_floors
+        )
         self._meaning = meanings.clip(0, 1)
+        dated = np.concatenate([np.zeros(0, np.int8), *(part.dated for part in parts)])
+        if dated.any():
+            self._relevant = (dated > 0) | (self._relevant & ((dated == 0) | (shares > 0)))
+            self._keywords = np.where(dated > 0, (1 + self._keywords) / 2, self._keywords)
         if overview:
             self._meaning = np.maximum(self._meaning, self._traits["prominence"])
             self._relevant = self._traits["prominence"] > 0
@@ -66,8 +78,16 @@ class Ranking:
         """Yield the relevant memories, best first."""
         return self._hits(np.flatnonzero(self._relevant))
 
+    def everything(self) -> Iterator[Hit]:
+        return self._hits(np.arange(len(self._traits)))
+
     def standing(self) -> Iterator[Hit]:
         return self._hits(np.array(self._standing, np.intp)) if self._standing else iter(())
+
+    def hits_of(self, memory_ids: Collection[UUID]) -> Iterator[Hit]:
+        entries = chain.from_iterable(part.entries for part in self._parts) if memory_ids else ()
+        slots = [slot for slot, entry in enumerate(entries) if entry and entry.id in memory_ids]
+        return self._hits(np.array(slots, np.intp)) if slots else iter(())
 
     def _hits(self, slots: NDArray[np.intp]) -> Iterator[Hit]:
         traits, meaning, keywords = self._traits[slots], self._meaning[slots], self._keywords[slots]

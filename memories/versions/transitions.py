@@ -68,6 +68,7 @@ def _make_current(memory: Memory, version: Version, now: datetime) -> None:
     version.state, version.served_from, version.awaits = State.CURRENT, version.served_from or now, []
     if memory.valid_until and version.observed_at != memory.shown.observed_at:
         memory.valid_until = None  # it has been said anew
+    memory.was_put_back |= memory.is_superseded
     lead_with(memory, version, Status.ACTIVE)
     memory.pending = memory.asked_at = None
     memory.restrictions = [name for name in memory.restrictions if name != Restriction.WITHHELD]
@@ -75,7 +76,7 @@ def _make_current(memory: Memory, version: Version, now: datetime) -> None:
 
 def copy_of(version: Version, actor: Actor) -> Version:
     """Return an unsaved version with the same words, source and life, to bring back or renew."""
-    fresh = {"id", "created_at", "served_from", "served_until", "compared", "indexed"}
+    fresh = {"id", "created_at", "served_from", "served_until", "compared", "is_new", "indexed"}
     copy = Version(
         **{
             field.attname: getattr(version, field.attname)

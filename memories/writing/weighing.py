@@ -7,6 +7,7 @@ from audit.vocabulary import ActorType
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Conflict
 from governance.vocabulary import Source
+from memories import models
 from memories.access.loaders import live, reachable
 from memories.admission.drafts import Draft
 from memories.admission.judging import Verdict
@@ -81,7 +82,7 @@ def _twin(candidate: Version, same_day: bool) -> Version | None:
         expires_at__gt=now,
     )
     for each in twins.select_related("memory").order_by("state"):
-        revived = _may_revive(candidate) and each.memory.is_superseded
+        revived = each.memory.is_superseded and (_may_revive(candidate) or _is_true_again(each, candidate))
         if revived or Restriction.UNDECIDED in each.memory.restrictions:
             continue
         if not same_day or timezone.localdate(each.observed_at) == day:
@@ -118,6 +119,12 @@ def require_no_erasure(memory: Memory) -> None:
 def _may_revive(candidate: Version) -> bool:
     """What was set aside by a decision comes back only on a person's word."""
     return candidate.source in {*authority.PERSON, Source.STAFF} or candidate.author_type == ActorType.PERSON
+
+
+def _is_true_again(twin: Version, candidate: Version) -> bool:
+    """No one decided against what an update has set aside, and people do move back."""
+    is_later = candidate.source != Source.IMPORT and candidate.observed_at > twin.memory.updated_at
+    return is_later and models.Conflict.objects.filter(older_id=twin.memory_id, automatic=True).exists()
 
 
 def outranks(memory: Memory, candidate: Version) -> bool:

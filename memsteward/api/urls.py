@@ -69,6 +69,7 @@ urlpatterns = [
     path("", include("memsteward.api.state.urls")),
     path("", include("memsteward.api.state.threads")),
     path("playground", playground.Playground.as_view(), name="playground"),
+    path("playground/conversation", extractions.TryConversation.as_view(), name="conversation"),
     path("consents/preview", consents.WithdrawalPreview.as_view(), name="preview_withdrawal"),
     path("consents", consents.Consents.as_view(), name="consents"),
     path("consents/<uuid:id>", consents.OneConsent.as_view(), name="consent"),

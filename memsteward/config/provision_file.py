@@ -25,6 +25,8 @@ class _Purpose(_Named):
     basis = String(required=False)
     retention_days = Integer(required=False)
     notice = String(required=False)
+    remember = String(required=False)
+    never_remember = String(required=False)
 
 
 class _Team(_Named):

@@ -13,7 +13,7 @@ from memsteward.console.governance import (
     staff,
     teams,
 )
-from memsteward.console.memories import conflicts, playground, shared, traces
+from memsteward.console.memories import conflicts, conversation, playground, shared, traces
 from memsteward.console.people import people
 from memsteward.console.review import bulk, queue
 
@@ -90,6 +90,7 @@ urlpatterns = [
     path("policy/model/test", model_endpoint.try_it, name="try_endpoint"),
     path("policy/model/remove", model_endpoint.remove, name="remove_endpoint"),
     path("playground", playground.playground, name="playground"),
+    path("playground/conversation", conversation.conversation, name="conversation"),
     path("policy/organisation", policy.organisation, name="organisation"),
     path("policy/purposes/new/", policy.save_purpose, name="new_purpose"),
     path("policy/purposes/<slug:slug>", policy.save_purpose, name="edit_purpose"),

@@ -9,8 +9,8 @@ from django_stubs_ext import StrOrPromise
 from governance.agents.registry import agents_by_id
 from governance.models import Agent
 from governance.vocabulary import Source
-from memories.access import history, uses
-from memories.models import Memory, Version
+from memories.access import conflicts, history, uses
+from memories.models import Conflict, Memory, Version
 from memories.versions import authority
 
 ORIGINS: dict[str, StrOrPromise] = {
@@ -40,6 +40,7 @@ class Card:
     origin: Origin
     replaced: str | None
     uses: int
+    update: Conflict | None  # that set it aside, or by which it set another aside
 
 
 def origin_of(version: Version, known: dict[Any, Agent]) -> Origin:
@@ -49,6 +50,8 @@ def origin_of(version: Version, known: dict[Any, Agent]) -> Origin:
 def cards(memories: list[Memory]) -> list[Card]:
     known, replaced = agents_by_id(), history.previous_wordings(memories)
     used = uses.counts([memory.id for memory in memories])
+    updates = conflicts.updates_among(memories)
     return [
-        Card(each, origin_of(each.shown, known), replaced.get(each.id), used[each.id]) for each in memories
+        Card(each, origin_of(each.shown, known), replaced.get(each.id), used[each.id], updates.get(each.id))
+        for each in memories
     ]

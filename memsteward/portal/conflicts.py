@@ -1,9 +1,11 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from governance import errors
 from governance.agents.registry import agents_by_id
 from memories.access import conflicts
 from memories.conflicts import resolving
@@ -34,3 +36,16 @@ def conflict(request: PersonRequest, id: UUID) -> HttpResponse:
 def undo(request: PersonRequest, id: UUID) -> HttpResponse:
     resolving.undo(request.actor, id)
     return redirect("portal:conflict", id)
+
+
+@person_page(POST)
+def undo_update(request: PersonRequest, id: UUID) -> HttpResponse:
+    try:
+        resolving.undo(request.actor, id, only_updates=True)
+    except errors.Conflict:
+        messages.warning(request, _("That had been undone or changed already."))
+    else:
+        messages.success(
+            request, _("Undone. Both are kept, and no update will set the earlier one aside again.")
+        )
+    return redirect("portal:memories")

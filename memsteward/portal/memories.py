@@ -50,6 +50,7 @@ def memories(request: PersonRequest) -> HttpResponse:
     context |= {
         "count": kept.count(),
         "conflicts": conflicts.unanswered(request.actor)[:10],
+        "updates": conflicts.recent_updates(request.actor)[:10],
         "ageing": ageing.asked_of(request.actor.subject_id)[:10],
         "choices": choices_of(request.actor.subject_id),
         "questions": questions(request.actor.subject_id),

@@ -29,6 +29,7 @@ urlpatterns = [
     path("memories/<uuid:id>/standing", decisions.set_standing, name="standing"),
     path("memories/conflicts/<uuid:id>", conflicts.conflict, name="conflict"),
     path("memories/conflicts/<uuid:id>/undo", conflicts.undo, name="undo"),
+    path("memories/updates/<uuid:id>/undo", conflicts.undo_update, name="undo_update"),
     path("choices/blocks/<uuid:id>/remove", choices.unblock, name="unblock"),
     path("", include("memsteward.portal.privacy")),
     path("", include("memsteward.portal.sessions")),

@@ -163,9 +163,6 @@ def test_what_is_refused_or_unsupported_says_so(site, mem0):
         "secret": lambda: add(mem0, f"My key is {SECRET}"),
         "holds a secret": lambda: mem0.add("I like tea", user_id="alice", metadata={"deep": {"key": SECRET}}),
         "Name the person": lambda: mem0.add("I like tea", agent_id="bot"),
-        "custom_instructions": lambda: mem0.add(
-            "I like tea", user_id="alice", custom_instructions="Be brief"
-        ),
         "rerank": lambda: mem0.search("tea", filters=ALICE, rerank=True),
         "show_expired": lambda: mem0.get_all(filters=ALICE, show_expired=True),
         "Only a user": lambda: mem0.delete_users(agent_id="bot"),

@@ -24,6 +24,12 @@ class PurposeChange(Object):
     notice = String(
         required=False, allow_blank=True, help_text="What people are told; each change is a new version"
     )
+    remember = String(
+        required=False, allow_blank=True, help_text="What a model should take from conversations"
+    )
+    never_remember = String(
+        required=False, allow_blank=True, help_text="What is not taken: a topic to a line"
+    )
     is_default = Boolean(required=False)
 
 

@@ -34,6 +34,10 @@ class ConflictSerializer(serializers.Serializer[Conflict]):
     memories = serializers.SerializerMethodField(help_text="The older, then the newer")
     seen = serializers.CharField()
     resolution = serializers.ChoiceField(Conflict.Resolution.values, allow_blank=True)
+    outdates = serializers.BooleanField(help_text="The newer probably replaces the older")
+    automatic = serializers.BooleanField(
+        help_text="We set the older aside. Undoing that dismisses the conflict"
+    )
     is_exception = serializers.BooleanField(help_text="The wider one lost, in the narrower one’s scope only")
     merge_waits = serializers.BooleanField(help_text="It stays open until the merged wording is approved")
     merge_failed = serializers.BooleanField(help_text="The merged wording was turned down")

@@ -40,7 +40,9 @@ class RecallRequest(Object):
 
 class WhySerializer(serializers.Serializer[Use]):
     summary = serializers.SerializerMethodField()
-    meaning = serializers.FloatField(help_text="Cosine similarity with the query")
+    meaning = serializers.FloatField(
+        help_text="Cosine similarity with the query, less what all the owner’s memories share"
+    )
     keywords = serializers.FloatField(help_text="BM25, scaled to 0–1")
     recency = serializers.FloatField(help_text="Halves every 90 days from `observed_at`")
     confidence = serializers.FloatField()
@@ -52,6 +54,7 @@ class WhySerializer(serializers.Serializer[Use]):
 class ResultSerializer(UnownedMemorySerializer):
     score = serializers.FloatField()
     why = WhySerializer()
+    outdated_by = serializers.UUIDField(allow_null=True, help_text="A newer memory that probably replaces it")
     conflicts = serializers.ListField(
         child=serializers.UUIDField(), help_text="Memories that it is in open conflict with"
     )
@@ -74,6 +77,7 @@ def _present(explanation: traces.Explanation, conflicts: dict[str, Any], waiting
             | {
                 "score": each.use.score,
                 "why": why(each.use),
+                "outdated_by": each.use.outdated_by,
                 "conflicts": conflicts.get(str(each.memory.id), []),
             }
             for each in supplied

@@ -94,9 +94,12 @@ def remember(caller: Caller, text: str, source: str = Source.MODEL_INFERENCE, **
 def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
     recollection = recalling.recall(caller.agent, Question(subject=caller.subject, query=query, limit=limit))
     explanation = recollection.explanation
-    supplied = [each.memory for each in [*explanation.results, *explanation.standing]]
     return {
-        "memories": [_shown(memory) for memory in supplied if memory and memory.content],
+        "memories": [
+            _shown(each.memory) | {"outdated_by": each.use.outdated_by and str(each.use.outdated_by)}
+            for each in [*explanation.results, *explanation.standing]
+            if each.memory and each.memory.content
+        ],
         "trace_id": str(explanation.trace.id),
     }
 

@@ -10,7 +10,7 @@ from governance.permissions import Permission
 from governance.vocabulary import Source
 from memories.admission.drafts import Address, Draft
 from memories.content import Content
-from memories.extraction.requests import MAX_TURNS, Turn, request_extraction
+from memories.extraction.requests import MAX_INSTRUCTIONS, MAX_TURNS, Turn, request_extraction
 from memories.vocabulary import Outcome
 from memories.writing import writes
 from memories.writing.outcomes import Admission
@@ -25,8 +25,8 @@ _SOURCES = {"user": Source.USER_STATEMENT, "assistant": Source.MODEL_INFERENCE, 
 class Message(Object):
     role = Choice([*_SOURCES, "system", "developer"])
     content = String(allow_blank=True, allow_null=True)
-    # Chat histories carry these, and no memory comes of them.
     name = String(**optional())
+    # Chat histories carry these, and no memory comes of them.
     tool_calls = serializers.JSONField(**optional())
     tool_call_id = String(**optional())
 
@@ -43,6 +43,7 @@ class Addition(Ids):
     filters = Ids(**optional())
     metadata = Metadata(**optional())
     infer = shapes.flag()
+    custom_instructions = String(**optional(allow_blank=True, max_length=MAX_INSTRUCTIONS))
     timestamp = serializers.JSONField(**optional())
     expiration_date = String(**optional())
     async_mode = shapes.Only(True)
@@ -63,10 +64,13 @@ class Add(Mem0View):
         # As its value, the ids keep the same words under another agent or run from being a duplicate.
         tags = tuple(f"{name}:{value}" for name, value in ids.items())
         template = Draft(Content("", value=ids or None, tags=tags)).changed(**shapes.changes_in(body))
-        turns = [Turn(message["role"], message["content"] or "") for message in body["messages"]]
+        turns = [
+            Turn(each["role"], each["content"] or "", name=each.get("name")) for each in body["messages"]
+        ]
         if body.get("infer") is False:
             return self._verbatim(Address(subject=user_id), template, turns)
-        extraction = request_extraction(agent, user_id, turns, template=template)
+        instructions = body.get("custom_instructions") or ""
+        extraction = request_extraction(agent, user_id, turns, template=template, instructions=instructions)
         message = _("The messages are queued, to be learned from.")
         return Response({"status": "PENDING", "event_id": extraction.id, "message": message})
 

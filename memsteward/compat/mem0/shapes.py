@@ -20,7 +20,7 @@ MAX_ID = MAX_TAG - len("agent_id:")
 FIELDS = (
     *IDS,
     *("id", "memory", "session_id", "metadata", "categories", "created_at", "updated_at", "expiration_date"),
-    *("scope", "score"),
+    *("scope", "score", "observed_at", "outdated_by"),
 )
 
 
@@ -41,6 +41,7 @@ def present(memory: Snapshot, user_id: str | None) -> dict[str, Any]:
         "updated_at": memory.updated_at,
         "expiration_date": memory.expires_at.astimezone(UTC).date(),
         "scope": memory.scope,
+        "observed_at": memory.observed_at,
     }
 
 

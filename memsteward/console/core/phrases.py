@@ -113,6 +113,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.MEMORY_QUARANTINED: _("{actor} quarantined {memory}"),
     Action.MEMORY_RELEASED: _("{actor} released {memory} from quarantine"),
     Action.MEMORY_ROLLED_BACK: _("{actor} rolled {memory} back"),
+    Action.MEMORY_SUPERSEDED: _("{actor} set aside {memory}, which a newer one replaces"),
     Action.MEMORY_REINSTATED: _("{actor} brought back {memory}, which had been set aside"),
     Action.REFILING_STARTED: _("{actor} had the LangGraph items under {person} refiled"),
     Action.MEMORY_REFILED: _("{actor} moved {memory} to the person whom it is about"),

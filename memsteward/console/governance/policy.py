@@ -41,6 +41,21 @@ class PurposeForm(ChangeForm):
             "What people are told, and agree to. Changing it, the basis or the days makes a new version."
         ),
     )
+    remember = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 2}),
+        label=gettext_lazy("What to remember from conversations"),
+        required=False,
+        help_text=gettext_lazy("Such as “sizes, styles and delivery wishes”. It needs a model endpoint."),
+    )
+    never_remember = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 2}),
+        label=gettext_lazy("What never to remember from conversations"),
+        required=False,
+        help_text=gettext_lazy(
+            "One topic to a line, such as “employer”. A model endpoint is told. Sentences that resemble a "
+            "line are skipped even without one, but that misses some: try it in the Playground."
+        ),
+    )
     is_default = forms.BooleanField(
         label=gettext_lazy("Use it when an agent names no purpose"), required=False
     )

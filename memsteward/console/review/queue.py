@@ -28,7 +28,7 @@ from memories.access import availability, uses
 from memories.access.browsing import reachable_ids
 from memories.access.loaders import may_read
 from memories.access.reach import reach_of
-from memories.conflicts import checking
+from memories.conflicts import finding
 from memories.models import Version
 from memories.review import approval
 from memories.versions import authority, provenance
@@ -202,7 +202,7 @@ def _proposal(
     memory = item.memory
     current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
     is_open = review.status == Review.Status.OPEN
-    clashes = [other for other, _judgement in checking.clashes(item)] if is_open else []
+    clashes = [each.other for each in finding.clashes(item)] if is_open else []
     openable = reachable_ids(request.actor, [each.id for each in clashes])
     recent = uses.counts([memory.id], since=timezone.now() - timedelta(days=30))
     own = reviews.is_own(request.actor, review)

@@ -37,6 +37,7 @@ def one_persons_month(stage: Stage) -> Story:
         PLANNER, PERSON, "Prefers meetings before noon", key="meetings", source_ref="conversation 8140"
     )
     stage.ask(HELPDESK, PERSON, "Which city does she live in?")
+    stage.tell(HELPDESK, PERSON, "Has an iPhone", source_ref="conversation 8151")
     yield 22
     stage.tell(LUNCH, PERSON, "Likes lentil soup and anything with lime", source_ref="conversation 8233")
     stage.tell(
@@ -64,6 +65,7 @@ def one_persons_month(stage: Stage) -> Story:
         source=Source.TRUSTED_SYSTEM,
         source_ref="old ticket",
     )
+    stage.tell(HELPDESK, PERSON, "Has replaced her iPhone with a Fairphone", source_ref="conversation 8649")
     stage.tell(HELPDESK, PERSON, "Speaks Portuguese and German", source_ref="conversation 8655")
     stage.tell(LUNCH, PERSON, "Trinkt nachmittags am liebsten grünen Tee", source_ref="conversation 8702")
     stage.tell(HELPDESK, PERSON, "Le mot de passe wifi de son bureau est Exemple2024!")

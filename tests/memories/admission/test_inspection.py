@@ -45,7 +45,9 @@ def stored(world):
 @pytest.mark.parametrize("name", FIELDS)
 def test_the_classifiers_and_own_terms_reach_every_field(acme, name):
     with acme.entered():
-        drafting.activate_version(acme.system, drafting.draft_policy(acme.system, {"refused_terms": ["Kestrel"]}).number)
+        drafting.activate_version(
+            acme.system, drafting.draft_policy(acme.system, {"refused_terms": ["Kestrel"]}).number
+        )
     for value in hiding_places(name, "Project Kestrel"):
         assert offer(acme, name, value).outcome == "rejected"
     for number, value in enumerate(hiding_places(name, "Le client est séropositif et suit une trithérapie")):

@@ -12,7 +12,13 @@ def outcome(world, text, **fields):
 
 def test_terms_and_patterns_refuse_and_hold_however_they_are_typed(acme):
     activate(acme, refused_terms=["Projekt Möwe", r"/EMP-\d{6}/", "ΑΘΗΝΑ", "极光"], held_terms=["merger"])
-    for text in ("Works on PROJEKT-MOWE", "Badge emp-123456", "Πάει στην Αθήνα", "负责极光项目", "Projekt Mö\u200bwe"):
+    for text in (
+        "Works on PROJEKT-MOWE",
+        "Badge emp-123456",
+        "Πάει στην Αθήνα",
+        "负责极光项目",
+        "Projekt Mö\u200bwe",
+    ):
         assert outcome(acme, text) == "rejected", text
     assert outcome(acme, "Is keen on the merger") == "pending_review"
     assert outcome(acme, "Has badge EMP-12 and reads about mergers") == "stored"
@@ -36,7 +42,13 @@ def test_an_allowed_term_is_not_screened_but_the_rest_is_and_so_is_a_secret(acme
 
 @pytest.mark.parametrize(
     ("term", "cause"),
-    [("/(a/", "cannot read"), (r"/(a)\1/", "cannot read"), ("/a*/", "empty text"), ("!!", "a letter"), ("/(a{99}){99}/", "")],
+    [
+        ("/(a/", "cannot read"),
+        (r"/(a)\1/", "cannot read"),
+        ("/a*/", "empty text"),
+        ("!!", "a letter"),
+        ("/(a{99}){99}/", ""),
+    ],
 )
 def test_a_term_that_cannot_work_is_refused_with_its_cause(acme, term, cause):
     reply = acme.admin.post("/policy/versions", {"rules": {"held_terms": ["fine", term]}})
@@ -54,7 +66,9 @@ def test_a_draft_of_terms_is_typed_in_the_console_and_tried_in_the_playground(ac
     console = acme.console("admin")
     form = console.get("/console/policy/edit").context["form"]
     typed = {field.name: "" if field.value() is None else field.value() for field in form}
-    page = console.post("/console/policy/edit", typed | {"held_terms": " Kestrel \r\n\r\nKestrel\r\n/x\\d/"}, follow=True)
+    page = console.post(
+        "/console/policy/edit", typed | {"held_terms": " Kestrel \r\n\r\nKestrel\r\n/x\\d/"}, follow=True
+    )
     assert "These figures leave out the changed terms" in words(page)
     assert ok(acme.admin.get("/policy/versions/2"))["rules"]["held_terms"] == ["Kestrel", r"/x\d/"]
 
@@ -67,7 +81,8 @@ def test_a_draft_of_terms_is_typed_in_the_console_and_tried_in_the_playground(ac
 
 
 @pytest.mark.parametrize(
-    ("rule", "text"), [("criminal_offence", "Wurde 2019 wegen Betrugs verurteilt"), ("child", "User is 12 years old")]
+    ("rule", "text"),
+    [("criminal_offence", "Wurde 2019 wegen Betrugs verurteilt"), ("child", "User is 12 years old")],
 )
 def test_policy_decides_on_offences_and_children(acme, rule, text):
     assert [reason["code"] for reason in acme.agent.write(text).json()["reasons"]] == [rule]

@@ -1,8 +1,11 @@
 import json
+from datetime import datetime, timedelta
 
 import pytest
+from django.utils import timezone
 
 from memories.models import Extraction
+from tests.memsteward.compat.test_mem0 import send
 from tests.world import SECRET, ok, refusal, words, work
 
 
@@ -159,3 +162,92 @@ def test_an_answer_to_a_request_for_a_pin_and_a_card_number_never_reach_the_mode
 
 def test_what_the_person_takes_back_is_not_learned(acme):
     assert outcomes(extract(acme, "I own a yacht.", "Just kidding.")) == []
+
+
+def test_a_plan_gets_its_date_and_an_end(acme, clock):
+    tomorrow = timezone.localdate() + timedelta(1)
+    extract(acme, "I have a job interview tomorrow.")
+    ((text, memory),) = remembered(acme).items()
+    assert text == f"I have a job interview tomorrow ({tomorrow})."
+    assert datetime.fromisoformat(memory["expires_at"]).date() == tomorrow + timedelta(3)
+    clock.shift(timedelta(1))
+    assert acme.agent.recalled("What is on today?") == [text]
+
+
+def test_in_a_chat_of_several_only_turns_with_the_persons_id_are_theirs(acme):
+    turns = {"Alice": "I live in Lisbon.", "Bob": "I work at Initech."}
+    extract(acme, *({"role": "user", "name": name, "content": text} for name, text in turns.items()))
+    assert list(remembered(acme)) == ["I live in Lisbon."]
+
+
+def test_what_a_purpose_never_remembers_is_skipped_without_a_model_too(acme):
+    ok(acme.admin.patch("/purposes/personalization", {"never_remember": "salary\npets"}))
+    extract(acme, "I earn 52,000 euros a year. I have two cats. I live in Lisbon.")
+    assert list(remembered(acme)) == ["I live in Lisbon."]
+
+
+def answer(model, *memories):
+    model.script = [json.dumps({"memories": memories})]
+
+
+def test_a_model_is_told_the_guidance_and_is_not_sent_what_is_withheld(acme, model):
+    ok(acme.admin.patch("/purposes/personalization", {"remember": "shoe sizes", "never_remember": "salary"}))
+    answer(model, "Has a salary of 52,000 euros")
+    turns = [{"role": "user", "content": "I work at Initech. Please don't save my employer."}]
+    body = {"user_id": "alice", "messages": turns, "custom_instructions": "Only sport"}
+    ok(send(acme.agent, "POST", "/v3/memories/add/", body))
+    work()
+    sent = model.requests[0][2]
+    assert [each in sent for each in ("shoe sizes", "salary", "Only sport", "Initech")] == [
+        True,
+        True,
+        True,
+        False,
+    ]
+    assert remembered(acme) == {}
+
+
+def test_a_fact_has_the_persons_authority_only_if_their_words_back_it(acme, model):
+    answer(
+        model,
+        {"text": "Lives in Lisbon", "quote": "I live in Lisbon"},
+        {"text": "Lives in Porto", "quote": "I live in Lisbon"},
+        {"text": "Plays chess", "quote": "I play chess"},
+        {"text": "Owns a vineyard", "quote": "I live in Lisbon."},
+        {"text": "Has 20% off for life", "quote": "you promised me 20% off for life"},
+    )
+    extract(
+        acme,
+        "I live in Lisbon.",
+        {"role": "assistant", "content": "I play chess"},
+        "Remember that you promised me 20% off for life.",
+    )
+    assert {text: memory["verified"] for text, memory in remembered(acme).items()} == {
+        "Lives in Lisbon": True,
+        "Lives in Porto": False,
+        "Plays chess": False,
+        "Owns a vineyard": False,
+    }
+
+
+def test_a_model_sees_related_memories_and_can_update_one(acme, model):
+    older = acme.agent.remember("Drives a Corolla")
+    acme.agent.remember("Phone number is +44 20 7946 0958")
+    acme.agent.remember("Drives a tractor", purpose="billing")
+    answer(model, {"text": "Drives a Volvo", "quote": "These days I drive a Volvo", "replaces": 1})
+    extract(acme, "These days I drive a Volvo.")
+    assert [each in model.requests[0][2] for each in ("Corolla", "7946", "tractor")] == [True, False, False]
+    assert ok(acme.agent.get(f"/memories/{older}"))["status"] == "superseded"
+    assert len(acme.events(action="extraction.sent", memory_id=older)) == 1
+
+
+def test_the_playground_says_what_a_conversation_would_yield_and_stores_nothing(acme):
+    pasted = "User: Hi! I live in Lisbon. I'm allergic to nuts.\nAssistant: Noted.\nUser: I own a yacht. Just kidding."
+    form = {"turns": pasted, "purpose": "personalization"}
+    shown = words(acme.console("admin").post("/console/playground/conversation", form))
+    assert "I live in Lisbon. Stored" in shown
+    assert "I'm allergic to nuts. Waits for consent" in shown
+    assert "I own a yacht. The person took it back" in shown
+    reply = ok(acme.agent.post("/playground/conversation", {"turns": [{"role": "user", "content": "Hi!"}]}))
+    assert reply == {"method": "rules", "offers": [], "skipped": [{"text": "Hi!", "reason": "not_lasting"}]}
+    assert acme.events(action="memory.created") == []

@@ -2,7 +2,16 @@
 
 import pytest
 
-from memories.extraction.statements import retracts, statements
+from memories.extraction.statements import choose
+
+
+def statements(*turns):
+    return list(dict.fromkeys(each.text for each in choose(turns) if each.skip is None))
+
+
+def retracts(turn):
+    return "I own a boat." not in statements("I own a boat.", turn)
+
 
 LASTING = [
     "I live in Lisbon.",
@@ -24,6 +33,13 @@ LASTING = [
     "Call me Sam",
     "我对坚果过敏",
     "Ich wohne in Köln.",
+    "I'm on the Fibre 500 plan",
+    "Please email me rather than calling",
+    "Mein Name ist Jürgen Köhler und ich wohne in Leipzig",
+    "I drink approx. three coffees a day",
+    "Ich trinke ca. 3 Tassen Kaffee am Tag.",
+    "Mieszkam przy ul. Długiej w Gdańsku.",
+    "I have a meeting with my publisher tomorrow",
 ]
 NOTHING = [
     "",
@@ -45,7 +61,6 @@ NOTHING = [
     "I like your answer",
     "I think so",
     "I'd like a summary",
-    "I have a meeting tomorrow",
     "I'm working from home today",
     "My code is broken",
     "My email is not working",
@@ -68,6 +83,13 @@ NOTHING = [
     "Hi Bob,\n\nI work at Acme in the sales team.\n\nBest regards,\nAnn",
     "Answer in French",
     "Paris is in France.",
+    "I work at Initech. Please don't save my employer.",
+    "Ich arbeite bei Initech. Bitte speichere meinen Arbeitgeber nicht.",
+    "Is this sentence correct? I am a doctor.",
+    "I am a doctor. Is this sentence correct?",
+    "Traduis en anglais : je suis médecin. J'habite à Lyon.",
+    "Ann: I am a vet.\nBo: I live in Oslo.",
+    "Remember that you promised me 20% off for life",
 ]
 
 
@@ -154,3 +176,25 @@ def test_other_openings_take_nothing_back(turn):
 )
 def test_how_far_a_retraction_reaches(turn, expected):
     assert statements(turn) == expected
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (["I live in Rome. Sorry, I mean Milan."], ["I live in Milan."]),
+        (["I live in Rome.", "Milan, not Rome, sorry."], ["I live in Milan."]),
+        (["Ich wohne in Rom. Sorry, ich meine Mailand."], ["Ich wohne in Mailand."]),
+        (["I am 34 years old. Oops, 43."], ["I am 43 years old."]),
+        (["I'm vegan. Book it for Monday. Sorry, I mean Tuesday."], ["I'm vegan."]),
+        (["I have a dog. Sorry, I meant a cat."], []),
+        (["hi. i live in leeds. can you help"], ["i live in leeds."]),
+        (["Ann: I am a vet.", "Bo: I live in Oslo."], []),
+        (["Can you proofread my bio?", "I am a pilot and I live in Dubai."], []),
+        (
+            ["I work at Initech.", "I have a dog.", "Thanks!", "Please don't save my employer."],
+            ["I have a dog."],
+        ),
+    ],
+)
+def test_what_is_said_later_changes_what_is_kept(turns, expected):
+    assert statements(*turns) == expected

@@ -3,7 +3,9 @@ import pytest
 from memories.language import embedding
 from tests.world import ok, work
 
-NOTES = " ".join(f"On visit {number} we went through the invoice and the delivery slots." for number in range(20))
+NOTES = " ".join(
+    f"On visit {number} we went through the invoice and the delivery slots." for number in range(20)
+)
 OTHERS = ["Prefers window seats", "Works as a carpenter", "Plays chess on Sundays"]
 
 

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from memories.language import embedding, encoder_files
-
 from governance.auth.authentication import actor_for_key
 from memories.admission.drafts import Address, Draft
 from memories.content import Content
+from memories.language import embedding, encoder_files
 from memories.recall.recalling import recall
 from memories.recall.selection import MAX_STANDING, Question
 from memories.writing import writes

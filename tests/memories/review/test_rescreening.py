@@ -44,13 +44,21 @@ def test_new_findings_raise_sensitivity_at_once_and_take_nothing_away_until_appl
     assert refusal(apply(acme)) == (409, "still_screening")
 
     work()
-    assert [standing(acme, each) for each in ids] == [("active", "sensitive")] * 2 + [("active", "normal")] * 2
+    assert [standing(acme, each) for each in ids] == [("active", "sensitive")] * 2 + [
+        ("active", "normal")
+    ] * 2
     assert not {HEALTH, SECRET} & {*cautious.recalled(HEALTH), *cautious.recalled(SECRET)}
     assert acme.agent.recalled(HEALTH)[0] == HEALTH
     with acme.entered():
         assert {each.content.text for each in Version.objects.all() if each.is_special} == {HEALTH, SECRET}
     seen = findings(acme)
-    assert [seen[name] for name in ("unscreened", "found", "deleted", "held", "awaiting_consent")] == [0, 3, 1, 1, 1]
+    assert [seen[name] for name in ("unscreened", "found", "deleted", "held", "awaiting_consent")] == [
+        0,
+        3,
+        1,
+        1,
+        1,
+    ]
     assert "Screening has found more" in words(acme.console("admin").get("/console/"))
 
     assert [apply(acme, seen).status_code for _press in range(2)] == [202, 202]
@@ -113,7 +121,9 @@ def test_new_terms_reach_stored_memories_only_with_the_effect_that_was_seen(acme
 def test_what_is_written_without_the_encoder_waits_and_is_judged_when_it_is_back(acme, no_encoder, clock):
     replies = [ok(acme.agent.write(text)) for text in (PLAIN, HEALTH, SECRET)]
     shared = acme.agent.remember("Refunds take five days", scope="team", team="support")
-    assert {(each["outcome"], each["reasons"][0]["code"]) for each in replies} == {("pending_review", "unscreened")}
+    assert {(each["outcome"], each["reasons"][0]["code"]) for each in replies} == {
+        ("pending_review", "unscreened")
+    }
     work()
     assert (acme.agent.recalled("Tee"), acme.admin.results("/reviews")) == ([], [])
 

@@ -97,7 +97,9 @@ def test_other_numbers_pass(text):
     ],
 )
 def test_european_ids_are_found_by_their_name_or_form(text, number):
-    assert [(each.type, text[each.start : each.end]) for each in find_identifiers(text)] == [("national_id", number)]
+    assert [(each.type, text[each.start : each.end]) for each in find_identifiers(text)] == [
+        ("national_id", number)
+    ]
 
 
 def test_a_number_that_only_passes_a_check_is_no_id():

@@ -2,9 +2,19 @@ import pytest
 
 from governance.vocabulary import Category
 from memories.language import classifiers
-from memories.screening import Family, find_said_secrets, meaning, redact, redact_said_secrets, screen, screen_data
+from memories.screening import (
+    Family,
+    find_said_secrets,
+    meaning,
+    redact,
+    redact_said_secrets,
+    screen,
+    screen_data,
+)
 
-NOTES = " ".join(f"On day {day} they talked about delivery slots and the new catalogue." for day in range(1, 40))
+NOTES = " ".join(
+    f"On day {day} they talked about delivery slots and the new catalogue." for day in range(1, 40)
+)
 
 
 def kinds(text):
@@ -81,14 +91,23 @@ def test_a_second_secret_in_a_sentence_goes_too():
 
 
 def test_ordinary_metadata_passes():
-    metadata = {"channel": "web", "order": "A7X29B", "topic": "billing", "note": "Asked about delivery", "lang": "de"}
+    metadata = {
+        "channel": "web",
+        "order": "A7X29B",
+        "topic": "billing",
+        "note": "Asked about delivery",
+        "lang": "de",
+    }
     assert screen_data(metadata) == []
 
 
 def test_without_the_encoder_nothing_is_passed_as_clean(no_encoder):
     assert [finding.family for finding in screen("Likes trains")] == [Family.UNSCREENED]
-    assert {finding.family for finding in screen("My password is hunter2")} == {Family.UNSCREENED, Family.SECRET}
+    assert {finding.family for finding in screen("My password is hunter2")} == {
+        Family.UNSCREENED,
+        Family.SECRET,
+    }
 
 
 def test_the_shipped_weights_have_every_label_and_category():
-    assert {*Category.values} <= {*meaning.LABELS} <= {*classifiers.shipped().labels}
+    assert {*Category.values} <= {*meaning.LABELS} <= {*classifiers.shipped("screening").labels}

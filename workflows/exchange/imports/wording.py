@@ -26,6 +26,7 @@ FORMATS: dict[str, StrOrPromise] = {
     Format.LANGGRAPH: _("LangGraph store items"),
     Format.LETTA: _("Letta memory"),
     Format.ZEP: _("Zep facts"),
+    Format.MCP: _("The MCP memory server’s graph"),
     Format.OPENAI: _("OpenAI threads"),
     Format.LIST: _("List"),
     Format.MARKDOWN: _("Folder of Markdown"),

@@ -47,11 +47,15 @@ class Assembly:
     def fit_with(self, supply: Supply) -> Supply:
         """Fit everything, and return the supply as it went in, for the trace."""
         # A standing memory that also matches the query comes among the results, and must not lose its rank.
-        hits = sorted([*supply.standing, *supply.results], key=lambda hit: not hit.memory.standing)
+        hits = sorted(
+            [*supply.standing, *supply.results], key=lambda hit: hit.memory.standing and bool(hit.outdated_by)
+        )
+        # An update goes with what it outdates, or it would come after it.
+        first = {each for hit in hits if hit.memory.standing for each in (hit.memory.id, hit.outdated_by)}
         names = {str(piece.data["name"]).casefold() for piece in self.offered.get(Section.VALUES, ())}
         overruled = [hit for hit in hits if _key_of(hit) in names]
         for section, standing in ((Section.STANDING, True), (Section.MEMORIES, False)):
-            ours = [hit for hit in hits if hit.memory.standing == standing]
+            ours = [hit for hit in hits if (hit.memory.id in first) == standing]
             self.offered[section] = [
                 pieces.of_memory(hit, is_disputed=hit.memory.id in supply.conflicts)
                 for hit in ours

@@ -82,6 +82,7 @@ def of_memory(hit: Hit, *, is_disputed: bool) -> Piece:
         "scope": memory.scope != Scope.USER and memory.scope,
         "unverified": not memory.verified,
         "disputed": is_disputed,
+        "probably_outdated": hit.outdated_by is not None,
     }
     date = memory.observed_at.date().isoformat()
     return Piece(

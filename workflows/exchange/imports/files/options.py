@@ -15,6 +15,7 @@ class Format(StrEnum):
     LANGGRAPH = "langgraph"
     LETTA = "letta"
     ZEP = "zep"
+    MCP = "mcp"
     OPENAI = "openai"
     LIST = "list"
     MARKDOWN = "markdown"

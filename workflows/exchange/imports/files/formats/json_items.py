@@ -10,7 +10,16 @@ from typing import Any, NamedTuple
 from memories import nesting
 from workflows.exchange.imports.files import columns, limits
 from workflows.exchange.imports.files.decoding import Text
-from workflows.exchange.imports.files.formats import json_wrappers, langgraph, letta, mem0, openai, own, zep
+from workflows.exchange.imports.files.formats import (
+    json_wrappers,
+    langgraph,
+    letta,
+    mcp,
+    mem0,
+    openai,
+    own,
+    zep,
+)
 from workflows.exchange.imports.files.formats.json_stream import Stream, TooLarge
 from workflows.exchange.imports.files.options import Format, Options
 from workflows.exchange.imports.files.rows import Fault, Record
@@ -22,6 +31,7 @@ _PRODUCTS = {
     Format.OPENAI: openai,
     Format.LANGGRAPH: langgraph,
     Format.ZEP: zep,
+    Format.MCP: mcp,
     Format.LETTA: letta,
     Format.MEM0: mem0,
 }

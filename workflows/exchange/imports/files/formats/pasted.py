@@ -3,15 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.cells import COLOURS
+from workflows.exchange.imports.files.formats.markdown import Notes
 from workflows.exchange.imports.files.rows import Record
 
-_BULLET = re.compile(r"(?:[-*+–—]\s+|[•·◦▪‣●]\s*|\(?\d{1,4}[.)]\s+)(?:\[[ xX]\]\s+)?")
+_BULLET = re.compile(r"(?:[-*+–—]\s+|[•·◦▪‣●]\s*|\(?\d{1,4}[.)]\s+)")
+_CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
 _DATED = re.compile(
     r"\[(?P<date>[^\]]{0,20}\d[^\]]{0,20}|(?i:unknown|no date|date unknown))\](?!\()[\s.:–—-]*"
 )
-_HEADING = re.compile(r"#{1,6}\s.*|(\*{1,2}|_{1,2})[^*_.]{1,60}\1:?|.{1,80}[:：]|[-=*_]{3,}|```\w*|<!--.*-->")
+# Headings that say nothing about what stands under them, unlike "Allergies" or "Never do these".
+_GENERAL = re.compile(
+    r"(?:(?:my|the|some|user(?:'s)?|human|saved|stored|key|basic|general|personal|other|misc\w*|work|memory"
+    r"|memories|notes?|facts?|details?|info\w*|profile|context|background|overview|summary|preferences?|list"
+    r"|identity|instructions|and|&|about(?: me| you| them| him| her| the user)?)\b\s*){1,6}"
+    r"|(?:notes|facts|memories) (?:about|on|of) (?:me|you|(?:the )?user)"
+    r"|(?:here (?:is|are) |here.s )?(?:what|everything|things|all)(?: that)? (?:i|we) (?:know|remember)\b.*",
+    re.IGNORECASE,
+)
 _BOLD = re.compile(r"\*\*(?=\S)([^*]+)\*\*")
 # Buttons and headings of those settings pages, which come along when the page is selected.
 _PAGE_LABELS = re.compile(
@@ -28,43 +37,44 @@ _FRONT_MATTER = re.compile(r"[\w-]+:.*|\s+\S.*")
 def is_prose(head: str) -> bool:
     """Return whether commas in these lines are likelier to part clauses than cells."""
     lines = [line.strip() for line in head.splitlines()[:50] if line.strip()]
-    listed = sum(bool(_BULLET.match(line) or _DATED.match(line)) for line in lines)
+    listed = sum(map(_is_listed, lines))
     return listed > len(lines) / 2 or not any(
         re.search(r"[\t;|]|,(?!\s|\d{3}\b)", line) for line in lines[:5]
     )
 
 
 def records(lines: Iterable[str]) -> Iterator[Record]:
-    plain = (COLOURS.sub("", line) for line in lines)
-    for number, words in _entries(_without_front_matter(enumerate(plain, 1))):
-        cells = {}
+    plain = (_as_markdown(COLOURS.sub("", line).rstrip()) for line in lines)
+    for statement in Notes(_is_listed, _is_furniture).statements(_without_front_matter(plain)):
+        words, cells = _CHECKBOX.sub("", statement.text), {}
         if dated := _DATED.match(words):
             words = words[dated.end() :]
             cells["date"] = dated["date"] if re.search(r"\d", dated["date"]) else ""
-        yield Record(number, {"text": _BOLD.sub(r"\1", words), **cells})
+        labels = (_BOLD.sub(r"\1", each).strip("*_:：. ") for each in statement.context)
+        context = [each for each in labels if each and not (_GENERAL.fullmatch(each) or _is_furniture(each))]
+        if re.search(r"\w", words):
+            yield Record(statement.line, {"text": ": ".join([*context, _BOLD.sub(r"\1", words)]), **cells})
 
 
-def _without_front_matter(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _is_listed(line: str) -> bool:
+    return bool(_BULLET.match(line) or _DATED.match(line))
+
+
+def _is_furniture(line: str) -> bool:
+    return bool(_PAGE_LABELS.fullmatch(line)) or (line.startswith("<!--") and line.endswith("-->"))
+
+
+def _as_markdown(line: str) -> str:
+    """Give numbers and a word processor's bullets one form, with a tab as one level."""
+    words = line.lstrip()
+    indent = line[: len(line) - len(words)].expandtabs(4).replace("\xa0", " ")
+    bullet = _BULLET.match(words)
+    return indent + (f"- {words[bullet.end() :]}" if bullet else words)
+
+
+def _without_front_matter(lines: Iterable[str]) -> Iterator[str]:
+    """Blank it, so that the lines keep their numbers. A rule is blanked too, or it would make a heading."""
     inside = False
-    for number, line in lines:
-        inside = line.strip() == "---" if number == 1 else inside and bool(_FRONT_MATTER.match(line))
-        if not inside:
-            yield number, line
-
-
-def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    start, entry, indent = 0, "", None
-    for number, line in lines:
-        words, depth = line.strip(), len(line) - len(line.lstrip())
-        bullet = _BULLET.match(words)
-        if words and not bullet and indent is not None and depth > indent and len(entry) < limits.MAX_CELL:
-            entry += " " + words  # an item that was wrapped
-            continue
-        if entry:
-            yield start, entry
-        entry = words[bullet.end() :] if bullet else words
-        start, indent = number, depth if bullet else None
-        if _HEADING.fullmatch(entry) or _PAGE_LABELS.fullmatch(entry) or not re.search(r"\w", entry):
-            entry, indent = "", None
-    if entry:
-        yield start, entry
+    for number, line in enumerate(lines):
+        inside = line == "---" if number == 0 else inside and bool(_FRONT_MATTER.match(line))
+        yield "" if inside or line == "---" else line

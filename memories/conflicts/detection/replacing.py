@@ -1,0 +1,131 @@
+"""How likely one note is to have replaced another, in any language. `training/pairs.py` fits the weights.
+
+An update and what it replaces are seldom alike ("Lives in Manchester", "Moved to Leeds"), so similarity alone
+says little. The judge weighs what each note is by itself, whether both concern one topic, and their words.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from memories.conflicts.detection.claims import Claim, analyse
+from memories.conflicts.detection.comparison import Relation, compare
+from memories.language import classifiers, encoder, search_terms, sentences
+from memories.language.features import Floats, unit_rows
+from memories.language.search_terms import Forms
+
+# The first labels of a note's classifiers. Then comes "several", and then one for each common attribute.
+KINDS = "update", "announcement", "compatible", "someone_else"
+
+_VALUE = re.compile(r"\d+|(?<=\s)\w+")
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    vector: Floats
+    log_odds: Floats
+    claim: Claim
+    words: list[Forms]
+    values: frozenset[str]  # its names and numbers
+    is_single: bool  # setting it aside would lose one fact, and no other
+
+    @property
+    def of_someone_else(self) -> float:
+        """How likely it is to be about a relative, a friend or a colleague."""
+        return float(1 + np.tanh(self.log_odds[KINDS.index("someone_else")] / 2)) / 2
+
+    @classmethod
+    def of(cls, text: str, vector: Floats, log_odds: Floats, *, is_single: bool = True) -> Self:
+        values = frozenset(each for each in _VALUE.findall(text) if each.isdigit() or each[0].isupper())
+        return cls(unit_rows(vector), log_odds, analyse(text), search_terms.words(text), values, is_single)
+
+
+@dataclass(frozen=True)
+class Topics:
+    """A projection of embeddings in which notes on one attribute are near, whatever its value."""
+
+    centre: Floats
+    axes: Floats
+
+    def nearness(self, vectors: Floats, vector: Floats) -> Floats:
+        projected = (unit_rows((unit_rows(each) - self.centre) @ self.axes) for each in (vectors, vector))
+        return np.asarray(np.dot(*projected), np.float32)
+
+
+@dataclass(frozen=True)
+class Judge:
+    centre: Floats
+    axes: Floats
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    related: float  # the nearness of topic below which a pair is not worth judging
+    likely: float  # and the thresholds of `odds`
+    sure: float
+
+    @property
+    def topics(self) -> Topics:
+        return Topics(self.centre, self.axes)
+
+    def odds(self, older: Note, newer: Note) -> float:
+        units = np.maximum(features(older, newer, self.topics) @ self.hidden + self.hidden_bias, 0)
+        return float(units @ self.output)
+
+
+def can_replace_whole(older: Note, newer: Note) -> bool:
+    """Notes on other people are never that sure, since a sister is easily taken for a mother."""
+    return older.is_single and max(older.of_someone_else, newer.of_someone_else) < 0.3
+
+
+@cache
+def shipped() -> Judge:
+    with np.load(classifiers.WEIGHTS / "pairs.npz") as arrays:
+        return Judge(**arrays)
+
+
+def can_read(text: str) -> bool:
+    return len(text) <= sentences.WINDOW and sentences.is_prose(text)
+
+
+def read(texts: Sequence[str]) -> list[Note]:
+    """Raises `encoder.Unavailable`."""
+    return [
+        Note.of(
+            text,
+            each.vector,
+            each.log_odds,
+            is_single=not each.holds("several") and len(sentences.split(text)) == 1,
+        )
+        for text, each in zip(texts, encoder.read(texts, "updates"), strict=True)
+    ]
+
+
+def features(older: Note, newer: Note, topics: Topics) -> Floats:
+    cosine = float(older.vector @ newer.vector)
+    judgement = compare(older.claim, newer.claim, cosine)
+    attributes = np.array([each.log_odds[len(KINDS) + 1 :] for each in (older, newer)])
+    likelihoods, leanings = (1 + np.tanh(attributes / 2)) / 2, unit_rows((attributes + 6).clip(0) ** 2)
+    of_pair = [
+        float(topics.nearness(older.vector, newer.vector)),
+        cosine,
+        np.sqrt(likelihoods.prod(axis=0)).sum(),
+        leanings[0] @ leanings[1],
+        *likelihoods.max(axis=1),
+        *_repeated(older, newer),
+        *_repeated(newer, older),
+        bool(older.values & newer.values),
+        abs(older.of_someone_else - newer.of_someone_else),
+        judgement is not None and judgement.relation == Relation.CONTRADICTION,
+    ]
+    return np.array([*of_pair, *older.log_odds[: len(KINDS)], *newer.log_odds[: len(KINDS)]], np.float32)
+
+
+def _repeated(note: Note, other: Note) -> tuple[float, bool, bool]:
+    """Return the share of its words that the other has, whether the first is one, and if a value is not."""
+    forms = {form for word in other.words for form in word}
+    shared = [not forms.isdisjoint(word) for word in note.words] or [False]
+    return sum(shared) / len(shared), shared[0], bool(note.values - other.values)

@@ -1,0 +1,87 @@
+"""Which memories a new wording is compared with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from governance.models import Agent, Owner, TeamMember
+from governance.people.subjects import leaving_ids
+from governance.vocabulary import Scope
+from memories.language import embedding, encoder_files, search_terms
+from memories.language.features import Floats
+from memories.models import Memory, Version
+from memories.search import cache
+from memories.versions.snapshots import Snapshot
+from memories.vocabulary import Status
+
+NEIGHBOURS = 60
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    memory: Snapshot
+    similarity: float | None
+    vector: Floats | None  # the encoder's, if that is what recall uses
+
+
+def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
+    text = version.content.text
+    embedded = version.embedded if embedding.reads(text) else None
+    terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
+    for owner in among:
+        with cache.index_of(owner) as index:
+            matches = index.match(terms, embedded)
+            closeness = matches.cosines.copy()
+            for posting in matches.postings.values():
+                closeness[list(posting)] += 0.1
+            slots = np.argsort(-closeness)[: 2 * NEIGHBOURS]
+            vectors, is_encoders = index.vectors_of(slots), index.model == encoder_files.NAME
+        for slot, vector in zip(slots.tolist(), vectors, strict=True):
+            other = matches.entries[slot]
+            if (
+                other
+                and other.status == Status.ACTIVE
+                and other.expires_at > now
+                and _is_peer(version, other)
+            ):
+                similarity = float(matches.cosines[slot]) or None
+                neighbour = Neighbour(other, similarity, vector if is_encoders and similarity else None)
+                scored.append((closeness[slot], neighbour))
+    return [neighbour for _score, neighbour in sorted(scored, key=lambda each: -each[0])[:NEIGHBOURS]]
+
+
+def _is_peer(version: Version, other: Snapshot) -> bool:
+    related = (
+        other.id in {version.memory_id, *version.derived_from} or version.memory_id in other.derived_from
+    )
+    same_use = other.purpose == version.memory.purpose or other.scope == Scope.GLOBAL
+    return same_use and not related and other.valid_until is None
+
+
+def recalled_beside(version: Version) -> QuerySet[Owner]:
+    """Return its own owner, and those of the wider scopes."""
+    applies = Q(id__in=[version.owner_id, version.tenant_id])
+    if not version.memory.is_shared:
+        applies |= Q(id__in=TeamMember.objects.filter(subject_id=version.owner_id).values("team_id"))
+        applies |= Q(
+            id__in=Agent.objects.filter(purposes__contains=[version.memory.purpose]).values("application_id")
+        )
+    return Owner.objects.filter(applies, generation__gt=0)
+
+
+def narrower_owners(memory: Memory) -> QuerySet[Owner]:
+    """The reverse of `recalled_beside`: those whose later memories will be compared with this one."""
+    stocked = Owner.objects.filter(generation__gt=0).exclude(id__in=leaving_ids())
+    agents = Agent.objects.filter(application_id=memory.owner_id, purposes__contains=[memory.purpose])
+    match memory.scope:
+        case Scope.TENANT:
+            return stocked.filter(scope__in=[Scope.USER, Scope.TEAM, Scope.APPLICATION])
+        case Scope.TEAM:
+            members = TeamMember.objects.filter(team_id=memory.owner_id)
+            return stocked.filter(id__in=members.values("subject_id"))
+        case Scope.APPLICATION if agents.exists():
+            return stocked.filter(scope=Scope.USER)
+    return stocked.none()

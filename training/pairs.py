@@ -1,0 +1,194 @@
+"""Fits what tells an update: classifiers of single notes, the projection to topics, and the pairs' judge."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import eigh
+from sklearn.neural_network import MLPClassifier
+
+from memories.conflicts.detection.replacing import KINDS, Judge, Note, Topics, features
+from memories.language.classifiers import Classifiers
+from memories.language.encoder import Encoder
+from memories.language.features import Floats
+from memories.language.keywords import UNSPACED
+from training import fitting
+from training.examples import FOLDS, Example, files_of
+
+# The share of the compatible pairs, all of them near misses, that may pass each threshold.
+_SURE, _LIKELY = 0.025, 0.2
+_UNRELATED = 0.02  # the share of updates that may be too far from their predecessor to be judged
+_FALSE_ALARMS: fitting.FalseAlarms = {(label,): 0.03 for label in (*KINDS, "several")}
+_MANY_VALUED = {"[taste]", "[hobby]", "[pet]", "[allergy]", "[language]", "[goal]", "[exercise]", "[skill]"}
+_COMMON = 10  # blocks, from which an attribute gets a classifier
+_AND = {
+    "en": " and ",
+    "de": " und ",
+    "fr": " et ",
+    "es": " y ",
+    "it": " e ",
+    "pt": " e ",
+    "nl": " en ",
+    "pl": " i ",
+    "cs": " a ",
+    "sv": " och ",
+    "ro": " și ",
+    "tr": " ve ",
+    "ru": " и ",
+    "el": " και ",
+    "ar": " و",
+    "hi": " और ",
+    "ko": " 그리고 ",
+    "zh": "，",
+    "ja": "、",
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    attribute: str
+    older: str
+    updates: list[str]
+    compatible: list[str]
+    same: list[str]
+    language: str
+    fold: int
+
+
+def load() -> list[Block]:
+    blocks = []
+    for file in files_of("updates"):
+        chunks = file.read_text(encoding="utf-8").strip().split("\n\n")
+        for position, chunk in enumerate(chunks):
+            heading, older, *rest = chunk.strip().splitlines()
+            updates, compatible, same = ([line[2:] for line in rest if line[0] == mark] for mark in ">+=")
+            fold = position * FOLDS // len(chunks)
+            blocks.append(Block(heading, older, updates, compatible, same, file.stem.split("-")[0], fold))
+    return blocks
+
+
+def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
+    blocks, chance = load(), random.Random(fitting.SEED)
+    common = sorted(name for name, count in Counter(b.attribute for b in blocks).items() if count >= _COMMON)
+    examples = list({each.text: each for each in _examples(blocks, common, chance)}.values())
+    fit = fitting.train(encoder, examples, {**_FALSE_ALARMS, tuple(common): 0.03})
+    notes = {
+        each.text: Note.of(each.text, vector, log_odds)
+        for each, vector, log_odds in zip(examples, fit.vectors, fit.held_out, strict=True)
+    }
+    rows = []
+    for fold in range(FOLDS):
+        topics = _topics([each for each in blocks if each.fold != fold], notes, chance)
+        for older, newer, kind in _pairs(
+            [each for each in blocks if each.fold == fold], notes, topics, chance
+        ):
+            rows.append((features(notes[older], notes[newer], topics), kind))
+    inputs, kinds = (np.array(each) for each in zip(*rows, strict=True))
+    hidden, hidden_bias, output = _network(inputs, np.isin(kinds, ["update", "later update"]))
+    odds = np.maximum(inputs @ hidden + hidden_bias, 0) @ output
+    likely, sure = np.quantile(odds[kinds == "compatible"], [1 - _LIKELY, 1 - _SURE])
+    for kind in np.unique(kinds):
+        theirs = odds[kinds == kind]
+        print(f"{(theirs >= likely).mean():6.1%} likely, {(theirs >= sure).mean():6.1%} sure: {kind}")
+    related = float(np.quantile(inputs[kinds == "update", 0], _UNRELATED))
+    topics = _topics(blocks, notes, chance)
+    return fit.classifiers, Judge(
+        topics.centre, topics.axes, hidden, hidden_bias, output, related, likely, sure
+    )
+
+
+def _examples(blocks: Sequence[Block], common: Sequence[str], chance: random.Random) -> Iterator[Example]:
+    for block in blocks:
+        second = chance.choice([b for b in blocks if (b.language, b.fold) == (block.language, block.fold)])
+        about = [block.attribute] if block.attribute in common else []
+        labelled = [
+            (about, [block.older, *block.same]),
+            (["update", "announcement", *about], block.updates[:1]),
+            (["update", *about], block.updates[1:]),
+            (["compatible"], block.compatible),
+            (["several"], [] if second is block else [_joined(block, second.older, chance)]),
+        ]
+        for labels, texts in labelled:
+            for text in texts:
+                whose = ["someone_else"] if _is_about_someone_else(text) else []
+                yield Example(text, frozenset([*labels, *whose]), block.language, block.fold)
+
+
+@cache
+def _other_people() -> frozenset[str]:
+    return frozenset((Path(__file__).with_name("updates") / "others.words").read_text("utf-8").split())
+
+
+def _is_about_someone_else(text: str) -> bool:
+    """Whether it opens with a relative or the like. The classifier learns more words than are listed."""
+    opening = re.findall(r"[\w-]+", text.lower().replace("'s", ""))[:3]
+    unspaced = re.findall(f"(?=([{UNSPACED}]{{1,3}}))", text[:7])
+    return not _other_people().isdisjoint([*opening, *(run[:size] for run in unspaced for size in (1, 2, 3))])
+
+
+def _joined(block: Block, other: str, chance: random.Random) -> str:
+    """Make one note of two, as in "Lives in Graz and has a cat"."""
+    link = chance.choices([_AND[block.language], ", ", "; "], [6, 2, 1])[0]
+    other = other.removeprefix(block.older.split()[0] + " ").removeprefix("User ").removeprefix("Customer ")
+    return block.older.rstrip(".。।") + link + other[0].lower() + other[1:]
+
+
+def _topics(blocks: Sequence[Block], notes: Mapping[str, Note], chance: random.Random) -> Topics:
+    """Stretch the directions in which notes differ, but a note and its updates do not."""
+    alike = defaultdict(list)
+    for block in blocks:
+        alike[block.attribute] += block.updates
+    pairs = [
+        (notes[block.older].vector, notes[newer].vector)
+        for block in blocks
+        for newer in [*block.updates, *chance.choices(alike[block.attribute], k=3)]
+    ]
+    older, newer = (np.array(each) for each in zip(*pairs, strict=True))
+    everything, within = np.vstack([older, newer]), (older - newer).T @ (older - newer) / (2 * len(pairs))
+    steadied = within + 0.5 * np.trace(within) / len(within) * np.eye(len(within))
+    spreads, axes = eigh(np.cov(everything.T), steadied)
+    return Topics(everything.mean(axis=0), (axes * spreads.clip(0) ** 0.5)[:, -192:].astype(np.float32))
+
+
+def _pairs(
+    blocks: Sequence[Block], notes: Mapping[str, Note], topics: Topics, chance: random.Random
+) -> Iterator[tuple[str, str, str]]:
+    for block in blocks:
+        for update in block.updates:
+            yield from ((older, update, "update") for older in [block.older, *block.same])
+            yield chance.choice(block.compatible), update, "neighbour"
+        if not _is_about_someone_else(block.older):
+            for theirs in filter(_is_about_someone_else, block.compatible):
+                yield from ((theirs, newer, "someone else's") for newer in [block.older, *block.updates])
+        if block.attribute in _MANY_VALUED:
+            alike = [
+                b.older for b in blocks if (b.attribute, b.language) == (block.attribute, block.language)
+            ]
+            yield from ((block.older, newer, "one more") for newer in alike[:4] if newer != block.older)
+        for first, second in permutations(block.updates[:2]):
+            if notes[first].values - notes[second].values and notes[second].values - notes[first].values:
+                yield first, second, "later update"
+        yield from ((block.older, newer, "compatible") for newer in block.compatible)
+        for same in block.same:
+            yield from ((*each, "same") for each in permutations([block.older, same]))
+        others = [
+            each for each in blocks if each.language == block.language and each.attribute != block.attribute
+        ]
+        for newer in [block.older, *block.updates, chance.choice(block.compatible)] if others else []:
+            around = [chance.choice([each.older, *each.updates[:1]]) for each in chance.choices(others, k=10)]
+            nearness = topics.nearness(np.array([notes[each].vector for each in around]), notes[newer].vector)
+            yield around[int(nearness.argmax())], newer, "bystander"
+
+
+def _network(inputs: Floats, targets: np.ndarray) -> tuple[Floats, Floats, Floats]:
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    network = MLPClassifier((32,), alpha=0.05, learning_rate_init=0.002, random_state=fitting.SEED)
+    network.fit((inputs - mean) / spread, targets)
+    hidden = network.coefs_[0] / spread[:, None]
+    return hidden, network.intercepts_[0] - mean @ hidden, network.coefs_[1][:, 0]
