@@ -44,7 +44,8 @@ def _kept(chats: list[Any]) -> list[list[str]]:
 
 
 def report(results: Results) -> str:
+    found, wanted = results["found"], results["wanted"]
     return (
-        f"wanted facts: {results['found']} of {results['wanted']} ({results['found'] / results['wanted']:.0%})\n"
+        f"wanted facts: {found} of {wanted} ({found / wanted:.0%})\n"
         f"junk: {results['junk']} in {results['conversations']} conversations"
     )

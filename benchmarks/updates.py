@@ -1,7 +1,8 @@
 """Whether the newer fact wins, through the same actions and jobs as the API, in a scratch installation.
 
-Each line of data/updates.jsonl has an older note `a`, a newer `b`, a `label` (update or compatible), a `query`,
-a `topic` and a `lang`. With --data, DIR/languages/updates.jsonl is read in its place, and needs no topics.
+Each line of data/updates.jsonl has an older note `a`, a newer `b`, a `label` (update or compatible), a
+`query`, a `topic` and a `lang`.
+With --data, DIR/languages/updates.jsonl is read in its place, and needs no topics.
 """
 
 import json

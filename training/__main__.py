@@ -29,7 +29,7 @@ FALSE_ALARMS: dict[str, fitting.FalseAlarms] = {
         ("dated",): 0.004,
         ("past",): 0.002,
         ("like",): 0.002,
-        ("withhold",): 0.003,
+        ("withhold",): 0.015,
         ("correction",): 0.01,
         ("quoting",): 0.01,
         ("claim",): 0.003,

@@ -13,7 +13,15 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.neural_network import MLPClassifier
 
-from memories.conflicts.detection.replacing import KINDS, Judge, Note, Topics, features
+from memories.conflicts.detection.replacing import (
+    KINDS,
+    Judge,
+    Note,
+    Topics,
+    bare,
+    can_replace_whole,
+    features,
+)
 from memories.language.classifiers import Classifiers
 from memories.language.encoder import Encoder
 from memories.language.features import Floats
@@ -22,7 +30,7 @@ from training import fitting
 from training.examples import FOLDS, Example, files_of
 
 # The share of the compatible pairs, all of them near misses, that may pass each threshold.
-_SURE, _LIKELY = 0.025, 0.2
+_SURE, _LIKELY = 0.025, 0.17
 _UNRELATED = 0.02  # the share of updates that may be too far from their predecessor to be judged
 _FALSE_ALARMS: fitting.FalseAlarms = {(label,): 0.03 for label in (*KINDS, "several")}
 _MANY_VALUED = {"[taste]", "[hobby]", "[pet]", "[allergy]", "[language]", "[goal]", "[exercise]", "[skill]"}
@@ -66,7 +74,7 @@ def load() -> list[Block]:
     for file in files_of("updates"):
         chunks = file.read_text(encoding="utf-8").strip().split("\n\n")
         for position, chunk in enumerate(chunks):
-            heading, older, *rest = chunk.strip().splitlines()
+            heading, older, *rest = map(bare, chunk.strip().splitlines())
             updates, compatible, same = ([line[2:] for line in rest if line[0] == mark] for mark in ">+=")
             fold = position * FOLDS // len(chunks)
             blocks.append(Block(heading, older, updates, compatible, same, file.stem.split("-")[0], fold))
@@ -75,7 +83,9 @@ def load() -> list[Block]:
 
 def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
     blocks, chance = load(), random.Random(fitting.SEED)
-    common = sorted(name for name, count in Counter(b.attribute for b in blocks).items() if count >= _COMMON)
+    common = sorted(
+        name for name, count in Counter(b.attribute for b in blocks if b.updates).items() if count >= _COMMON
+    )
     examples = list({each.text: each for each in _examples(blocks, common, chance)}.values())
     fit = fitting.train(encoder, examples, {**_FALSE_ALARMS, tuple(common): 0.03})
     notes = {
@@ -88,14 +98,22 @@ def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
         for older, newer, kind in _pairs(
             [each for each in blocks if each.fold == fold], notes, topics, chance
         ):
-            rows.append((features(notes[older], notes[newer], topics), kind))
-    inputs, kinds = (np.array(each) for each in zip(*rows, strict=True))
+            rows.append(
+                (
+                    features(notes[older], notes[newer], topics),
+                    kind,
+                    can_replace_whole(notes[older], notes[newer]),
+                )
+            )
+    inputs, kinds, is_whole = (np.array(each) for each in zip(*rows, strict=True))
     hidden, hidden_bias, output = _network(inputs, np.isin(kinds, ["update", "later update"]))
     odds = np.maximum(inputs @ hidden + hidden_bias, 0) @ output
-    likely, sure = np.quantile(odds[kinds == "compatible"], [1 - _LIKELY, 1 - _SURE])
+    if_whole = np.where(is_whole, odds, odds.min())
+    likely = float(np.quantile(odds[kinds == "compatible"], 1 - _LIKELY))
+    sure = float(np.quantile(if_whole[kinds == "compatible"], 1 - _SURE))
     for kind in np.unique(kinds):
-        theirs = odds[kinds == kind]
-        print(f"{(theirs >= likely).mean():6.1%} likely, {(theirs >= sure).mean():6.1%} sure: {kind}")
+        shares = (odds >= likely)[kinds == kind].mean(), (if_whole >= sure)[kinds == kind].mean()
+        print(f"{shares[0]:6.1%} likely, {shares[1]:6.1%} sure: {kind}")
     related = float(np.quantile(inputs[kinds == "update", 0], _UNRELATED))
     topics = _topics(blocks, notes, chance)
     return fit.classifiers, Judge(
@@ -106,9 +124,16 @@ def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
 def _examples(blocks: Sequence[Block], common: Sequence[str], chance: random.Random) -> Iterator[Example]:
     for block in blocks:
         second = chance.choice([b for b in blocks if (b.language, b.fold) == (block.language, block.fold)])
+        if not block.updates:
+            texts = [block.older, *block.compatible]
+            yield from (
+                Example(each, frozenset(["one_of_many"]), block.language, block.fold) for each in texts
+            )
+            continue
         about = [block.attribute] if block.attribute in common else []
+        many = ["one_of_many"] if block.attribute in _MANY_VALUED else []
         labelled = [
-            (about, [block.older, *block.same]),
+            ([*about, *many], [block.older, *block.same]),
             (["update", "announcement", *about], block.updates[:1]),
             (["update", *about], block.updates[1:]),
             (["compatible"], block.compatible),
@@ -136,17 +161,18 @@ def _joined(block: Block, other: str, chance: random.Random) -> str:
     """Make one note of two, as in "Lives in Graz and has a cat"."""
     link = chance.choices([_AND[block.language], ", ", "; "], [6, 2, 1])[0]
     other = other.removeprefix(block.older.split()[0] + " ").removeprefix("User ").removeprefix("Customer ")
-    return block.older.rstrip(".。।") + link + other[0].lower() + other[1:]
+    return block.older + link + other[0].lower() + other[1:]
 
 
 def _topics(blocks: Sequence[Block], notes: Mapping[str, Note], chance: random.Random) -> Topics:
     """Stretch the directions in which notes differ, but a note and its updates do not."""
-    alike = defaultdict(list)
+    alike: dict[str, list[str]] = defaultdict(list)
     for block in blocks:
         alike[block.attribute] += block.updates
     pairs = [
         (notes[block.older].vector, notes[newer].vector)
         for block in blocks
+        if block.updates
         for newer in [*block.updates, *chance.choices(alike[block.attribute], k=3)]
     ]
     older, newer = (np.array(each) for each in zip(*pairs, strict=True))
@@ -160,6 +186,9 @@ def _pairs(
     blocks: Sequence[Block], notes: Mapping[str, Note], topics: Topics, chance: random.Random
 ) -> Iterator[tuple[str, str, str]]:
     for block in blocks:
+        if not block.updates:
+            yield from ((a, b, "one more") for a, b in permutations([block.older, *block.compatible], 2))
+            continue
         for update in block.updates:
             yield from ((older, update, "update") for older in [block.older, *block.same])
             yield chance.choice(block.compatible), update, "neighbour"
@@ -176,7 +205,7 @@ def _pairs(
                 yield first, second, "later update"
         yield from ((block.older, newer, "compatible") for newer in block.compatible)
         for same in block.same:
-            yield from ((*each, "same") for each in permutations([block.older, same]))
+            yield from [(block.older, same, "same"), (same, block.older, "same")]
         others = [
             each for each in blocks if each.language == block.language and each.attribute != block.attribute
         ]

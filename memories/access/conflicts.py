@@ -62,7 +62,11 @@ def access_conflict(actor: Actor, conflict_id: UUID) -> Conflict:
 
 
 def unanswered(actor: Actor) -> QuerySet[Conflict]:
-    return open_conflicts(actor).filter(advice="").order_by("-created_at")
+    return (
+        open_conflicts(actor)
+        .filter(~Q(kind=Conflict.Kind.UPDATE) | Q(asked_id__isnull=False), advice="")
+        .order_by("-created_at")
+    )
 
 
 def involving(actor: Actor, memory: Memory) -> QuerySet[Conflict]:

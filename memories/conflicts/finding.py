@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
@@ -30,6 +30,7 @@ class Clash:
     other: Snapshot
     judgement: Judgement
     is_sure: bool = False  # that the newer has replaced all that the older says
+    is_faint: bool = False  # only the judge of updates has found it, and is not sure
 
 
 def clashes(
@@ -40,9 +41,9 @@ def clashes(
     found = {each.other.id: each for each in _by_rules(version, near, opinion)}
     with suppress(encoder.Unavailable):
         for update in _updates(version, [each for each in near if each.memory.owner_id == version.owner_id]):
-            judgement = found.get(update.other.id, update).judgement
-            is_sure = update.is_sure and judgement.relation == Relation.CONTRADICTION
-            found[update.other.id] = Clash(update.other, judgement, is_sure)
+            known = found.setdefault(update.other.id, update)
+            if update.is_sure and known.judgement.relation == Relation.CONTRADICTION:
+                found[update.other.id] = replace(known, is_sure=True)
     return sorted(found.values(), key=lambda each: not each.is_sure)[:MOST_PER_MEMORY]
 
 
@@ -62,7 +63,7 @@ def could_replace_whole(older: str, newer: str) -> bool:
     if not (replacing.can_read(older) and replacing.can_read(newer)):
         return False
     judge, (old, new) = replacing.shipped(), replacing.read([older, newer])
-    return replacing.can_replace_whole(old, new) and bool(
+    return replacing.is_one_own_fact(old) and bool(
         judge.topics.nearness(old.vector, new.vector) >= judge.related
     )
 
@@ -96,7 +97,8 @@ def _updates(version: Version, near: Sequence[Neighbour]) -> Iterator[Clash]:
     judged.sort(key=itemgetter(0), reverse=True)
     for rank, (odds, other, is_whole) in enumerate(judged):
         if odds >= max(judge.likely, min(judged[0][0] - _AS_GOOD, judge.sure)):
-            yield Clash(other, UPDATE, is_sure=rank == 0 and is_whole and bool(odds >= judge.sure))
+            is_sure = bool(odds >= judge.sure)
+            yield Clash(other, UPDATE, is_sure=is_sure and is_whole and rank == 0, is_faint=not is_sure)
 
 
 def _on_its_topic(note: replacing.Note, near: Sequence[Neighbour]) -> list[Snapshot]:

@@ -37,10 +37,11 @@ def flag(actor: Actor, version: Version, clash: Clash) -> None:
     if ours is None or other is None or ours.is_superseded:
         return
     is_sure = clash.is_sure and version.is_new and other.shown.number == clash.other.version
-    judgement = clash.judgement
+    judgement, is_faint = clash.judgement, clash.is_faint
     if other.is_superseded:  # by another of the same batch, which this one may replace in turn
         lost = Conflict.objects.filter(older=other, automatic=True).values("newer_id")
-        other, is_sure, judgement = live().filter(id__in=lost).exclude(id=ours.id).first(), False, UPDATE
+        other = live().filter(id__in=lost).exclude(id=ours.id).first()
+        judgement, is_sure, is_faint = UPDATE, False, True
     if other is None or involving(ours).filter(Q(older=other) | Q(newer=other)).exists():
         return
     older, newer = sorted([ours, other], key=lambda each: (each.shown.observed_at, each.shown.created_at))
@@ -51,8 +52,12 @@ def flag(actor: Actor, version: Version, clash: Clash) -> None:
     if is_sure and conflict.outdates and _can_set_aside(older, newer):
         _update(actor, conflict)
         return
+    if is_faint and not conflict.outdates:
+        return
+    if is_faint and conflict.is_private:
+        conflict.kind = Conflict.Kind.UPDATE
     conflict.save(force_insert=True)
-    details = {"kind": judgement.relation, "pair": conflict.pair, **narrower.event_details}
+    details = {"kind": conflict.kind, "pair": conflict.pair, **narrower.event_details}
     record(actor, Action.CONFLICT_FOUND, conflict, subject_id=narrower.subject_id, **details)
 
 

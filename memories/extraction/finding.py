@@ -70,7 +70,7 @@ class Conversation:
                 proposal.text,
                 self._when(source) if source else self._likeliest_time(proposal.text),
                 is_own=source is not None and _backs(source, proposal.text),
-                replaces=old and (str(old.id), old.version),
+                replaces=(str(old.id), old.version) if old else None,
             )
             candidates.append(self._dated(candidate, source) if source else candidate)
             used.add(source)

@@ -86,9 +86,10 @@ def _unpacked(extraction: Extraction, stored: str | list[str] | dict[str, Any]) 
     if not isinstance(stored, dict):
         text, said_at = (stored, extraction.created_at.isoformat()) if isinstance(stored, str) else stored
         stored = {"text": text, "said_at": said_at, "is_own": extraction.method == Extraction.Method.RULES}
-    return Candidate(
-        **stored | {name: datetime.fromisoformat(stored[name]) for name in _TIMES if stored.get(name)}
-    )
+    times: dict[str, Any] = {
+        name: datetime.fromisoformat(stored[name]) for name in _TIMES if stored.get(name)
+    }
+    return Candidate(**stored | times)
 
 
 def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[Candidate]:

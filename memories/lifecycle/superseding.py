@@ -24,7 +24,7 @@ def set_aside(actor: Actor, owner: Owner, conflict: Conflict, loser: Memory) -> 
     merged = conflict.newer.versions.filter(number=conflict.merged_number or 0).first()
     journal.write(_SUPERSEDED, [loser.id], superseded=True, merged_into=merged and str(merged.id))
     _apply(owner, loser, True)
-    if conflict.kind == Conflict.Kind.CONTRADICTION:
+    if conflict.kind != Conflict.Kind.PARAPHRASE:
         lineage.unsettle(actor, [loser.id])
 
 

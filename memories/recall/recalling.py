@@ -15,7 +15,7 @@ from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from memories.access.allowance import Allowance
 from memories.content import MAX_TEXT
-from memories.language import day_terms, embedding, search_terms
+from memories.language import day_terms, embedding, search_terms, sentences
 from memories.recall import traces
 from memories.recall.facts import load_facts
 from memories.recall.selection import MAX_LIMIT, Question, Supply, select
@@ -47,7 +47,7 @@ def recall(
     terms = dict.fromkeys(search_terms.words_and_dates(wanted, query=True))
 
     embedded = embedding_query.result() if embedding_query else None
-    overview = not asked and meaning.holds("overview", wanted)
+    overview = not asked and sentences.is_prose(wanted) and meaning.holds("overview", wanted)
     for owner in facts.owners:
         with cache.index_of(owner) as index:
             parts.append(index.match(terms, embedded, asked))

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from governance.vocabulary import Scope
 from memories.access.allowance import Allowance
+from memories.models import Conflict
 from memories.recall.succession import Succession
 from memories.search import filtering
 from memories.search.ranking import Hit, Ranking
@@ -105,7 +106,11 @@ def select(
         elif budget is not None:
             budget -= cost
     marks: dict[UUID, list[UUID]] = {}
-    for each in (conflict for conflict in conflicts if not conflict.resolution):
+    for each in (
+        conflict
+        for conflict in conflicts
+        if not conflict.resolution and conflict.kind != Conflict.Kind.UPDATE
+    ):
         marks.setdefault(each.older_id, []).append(each.newer_id)
         marks.setdefault(each.newer_id, []).append(each.older_id)
     return Supply(

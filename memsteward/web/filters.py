@@ -100,10 +100,14 @@ class ConflictFilter(filters.FilterSet):
         method="by_status",
         help_text="By default, open",
     )
-    kind = filters.ChoiceFilter(label=_("Kind"), choices=Conflict.Kind.choices)
+    kind = filters.ChoiceFilter(
+        label=_("Kind"), choices=Conflict.Kind.choices, help_text="By default, all but update"
+    )
 
     def filter_queryset(self, queryset: QuerySet[Conflict]) -> QuerySet[Conflict]:
         conflicts: QuerySet[Conflict] = super().filter_queryset(queryset)
+        if not self.form.cleaned_data.get("kind"):
+            conflicts = conflicts.exclude(kind=Conflict.Kind.UPDATE, resolution="", asked_id=None)
         return conflicts if self.form.cleaned_data.get("status") else self.by_status(conflicts, "", "open")
 
     def by_status(self, conflicts: QuerySet[Conflict], name: str, status: str) -> QuerySet[Conflict]:

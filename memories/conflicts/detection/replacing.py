@@ -19,7 +19,7 @@ from memories.language.features import Floats, unit_rows
 from memories.language.search_terms import Forms
 
 # The first labels of a note's classifiers. Then comes "several", and then one for each common attribute.
-KINDS = "update", "announcement", "compatible", "someone_else"
+KINDS = "update", "announcement", "compatible", "someone_else", "one_of_many"
 
 _VALUE = re.compile(r"\d+|(?<=\s)\w+")
 
@@ -33,10 +33,8 @@ class Note:
     values: frozenset[str]  # its names and numbers
     is_single: bool  # setting it aside would lose one fact, and no other
 
-    @property
-    def of_someone_else(self) -> float:
-        """How likely it is to be about a relative, a friend or a colleague."""
-        return float(1 + np.tanh(self.log_odds[KINDS.index("someone_else")] / 2)) / 2
+    def probability(self, kind: str) -> float:
+        return float(1 + np.tanh(self.log_odds[KINDS.index(kind)] / 2)) / 2
 
     @classmethod
     def of(cls, text: str, vector: Floats, log_odds: Floats, *, is_single: bool = True) -> Self:
@@ -77,8 +75,16 @@ class Judge:
 
 
 def can_replace_whole(older: Note, newer: Note) -> bool:
-    """Notes on other people are never that sure, since a sister is easily taken for a mother."""
-    return older.is_single and max(older.of_someone_else, newer.of_someone_else) < 0.3
+    """Only a note that tells of a change can, since a bare value may be a second one.
+
+    Notes on other people never can: a sister is easily taken for a mother.
+    """
+    tells_of_a_change = newer.probability("update") >= 0.55 or newer.probability("announcement") >= 0.25
+    return tells_of_a_change and is_one_own_fact(older) and newer.probability("someone_else") < 0.3
+
+
+def is_one_own_fact(note: Note) -> bool:
+    return note.is_single and note.probability("someone_else") < 0.3
 
 
 @cache
@@ -91,6 +97,11 @@ def can_read(text: str) -> bool:
     return len(text) <= sentences.WINDOW and sentences.is_prose(text)
 
 
+def bare(text: str) -> str:
+    """Whether a note ends in a stop must not count."""
+    return text.strip().rstrip(".。।")
+
+
 def read(texts: Sequence[str]) -> list[Note]:
     """Raises `encoder.Unavailable`."""
     return [
@@ -100,7 +111,7 @@ def read(texts: Sequence[str]) -> list[Note]:
             each.log_odds,
             is_single=not each.holds("several") and len(sentences.split(text)) == 1,
         )
-        for text, each in zip(texts, encoder.read(texts, "updates"), strict=True)
+        for text, each in zip(texts, encoder.read(list(map(bare, texts)), "updates"), strict=True)
     ]
 
 
@@ -118,7 +129,7 @@ def features(older: Note, newer: Note, topics: Topics) -> Floats:
         *_repeated(older, newer),
         *_repeated(newer, older),
         bool(older.values & newer.values),
-        abs(older.of_someone_else - newer.of_someone_else),
+        abs(older.probability("someone_else") - newer.probability("someone_else")),
         judgement is not None and judgement.relation == Relation.CONTRADICTION,
     ]
     return np.array([*of_pair, *older.log_odds[: len(KINDS)], *newer.log_odds[: len(KINDS)]], np.float32)

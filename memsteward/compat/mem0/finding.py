@@ -84,7 +84,7 @@ class Search(Mem0View):
             )
             for each in recall(agent, question).explanation.results:
                 if each.memory and each.memory.content:
-                    found = {"score": each.use.score, "outdated_by": each.use.outdated_by}
+                    found: dict[str, Any] = {"score": each.use.score, "outdated_by": each.use.outdated_by}
                     results[each.memory.id] = shapes.present(each.memory, user_id) | found
         best = sorted(results.values(), key=lambda memory: -memory["score"])[:limit]
         return Response({"results": [shapes.trimmed(memory, body.get("fields")) for memory in best]})

@@ -160,7 +160,7 @@ def test_the_model_endpoint_can_add_a_second_opinion(acme, model):
             "PUT", "/model-endpoint", {"url": model.url, "model": "tiny-1", "checks_conflicts": True}
         )
     )
-    acme.agent.remember("Has never been on a boat")
+    acme.agent.remember("Never sets foot on a sailing boat")
     work()
     model.script = ["Contradiction."]
     acme.agent.remember("Sails a boat across the sea every summer")

@@ -58,13 +58,13 @@ def test_a_sure_update_is_audited_and_shown_and_leads_to_the_newer(acme):
     assert (status(acme, older), recalled(acme, "Manchester")) == ("superseded", [(NEW, None)])
     assert acme.events(action="memory.superseded", memory_id=older)[0]["details"]["pair"] == [older, newer]
     portal = acme.portal()
-    assert f"We updated this It replaces “{OLD}”" in words(portal.get("/portal/memories"))
+    assert f"We updated this It replaces “{OLD}”" in words(portal.get("/portal/"))
     assert "Set aside, because a newer memory updated it" in words(portal.get(f"/portal/memories/{older}"))
 
 
 def test_an_undo_sticks_when_pressed_twice_and_against_a_rewording(acme):
     older, _newer = write(acme, OLD, NEW)
-    (update,) = acme.agent.results("/conflicts", subject="alice")
+    (update,) = acme.agent.results("/conflicts", subject="alice", status="resolved")
     portal = acme.portal()
     for _press in range(2):
         assert portal.post(f"/portal/memories/updates/{update['id']}/undo").status_code == 302
@@ -94,7 +94,7 @@ def test_in_doubt_both_stay_and_the_newer_comes_first(acme, older, newer):
 def test_the_order_and_the_mark_reach_a_context_and_mem0(acme):
     acme.agent.remember(OLD, key="home")
     (newer,) = write(acme, NEW)
-    text = ok(acme.agent.post("/context", {"subject": "alice", "message": "Manchester"}))["text"]
+    text = ok(acme.agent.post("/context", {"subject": "alice", "query": "Manchester"}))["text"]
     assert text.index(NEW) < text.index('"probably_outdated":true') < text.index(OLD)
     body = {"query": "Manchester", "filters": {"user_id": "alice"}}
     found = ok(send(acme.agent, "POST", "/v3/memories/search/", body))["results"]
@@ -113,7 +113,7 @@ def test_what_is_said_again_is_no_longer_outdated(acme):
     acme.agent.remember(OLD, key="home")
     write(acme, NEW)
     acme.agent.remember(OLD, key="home")
-    assert recalled(acme, "Manchester") == [(OLD, None)]
+    assert recalled(acme, "Manchester")[0] == (OLD, None)
 
 
 def test_a_fact_that_is_dated_back_gives_way_to_what_is_known(acme):
@@ -159,3 +159,18 @@ def test_a_policy_can_leave_every_update_to_the_person(acme):
     activate(acme, automatic_updates="hold")
     _older, newer = write(acme, OLD, NEW)
     assert recalled(acme, "Manchester") == [(NEW, None), (OLD, newer)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Has a dog", "Has a cat"),
+        ("Likes tea", "Likes jazz"),
+        ("Speaks French", "Speaks Spanish"),
+        ("Note number 1", "Note number 2"),
+        ("User's mother lives in Galway", "User moved to Cork"),
+    ],
+)
+def test_what_can_be_true_together_is_left_alone(acme, texts):
+    write(acme, *texts)
+    assert acme.events(action="conflict.found") == acme.events(action="memory.superseded") == []

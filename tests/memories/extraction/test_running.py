@@ -242,7 +242,8 @@ def test_a_model_sees_related_memories_and_can_update_one(acme, model):
 
 
 def test_the_playground_says_what_a_conversation_would_yield_and_stores_nothing(acme):
-    pasted = "User: Hi! I live in Lisbon. I'm allergic to nuts.\nAssistant: Noted.\nUser: I own a yacht. Just kidding."
+    pasted = "User: Hi! I live in Lisbon. I'm allergic to nuts.\nAssistant: Noted.\n"
+    pasted += "User: I own a yacht. Just kidding."
     form = {"turns": pasted, "purpose": "personalization"}
     shown = words(acme.console("admin").post("/console/playground/conversation", form))
     assert "I live in Lisbon. Stored" in shown

@@ -81,7 +81,7 @@ def types_of(event: Event) -> Iterator[tuple[Topic, str]]:
         yield (Topic.REVIEWS, WAITS_FOR_REVIEW) if for_staff else (Topic.WAITING, WAITS_FOR_PERSON)
     elif event.action in _MAY_CORRECT and _replaces_a_version(event):
         yield Topic.CORRECTIONS, CORRECTED
-    elif event.action in _QUESTIONS:
+    elif event.action in _QUESTIONS and event.details.get("kind") != "update":
         yield Topic.WAITING if event.subject_id else Topic.REVIEWS, event.action
 
 

@@ -40,12 +40,12 @@ class Notes:
 
     def _blocks(self, nodes: list[SyntaxTreeNode], parents: tuple[str, ...]) -> Iterator[Statement]:
         lead: tuple[str, ...] = ()
-        for node in nodes:
+        for before, node in zip([None, *nodes], nodes, strict=False):
             if node.type == "heading":
                 self._open_section(int(node.tag[1]), node.children[0].content)
                 lead = ()
             elif node.type == "paragraph":
-                led, lead = lead, ()
+                led, lead = lead if before and before.type == "paragraph" else (), ()
                 for line, text in self._entries(node):
                     if (title := _EMPHASISED.fullmatch(text)) and not parents and ":" not in text:
                         self._open_section(7, title[2])

@@ -14,7 +14,7 @@ _DATED = re.compile(
 )
 # Headings that say nothing about what stands under them, unlike "Allergies" or "Never do these".
 _GENERAL = re.compile(
-    r"(?:(?:my|the|some|user(?:'s)?|human|saved|stored|key|basic|general|personal|other|misc\w*|work|memory"
+    r"(?:(?:my|the|some|user(?:'s)?|human|them|me|saved|stored|key|basic|general|personal|other|misc\w*|work|memory"
     r"|memories|notes?|facts?|details?|info\w*|profile|context|background|overview|summary|preferences?|list"
     r"|identity|instructions|and|&|about(?: me| you| them| him| her| the user)?)\b\s*){1,6}"
     r"|(?:notes|facts|memories) (?:about|on|of) (?:me|you|(?:the )?user)"
