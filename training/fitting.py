@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -32,7 +31,7 @@ class Fit:
 
 
 def train(encoder: Encoder, examples: Sequence[Example], false_alarms: FalseAlarms) -> Fit:
-    print(f"Reading {len(examples):,} examples, and fitting six times.", flush=True)
+    print(f"Reading {len(examples):,} examples, and fitting five times.", flush=True)
     read = sorted(encoder.run([each.text for each in examples]), key=itemgetter(0))
     classifiers, held_out = _fit(examples, [tokens for _position, _vector, tokens in read], false_alarms)
     for labels, share in false_alarms.items():
@@ -51,29 +50,31 @@ def _fit(
     targets = np.array([[label in each.labels for label in labels] for each in examples])
     spellings, folds = _spellings(examples), np.array([each.fold for each in examples])
 
-    def fit_on(rows: NDArray[np.intp]) -> tuple[Network, OneVsRestClassifier]:
-        network = Network([tokens[row] for row in rows], targets[rows], SEED)
-        return network, OneVsRestClassifier(LinearSVC(random_state=SEED)).fit(spellings[rows], targets[rows])
-
-    opinions = np.zeros((*targets.shape, 2), np.float32)
+    opinions, layers, spellers = np.zeros((*targets.shape, 2), np.float32), [], []
     for fold in range(FOLDS):
-        network, speller = fit_on(np.flatnonzero(folds != fold))
-        unseen = np.flatnonzero(folds == fold)
+        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        network = Network([tokens[row] for row in seen.tolist()], targets[seen], SEED + fold)
+        speller = OneVsRestClassifier(LinearSVC(random_state=SEED)).fit(spellings[seen], targets[seen])
         opinions[unseen, :, 0] = network.log_odds([tokens[row] for row in unseen.tolist()])
         opinions[unseen, :, 1] = speller.decision_function(spellings[unseen])
+        layers.append(network.layers())
+        spellers.append(speller.estimators_)
     blends = [LogisticRegression().fit(opinions[:, at], targets[:, at]) for at in range(len(labels))]
     shares = np.array([each.coef_[0] for each in blends], np.float32)
     offsets = np.array([each.intercept_[0] for each in blends], np.float32)
     held_out = (opinions * shares).sum(axis=2) + offsets
 
-    network, speller = fit_on(np.arange(len(examples)))
-    hidden, hidden_bias, output, bias = network.layers()
-    spelling = np.array([each.coef_[0] for each in speller.estimators_]).T * shares[:, 1]
-    spelling_bias = np.array([each.intercept_[0] for each in speller.estimators_])
+    # The folds' fits are averaged, since any single one errs on a few plain cases, and each on others.
+    hiddens, hidden_biases, outputs, biases = zip(*layers, strict=True)
+    hidden, hidden_bias, bias = np.hstack(hiddens), np.hstack(hidden_biases), np.mean(biases, axis=0)
+    by_mean, by_maximum = zip(*(np.split(each, 2) for each in outputs), strict=True)
+    output = np.vstack([*by_mean, *by_maximum]) / FOLDS
+    spelling = np.mean([[each.coef_[0] for each in fold] for fold in spellers], axis=0).T * shares[:, 1]
+    spelling_bias = np.mean([[each.intercept_[0] for each in fold] for fold in spellers], axis=0)
     scale = np.abs(spelling).max(axis=0) / 127
     classifiers = Classifiers(
         labels=np.array(labels),
-        hidden=hidden,
+        hidden=hidden.astype(np.float16),
         hidden_bias=hidden_bias,
         output=output * shares[:, 0],
         spelling=np.round(spelling / scale).astype(np.int8),

@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -30,10 +30,11 @@ from training import fitting
 from training.examples import FOLDS, Example, files_of
 
 # The share of the compatible pairs, all of them near misses, that may pass each threshold.
-_SURE, _LIKELY = 0.025, 0.17
+_SURE, _LIKELY = 0.02, 0.17
 _UNRELATED = 0.02  # the share of updates that may be too far from their predecessor to be judged
 _FALSE_ALARMS: fitting.FalseAlarms = {(label,): 0.03 for label in (*KINDS, "several")}
 _MANY_VALUED = {"[taste]", "[hobby]", "[pet]", "[allergy]", "[language]", "[goal]", "[exercise]", "[skill]"}
+_ONE_EACH = {"[residence]", "[employer]", "[car]", "[phone_device]", "[plan]", "[payment_method]"}
 _COMMON = 10  # blocks, from which an attribute gets a classifier
 _AND = {
     "en": " and ",
@@ -67,6 +68,7 @@ class Block:
     same: list[str]
     language: str
     fold: int
+    with_another: str = ""  # the older note joined to another, as in "Lives in Graz and has a cat"
 
 
 def load() -> list[Block]:
@@ -83,10 +85,11 @@ def load() -> list[Block]:
 
 def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
     blocks, chance = load(), random.Random(fitting.SEED)
+    blocks = [replace(block, with_another=_joined(block, blocks, chance)) for block in blocks]
     common = sorted(
         name for name, count in Counter(b.attribute for b in blocks if b.updates).items() if count >= _COMMON
     )
-    examples = list({each.text: each for each in _examples(blocks, common, chance)}.values())
+    examples = list({each.text: each for each in _examples(blocks, common)}.values())
     fit = fitting.train(encoder, examples, {**_FALSE_ALARMS, tuple(common): 0.03})
     notes = {
         each.text: Note.of(each.text, vector, log_odds)
@@ -106,7 +109,9 @@ def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
                 )
             )
     inputs, kinds, is_whole = (np.array(each) for each in zip(*rows, strict=True))
-    hidden, hidden_bias, output = _network(inputs, np.isin(kinds, ["update", "later update"]))
+    hidden, hidden_bias, output = _network(
+        inputs, np.isin(kinds, ["update", "later update", "update in part"])
+    )
     odds = np.maximum(inputs @ hidden + hidden_bias, 0) @ output
     if_whole = np.where(is_whole, odds, odds.min())
     likely = float(np.quantile(odds[kinds == "compatible"], 1 - _LIKELY))
@@ -121,9 +126,8 @@ def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
     )
 
 
-def _examples(blocks: Sequence[Block], common: Sequence[str], chance: random.Random) -> Iterator[Example]:
+def _examples(blocks: Sequence[Block], common: Sequence[str]) -> Iterator[Example]:
     for block in blocks:
-        second = chance.choice([b for b in blocks if (b.language, b.fold) == (block.language, block.fold)])
         if not block.updates:
             texts = [block.older, *block.compatible]
             yield from (
@@ -137,7 +141,7 @@ def _examples(blocks: Sequence[Block], common: Sequence[str], chance: random.Ran
             (["update", "announcement", *about], block.updates[:1]),
             (["update", *about], block.updates[1:]),
             (["compatible"], block.compatible),
-            (["several"], [] if second is block else [_joined(block, second.older, chance)]),
+            (["several"], [block.with_another]),
         ]
         for labels, texts in labelled:
             for text in texts:
@@ -157,8 +161,8 @@ def _is_about_someone_else(text: str) -> bool:
     return not _other_people().isdisjoint([*opening, *(run[:size] for run in unspaced for size in (1, 2, 3))])
 
 
-def _joined(block: Block, other: str, chance: random.Random) -> str:
-    """Make one note of two, as in "Lives in Graz and has a cat"."""
+def _joined(block: Block, blocks: Sequence[Block], chance: random.Random) -> str:
+    other = chance.choice([b.older for b in blocks if (b.language, b.fold) == (block.language, block.fold)])
     link = chance.choices([_AND[block.language], ", ", "; "], [6, 2, 1])[0]
     other = other.removeprefix(block.older.split()[0] + " ").removeprefix("User ").removeprefix("Customer ")
     return block.older + link + other[0].lower() + other[1:]
@@ -203,6 +207,18 @@ def _pairs(
         for first, second in permutations(block.updates[:2]):
             if notes[first].values - notes[second].values and notes[second].values - notes[first].values:
                 yield first, second, "later update"
+        if block.attribute in _ONE_EACH and not _is_about_someone_else(block.older):
+            alike = [
+                b.updates[0] for b in blocks if (b.attribute, b.language) == (block.attribute, block.language)
+            ]
+            for newer in chance.choices(alike, k=3):
+                if (
+                    newer != block.updates[0]
+                    and len(newer.split()) <= 6
+                    and not _is_about_someone_else(newer)
+                ):
+                    yield from ((older, newer, "later update") for older in (block.older, block.updates[0]))
+        yield block.with_another, block.updates[0], "update in part"
         yield from ((block.older, newer, "compatible") for newer in block.compatible)
         for same in block.same:
             yield from [(block.older, same, "same"), (same, block.older, "same")]

@@ -33,7 +33,7 @@ class Classifiers:
     @classmethod
     def from_file(cls, file: Path) -> Self:
         with np.load(file) as arrays:
-            return cls(**arrays)
+            return cls(**{**arrays, "hidden": arrays["hidden"].astype(np.float32)})  # stored at half the size
 
     def log_odds(self, text: str, tokens: Floats) -> Floats:
         meant = pooled(np.maximum(tokens @ self.hidden + self.hidden_bias, 0)) @ self.output

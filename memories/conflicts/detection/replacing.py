@@ -129,10 +129,12 @@ def features(older: Note, newer: Note, topics: Topics) -> Floats:
         *_repeated(older, newer),
         *_repeated(newer, older),
         bool(older.values & newer.values),
+        min(older.probability("one_of_many"), newer.probability("one_of_many")),
         abs(older.probability("someone_else") - newer.probability("someone_else")),
         judgement is not None and judgement.relation == Relation.CONTRADICTION,
     ]
-    return np.array([*of_pair, *older.log_odds[: len(KINDS)], *newer.log_odds[: len(KINDS)]], np.float32)
+    each_alone = [note.log_odds[at] for note in (older, newer) for at in range(len(KINDS) - 1)]
+    return np.array([*of_pair, *each_alone], np.float32)
 
 
 def _repeated(note: Note, other: Note) -> tuple[float, bool, bool]:
