@@ -30,7 +30,7 @@ from training import fitting
 from training.examples import FOLDS, Example, files_of
 
 # The share of the compatible pairs, all of them near misses, that may pass each threshold.
-_SURE, _LIKELY = 0.02, 0.17
+_SURE, _LIKELY = 0.012, 0.22
 _UNRELATED = 0.02  # the share of updates that may be too far from their predecessor to be judged
 _FALSE_ALARMS: fitting.FalseAlarms = {(label,): 0.03 for label in (*KINDS, "several")}
 _MANY_VALUED = {"[taste]", "[hobby]", "[pet]", "[allergy]", "[language]", "[goal]", "[exercise]", "[skill]"}

@@ -19,6 +19,7 @@ from memories.models import Conflict, Memory
 from memories.vocabulary import Status
 
 NEWS = timedelta(days=14)  # for how long the portal announces an update
+FAINT = Q(kind=Conflict.Kind.UPDATE, resolution="", asked_id=None)  # no one is asked about these
 _SIDES = "older", "newer"
 
 
@@ -61,12 +62,12 @@ def access_conflict(actor: Actor, conflict_id: UUID) -> Conflict:
     return found(visible_conflicts(actor).filter(id=conflict_id).first())
 
 
+def to_decide(actor: Actor) -> QuerySet[Conflict]:
+    return open_conflicts(actor).exclude(FAINT)
+
+
 def unanswered(actor: Actor) -> QuerySet[Conflict]:
-    return (
-        open_conflicts(actor)
-        .filter(~Q(kind=Conflict.Kind.UPDATE) | Q(asked_id__isnull=False), advice="")
-        .order_by("-created_at")
-    )
+    return to_decide(actor).filter(advice="").order_by("-created_at")
 
 
 def involving(actor: Actor, memory: Memory) -> QuerySet[Conflict]:

@@ -54,7 +54,7 @@ def flag(actor: Actor, version: Version, clash: Clash) -> None:
         return
     if is_faint and not conflict.outdates:
         return
-    if is_faint and conflict.is_private:
+    if is_faint:
         conflict.kind = Conflict.Kind.UPDATE
     conflict.save(force_insert=True)
     details = {"kind": conflict.kind, "pair": conflict.pair, **narrower.event_details}

@@ -10,7 +10,7 @@ _CAPITALISED = r"[A-ZÀ-ÞĀ-ŽΑ-ΩА-Я][\w'’-]*\w"
 _VALUE = re.compile(rf"\b\d[\w:]*(?:[.,]\d+)*|(?<=[ *])(?!I['’]){_CAPITALISED}(?: {_CAPITALISED})*")
 
 
-def _values(sentence: str) -> list[str]:
+def values(sentence: str) -> list[str]:
     return [each for each in _VALUE.findall(sentence) if not each[0].islower()]
 
 
@@ -20,12 +20,12 @@ def _sort(value: str) -> str:
 
 def names_its_target(said: str, correction: str) -> bool:
     """Whether the correction repeats the wrong value, as "Milan, not Rome" does."""
-    return not set(_values(said)).isdisjoint(_values(correction))
+    return not set(values(said)).isdisjoint(values(correction))
 
 
 def applied(said: str, correction: str) -> str | None:
     """Return the sentence with the new value, or None unless it is plain which one that replaces."""
-    old, given = _values(said), _values(correction)
+    old, given = values(said), values(correction)
     new = [each for each in given if each not in old]
     if not new and given and (first := re.match(_CAPITALISED, correction)):
         new = [first[0]]  # "Milan, not Rome"

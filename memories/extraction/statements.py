@@ -6,9 +6,7 @@ conversation.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass
 
 from memories.conflicts.detection import replacing
 from memories.extraction import corrections, layout
@@ -39,7 +37,7 @@ class Sentence:
     said: str
     skip: Skip | None
     text: str = ""  # as it would be kept
-    reading: Reading | None = field(default=None)
+    reading: Reading | None = None
 
     def holds(self, label: str) -> bool:
         return self.reading is not None and self.reading.holds(label)
@@ -119,15 +117,24 @@ def _withheld(
     everything: list[Sentence],
 ) -> list[Sentence]:
     """Return what is next to the request, and what else in the conversation is on its topic."""
+    on_topic = _on_topic(request, everything)
     points_ahead = request.said.endswith((":", "：")) or re.search(r"\bthis\b", request.said, re.IGNORECASE)
     is_first = all(each.skip for each in before)
-    beside = [*before, *(after if is_first and (points_ahead or not previous) else [])]
-    beside += previous if (is_first and not points_ahead) or not (before or after) else []
-    kept = [(each, each.reading.vector) for each in everything if each.reading and not each.skip]
-    if not (kept and request.reading):
-        return beside
-    nearness = replacing.shipped().topics.nearness(np.array([v for _each, v in kept]), request.reading.vector)
-    return [*beside, *(each for (each, _v), near in zip(kept, nearness, strict=True) if near >= _SAME_TOPIC)]
+    ahead = after if is_first and (points_ahead or not previous) else []
+    names = corrections.values(request.said)
+    is_elsewhere = on_topic or (names and not any(name in each.said for name in names for each in previous))
+    back = previous if is_first and not ahead and not is_elsewhere else []
+    return [*before, *ahead, *back, *on_topic]
+
+
+def _on_topic(request: Sentence, everything: list[Sentence]) -> list[Sentence]:
+    topics = replacing.shipped().topics
+    return [
+        each
+        for each in everything
+        if request.reading and each.reading and each is not request and not each.skip
+        if topics.nearness(each.reading.vector, request.reading.vector) >= _SAME_TOPIC
+    ]
 
 
 def _handed_over(

@@ -18,7 +18,7 @@ class Conflict(TenantRow):
     class Kind(models.TextChoices):
         CONTRADICTION = "contradiction", _("They disagree")
         PARAPHRASE = "paraphrase", _("They say the same")
-        # Too unsure to ask the person about. It only orders the two in a recall.
+        # Too unsure to ask anyone about. It only orders the two in a recall.
         UPDATE = "update", _("The newer may replace the older")
 
     class Resolution(models.TextChoices):

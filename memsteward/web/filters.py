@@ -18,7 +18,7 @@ from governance.models.grants import AccessGrant, AccessPurpose
 from governance.people.teams import all_teams
 from governance.vocabulary import Scope
 from memories.access import loaders
-from memories.access.conflicts import undecided
+from memories.access.conflicts import FAINT, undecided
 from memories.models import Conflict, Memory, Trace
 from memories.vocabulary import Kind, Status
 from workflows.dashboard import queue
@@ -107,7 +107,7 @@ class ConflictFilter(filters.FilterSet):
     def filter_queryset(self, queryset: QuerySet[Conflict]) -> QuerySet[Conflict]:
         conflicts: QuerySet[Conflict] = super().filter_queryset(queryset)
         if not self.form.cleaned_data.get("kind"):
-            conflicts = conflicts.exclude(kind=Conflict.Kind.UPDATE, resolution="", asked_id=None)
+            conflicts = conflicts.exclude(FAINT)
         return conflicts if self.form.cleaned_data.get("status") else self.by_status(conflicts, "", "open")
 
     def by_status(self, conflicts: QuerySet[Conflict], name: str, status: str) -> QuerySet[Conflict]:

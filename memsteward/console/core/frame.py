@@ -86,7 +86,7 @@ _NOT_IN_INSTALLATION = {
 
 _BADGES: dict[str, tuple[Permission, Callable[[StaffActor], QuerySet[Any]]]] = {
     "reviews": (Permission.REVIEWS_DECIDE, reviews.open_reviews),
-    "conflicts": (Permission.REVIEWS_DECIDE, conflicts.open_conflicts),
+    "conflicts": (Permission.REVIEWS_DECIDE, conflicts.to_decide),
     "requests": (Permission.REQUESTS_READ, open_requests),
     "holds": (Permission.HOLDS_WRITE, lambda actor: placing.due_for_review()),
     "grants": (Permission.ACCESS_ASK, granting.asked_by_others),

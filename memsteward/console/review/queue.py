@@ -202,7 +202,7 @@ def _proposal(
     memory = item.memory
     current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
     is_open = review.status == Review.Status.OPEN
-    clashes = [each.other for each in finding.clashes(item)] if is_open else []
+    clashes = [each.other for each in finding.clashes(item) if not each.is_faint] if is_open else []
     openable = reachable_ids(request.actor, [each.id for each in clashes])
     recent = uses.counts([memory.id], since=timezone.now() - timedelta(days=30))
     own = reviews.is_own(request.actor, review)

@@ -68,7 +68,7 @@ def test_an_undo_sticks_when_pressed_twice_and_against_a_rewording(acme):
     portal = acme.portal()
     for _press in range(2):
         assert portal.post(f"/portal/memories/updates/{update['id']}/undo").status_code == 302
-    assert sorted(recalled(acme)) == [(OLD, None), (NEW, None)]
+    assert sorted(recalled(acme, "Manchester or Leeds?")) == [(OLD, None), (NEW, None)]
     write(acme, "Has moved to Leeds for good", "Lives in Leeds")
     assert status(acme, older) == "active"
 
@@ -167,7 +167,7 @@ def test_a_policy_can_leave_every_update_to_the_person(acme):
         ("Has a dog", "Has a cat"),
         ("Likes tea", "Likes jazz"),
         ("Speaks French", "Speaks Spanish"),
-        ("Note number 1", "Note number 2"),
+        ("Parcel 1 has arrived", "Parcel 2 has arrived"),
         ("User's mother lives in Galway", "User moved to Cork"),
     ],
 )
