@@ -109,3 +109,7 @@ def set_self_approval(actor: Actor, enabled: bool) -> Tenant:
 
 def admins() -> QuerySet[Staff]:
     return Staff.objects.filter(removed_at=None, roles__contains=[Role.ADMIN])
+
+
+def with_slug(slug: str) -> Tenant | None:
+    return Tenant.objects.filter(slug=slug).first() if slug.isascii() and slug.isprintable() else None

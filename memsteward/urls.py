@@ -19,6 +19,7 @@ urlpatterns = [
     path("accounts/", include("memsteward.accounts.urls")),
     path("console/", include("memsteward.console.urls")),
     path("portal/", include("memsteward.portal.urls")),
+    path("privacy/", include("memsteward.portal.front_door")),
 ]
 
 handler400 = "memsteward.web.errors.bad_request"

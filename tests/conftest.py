@@ -29,6 +29,7 @@ def pytest_configure(config):
     django.setup()
     # The fixtures import models, so they can be loaded only now.
     config.pluginmanager.import_plugin("tests.fixtures")
+    config.pluginmanager.import_plugin("tests.mail_server")
     config.pluginmanager.import_plugin("tests.model_server")
     config.pluginmanager.import_plugin("tests.live_site")
     config.pluginmanager.import_plugin("tests.replays")

@@ -79,7 +79,9 @@ def clock():
 
 
 @pytest.fixture
-def browser():
+def browser(monkeypatch):
+    # Playwright's event loop runs in the test's thread, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     names = os.environ.get("MEMSTEWARD_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"
     program = next(filter(None, (shutil.which(name) for name in names if name)), None)
     with sync_playwright() as playwright:

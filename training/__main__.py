@@ -9,7 +9,7 @@ from governance.vocabulary import Category
 from memories.language import encoder_files
 from memories.language.classifiers import WEIGHTS
 from memories.language.encoder import Encoder
-from training import examples, fitting, pairs, queries
+from training import examples, fitting, pairs, queries, topics
 
 # About half of the unlabelled examples are near misses, so ordinary text sets a label off less often.
 FALSE_ALARMS: dict[str, fitting.FalseAlarms] = {
@@ -30,17 +30,21 @@ FALSE_ALARMS: dict[str, fitting.FalseAlarms] = {
         ("past",): 0.002,
         ("like",): 0.002,
         ("withhold",): 0.015,
+        ("everything",): 0.001,
         ("correction",): 0.01,
         ("quoting",): 0.01,
         ("claim",): 0.003,
     },
 }
-TASKS = [*FALSE_ALARMS, "updates", "recall"]
+TASKS = [*FALSE_ALARMS, "updates", "topics", "recall"]
 
 
 def train(encoder: Encoder, task: str) -> None:
     if task == "recall":
         np.save(WEIGHTS / "queries.npy", queries.train(encoder).astype(np.float16))
+        return
+    if task == "topics":
+        np.savez_compressed(WEIGHTS / "topics.npz", **topics.train(encoder))
         return
     if task == "updates":
         classifiers, judge = pairs.train(encoder)

@@ -30,7 +30,7 @@ from training import fitting
 from training.examples import FOLDS, Example, files_of
 
 # The share of the compatible pairs, all of them near misses, that may pass each threshold.
-_SURE, _LIKELY = 0.012, 0.22
+_SURE, _LIKELY = 0.015, 0.22
 _UNRELATED = 0.02  # the share of updates that may be too far from their predecessor to be judged
 _FALSE_ALARMS: fitting.FalseAlarms = {(label,): 0.03 for label in (*KINDS, "several")}
 _MANY_VALUED = {"[taste]", "[hobby]", "[pet]", "[allergy]", "[language]", "[goal]", "[exercise]", "[skill]"}
@@ -66,6 +66,7 @@ class Block:
     updates: list[str]
     compatible: list[str]
     same: list[str]
+    denials: list[str]  # those of the compatible ones that say that a change did not happen
     language: str
     fold: int
     with_another: str = ""  # the older note joined to another, as in "Lives in Graz and has a cat"
@@ -77,9 +78,13 @@ def load() -> list[Block]:
         chunks = file.read_text(encoding="utf-8").strip().split("\n\n")
         for position, chunk in enumerate(chunks):
             heading, older, *rest = map(bare, chunk.strip().splitlines())
-            updates, compatible, same = ([line[2:] for line in rest if line[0] == mark] for mark in ">+=")
+            updates, compatible, same, denials = (
+                [line[2:] for line in rest if line[0] in marks] for marks in (">", "+!", "=", "!")
+            )
             fold = position * FOLDS // len(chunks)
-            blocks.append(Block(heading, older, updates, compatible, same, file.stem.split("-")[0], fold))
+            blocks.append(
+                Block(heading, older, updates, compatible, same, denials, file.stem.split("-")[0], fold)
+            )
     return blocks
 
 
@@ -141,6 +146,7 @@ def _examples(blocks: Sequence[Block], common: Sequence[str]) -> Iterator[Exampl
             (["update", "announcement", *about], block.updates[:1]),
             (["update", *about], block.updates[1:]),
             (["compatible"], block.compatible),
+            (["compatible", "denial"], block.denials),
             (["several"], [block.with_another]),
         ]
         for labels, texts in labelled:
@@ -204,7 +210,7 @@ def _pairs(
                 b.older for b in blocks if (b.attribute, b.language) == (block.attribute, block.language)
             ]
             yield from ((block.older, newer, "one more") for newer in alike[:4] if newer != block.older)
-        for first, second in permutations(block.updates[:2]):
+        for first, second in permutations(block.updates[:2], 2):
             if notes[first].values - notes[second].values and notes[second].values - notes[first].values:
                 yield first, second, "later update"
         if block.attribute in _ONE_EACH and not _is_about_someone_else(block.older):

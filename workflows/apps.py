@@ -15,6 +15,7 @@ class WorkflowsConfig(AppConfig):
         import workflows.compliance.incidents.opening
         import workflows.compliance.privacy.gathering
         import workflows.compliance.privacy.journalling
+        import workflows.compliance.privacy.letters
         import workflows.compliance.privacy.mentions
         import workflows.compliance.privacy.packages.downloads
         import workflows.compliance.privacy.upkeep

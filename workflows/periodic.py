@@ -17,7 +17,15 @@ from governance import jobs
 from governance.actors import SystemActor
 from governance.db import idempotency
 from governance.grants import granting
-from governance.models import AccountLink, IdempotencyRecord, Invitation, Job, PortalLink, Tenant
+from governance.models import (
+    AccountLink,
+    AddressCheck,
+    IdempotencyRecord,
+    Invitation,
+    Job,
+    PortalLink,
+    Tenant,
+)
 from governance.people import holds
 from governance.staff import members
 from governance.tenancy import current_tenant_id, in_tenant
@@ -28,7 +36,7 @@ from memories.models import Extraction
 from memories.review import rescreening
 from memories.search import backfill
 from workflows.compliance.erasure import running, undecided
-from workflows.compliance.privacy import upkeep
+from workflows.compliance.privacy import letters, upkeep
 from workflows.compliance.requests import reminders
 from workflows.compliance.stores import settling
 from workflows.dashboard import census, key_notices, notices
@@ -60,6 +68,7 @@ JOBS: dict[jobs.JobKind, Callable[[], bool]] = {
     run_retention.tidy: run_retention.anything_due,
     session_retention.remove_expired: session_retention.anything_due,
     upkeep.keep_up: upkeep.anything_due,
+    letters.send_due: letters.anything_due,
     undecided.erase_due: lambda: bool(undecided.due()),
     reminders.remind: lambda: reminders.anything_due(delay=timedelta(minutes=15)),
     thread_removal.remove_expired: lambda: thread_removal.due().exists(),
@@ -97,6 +106,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     feedback.remove_orphans()
     session_retention.remove_leftovers()
     PortalLink.objects.filter(expires_at__lte=now).delete()
+    AddressCheck.objects.filter(expires_at__lte=now).delete()
     granting.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()
     IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()

@@ -7,7 +7,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from audit.models import Event
 from audit.vocabulary import Action
+from governance import languages
 from governance.actions import action
 from governance.actors import Actor, PersonActor
 from governance.auth import tokens
@@ -29,12 +31,26 @@ class IssuedLink:
 
 @action(Permission.PORTAL_LINK)
 def create_portal_link(
-    actor: Actor, external_id: str, lifetime: timedelta = LINK_LIFETIME, trace_id: UUID | None = None
+    actor: Actor,
+    external_id: str,
+    lifetime: timedelta = LINK_LIFETIME,
+    trace_id: UUID | None = None,
+    *,
+    locale: str = "",
+    return_url: str | None = None,
+    address: str | None = None,
 ) -> IssuedLink:
+    """With a locale that we do not have, the browser's language counts."""
     subject = ensure_subject(actor, external_id)
     issued = IssuedLink(tokens.mint(), timezone.now() + lifetime)
     link = PortalLink.objects.create(
-        subject=subject, trace_id=trace_id, digest=tokens.digest(issued.token), expires_at=issued.expires_at
+        subject=subject,
+        trace_id=trace_id,
+        language=languages.spoken(locale),
+        return_url=return_url,
+        address=address,
+        digest=tokens.digest(issued.token),
+        expires_at=issued.expires_at,
     )
     record(actor, Action.PORTAL_LINK_CREATED, link, subject_id=subject.id)
     return issued
@@ -57,6 +73,13 @@ def redeem(link: PortalLink) -> str | None:
 
 def find_visit(token: str) -> PortalLink | None:
     return _unexpired(token).exclude(redeemed_at=None).first()
+
+
+def previous_visit(actor: PersonActor) -> datetime | None:
+    opened = Event.objects.filter(
+        tenant_id=actor.tenant_id, subject_id=actor.subject_id, action=Action.PORTAL_OPENED
+    )
+    return opened.order_by("-id").values_list("timestamp", flat=True)[1:].first()
 
 
 def end_visit(token: str) -> None:

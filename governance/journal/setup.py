@@ -15,6 +15,7 @@ from governance.models import (
     Notice,
     Owner,
     PolicyVersion,
+    PortalSettings,
     Purpose,
     SecondApproval,
     Staff,
@@ -47,6 +48,11 @@ class PurposeRecord(Record[Purpose]):
             return False
         rules.settle_default(row)
         return True
+
+
+@register
+class PortalRecord(Record[PortalSettings]):
+    model = PortalSettings
 
 
 @register

@@ -6,6 +6,7 @@ from governance.models.holds import Hold
 from governance.models.jobs import AppliedEntry, Job
 from governance.models.owners import Alias, Application, Owner, PortalLink, Subject, Team, TeamMember
 from governance.models.policy import ModelEndpoint, PolicyVersion
+from governance.models.portal import AddressCheck, PortalSettings
 from governance.models.purposes import ConsentRecord, Notice, Purpose
 from governance.models.reviews import Review
 from governance.models.safeguards import SecondApproval
@@ -15,6 +16,7 @@ from governance.models.submissions import FormSubmission
 __all__ = [
     "AccessGrant",
     "AccountLink",
+    "AddressCheck",
     "Agent",
     "Alias",
     "ApiKey",
@@ -32,6 +34,7 @@ __all__ = [
     "Owner",
     "PolicyVersion",
     "PortalLink",
+    "PortalSettings",
     "Purpose",
     "Review",
     "SecondApproval",

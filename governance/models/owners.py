@@ -11,6 +11,7 @@ from django.db import models
 
 from audit.columns import Column, person_id
 from governance.fields import EncryptedField, own_key, subjects_key
+from governance.languages import Language
 from governance.models.base import TenantRow, isolation
 from governance.tenancy import INSTALLATION_ID
 from governance.vocabulary import AliasType, Scope
@@ -133,6 +134,11 @@ class PortalLink(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, "+")
     digest = Column.CREDENTIAL(models.BinaryField(unique=True))
     trace_id = Column.EVIDENCE(models.UUIDField(null=True))  # to land on why an answer was given
+    language = models.CharField(choices=Language, blank=True, db_default="", default="")
+    return_url: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
+    address: EncryptedField[str | None] = EncryptedField(
+        key=subjects_key, null=True
+    )  # shown at the front door
     redeemed_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField()
 

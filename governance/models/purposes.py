@@ -3,7 +3,9 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from audit.columns import Column, person_id
+from governance import languages
 from governance.fields import EncryptedField, records_key
+from governance.languages import Language
 from governance.models.base import TenantRow, isolation
 from governance.vocabulary import Basis, Category
 
@@ -18,6 +20,8 @@ class Purpose(TenantRow):
     is_default = models.BooleanField(default=False)
     notice = Column.SETUP(models.TextField(blank=True))
     notice_number = models.PositiveIntegerField(default=0)
+    # By language, a `name` and a `notice`. Where one is missing, people see the above.
+    translations = Column.SETUP(models.JSONField(default=dict, db_default={}))
     # For learning from conversations, in an admin's words.
     remember = Column.SETUP(models.TextField(blank=True, db_default="", default=""))
     never_remember = Column.SETUP(models.TextField(blank=True, db_default="", default=""))
@@ -33,7 +37,15 @@ class Purpose(TenantRow):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return self._translated("name") or self.name
+
+    @property
+    def shown_notice(self) -> str:
+        return self._translated("notice") or self.notice
+
+    def _translated(self, part: str) -> str:
+        language = languages.current()
+        return "" if language == Language.ENGLISH else self.translations.get(language, {}).get(part, "")
 
     @property
     def needs_consent(self) -> bool:
@@ -46,6 +58,7 @@ class Notice(TenantRow):
     purpose = models.ForeignKey(Purpose, models.CASCADE, "notices", db_index=False)
     number = models.PositiveIntegerField()
     text = Column.SETUP(models.TextField(blank=True))
+    translations = Column.SETUP(models.JSONField(default=dict, db_default={}))  # of the text, by language
     basis = models.CharField(choices=Basis)
     retention_days = models.PositiveIntegerField()
 
@@ -65,6 +78,8 @@ class ConsentRecord(TenantRow):
 
     subject_id = person_id(models.UUIDField())
     notice = models.ForeignKey(Notice, models.PROTECT, "+", db_index=False)
+    # That of the translation which was shown. It is empty for the notice's own text.
+    language = models.CharField(choices=Language, blank=True, db_default="", default="")
     act = models.CharField(choices=Act)
     # That someone agreed to, say, "sexuality" is itself a fact about them.
     categories: EncryptedField[list[str]] = EncryptedField(key=records_key)
@@ -76,6 +91,11 @@ class ConsentRecord(TenantRow):
     class Meta:
         constraints = [isolation()]
         indexes = [models.Index(fields=["subject_id", "created_at"], name="consent_by_subject")]
+
+    @property
+    def shown_notice(self) -> str:
+        text: str = self.notice.translations.get(self.language, self.notice.text)
+        return text
 
     @property
     def is_grant(self) -> bool:

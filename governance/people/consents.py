@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from audit.vocabulary import Action
-from governance import journal
+from governance import journal, languages
 from governance.actors import Actor, AgentActor
 from governance.events import record
 from governance.journal import people
@@ -51,9 +51,11 @@ def keep_record(
     categories: Collection[str] = (),
     memory_id: UUID | None = None,
 ) -> ConsentRecord:
+    notice, language = purpose.notices.get(number=purpose.notice_number), languages.current()
     kept = ConsentRecord.objects.create(
         subject_id=subject_id,
-        notice=purpose.notices.get(number=purpose.notice_number),
+        notice=notice,
+        language=language if language in notice.translations else "",
         act=act,
         categories=sorted(categories),
         memory_id=memory_id,

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -13,6 +13,7 @@ from governance.db.slugs import check_slug, name_for
 from governance.errors import Forbidden, Invalid
 from governance.events import record
 from governance.journal import rules
+from governance.languages import Language
 from governance.models import Notice, Purpose
 from governance.models.base import found
 from governance.permissions import Permission
@@ -30,6 +31,7 @@ class PurposeSpec:
     basis: str = Basis.LEGITIMATE_INTEREST
     retention_days: int = 180
     notice: str = ""
+    translations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     remember: str = ""
     never_remember: str = ""
     is_default: bool = False
@@ -93,6 +95,7 @@ def create_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         basis=spec.basis,
         retention_days=spec.retention_days,
         notice=spec.notice,
+        translations=_translations(spec),
         remember=spec.remember,
         never_remember=spec.never_remember,
         is_default=not Purpose.objects.filter(is_default=True).exists(),
@@ -108,6 +111,7 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
     lock_setup()
     _check(spec)
     purpose = access_purpose(spec.slug)
+    told = _notices_in(purpose)
     is_cut = spec.retention_days < purpose.retention_days
     if spec.is_default:
         Purpose.objects.exclude(id=purpose.id).update(is_default=False)
@@ -117,11 +121,12 @@ def update_purpose(actor: Actor, spec: PurposeSpec) -> Purpose:
         basis=spec.basis,
         retention_days=spec.retention_days,
         notice=spec.notice,
+        translations=_translations(spec),
         remember=spec.remember,
         never_remember=spec.never_remember,
         is_default=spec.is_default or purpose.is_default,
     )
-    if {"notice", "basis", "retention_days"}.intersection(changed):
+    if {"notice", "basis", "retention_days"}.intersection(changed) or _notices_in(purpose) != told:
         _publish_notice(purpose)
     if changed:
         rules.keep_purpose(purpose)
@@ -143,9 +148,29 @@ def _publish_notice(purpose: Purpose) -> None:
     purpose.notices.create(
         number=purpose.notice_number,
         text=purpose.notice,
+        translations=_notices_in(purpose),
         basis=purpose.basis,
         retention_days=purpose.retention_days,
     )
+
+
+def _notices_in(purpose: Purpose) -> dict[str, str]:
+    return {
+        language: parts["notice"] for language, parts in purpose.translations.items() if "notice" in parts
+    }
+
+
+def _translations(spec: PurposeSpec) -> dict[str, dict[str, str]]:
+    others = [each for each in Language.values if each != Language.ENGLISH]
+    if not set(spec.translations) <= set(others):
+        raise Invalid("translations", _("Choose among: %s.") % ", ".join(others))
+    kept = {
+        language: {name: text.strip() for name, text in parts.items() if text.strip()}
+        for language, parts in spec.translations.items()
+    }
+    if any(len(text) > MAX_NOTICE or "\0" in text for parts in kept.values() for text in parts.values()):
+        raise Invalid("translations", _("Use up to %d characters of text.") % MAX_NOTICE)
+    return {language: parts for language, parts in kept.items() if parts}
 
 
 def _check(spec: PurposeSpec) -> None:

@@ -21,10 +21,12 @@ from memories.access.loaders import live
 from memories.conflicts.detection import Relation
 from memories.conflicts.finding import PROPOSED, UPDATE, Clash, could_replace_whole
 from memories.lifecycle import superseding
-from memories.models import Conflict, Memory, Version
+from memories.models import Conflict, Derivation, Memory, Version
 from memories.versions import authority
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind
+
+_AS_LONG = timedelta(days=1)
 
 
 def involving(memory: Memory) -> QuerySet[Conflict]:
@@ -90,6 +92,8 @@ def _can_set_aside(older: Memory, newer: Memory) -> bool:
     return (
         is_ours_to_change
         and takes_its_place
+        and newer.expires_at >= older.expires_at - _AS_LONG
+        and not Derivation.objects.filter(parent=older).exists()  # an undo could not take those out of review
         and all(each.is_serving and not each.shown.is_special for each in (older, newer))
         and _rank(new) >= _rank(old)
         and (old.reaffirmed_at or old.observed_at) <= new.observed_at

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
+from functools import cached_property
 from operator import attrgetter
 
 from django.utils import timezone
@@ -97,11 +98,15 @@ class Conversation:
     def _quoted(self, quote: str) -> Sentence | None:
         """Return the person's sentence that holds the quote, or with which the quote begins."""
         wanted = _plain(quote)
-        said = [(each, _plain(each.said)) for each in reversed(self.sentences)] if wanted else []
+        said, turns = self._folded if wanted else ([], [])
         inside = (each for each, plain in said if wanted in plain)
-        turns = [_plain(self._turns[position]["content"]) for position in self._theirs]
         across = [each for each, plain in said if plain and plain in wanted and wanted in turns[each.turn]]
         return next(inside, None) or min(across, key=lambda each: each.skip is not None, default=None)
+
+    @cached_property
+    def _folded(self) -> tuple[list[tuple[Sentence, str]], list[str]]:
+        said = [(each, _plain(each.said)) for each in reversed(self.sentences)]
+        return said, [_plain(self._turns[position]["content"]) for position in self._theirs]
 
     def _likeliest_time(self, text: str) -> datetime:
         """Date it by the turn that has most of its words. In doubt, the earlier counts."""
@@ -131,7 +136,7 @@ class Conversation:
 
     def _barred(self, texts: Sequence[str]) -> list[bool]:
         """Whether each text resembles a topic that the purpose never remembers."""
-        topics = [each for each in re.split(r"[\n,;]", self._purpose.never_remember) if each.strip()]
+        topics = [each for each in self._purpose.never_remember.splitlines() if each.strip()]
         if not (topics and texts):
             return [False] * len(texts)
         asked = [unit_rows(each) for each in embedding.turned(topics)]

@@ -19,13 +19,38 @@ _NAME_WORDS = 5  # a title or a nickname has no more, and no sentence's end
 _SPEAKER = re.compile(
     r"^(?:\[[^\]\n]{1,30}\] ?)?([^\W\d_][\w.'’-]{0,20}(?: [\w.'’-]{1,20}){0,2}) ?(?:: |：)", re.M
 )
+_FIELDS = {
+    *("note", "ps", "p.s.", "nb", "fyi", "btw", "edit", "update", "question", "problem", "issue", "error"),
+    *("name", "address", "order", "subject", "context", "background", "also", "important", "remember"),
+    *(
+        "frage",
+        "hinweis",
+        "adresse",
+        "nota",
+        "pregunta",
+        "problema",
+        "problème",
+        "remarque",
+        "vraag",
+        "pytanie",
+    ),
+}
 _CODE = re.compile(r"[{}]|[=<>]=|=>|\(\)|;$|^(?://|--)")
 
 
 def has_several_speakers(turns: Sequence[str]) -> bool:
     """Whether lines start with two names, as in "Ann: I am a vet" and "Bo: I live in Oslo"."""
-    labels = {label for turn in turns for label in _SPEAKER.findall(turn)}
-    return len({label.casefold() for label in labels if " " not in label or label.istitle()}) > 1
+    labels = {
+        match[1].casefold() for turn in turns for match in _SPEAKER.finditer(turn) if _names_a_speaker(match)
+    }
+    return len(labels) > 1
+
+
+def _names_a_speaker(match: re.Match[str]) -> bool:
+    label, said = match[1], match.string[match.end() :].partition("\n")[0]
+    return (
+        (" " not in label or label.istitle()) and label.casefold() not in _FIELDS and sentences.is_prose(said)
+    )
 
 
 def parts(turn: str, *, among_several: bool) -> Iterator[tuple[str, Skip | None]]:
@@ -36,8 +61,9 @@ def parts(turn: str, *, among_several: bool) -> Iterator[tuple[str, Skip | None]
         yield turn[len(first_line) if line_break else 0 :].strip(), Skip.PASTED
     elif any(pasted.find(fold(turn))):
         yield turn, Skip.PASTED
-    elif among_several and _SPEAKER.search(turn):
-        yield turn, Skip.SEVERAL_SPEAKERS
+    elif among_several and (label := _SPEAKER.search(turn)):
+        yield from parts(turn[: label.start()], among_several=False)
+        yield turn[label.start() :], Skip.SEVERAL_SPEAKERS
     else:
         for position, piece in enumerate(_CODE_OR_CITED.split(turn)):
             yield from [(piece.strip(), Skip.PASTED)] if position % 2 else _sentences(piece)

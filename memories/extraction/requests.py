@@ -35,8 +35,14 @@ RETENTION = timedelta(days=1)
 # What a system prompt or a tool says is not the person's, so it is dropped unread.
 _SPEAKERS = {"user", "assistant"}
 _NOT_KEPT = {Treatment.REDACT, Treatment.REFUSE}
+_SECRET = (
+    r"\b(?:pass(?:word|code|phrase)(?! reset)|(?<!'ll )(?<!will )pin"
+    r"|(?:security|verification) code|api key)\b"
+)
 _ASKS_FOR_A_SECRET = re.compile(
-    r"\b(?:pass(?:word|code|phrase)|pin|(?:security|verification) code|api key)\b", re.I
+    rf"{_SECRET}[^.!?]{{0,200}}(?:[?:]|\bplease\b)"
+    rf"|\b(?:enter|provide|confirm|give|tell|type|send|share|need|what)\b[^.!?]{{0,200}}{_SECRET}",
+    re.IGNORECASE,
 )
 _SHORT_ANSWER = 6  # words
 

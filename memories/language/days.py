@@ -6,6 +6,7 @@ The words are dateparser's. Its own search is not used, since it takes "may", "w
 import re
 from calendar import monthrange
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
@@ -60,7 +61,11 @@ def named(text: str, today: date, *, past: bool) -> Period | None:
     `past` says which way to look for a weekday, or for a date without a year.
     """
     found = list(_dates(text, today, past)) or [*relative(text, today), *_counted(text, today)]
-    found = found or list(_weekdays(text, today, past))
+    weekdays = list(_weekdays(text, today, past))
+    if len(found) == len(weekdays) == 1 and len(found[0].days) == len(_WEEKDAYS):  # "on Tuesday next week"
+        day = found[0].days[weekdays[0].first.weekday()]
+        return Period(day, day, weekdays[0].span)
+    found = found or weekdays
     return found[0] if len({(each.first, each.last) for each in found}) == 1 else None
 
 
@@ -81,7 +86,7 @@ def _period(unit: str, count: int, ahead: bool, today: date, span: tuple[int, in
 def _counted(text: str, today: date) -> Iterator[Period]:
     for pattern, step, numbers in _counts():
         if match := pattern.search(text):
-            count = int(numbers.get(match[1].casefold(), match[1]))
+            count = int(match[1] if match[1].isdigit() else numbers.get(_plain(match[1]), 1))
             yield _period(step["unit"], count, bool(step["ahead"]), today, match.span())
 
 
@@ -89,23 +94,40 @@ def _weekdays(text: str, today: date, past: bool) -> Iterator[Period]:
     pattern, numbers = _names(tuple(_WEEKDAYS), shortest=5)
     for match in re.finditer(pattern, text, re.IGNORECASE):
         direction = -1 if past else 1
-        distance = direction * (numbers[_plain(match[0])] - today.weekday()) % 7 or 7
-        day = today + timedelta(direction * distance)
-        yield Period(day, day, match.span())
+        if (weekday := numbers.get(_plain(match[0]))) is not None:
+            day = today + timedelta(direction * (direction * (weekday - today.weekday()) % 7 or 7))
+            yield Period(day, day, match.span())
 
 
 def _dates(text: str, today: date, past: bool) -> Iterator[Period]:
     month, numbers = _names(tuple(MONTHS), shortest=3)
     day, year = r"(?<![\d:])(\d{1,2})(?![\d:])(?:st|nd|rd|th|er|\.)?", r"(?:,? (?:de )?((?:19|20)\d\d)\b)?"
     forms = rf"(?:{day} (?:of |de )?({month})|({month})(?: the)? ?{day}){year}"
-    for match in re.finditer(forms, text, re.IGNORECASE):
-        number, name = int(match[1] or match[4]), _plain(match[2] or match[3])
-        years = [int(match[5])] if match[5] else [today.year, today.year + (-1 if past else 1)]
-        valid = [each for each in years if 1 <= number <= monthrange(each, numbers[name] + 1)[1]]
-        for each in (date(each, numbers[name] + 1, number) for each in valid):
-            if match[5] or (each <= today if past else each >= today):
-                yield Period(each, each, match.span())
-                break
+    spelt = (
+        (int(match[1] or match[4]), numbers.get(_plain(match[2] or match[3]), -1) + 1, match[5], match.span())
+        for match in re.finditer(forms, text, re.IGNORECASE)
+    )
+    for number, in_month, written, span in [*spelt, *_numeric(text)]:
+        for each in [int(written)] if written else [today.year, today.year + (-1 if past else 1)]:
+            with suppress(ValueError):
+                when = date(each, in_month, number)
+                if written or (when <= today if past else when >= today):
+                    yield Period(when, when, span)
+                    break
+
+
+def _numeric(text: str) -> Iterator[tuple[int, int, str | None, tuple[int, int]]]:
+    """Yield day, month and year. "12/01" is read only where one way round is impossible."""
+    for match in re.finditer(r"\b((?:19|20)\d\d)-(\d\d)-(\d\d)\b", text):
+        yield int(match[3]), int(match[2]), match[1], match.span()
+    for match in re.finditer(r"(?<!\d)(\d{1,2})[月월] ?(\d{1,2})[日号일]", text):
+        yield int(match[2]), int(match[1]), None, match.span()
+    for match in re.finditer(r"(?<![\d.])(\d{1,2})\.(\d{1,2})\.((?:19|20)\d\d)?(?!\d)", text):
+        yield int(match[1]), int(match[2]), match[3], match.span()
+    for match in re.finditer(r"\b(\d{1,2})/(\d{1,2})/((?:19|20)\d\d)\b", text):
+        month, day = sorted([int(match[1]), int(match[2])])
+        if day > len(MONTHS) or day == month:
+            yield day, month, match[3], match.span()
 
 
 @cache
@@ -167,4 +189,12 @@ def _any_of(words: dict[str, Any]) -> str:
 
 
 def _plain(words: str) -> str:
-    return words.lower().replace("’", "'").replace("ʼ", "'")
+    """Fold as the patterns do when they ignore case: an i is one with or without its dot."""
+    return (
+        words.lower()
+        .replace("\u0307", "")
+        .replace("ı", "i")
+        .replace("ſ", "s")
+        .replace("’", "'")
+        .replace("ʼ", "'")
+    )

@@ -12,15 +12,18 @@ from audit.vocabulary import Action
 from governance import journal, policy
 from governance.actions import action
 from governance.actors import Actor, PersonActor
-from governance.errors import Forbidden, NotFound
+from governance.errors import Conflict, Forbidden, NotFound
 from governance.events import record
 from governance.models import Owner
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
 from governance.vault.models import JournalEntry
-from memories.access.loaders import locked_memory
+from governance.vocabulary import Source
+from memories.access.loaders import locked_memory, versions_of
+from memories.lifecycle import lineage
 from memories.models import Memory
 from memories.versions import lifetimes, transitions
+from memories.vocabulary import State, Status
 
 _STANDING = "memory.standing"
 
@@ -71,4 +74,38 @@ def keep_longer(actor: PersonActor, memory_id: UUID) -> Memory:
         version.save(update_fields=["confirmed_at", "kept_from", "kept_until", "expires_at"])
         transitions.save(owner, memory)
         record(actor, Action.MEMORY_RENEWED, memory, subject_id=memory.subject_id, **memory.event_details)
+        return memory
+
+
+@action(Permission.MEMORIES_WRITE)
+def undo_correction(actor: PersonActor, memory_id: UUID, number: int) -> Memory:
+    """Bring back the wording from before the person's own correction, with the source that it had."""
+    with locked_memory(actor, memory_id) as (owner, memory):
+        head = memory.shown
+        replaced = versions_of(memory).filter(
+            number__lt=number, state=State.REPLACED, served_from__isnull=False
+        )
+        earlier = replaced.order_by("number").last()
+        is_theirs = not memory.is_shared and head.source == Source.PORTAL and memory.status == Status.ACTIVE
+        if not (earlier and is_theirs and head.number == number):
+            raise Conflict(_("This changed after you opened it. Read it again."), code="memory_changed")
+        back = transitions.copy_of(earlier, actor)
+        if earlier.source != Source.PORTAL:
+            back.author_type, back.author_id, back.author_key_id = (
+                earlier.author_type,
+                earlier.author_id,
+                earlier.author_key_id,
+            )
+        transitions.append(memory, back)
+        transitions.save(owner, memory)
+        lineage.unsettle(actor, [memory.id])
+        versions = {"version": back.number, "version_before": number}
+        record(
+            actor,
+            Action.MEMORY_UPDATED,
+            memory,
+            subject_id=memory.subject_id,
+            **versions,
+            **memory.event_details,
+        )
         return memory

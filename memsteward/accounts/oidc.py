@@ -9,7 +9,7 @@ from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapt
 from allauth.socialaccount.models import SocialApp, SocialLogin
 from allauth.socialaccount.providers.openid_connect import views as allauth
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -19,9 +19,10 @@ from governance.actors import SystemActor
 from governance.errors import Refusal
 from governance.models import Tenant
 from governance.staff import federation
-from memsteward.accounts import providers
-from memsteward.accounts.providers import Provider
 from memsteward.accounts.sessions import Way, WayIn, sign_in
+from memsteward.config import providers
+from memsteward.config.providers import Provider
+from memsteward.portal import front_door
 from memsteward.web.links import next_url
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ _FAILURES = OSError, KeyError, ValueError
 @require_safe
 def start(request: HttpRequest, provider_id: str) -> HttpResponse:
     """A link leads here, not a form: the content security policy lets no form end up on another site."""
-    if provider_id not in providers.configured():
+    if provider_id not in providers.everyones():
         raise Http404
     again = "again" in request.GET
     # With max_age, the provider has to say when it last saw the person's credentials.
@@ -63,7 +64,7 @@ class Adapter(DefaultSocialAccountAdapter):
     def list_apps(
         self, request: HttpRequest, provider: str | None = None, client_id: str | None = None
     ) -> list[SocialApp]:
-        return [_app(each) for each in providers.configured().values() if provider in {None, each.tenant}]
+        return [_app(each) for each in providers.everyones().values() if provider in {None, each.id}]
 
     def get_provider(self, request: HttpRequest, provider: str, client_id: str | None = None) -> Any:
         # A tenant's slug is never the name of one of django-allauth's own providers, whatever it looks like.
@@ -80,7 +81,7 @@ class Adapter(DefaultSocialAccountAdapter):
 def _app(provider: Provider) -> SocialApp:
     return SocialApp(
         provider="openid_connect",
-        provider_id=provider.tenant,
+        provider_id=provider.id,
         name=provider.name,
         client_id=provider.client_id,
         secret=provider.client_secret,
@@ -92,14 +93,16 @@ def _app(provider: Provider) -> SocialApp:
     )
 
 
-def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
-    provider = providers.configured()[login.provider.app.provider_id]
+def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponseBase:
+    provider = providers.everyones()[login.provider.app.provider_id]
     token, profile = login.account.extra_data["id_token"], login.account.extra_data["userinfo"]
     tenant = Tenant.objects.filter(slug=provider.tenant).first()
     if tenant is None:
         return _refused(request, _("This server has no organisation called %s yet.") % provider.tenant)
     if token["sub"] != profile["sub"]:
         return _failed(request, None)
+    if not provider.roles:
+        return front_door.arrive(request, tenant, provider.email_in({**token, **profile}))
     try:
         membership = federation.admit(
             SystemActor(tenant_id=tenant.id), _identity(provider, {**token, **profile})
@@ -131,6 +134,9 @@ def _refused(request: HttpRequest, reason: str, status: int = 403) -> HttpRespon
 
 
 def _failed(request: HttpRequest, failure: Exception | None) -> HttpResponse:
+    match = request.resolver_match
+    if peoples := providers.for_people().get(match.kwargs.get("provider_id", "") if match else ""):
+        return front_door.turn_back(peoples.tenant)
     if failure is None:
         return _refused(request, _("It was cancelled, took too long or was refused by your provider."), 401)
     logger.warning("The exchange with an identity provider failed", exc_info=failure)

@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 
 from governance.models import Staff, User
 from governance.models.base import found
-from memsteward.accounts import providers
+from memsteward.config import providers
 
 TENANT_IN_SESSION = "tenant"
 _WAY_IN = "way_in"

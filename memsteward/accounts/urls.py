@@ -37,7 +37,7 @@ urlpatterns = [
         path(f"second-factor/{route}", guarded(view, may_set_second_factor), name=name)
         for route, view, name in _second_factor
     ),
-    path("oidc/<slug:provider_id>/", oidc.start, name="openid_connect_login"),
-    path("oidc/<slug:provider_id>/callback/", oidc.callback, name="openid_connect_callback"),
+    path("oidc/<str:provider_id>/", oidc.start, name="openid_connect_login"),
+    path("oidc/<str:provider_id>/callback/", oidc.callback, name="openid_connect_callback"),
     path("", include((_links, "accounts"))),
 ]

@@ -28,7 +28,7 @@ from memsteward.api.memories import (
     traces,
     waiting,
 )
-from memsteward.api.people import consents, people, portal_links
+from memsteward.api.people import consents, people, portal_links, portal_settings
 
 app_name = "api"
 
@@ -76,6 +76,7 @@ urlpatterns = [
     path("choices", consents.PersonsChoices.as_view(), name="choices"),
     path("waiting", waiting.Waiting.as_view(), name="waiting"),
     path("portal-links", portal_links.PortalLinks.as_view(), name="portal_links"),
+    path("portal-settings", portal_settings.Settings.as_view(), name="portal_settings"),
     path("reviews", reviews.Reviews.as_view(), name="reviews"),
     path("reviews/decisions", reviews.DecideMany.as_view(), name="decide_many"),
     path("reviews/<uuid:id>", reviews.OneReview.as_view(), name="review"),

@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from rest_framework import serializers
+
 from governance.agents.registry import AgentSpec
 from governance.errors import Invalid
 from governance.policy.purposes import PurposeSpec
@@ -21,10 +23,16 @@ class _Named(Object):
     name = String(required=False)
 
 
+class _Translation(Object):
+    name = String(required=False)
+    notice = String(required=False)
+
+
 class _Purpose(_Named):
     basis = String(required=False)
     retention_days = Integer(required=False)
     notice = String(required=False)
+    translations = serializers.DictField(child=_Translation(), required=False)
     remember = String(required=False)
     never_remember = String(required=False)
 

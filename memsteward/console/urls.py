@@ -10,6 +10,7 @@ from memsteward.console.governance import (
     model_endpoint,
     policy,
     policy_versions,
+    portal,
     staff,
     teams,
 )
@@ -79,6 +80,8 @@ urlpatterns = [
     path("staff/<uuid:id>/edit", staff.edit, name="edit_staff"),
     path("staff/<uuid:id>/remove", staff.remove, name="remove_staff"),
     path("staff/invitations/<uuid:id>/withdraw", staff.withdraw, name="withdraw_invitation"),
+    path("portal", portal.settings_page, name="portal"),
+    path("policy/purposes/<slug:slug>/translations", portal.translate_purpose, name="translate_purpose"),
     path("policy", policy.overview, name="policy"),
     path("policy/findings", policy_versions.new_findings, name="findings"),
     path("policy/findings/apply", policy_versions.apply_findings, name="apply_findings"),

@@ -47,6 +47,12 @@ PLAN = Plan(
             name="Personal help",
             retention_days=180,
             notice="Our assistants remember how you like to work, so that you need not repeat yourself.",
+            translations={
+                "de": {
+                    "name": "Persönliche Hilfe",
+                    "notice": "Unsere Assistenten merken sich, wie Sie gern arbeiten.",
+                }
+            },
         ),
         PurposeSpec(
             slug="food-orders",
@@ -54,6 +60,12 @@ PLAN = Plan(
             basis=Basis.CONTRACT,
             retention_days=45,
             notice="The canteen’s assistant remembers what you like to eat, to suggest and place orders.",
+            translations={
+                "de": {
+                    "name": "Essensbestellungen",
+                    "notice": "Der Assistent der Kantine merkt sich, was Sie gern essen.",
+                }
+            },
         ),
         PurposeSpec(
             slug="coaching",
@@ -61,6 +73,12 @@ PLAN = Plan(
             basis=Basis.CONSENT,
             retention_days=365,
             notice="With your consent, the planning assistant remembers your goals and suggests training.",
+            translations={
+                "de": {
+                    "name": "Karriereberatung",
+                    "notice": "Mit Ihrer Einwilligung merkt sich der Planungsassistent Ihre Ziele.",
+                }
+            },
         ),
     ],
     teams=[
@@ -121,3 +139,8 @@ PLAN = Plan(
         ),
     ],
 )
+
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" width="170" height="36" viewBox="0 0 170 36">
+<circle cx="18" cy="18" r="16" fill="#7a3e9d"/><circle cx="24" cy="13" r="7" fill="#f2b544"/>
+<text x="42" y="25" font-family="Georgia, serif" font-size="19" fill="#9259b5">Example &amp; Co</text>
+</svg>"""

@@ -14,8 +14,7 @@ from governance.vault import keys
 from governance.vault.cipher import Unreadable
 from governance.vault.models import JournalEntry, Key
 from governance.vault.router import VAULT
-from memsteward.accounts import providers
-from memsteward.config import environment
+from memsteward.config import environment, providers
 from memsteward.config.environment import SetupError
 from memsteward.operations import schema
 from workflows import replay

@@ -20,6 +20,7 @@ from memories.writing import sharing, writes
 from memsteward.portal import outcomes
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.outcomes import report_deletion
+from memsteward.portal.refusals import for_the_person
 from memsteward.web.forms import Form, options, render_form
 from memsteward.web.pages import FORM, POST
 
@@ -73,7 +74,7 @@ def confirm(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
         kept = preferring.keep_longer(request.actor, id)
         outcomes.report(request, kept, _("Confirmed. It still follows our records."))
     elif (admission := writes.correct(request.actor, id, again)).outcome == Outcome.REJECTED:
-        messages.error(request, " ".join(reason.message for reason in admission.reasons))
+        messages.error(request, " ".join(for_the_person(admission.reasons)))
     elif admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
         messages.warning(request, _("One more step: it counts as your own word once you agree to it below."))
         return redirect("portal:memories")
@@ -91,7 +92,7 @@ def share(request: PersonRequest, id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             admission = sharing.share(request.actor, id, form.cleaned_data["team"])
-            if form.accepts(admission):
+            if form.accepts(admission, for_the_person):
                 known = admission.outcome == Outcome.DUPLICATE
                 sent = (
                     _("That team has this already, or it waits for our staff.")

@@ -12,11 +12,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from governance import languages
 from governance.actors import PersonActor
 from governance.auth import portal_links
 from governance.models import PortalLink, Subject, Tenant
 from governance.tenancy import in_tenant
 from memories.access.uses import traces_by_id
+from memsteward.portal.setting import dress, dress_as_before, keep_language
 from memsteward.web import submissions
 from memsteward.web.pages import FORM, GET, POST, reloading, serve
 
@@ -29,6 +31,7 @@ class PersonRequest(HttpRequest):
     actor: PersonActor
     tenant: Tenant
     person: Subject
+    visit: PortalLink
 
 
 def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
@@ -38,8 +41,14 @@ def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
         def page(request: PersonRequest, **path: Any) -> HttpResponseBase:
             visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
             if visit is None:
+                dress_as_before(request)
                 return reloading(request, render(request, "portal/closed.html", status=403))
-            request.actor, request.tenant = portal_links.person_actor(visit), visit.tenant
+            request.actor, request.tenant, request.visit = (
+                portal_links.person_actor(visit),
+                visit.tenant,
+                visit,
+            )
+            dress(request, visit.tenant, visit)
 
             def run() -> HttpResponseBase:
                 request.person = visit.subject
@@ -56,12 +65,23 @@ def person_page(methods: Sequence[str] = GET) -> Callable[[View], View]:
 def open_link(request: HttpRequest, token: str) -> HttpResponse:
     """Only the POST uses the link up, because mail scanners and chat previews open links too."""
     link = portal_links.find_link(token)
-    if link and request.method != "POST":
-        return render(request, "portal/link.html", {"tenant": link.tenant})
-    visit = portal_links.redeem(link) if link else None
-    if link is None or visit is None:
+    if link is None:
+        dress_as_before(request)
         return render(request, "portal/closed.html", {"spent": True}, status=410)
-    response = _landing(request, link)
+    dress(request, link.tenant, link)
+    language = languages.spoken(request.GET.get("language")) or link.language
+    with languages.speaking(language or languages.current()):
+        if request.method != "POST":
+            return render(request, "portal/link.html")
+        if (visit := portal_links.redeem(link)) is None:
+            return render(request, "portal/closed.html", {"spent": True}, status=410)
+        response = _landing(request, link)
+    if language:
+        keep_language(response, language)
+    return visiting(response, visit)
+
+
+def visiting(response: HttpResponse, visit: str) -> HttpResponse:
     response.set_cookie(
         COOKIE,
         visit,

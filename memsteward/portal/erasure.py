@@ -1,11 +1,9 @@
 """Asking to be erased, and the status page, which opens by a signed link since erasure ends the visit."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils import timezone
@@ -14,9 +12,11 @@ from django.views.decorators.http import require_safe
 
 from governance.auth import portal_links
 from governance.errors import Conflict
-from governance.tenancy import in_tenant
 from memsteward.portal.entry import COOKIE, PersonRequest, person_page
+from memsteward.portal.following import opened
+from memsteward.portal.privacy import ContactForm
 from memsteward.web.downloads import receipt_download
+from memsteward.web.forms import render_form
 from memsteward.web.pages import FORM, POST
 from workflows.compliance.erasure import links, preview, progress
 from workflows.compliance.privacy import answers
@@ -28,8 +28,11 @@ _ERASURE = PrivacyRequest.Type.ERASURE
 
 @person_page(FORM)
 def erase(request: PersonRequest) -> HttpResponse:
-    if request.method == "POST":
-        return redirect(links.path_of(intake.receive(request.actor, intake.Filing(type=_ERASURE)).id))
+    form = ContactForm(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            filed = intake.receive(request.actor, intake.Filing(type=_ERASURE, **form.cleaned_data))
+            return redirect(links.path_of(filed.id))
     if pending := access.pending_erasure(request.person):
         return redirect(links.path_of(pending.id))
     context = {
@@ -37,7 +40,7 @@ def erase(request: PersonRequest) -> HttpResponse:
         "desk": settings.current(),
         "earlier": [(each, links.path_of(each.id)) for each in access.earlier_erasures(request.person)[:10]],
     }
-    return render(request, "portal/erasure/ask.html", context)
+    return render_form(request, "portal/erasure/ask.html", form, **context)
 
 
 @person_page()
@@ -55,10 +58,9 @@ def cancel(request: PersonRequest, id: UUID) -> HttpResponse:
 @require_safe
 def erased(request: HttpRequest, token: str) -> HttpResponse:
     visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
-    with _opened(token) as asked:
+    with opened(request, token) as asked:
         context = {
             "asked": asked,
-            "tenant": asked.tenant,
             "state": progress.status_of(asked.id),
             "signed_in": visit is not None and visit.subject_id == asked.subject_id,
             "is_due": asked.runs_at and asked.runs_at <= timezone.now() and not asked.awaits_match,
@@ -71,21 +73,11 @@ def erased(request: HttpRequest, token: str) -> HttpResponse:
 
 @require_safe
 def receipt(request: HttpRequest, token: str) -> HttpResponse:
-    with _opened(token) as asked:
+    with opened(request, token) as asked:
         try:
             return receipt_download(asked)
         except Conflict:
             return redirect("portal:erased", token)
-
-
-@contextmanager
-def _opened(token: str) -> Iterator[PrivacyRequest]:
-    if (named := links.opened_by(token)) is None:
-        raise Http404
-    with in_tenant(named[0]):
-        if (asked := access.find_request(named[1])) is None:
-            raise Http404
-        yield asked
 
 
 urlpatterns = [

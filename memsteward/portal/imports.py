@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from memories.vocabulary import Outcome
 from memsteward.portal.entry import PersonRequest, person_page
+from memsteward.portal.refusals import for_the_person
 from memsteward.web.forms import Form, render_form
 from memsteward.web.pages import FORM
 from workflows.exchange.imports import pasting
@@ -35,7 +36,7 @@ def bring(request: PersonRequest) -> HttpResponse:
                 _report(request, pasting.add(request.actor, form.cleaned_data["text"], numbers))
                 return redirect("portal:memories")
     new = [(row, fate) for row, fate in fates if fate.outcome in KEPT]
-    others = [(row, fate) for row, fate in fates if fate.outcome not in KEPT]
+    others = [(row, for_the_person(fate.reasons)) for row, fate in fates if fate.outcome not in KEPT]
     return render_form(request, "portal/memories/bring.html", form, new=new, others=others)
 
 

@@ -1,65 +1,50 @@
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from governance.agents.registry import agents_by_id
-from governance.people.choices import choices_of
 from governance.people.teams import teams_of
 from governance.policy.purposes import access_purpose
-from memories.access import browsing, conflicts, history, searching, uses
+from memories.access import conflicts, history, uses
 from memories.access.browsing import access_kept
 from memories.access.loaders import versions_of
-from memories.lifecycle import ageing, copies, deletion, lineage, restrictions
+from memories.lifecycle import copies, deletion, lineage, preferring, restrictions
 from memories.vocabulary import Outcome
 from memories.writing import writes
 from memsteward.portal import outcomes
 from memsteward.portal.cards import cards, origin_of
 from memsteward.portal.entry import PersonRequest, person_page
 from memsteward.portal.outcomes import report_deletion
-from memsteward.portal.questions import questions
-from memsteward.web import searches
+from memsteward.portal.refusals import for_the_person
 from memsteward.web.forms import ChangeForm, MemoryText, render_form
 from memsteward.web.pages import FORM, POST
-from memsteward.web.paging import Page, page_of
-
-PAGE_SIZE = 25
+from memsteward.web.paging import page_of
 
 
 class CorrectionForm(ChangeForm):
     text = MemoryText(label=gettext_lazy("What should we remember instead?"))
 
 
-@person_page(FORM)
-def memories(request: PersonRequest) -> HttpResponse:
-    kept, query = browsing.kept(request.actor), searches.words(request)
-    page = (
-        Page(searching.search(kept, query), None)
-        if query
-        else page_of(kept, request.GET.get("cursor"), PAGE_SIZE)
-    )
-    context = {"page": page, "cards": cards(page.rows), "query": query, "most": searching.MAX_MATCHES}
-    context["contributions"] = [
-        each for each in history.contributions(request.actor) if searching.matches(each.content, query)
-    ]
-    if request.headers.get("HX-Request"):
-        return render(request, "portal/memories/_memories.html", context)
-    context |= {
-        "count": kept.count(),
-        "conflicts": conflicts.unanswered(request.actor)[:10],
-        "updates": conflicts.recent_updates(request.actor)[:10],
-        "ageing": ageing.asked_of(request.actor.subject_id)[:10],
-        "choices": choices_of(request.actor.subject_id),
-        "questions": questions(request.actor.subject_id),
-    }
-    return render(request, "portal/memories/memories.html", context)
+def _row(request: PersonRequest, id: UUID, **context: Any) -> HttpResponse:
+    """Return one row of the list, to take the place of the one that was acted on."""
+    card = cards([access_kept(request.actor, id)])[0]
+    return render(request, "portal/memories/_card.html", {"card": card, "is_open": True, **context})
+
+
+def _in_place(request: PersonRequest) -> bool:
+    return "HX-Request" in request.headers
 
 
 @person_page()
 def memory(request: PersonRequest, id: UUID) -> HttpResponse:
+    if _in_place(request):
+        return _row(request, id)
     shown, known = access_kept(request.actor, id), agents_by_id()
     moments = history.timeline(request.actor, shown)
     page = page_of(uses.uses_of(request.actor, shown), request.GET.get("cursor"), 10, "-timestamp")
@@ -80,26 +65,42 @@ def memory(request: PersonRequest, id: UUID) -> HttpResponse:
 @person_page(FORM)
 def correct(request: PersonRequest, id: UUID) -> HttpResponse:
     shown = access_kept(request.actor, id)
-    form = CorrectionForm(request, initial={"text": shown.shown.content.text})
+    form = CorrectionForm(request, initial={"text": shown.shown.content.text}, auto_id=f"%s-{id}")
     if form.is_valid():
         with form.showing_refusals():
             admission = writes.correct(request.actor, id, form.cleaned_data)
-            if form.accepts(admission):
-                if admission.outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
-                    messages.warning(
-                        request, _("One more step: your correction counts once you agree to it below.")
-                    )
-                    return redirect("portal:memories")
-                if admission.outcome == Outcome.DUPLICATE:
-                    messages.success(request, _("Saved. It says the same as before."))
-                else:
-                    outcomes.report(
-                        request,
-                        access_kept(request.actor, id),
-                        _("Corrected. The old wording is no longer used."),
-                    )
-                return redirect("portal:memory", id)
+            if form.accepts(admission, for_the_person):
+                return _after_correction(request, id, admission.outcome)
+    if _in_place(request):
+        return _row(request, id, form=form)
     return render_form(request, "portal/memories/correct.html", form, memory=shown)
+
+
+def _after_correction(request: PersonRequest, id: UUID, outcome: Outcome) -> HttpResponse:
+    if outcome in {Outcome.PENDING_CONSENT, Outcome.PENDING_REVIEW}:
+        messages.warning(request, _("One more step: your correction counts once you agree to it below."))
+        onward = reverse("portal:memories")
+        return HttpResponse(headers={"HX-Redirect": onward}) if _in_place(request) else redirect(onward)
+    corrected, is_same = access_kept(request.actor, id), outcome == Outcome.DUPLICATE
+    done = (
+        _("Saved. It says the same as before.")
+        if is_same
+        else _("Corrected. The old wording is no longer used.")
+    )
+    if _in_place(request):
+        undo = None if is_same else reverse("portal:undo_correction", args=[id, corrected.shown.number])
+        return _row(request, id, done=f"{done} {outcomes.obstacle(corrected)}", undo=undo)
+    outcomes.report(request, corrected, done)
+    return redirect("portal:memory", id)
+
+
+@person_page(POST)
+def undo_correction(request: PersonRequest, id: UUID, number: int) -> HttpResponse:
+    preferring.undo_correction(request.actor, id, number)
+    if _in_place(request):
+        return _row(request, id, done=_("The earlier wording is back."))
+    messages.success(request, _("The earlier wording is back."))
+    return redirect("portal:memory", id)
 
 
 @person_page(POST)
@@ -107,8 +108,12 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
     before = set(restrictions.paused_along(access_kept(request.actor, id)))
     changed = restrictions.set_paused(request.actor, id, paused)
     others = len(before ^ set(restrictions.paused_along(changed)))
-    if request.headers.get("HX-Request") and not others and (paused or not outcomes.obstacle(changed)):
-        return render(request, "portal/memories/_card.html", {"card": cards([changed])[0]})
+    if _in_place(request) and not others and (paused or not outcomes.obstacle(changed)):
+        if paused:
+            return _row(
+                request, id, done=_("Paused. No assistant uses it."), undo=reverse("portal:resume", args=[id])
+            )
+        return _row(request, id, done=_("Resumed."))
     if paused:
         messages.success(request, _("Paused. No assistant uses it."))
     else:
@@ -120,7 +125,7 @@ def set_paused(request: PersonRequest, id: UUID, paused: bool) -> HttpResponse:
             others,
         )
         messages.success(request, also % others)
-    if request.headers.get("HX-Request"):
+    if _in_place(request):
         return HttpResponse(headers={"HX-Refresh": "true"})  # more has changed than one card shows
     return redirect("portal:memory", id)
 

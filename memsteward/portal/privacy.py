@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.conf import settings as site
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
@@ -47,7 +48,23 @@ OFFERS = {
 _WORDS = forms.Textarea(attrs={"rows": 4, "dir": "auto"})
 
 
-class RequestForm(Form):
+class ContactForm(Form):
+    contact = forms.CharField(
+        label=gettext_lazy("Email me about this at (optional)"),
+        help_text=gettext_lazy("We keep the address only until we have told you the outcome."),
+        required=False,
+        widget=forms.EmailInput(attrs={"autocomplete": "email"}),
+    )
+
+    def __init__(self, request: PersonRequest) -> None:
+        super().__init__(request, initial={"contact": request.visit.address})
+        if not site.EMAIL_HOST:
+            del self.fields["contact"]
+
+
+class RequestForm(ContactForm):
+    field_order = ["purposes", "details"]
+
     purposes = Checkboxes(label=gettext_lazy("What do you object to?"))
     details = forms.CharField(
         label=gettext_lazy("Anything that we should know (optional)"),

@@ -1,15 +1,17 @@
 from django.urls import include, path
 
-from memsteward.portal import choices, conflicts, decisions, entry, memories, uses
+from memsteward.portal import choices, conflicts, decisions, entry, listing, memories, uses
 
 app_name = "portal"
 
 urlpatterns = [
-    path("", memories.memories, name="memories"),
+    path("", listing.memories, name="memories"),
     path("link/<slug:token>", entry.open_link, name="link"),
     path("leave", entry.leave, name="leave"),
     path("memories/<uuid:id>", memories.memory, name="memory"),
     path("memories/<uuid:id>/correct", memories.correct, name="correct"),
+    path("memories/<uuid:id>/<int:number>/undo", memories.undo_correction, name="undo_correction"),
+    path("memories/several", listing.several, name="several"),
     path("memories/<uuid:id>/pause", memories.set_paused, {"paused": True}, name="pause"),
     path("memories/<uuid:id>/resume", memories.set_paused, {"paused": False}, name="resume"),
     path("memories/<uuid:id>/forget", memories.forget, name="forget"),
@@ -19,6 +21,7 @@ urlpatterns = [
     path("memories/<uuid:id>/share", decisions.share, name="share"),
     path("memories/<uuid:id>/unshare", decisions.unshare, name="unshare"),
     path("", include("memsteward.portal.erasure")),
+    path("", include("memsteward.portal.following")),
     path("", include("memsteward.portal.imports")),
     path("choices", choices.choices, name="choices"),
     path("choices/learning", choices.set_pause, {"what": "learning"}, name="pause_learning"),

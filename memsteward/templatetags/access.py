@@ -5,10 +5,10 @@ from django import template
 from django.http import HttpRequest
 
 from governance.grants import granting
-from memsteward.accounts import providers
 from memsteward.accounts.credentials import may_set_second_factor
 from memsteward.accounts.second_factor import recovery_codes_left
 from memsteward.accounts.sessions import WayIn
+from memsteward.config import providers
 
 register = template.Library()
 

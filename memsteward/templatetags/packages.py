@@ -49,7 +49,7 @@ def said(turn: Turn) -> str:
 @register.filter
 def spelled(value: Any) -> str:
     if isinstance(value, datetime):
-        return date_format(timezone.localtime(value), "j F Y, H:i")
+        return date_format(timezone.localtime(value), _("j F Y, H:i"))
     if isinstance(value, dict):
         return "\n".join(f"{name}: {_flat(part)}" for name, part in value.items() if part not in _EMPTY)
     return "" if value is None else _flat(value)

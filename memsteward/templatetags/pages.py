@@ -18,9 +18,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
+from governance.languages import mid_sentence
 from memsteward.web.pages import ACTOR_FIELD
 
 register = template.Library()
+register.filter(mid_sentence)
 
 # Letters and marks that draw nothing, which their category does not give away.
 _BLANKS = re.compile(
@@ -92,7 +94,9 @@ def as_json(value: Any) -> str:
 @register.filter
 def day(moment: datetime) -> SafeString:
     local = timezone.localtime(moment)
-    return _time(moment, date_format(local, "j F" if local.year == timezone.localdate().year else "j F Y"))
+    return _time(
+        moment, date_format(local, _("j F") if local.year == timezone.localdate().year else _("j F Y"))
+    )
 
 
 @register.filter
@@ -107,16 +111,16 @@ def _days(moment: datetime) -> str:
     days = (timezone.localdate() - timezone.localdate(moment)).days
     if days == 1:
         return _("yesterday")
-    return _("%d days ago") % days if 1 < days < 7 else date_format(timezone.localtime(moment), "j M Y")
+    return _("%d days ago") % days if 1 < days < 7 else date_format(timezone.localtime(moment), _("j M Y"))
 
 
 @register.filter
 def exactly(moment: datetime) -> SafeString:
-    return _time(moment, date_format(timezone.localtime(moment), "j M Y, H:i"))
+    return _time(moment, date_format(timezone.localtime(moment), _("j M Y, H:i")))
 
 
 def _time(moment: datetime, words: str) -> SafeString:
-    exact = date_format(timezone.localtime(moment), "j F Y, H:i:s T")
+    exact = date_format(timezone.localtime(moment), _("j F Y, H:i:s T"))
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
 
 

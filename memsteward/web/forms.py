@@ -1,6 +1,6 @@
 """What the forms of all pages share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from typing import Any, cast
@@ -13,9 +13,14 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from governance.errors import Conflict, Invalid
+from memories.admission.reasons import Reason
 from memories.content import MAX_TEXT
 from memories.vocabulary import Outcome
 from memories.writing.outcomes import Admission
+
+
+def _as_they_are(reasons: Iterable[Reason]) -> list[str]:
+    return [reason.message for reason in reasons]
 
 
 class Form(forms.Form):
@@ -44,12 +49,12 @@ class Form(forms.Form):
         except Conflict as refusal:
             self.add_error(None, refusal.message)
 
-    def accepts(self, admission: Admission) -> bool:
+    def accepts(
+        self, admission: Admission, worded: Callable[[Iterable[Reason]], list[str]] = _as_they_are
+    ) -> bool:
         """Return whether admission kept the text. If it did not, its reasons become the form's errors."""
         if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
-            self.add_error(
-                "text" if "text" in self.fields else None, [reason.message for reason in admission.reasons]
-            )
+            self.add_error("text" if "text" in self.fields else None, worded(admission.reasons))
         return not self.errors
 
 

@@ -2,7 +2,9 @@
 document.documentElement.classList.add("scripted");
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-document.cookie = `memsteward_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
+const framed = document.documentElement.classList.toggle("framed", window.top !== window);
+const sharing = framed ? "samesite=none; secure; partitioned" : "samesite=lax";
+document.cookie = `memsteward_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; ${sharing}`;
 
 document.addEventListener("DOMContentLoaded", () => {
   const nav = document.querySelector(".side nav");

@@ -19,8 +19,6 @@ LATENCY = 0.8
 @pytest.fixture(autouse=True)
 def posts(monkeypatch):
     """Delays every answer after its work is done, and lists the paths that were posted to."""
-    # Playwright's event loop runs in the test's thread, which Django takes for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     expect.set_options(timeout=30_000)
     answer, paths = WSGIHandler.get_response, []
 

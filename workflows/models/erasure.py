@@ -48,6 +48,9 @@ class Erasure(TenantRow):
     hold_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))  # that it waits for
     key_destroyed_at = models.DateTimeField(null=True)
     receipt = Column.SETUP(models.TextField(blank=True))  # a signed note
+    translations = Column.SETUP(
+        models.JSONField(default=dict, db_default={})
+    )  # of its sentences, by language
 
     class Meta:
         constraints = [isolation()]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.columns import Column, person_id
 from governance.fields import EncryptedField, records_key, subjects_key
+from governance.languages import Language
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
 from workflows.models.privacy import PrivacyRequest
@@ -38,6 +39,7 @@ class Package(TenantRow):
     kind = models.CharField(choices=Kind)
     outside: EncryptedField[list[dict[str, Any]]] = EncryptedField(key=subjects_key, default=list)
     generation = models.BigIntegerField(null=True)  # the owner's when it was filled; None while it is empty
+    language = models.CharField(choices=Language, db_default="en", default="en")  # in which it was filled
     mentions = models.PositiveIntegerField(default=0)
     special = models.BooleanField(default=False)  # it may hold special categories
     size = models.BigIntegerField(default=0)

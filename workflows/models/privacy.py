@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from audit.columns import Column, person_id
 from audit.vocabulary import ActorType
 from governance.fields import EncryptedField, records_key, subjects_key
+from governance.languages import Language
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
 
@@ -134,6 +135,8 @@ class PrivacyRequest(TenantRow):
     # The id that it came under, if no one had it. It is kept while the request is open.
     stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
+    contact: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)  # until it has served
+    language = models.CharField(choices=Language, db_default="en", default="en")  # of its letters and package
     # The purposes that they object to. An empty list means all.
     purposes = Column.EVIDENCE(ArrayField(models.SlugField(), default=list))
 
@@ -161,6 +164,7 @@ class PrivacyRequest(TenantRow):
 
     if TYPE_CHECKING:
         steps: models.Manager["RequestStep"]
+        letters: models.Manager["Letter"]
 
     class Meta:
         constraints = [isolation()]
@@ -176,6 +180,9 @@ class PrivacyRequest(TenantRow):
                 name="request_to_lift",
             ),
             models.Index(fields=["subject_id"], name="request_by_subject"),
+            models.Index(
+                fields=["tenant"], condition=models.Q(contact__isnull=False), name="request_with_contact"
+            ),
             models.Index(fields=["tenant", "lookup"], name="request_by_lookup"),
             models.Index(
                 fields=["given_lookup"],
@@ -284,6 +291,12 @@ class RequestStep(TenantRow):
     # At these, the words are the person's own. They are kept in a `Statement`, if there is a key for that.
     THEIRS = (Kind.RECEIVED, Kind.CLARIFIED)
 
+    # These are followed by a letter.
+    TOLD = (
+        *(Kind.RECEIVED, Kind.PROOF_ASKED, Kind.ASKED, Kind.EXTENDED, Kind.LIFTING),
+        *(Kind.COMPLETED, Kind.REFUSED, Kind.CANCELLED),
+    )
+
     request = models.ForeignKey(PrivacyRequest, models.CASCADE, "steps")
     kind = models.CharField(choices=Kind)
     actor_type = models.CharField(choices=ActorType)
@@ -317,3 +330,38 @@ class Statement(TenantRow):
 
     class Meta:
         constraints = [isolation()]
+
+
+class Letter(TenantRow):
+    """A message to a request's contact address. It is worded when it is sent."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting to be sent")
+        SENT = "sent", _("Accepted by the mail server")
+        FAILED = "failed", _("Not delivered")
+        BY_HAND = "by_hand", _("To send by hand")
+        SENT_BY_HAND = "sent_by_hand", _("Sent by hand")
+
+    class Problem(models.TextChoices):
+        REFUSED = "refused", _("The mail server refused the address.")
+        DEFERRED = "deferred", _("The mail server did not take the message.")
+        UNREACHABLE = "unreachable", _("The mail server could not be reached.")
+
+    UNSENT = (Status.FAILED, Status.BY_HAND)
+
+    request = models.ForeignKey(PrivacyRequest, models.CASCADE, "letters")
+    status = models.CharField(choices=Status, default=Status.WAITING)
+    text: EncryptedField[str] = EncryptedField(key=records_key, default=str)
+    problem = models.CharField(choices=Problem, blank=True)
+    tries = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [isolation()]
+        indexes = [
+            models.Index(
+                fields=["tenant", "due_at"], condition=models.Q(status="waiting"), name="letter_waiting"
+            )
+        ]

@@ -4,9 +4,12 @@ from memsteward_client.plans import Plan, Request, ask, given
 from memsteward_client.types import Consent, ErasureRequest, PortalLink
 
 
-def portal_link(subject: str, *, trace_id: str | None = None) -> Plan[PortalLink]:
+def portal_link(
+    subject: str, *, trace_id: str | None = None, locale: str | None = None, return_url: str | None = None
+) -> Plan[PortalLink]:
     """A link for your signed-in user to what is remembered, or to why one answer was given. It works once."""
-    return ask(PortalLink, Request("POST", "portal-links", given(subject=subject, trace_id=trace_id)))
+    body = given(subject=subject, trace_id=trace_id, locale=locale, return_url=return_url)
+    return ask(PortalLink, Request("POST", "portal-links", body))
 
 
 def consent(

@@ -16,11 +16,17 @@ from memories.conflicts.detection.claims import Claim, analyse
 from memories.conflicts.detection.comparison import Relation, compare
 from memories.language import classifiers, encoder, search_terms, sentences
 from memories.language.features import Floats, unit_rows
+from memories.language.keywords import STOP_WORDS
 from memories.language.search_terms import Forms
 
 # The first labels of a note's classifiers. Then comes "several", and then one for each common attribute.
-KINDS = "update", "announcement", "compatible", "someone_else", "one_of_many"
+KINDS = "update", "announcement", "compatible", "someone_else", "denial", "one_of_many"
 
+_NEGATION = re.compile(
+    r"\b(?:not|never|nicht|nie|kein\w*|pas|jamais|non|não|nunca|niet|nooit|не|no(?! longer))\b"
+    r"|n['’]t\b|没|なかった",
+    re.IGNORECASE,
+)
 _VALUE = re.compile(r"\d+|(?<=\s)\w+")
 
 
@@ -30,7 +36,9 @@ class Note:
     log_odds: Floats
     claim: Claim
     words: list[Forms]
+    written: list[str]
     values: frozenset[str]  # its names and numbers
+    is_negated: bool
     is_single: bool  # setting it aside would lose one fact, and no other
 
     def probability(self, kind: str) -> float:
@@ -39,7 +47,14 @@ class Note:
     @classmethod
     def of(cls, text: str, vector: Floats, log_odds: Floats, *, is_single: bool = True) -> Self:
         values = frozenset(each for each in _VALUE.findall(text) if each.isdigit() or each[0].isupper())
-        return cls(unit_rows(vector), log_odds, analyse(text), search_terms.words(text), values, is_single)
+        words, written, is_negated = (
+            search_terms.words(text),
+            re.findall(r"\w+", text),
+            _NEGATION.search(text),
+        )
+        return cls(
+            unit_rows(vector), log_odds, analyse(text), words, written, values, bool(is_negated), is_single
+        )
 
 
 @dataclass(frozen=True)
@@ -49,9 +64,11 @@ class Topics:
     centre: Floats
     axes: Floats
 
+    def project(self, vectors: Floats) -> Floats:
+        return unit_rows((unit_rows(vectors) - self.centre) @ self.axes)
+
     def nearness(self, vectors: Floats, vector: Floats) -> Floats:
-        projected = (unit_rows((unit_rows(each) - self.centre) @ self.axes) for each in (vectors, vector))
-        return np.asarray(np.dot(*projected), np.float32)
+        return np.asarray(self.project(vectors) @ self.project(vector), np.float32)
 
 
 @dataclass(frozen=True)
@@ -77,10 +94,30 @@ class Judge:
 def can_replace_whole(older: Note, newer: Note) -> bool:
     """Only a note that tells of a change can, since a bare value may be a second one.
 
-    Notes on other people never can: a sister is easily taken for a mother.
+    Notes on other people never can, since a sister is easily taken for a mother, and nor can a denial.
     """
     tells_of_a_change = newer.probability("update") >= 0.55 or newer.probability("announcement") >= 0.25
-    return tells_of_a_change and is_one_own_fact(older) and newer.probability("someone_else") < 0.3
+    is_doubtful = (
+        newer.is_negated or max(newer.probability("someone_else"), newer.probability("denial")) >= 0.2
+    )
+    return (
+        tells_of_a_change and is_one_own_fact(older) and not (is_doubtful or _differ_in_subject(older, newer))
+    )
+
+
+def _differ_in_subject(older: Note, newer: Note) -> bool:
+    """As "the frontend repo" and "the backend repo" do, or "Service A" and "Service B"."""
+    old, new = ([each.casefold() for each in note.written] for note in (older, newer))
+    for at, word in enumerate(old[:3]):
+        if word in STOP_WORDS or word not in new:
+            continue
+        there = new.index(word)
+        before = {old[at - 1], new[there - 1]} if at and there else set()
+        after = {*older.written[at + 1 : at + 2], *newer.written[there + 1 : there + 2]}
+        is_named = len(after) == 2 and all(each[0].isupper() or each[0].isdigit() for each in after)
+        if (len(before) == 2 and before.isdisjoint(STOP_WORDS)) or (is_named and at == there == 0):
+            return True
+    return False
 
 
 def is_one_own_fact(note: Note) -> bool:

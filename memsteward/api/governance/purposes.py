@@ -4,6 +4,7 @@ from django import forms
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from governance.db.slugs import MAX_NAME
 from governance.models import Purpose
 from governance.permissions import READ_SETUP, WRITE_SETUP, Permission
 from governance.policy import purposes
@@ -15,6 +16,11 @@ from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.governance.policy import ImpactSerializer
 from memsteward.api.people.consents import NoticeSerializer
 from memsteward.web.strict import Boolean, Choice, Integer, Object, String
+
+
+class Translation(Object):
+    name = String(required=False, allow_blank=True, max_length=MAX_NAME)
+    notice = String(required=False, allow_blank=True)
 
 
 class PurposeChange(Object):
@@ -29,6 +35,9 @@ class PurposeChange(Object):
     )
     never_remember = String(
         required=False, allow_blank=True, help_text="What is not taken: a topic to a line"
+    )
+    translations = serializers.DictField(
+        child=Translation(), required=False, help_text="By language, such as de. It replaces them all"
     )
     is_default = Boolean(required=False)
 

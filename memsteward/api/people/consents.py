@@ -7,6 +7,7 @@ from django import forms
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from governance import languages
 from governance.models import ConsentRecord
 from governance.people import consents
 from governance.people.choices import Choices, choices_of
@@ -30,6 +31,9 @@ class ConsentRequest(Object):
     purpose = String(**optional())
     granted = Boolean(help_text="False with no categories ends the whole purpose")
     categories = List(Choice(Category.values), **optional())
+    locale = String(
+        **optional(max_length=35, help_text="That of the translation which you showed, such as de")
+    )
 
 
 class WithdrawalRequest(Object):
@@ -52,6 +56,7 @@ class PauseRequest(Object):
 class NoticeSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(source="number")
     text = serializers.CharField(allow_blank=True)
+    translations = serializers.DictField(child=serializers.CharField(), help_text="Of the text, by language")
     basis = serializers.ChoiceField(Basis.values)
     retention_days = serializers.IntegerField()
     created_at = serializers.DateTimeField()
@@ -63,6 +68,9 @@ class ConsentSerializer(serializers.Serializer[Any]):
     controller = serializers.CharField(source="tenant.name")
     purpose = serializers.CharField(source="notice.purpose.slug")
     notice = NoticeSerializer()
+    locale = serializers.CharField(
+        source="language", help_text="The translation that was shown; empty for `text`"
+    )
     act = serializers.ChoiceField(ConsentRecord.Act.values)
     granted = serializers.BooleanField(source="is_grant")
     categories = serializers.SerializerMethodField(
@@ -126,13 +134,14 @@ class Consents(ApiView):
     def post(self, call: Call) -> Response:
         """Consent releases what waited for it. Withdrawal deletes what rested on it."""
         body = call.body
-        record = consent.choose(
-            self.actor,
-            body.get("subject"),
-            body.get("purpose"),
-            body["granted"],
-            body.get("categories") or (),
-        )
+        with languages.speaking(languages.spoken(body.get("locale"))):
+            record = consent.choose(
+                self.actor,
+                body.get("subject"),
+                body.get("purpose"),
+                body["granted"],
+                body.get("categories") or (),
+            )
         return Response(_record(self, record.id), 201)
 
 

@@ -72,6 +72,7 @@ DESTINATIONS = [
     Destination(
         "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
     ),
+    Destination("portal", "portal", _("Portal"), "door-open", Permission.SETUP_WRITE, _("Set up")),
     Destination("connections", "connections", _("Connections"), "plug", Permission.SETUP_READ, _("Set up")),
     Destination("imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up")),
     Destination("webhooks", "webhooks", _("Webhooks"), "webhook", Permission.SETUP_READ, _("Set up")),
@@ -80,7 +81,7 @@ DESTINATIONS = [
 # The installation's own tenant has no people and no agents, so it leaves out the pages about them.
 _NOT_IN_INSTALLATION = {
     *("requests", "people", "traces", "runs", "grants"),
-    *("holds", "reports", "agents", "connections", "imports"),
+    *("holds", "reports", "agents", "connections", "imports", "portal"),
 }
 
 

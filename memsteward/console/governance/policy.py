@@ -97,7 +97,11 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
             save = purposes.update_purpose if existing else purposes.create_purpose
             save(
                 request.actor,
-                PurposeSpec(slug=slug or new_slug(form.cleaned_data["name"], Purpose), **form.cleaned_data),
+                PurposeSpec(
+                    slug=slug or new_slug(form.cleaned_data["name"], Purpose),
+                    translations=existing.translations if existing else {},
+                    **form.cleaned_data,
+                ),
             )
             is_cut = existing and form.cleaned_data["retention_days"] < existing.retention_days
             messages.success(
@@ -112,6 +116,7 @@ def save_purpose(request: StaffRequest, slug: str | None = None) -> HttpResponse
         title=title,
         verb=_("Save, and shorten them") if impact else _("Save"),
         impact=impact,
+        purpose=existing,
         notices=existing and purposes.notices_of(existing),
     )
 

@@ -19,8 +19,9 @@ from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
 from governance.staff import members
 from governance.vocabulary import Sensitivity
-from memsteward.accounts import providers, second_factor
+from memsteward.accounts import second_factor
 from memsteward.accounts.freshness import signed_in_recently
+from memsteward.config import providers
 from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
 from memsteward.console.core.names import Names
 from memsteward.web import links

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memsteward.demo.company import COMPLIANCE, HELPDESK, PERSON
+from governance.portal import settings as portal_settings
+from memsteward.demo.company import ADMIN, COMPLIANCE, HELPDESK, LOGO, PERSON
 from memsteward.demo.stage import Stage, Story
 from workflows.compliance.privacy import answers, approval, handling
 from workflows.compliance.requests import intake, settings
@@ -15,14 +16,23 @@ from workflows.people import linking
 
 
 def the_privacy_desk(stage: Stage) -> Story:
-    def enter(kind: str, person: str, days_in_the_membership: int = 0, **more: Any) -> UUID:
-        received_on = timezone.localdate() - timedelta(days=days_in_the_membership)
+    def enter(kind: str, person: str, days_on_the_way: int = 0, **more: Any) -> UUID:
+        received_on = timezone.localdate() - timedelta(days=days_on_the_way)
         filing = Filing(type=kind, subject=person, received_on=received_on, **more)
         return approval.file(stage.staff(COMPLIANCE), filing).id
 
     yield 27
     officer = stage.staff(COMPLIANCE)
     settings.change(officer, calendar="IE", contact="Carla Placeholder, privacy@demo.example")
+    portal_settings.change(
+        stage.staff(ADMIN),
+        logo=portal_settings.logo_from(LOGO.encode()),
+        accent="#7a3e9d",
+        imprint_url="https://demo.example/imprint",
+        privacy_url="https://demo.example/privacy",
+        home_url="https://demo.example/",
+        public_entry=True,
+    )
     stranger = enter("access", "never.here", 2, reference="Letter 114")
     handling.check_identity(officer, stranger, "A reply from the address on the letter")
     approval.approve(officer, stranger)
@@ -41,6 +51,7 @@ def the_privacy_desk(stage: Stage) -> Story:
     approval.approve(officer, enter("restriction", "rosa.specimen", details="Until my complaint is decided."))
     yield 6
     approval.approve(officer, access)
+    enter("portability", "hana.invented", contact="hana@demo.example", locale="de")
     unclear = enter("objection", "ivan.example", 3, regime="uk_gdpr", details="Please stop the suggestions.")
     handling.ask_to_clarify(officer, unclear, "Do you mean the lunch suggestions, or all assistants?")
     yield 3

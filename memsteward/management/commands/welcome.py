@@ -42,12 +42,14 @@ class Command(BaseCommand):
         system = SystemActor(tenant_id=tenant.id)
         key = api_keys.create_agent_key(system, company.HELPDESK).secret
         visit = portal_links.create_portal_link(system, company.PERSON, timedelta(hours=24))
+        german = portal_links.create_portal_link(system, company.PERSON, timedelta(hours=24), locale="de")
         question = json.dumps({"subject": company.PERSON, "query": "Where does she live?"})
         return [
             f"{tenant.name} is made up, and so are its people. Each link works once.",
             f"  Admin       {self._sign_in(company.ADMIN)}",
             f"  Compliance  {self._sign_in(company.COMPLIANCE)}",
             f"  Person      {links.absolute('portal:link', visit.token)}",
+            f"  In German   {links.absolute('portal:link', german.token)}",
             f"  Agent key   {key}",
             "",
             f"curl {links.absolute('api:recall')} -H 'Authorization: Bearer {key}' "

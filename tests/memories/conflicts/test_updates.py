@@ -174,3 +174,27 @@ def test_a_policy_can_leave_every_update_to_the_person(acme):
 def test_what_can_be_true_together_is_left_alone(acme, texts):
     write(acme, *texts)
     assert acme.events(action="conflict.found") == acme.events(action="memory.superseded") == []
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (OLD, "Has not moved to Leeds"),
+        ("Wohnt in Köln", "Ist nicht nach Bonn umgezogen"),
+        ("Customer is on the Starter plan", "Upgrade to Enterprise was cancelled"),
+        ("The frontend repo uses npm", "The backend repo migrated from npm to pnpm"),
+        ("Service A runs on Postgres", "Service B migrated from Postgres to MySQL"),
+        ("Work laptop runs Windows", "Switched home laptop to Linux"),
+    ],
+)
+def test_a_change_that_did_not_happen_or_is_to_something_else_sets_nothing_aside(acme, older, newer):
+    assert status(acme, write(acme, older, newer)[0]) == "active"
+
+
+def test_nothing_is_set_aside_for_what_ends_sooner_or_if_others_derive_from_it(acme):
+    activate(acme, episode_days=60)
+    older, _newer = write(acme, OLD, NEW)
+    (plan,) = write(acme, "The repo uses npm")
+    acme.agent.remember("Keeps a lock file", derived_from=[plan])
+    write(acme, "The repo migrated from npm to pnpm", kind="fact")
+    assert (status(acme, older), status(acme, plan)) == ("active", "active")

@@ -188,6 +188,18 @@ def test_how_far_a_retraction_reaches(turn, expected):
         (["I'm vegan. Book it for Monday. Sorry, I mean Tuesday."], ["I'm vegan."]),
         (["I have a dog. Sorry, I meant a cat."], []),
         (["hi. i live in leeds. can you help"], ["i live in leeds."]),
+        (
+            ["I live in Rome.", "I have two cats.", "Sorry, I meant Milan, not Rome."],
+            ["I have two cats.", "I live in Milan."],
+        ),
+        (["I live in Rome, sorry, I mean Milan."], ["I live in Milan"]),
+        (["Don't remember anything I say in this chat.", "Hi!", "I work at Initech."], []),
+        (
+            ["Ich arbeite bei Initech.", "Ich wohne in Köln.", "Bitte speichere nichts aus diesem Gespräch."],
+            [],
+        ),
+        (["I live in Leeds.", "[secret]"], ["I live in Leeds."]),
+        (["I live in Leeds.\nOrder: 4411\nProblem: the router is dead"], ["I live in Leeds."]),
         (["Ann: I am a vet.", "Bo: I live in Oslo."], []),
         (["Can you proofread my bio?", "I am a pilot and I live in Dubai."], []),
         (

@@ -9,7 +9,7 @@ from django.test import Client
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
-from memsteward.accounts import providers
+from memsteward.config import providers
 from memsteward.config.environment import SetupError
 from tests.memsteward.accounts.test_accounts import PASSWORD, invite, printed_link, sign_in
 from tests.memsteward.accounts.test_second_factor import CODE, NEW_KEY, SET_UP, code, enrol, is_in

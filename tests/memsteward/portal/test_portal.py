@@ -99,7 +99,7 @@ def test_a_refused_correction_says_why_and_keeps_what_was_typed(acme):
         f"/portal/memories/{acme.agent.remember('Likes tea')}/correct", {"text": f"Use {SECRET}"}
     )
     assert response.status_code == 400
-    assert "secret" in words(response)
+    assert "a password, a PIN or a key" in words(response)
     assert f"Use {SECRET}</textarea>" in response.text
 
 

@@ -1,28 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
-from aiosmtpd.controller import Controller
 
 from memsteward.config.connections import MailServer, mail_server
 from memsteward.config.environment import SetupError
-from tests.memsteward.operations.local.running import free_port
 from tests.world import ok, work
-
-
-@pytest.fixture
-def inbox(settings):
-    envelopes = []
-
-    async def receive(server, session, envelope):
-        envelopes.append(envelope)
-        return "250 OK"
-
-    server = Controller(SimpleNamespace(handle_DATA=receive), hostname="127.0.0.1", port=free_port())
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
-    server.start()
-    yield envelopes
-    server.stop()
 
 
 def told(inbox):

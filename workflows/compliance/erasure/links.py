@@ -1,4 +1,4 @@
-"""The link by which a person follows their erasure and opens its receipt, when nothing else knows them.
+"""The link by which a person follows their request and opens a receipt, when nothing else knows them.
 
 It is derived from the request's id and a key in the vault, so it can be shown again and outlives a restore.
 """
@@ -13,12 +13,12 @@ from governance.tenancy import current_tenant_id
 from governance.vault import keys
 
 
-def url_of(request_id: UUID) -> str:
-    return settings.SITE_URL + path_of(request_id)
+def url_of(request_id: UUID, page: str = "portal:erased") -> str:
+    return settings.SITE_URL + path_of(request_id, page)
 
 
-def path_of(request_id: UUID) -> str:
-    return reverse("portal:erased", args=[_token(current_tenant_id(), request_id)])
+def path_of(request_id: UUID, page: str = "portal:erased") -> str:
+    return reverse(page, args=[_token(current_tenant_id(), request_id)])
 
 
 def opened_by(token: str) -> tuple[UUID, UUID] | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from governance import jobs
+from governance import jobs, languages
 from governance.models import Job
 from workflows.compliance.erasure import keeping, preview, running, signed, tally, undecided
 from workflows.models.erasure import Erasure
@@ -75,6 +75,10 @@ class ErasureStatus:
     @property
     def receipt(self) -> dict[str, Any] | None:
         return signed.read(self.erasure.receipt) if self.erasure.receipt else None
+
+    @property
+    def translated_receipt(self) -> dict[str, Any] | None:
+        return self.receipt and self.receipt | self.erasure.translations.get(languages.current(), {})
 
     @property
     def found_nothing(self) -> bool:

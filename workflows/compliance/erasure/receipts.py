@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 
 from audit.models import Event
 from audit.vocabulary import Action
+from governance.languages import Language, mid_sentence, speaking
 from governance.models import Hold
 from governance.vault import keys
 from memories.versions import held
@@ -47,17 +48,32 @@ def sign(erasure: Erasure, *, final: bool) -> str:
         "issued_at": _time(timezone.now()),
         "key_destroyed_at": erasure.key_destroyed_at and _time(erasure.key_destroyed_at),
         "person_found": erasure.subject_id is not None,
-        "searched": _searched(erasure),
         "erased": _erased(erasure),
-        "retained": [*_held(erasure), *_undecided(erasure), *_kept_shared(erasure)],
-        "shared_rule": shared_rule(),
-        "records": records(),
-        "outside_stores": [each.as_json() for each in asking.outcomes(request)],
-        "beyond_reach": beyond_reach(erasure.all_ids, [*erasure.erased_ids, *erasure.trimmed_ids]),
-        "backups": _backups(erasure),
+        **_sentences(erasure),
         "proof": prove_now(erasure.tenant_id, events.latest("id").event_id).as_json(),
     }
     return signed.sign(document, keys.signer(erasure.tenant_id))
+
+
+def translations(erasure: Erasure) -> dict[str, Any]:
+    """Return the receipt's sentences in the other languages. Later, what they are drawn from has changed."""
+    worded = {}
+    for language in (each for each in Language.values if each != Language.ENGLISH):
+        with speaking(language):
+            worded[language] = _sentences(erasure)
+    return worded
+
+
+def _sentences(erasure: Erasure) -> dict[str, Any]:
+    return {
+        "searched": _searched(erasure),
+        "retained": [*_held(erasure), *_undecided(erasure), *_kept_shared(erasure)],
+        "shared_rule": shared_rule(),
+        "records": records(),
+        "outside_stores": [each.as_json() for each in asking.outcomes(erasure.request)],
+        "beyond_reach": beyond_reach(erasure.all_ids, [*erasure.erased_ids, *erasure.trimmed_ids]),
+        "backups": _backups(erasure),
+    }
 
 
 def shared_rule() -> str:
@@ -146,8 +162,8 @@ def held_in_words(kept: keeping.Keeping) -> str:
         "What is to be erased of that is out of every assistant’s reach, and goes when no hold covers it."
     ) % {
         "what": _everything(kept.memories, count) if kept.everything else count,
-        "ground": Hold.Ground(kept.hold.ground).label.lower(),
-        "day": date_format(kept.hold.review_on, "j F Y"),
+        "ground": mid_sentence(Hold.Ground(kept.hold.ground).label),
+        "day": date_format(kept.hold.review_on, _("j F Y")),
     }
 
 
@@ -157,7 +173,7 @@ def _undecided(erasure: Erasure) -> list[dict[str, Any]]:
     sentence = _(
         "A shared memory that came from the person, which no assistant can use. It waits for a compliance "
         "officer’s decision, and is erased if there is none by %s."
-    ) % date_format(settings.current().day_of(erasure.decide_by), "j F Y")
+    ) % date_format(settings.current().day_of(erasure.decide_by), _("j F Y"))
     return [
         {
             "kind": "undecided_memory",
@@ -183,7 +199,7 @@ def _kept_shared(erasure: Erasure) -> list[dict[str, Any]]:
                 "id": str(ruling.memory_id),
                 "ground": ruling.ground,
                 "sentence": (tied if erasure.hold_ids and held.is_held(ruling.memory_id) else untied)
-                % ruling.get_ground_display().lower(),
+                % mid_sentence(ruling.get_ground_display()),
             }
             for ruling in rulings.filter(choice=Ruling.Choice.KEEP, memory_id__in=living)
         ),
@@ -219,7 +235,7 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
             "them. Until then the person’s own data in them is encrypted under a key that we have destroyed, "
             "and restoring one erases it again."
         )
-        % {"day": date_format(day, "j F Y"), "days": desk.backup_days}
+        % {"day": date_format(day, _("j F Y")), "days": desk.backup_days}
     ]
     if erasure.erased_ids or erasure.trimmed_ids:
         sentences.append(
@@ -240,7 +256,7 @@ def _backups_for_no_one(erasure: Erasure) -> dict[str, Any]:
         "The items that were filed under another person are readable in earlier backups, which expire by %s. "
         "Restoring one erases them again."
     )
-    return {"expire_by": day.isoformat(), "sentence": sentence % date_format(day, "j F Y")}
+    return {"expire_by": day.isoformat(), "sentence": sentence % date_format(day, _("j F Y"))}
 
 
 def _time(moment: datetime) -> str:

@@ -89,6 +89,7 @@ def _give_receipt(actor: SystemActor, erasure: Erasure) -> jobs.Progress:
     settled = asking.settled(erasure.request)
     final = settled and not erasure.hold_ids and not erasure.undecided_ids
     erasure.receipt = receipts.sign(erasure, final=final)
+    erasure.translations = receipts.translations(erasure)
     if settled:
         erasure.step = Step.DONE if final else Step.HELD if erasure.hold_ids else Step.UNDECIDED
     erasure.remaining = 0

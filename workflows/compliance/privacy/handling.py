@@ -6,12 +6,14 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from governance import languages
 from governance.actions import action
 from governance.actors import Actor
 from governance.errors import Conflict, Invalid
 from governance.models.base import found
 from governance.people.subjects import lookup_of
 from governance.permissions import Permission
+from governance.portal.codes import clean_address
 from workflows.compliance.privacy import candidates, gathering
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, lifecycle, matching, settings
@@ -22,7 +24,7 @@ from workflows.compliance.requests.lifecycle import Kind
 from workflows.compliance.requests.reminders import next_reminder
 from workflows.compliance.requests.timing import timing_of
 from workflows.compliance.requests.wording import clean
-from workflows.models.privacy import PrivacyRequest
+from workflows.models.privacy import Letter, PrivacyRequest
 
 
 @action(Permission.REQUESTS_WRITE)
@@ -34,8 +36,10 @@ def amend(
     received_on: date | None = None,
     regime: str | None = None,
     reference: str | None = None,
+    contact: str | None = None,
+    locale: str | None = None,
 ) -> PrivacyRequest:
-    """Mend a slip in the entry. The history keeps what it said before."""
+    """Mend a slip in the entry. The history keeps what it said before, apart from the contact address."""
     request = _open(actor, request_id)
     before = _("Before: received on %(day)s, under %(regime)s.") % {
         "day": request.received_on.isoformat(),
@@ -45,6 +49,13 @@ def amend(
     request.regime = regime or request.regime
     if reference is not None:
         request.reference = clean("reference", reference, limit=MAX_REFERENCE)
+    request.language = languages.spoken(locale) or request.language
+    address = clean_address("contact", contact) if contact and contact.strip() else None
+    if contact is not None and address != request.contact:
+        # A check of who asks says nothing about an address that was given after it.
+        request.contact, request.identity_confirmed_on = address, None
+        before += " " + _("The contact address was changed.")
+        Letter.objects.bulk_create([Letter(request=request)] if address else [])
     renames = subject is not None and not _is_named(actor, request, subject)
     if renames:
         candidates.rename(actor, request, found(subject))

@@ -14,7 +14,7 @@ from workflows.compliance.requests.lifecycle import Kind, Status
 from workflows.compliance.stores import asking
 from workflows.models.erasure import Erasure, Ruling
 from workflows.models.packages import Mention, MentionSearch, Package
-from workflows.models.privacy import Candidate, DeskSettings, PrivacyRequest, RequestStep, Statement
+from workflows.models.privacy import Candidate, DeskSettings, Letter, PrivacyRequest, RequestStep, Statement
 
 
 @register
@@ -29,6 +29,7 @@ class RequestRecord(Record[PrivacyRequest]):
         RequestStep: "request",
         Statement: "step__request",
         Candidate: "request",
+        Letter: "request",
         Ruling: "request",
         MentionSearch: "request",
         Mention: "request",

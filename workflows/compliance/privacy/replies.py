@@ -7,6 +7,7 @@ from datetime import date
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from governance.languages import mid_sentence
 from governance.vault.keys import KeyDestroyed
 from memories.versions import held
 from workflows.compliance.erasure import links, progress
@@ -40,13 +41,14 @@ def reply(request: PrivacyRequest) -> list[str]:
     return [each for each in paragraphs if each]
 
 
-def letter(request: PrivacyRequest) -> str:
+def letter(request: PrivacyRequest, way_on: str) -> str:
     heading = _("Your request %(number)s (%(type)s), received on %(day)s") % {
         "number": request.number,
-        "type": request.get_type_display().lower(),
+        "type": mid_sentence(request.get_type_display()),
         "day": _day(request.received_on),
     }
-    return "\n\n".join([heading, *reply(request), settings.current().contact or request.tenant.name])
+    signature = settings.current().contact or request.tenant.name
+    return "\n\n".join(filter(None, [heading, *reply(request), way_on, signature]))
 
 
 def _while_open(request: PrivacyRequest, words: dict[str, str]) -> Iterator[str]:
@@ -146,4 +148,4 @@ def _restriction(request: PrivacyRequest, words: dict[str, str]) -> str:
 
 
 def _day(day: date) -> str:
-    return date_format(day, "j F Y")
+    return date_format(day, _("j F Y"))

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
+from governance import languages
 from governance.actions import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Conflict, Invalid
@@ -18,6 +19,7 @@ from governance.people.identifiers import sure_forms
 from governance.people.subjects import clean_id, find_subject, lookup_of
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
+from governance.portal.codes import clean_address
 from workflows.compliance.requests import lifecycle, restriction, settings
 from workflows.compliance.requests.access import FILE
 from workflows.compliance.requests.deadlines import deadline
@@ -40,6 +42,9 @@ class Filing:
     details: str = ""
     reference: str = ""
     purposes: Sequence[str] = ()
+    contact: str = ""
+    locale: str = ""  # by default, the language of the page or the call
+    at_front_door: bool = False  # by someone who has shown the contact address to be theirs, and no more
 
 
 @action(*FILE)
@@ -60,6 +65,8 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
             message = _("You have %d open requests. Wait for an answer, or cancel one.")
             raise Conflict(message % MAX_OPEN_PER_PERSON, code="too_many_requests")
         _as_from_the_portal(request)
+    elif filing.at_front_door:
+        request.channel, request.acknowledged_on = Channel.PORTAL, request.received_on
     request.due_on = deadline(request.clock).due_on
     request.save()
     lifecycle.note(
@@ -109,6 +116,8 @@ def _draft(actor: Actor, filing: Filing, subject: Subject | None) -> PrivacyRequ
         type=filing.type,
         channel=Channel.API if isinstance(actor, AgentActor) else Channel.STAFF,
         filed_by_id=actor.id,
+        contact=clean_address("contact", filing.contact) if filing.contact.strip() else None,
+        language=languages.spoken(filing.locale) or languages.current(),
         reference=clean("reference", filing.reference, limit=MAX_REFERENCE),
         purposes=sorted(set(filing.purposes)),
         regime=filing.regime or desk.regime,

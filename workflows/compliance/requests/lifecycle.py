@@ -12,11 +12,12 @@ from governance.errors import Conflict
 from governance.events import record
 from governance.journal import records
 from governance.journal.columns import columns_of, row_from
+from governance.languages import mid_sentence
 from governance.models import Subject
 from workflows.compliance.requests.access import locked, subject_of
 from workflows.compliance.requests.wording import clean
 from workflows.models.packages import Mention, MentionSearch
-from workflows.models.privacy import PrivacyRequest, RequestStep, Statement
+from workflows.models.privacy import Letter, PrivacyRequest, RequestStep, Statement
 
 Status = PrivacyRequest.Status
 Kind = RequestStep.Kind
@@ -131,7 +132,7 @@ def _speaker(request: PrivacyRequest) -> Subject | None:
 
 
 def too_late(request: PrivacyRequest) -> Conflict:
-    message = _("This can no longer be done: the request is %s.") % Status(request.status).label.lower()
+    message = _("This can no longer be done: the request is %s.") % mid_sentence(Status(request.status).label)
     return Conflict(message, code="request_started" if request.is_open else "request_closed")
 
 
@@ -152,6 +153,8 @@ def note(
     )
     if speaker:
         Statement.objects.create(subject=speaker, step=step, words=words)
+    if request.contact and kind in RequestStep.TOLD:
+        Letter.objects.create(request=request)
     record(actor, event, request, subject_id=request.subject_id, type=request.type, step=kind, **details)
 
 

@@ -5,6 +5,7 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.response import Response
 
+from governance.languages import Language
 from governance.permissions import Permission
 from memsteward.api.compliance.privacy.shapes import (
     READ_AGAIN,
@@ -31,6 +32,8 @@ class RequestParticulars(Object):
     regime = Choice(Regime.values, required=False, help_text="By default the settings’, which start as gdpr")
     received_on = Day(required=False, help_text="When it first reached anyone in the organisation")
     reference = String(required=False, allow_blank=True, help_text="Such as a ticket’s number; never a name")
+    contact = String(required=False, allow_blank=True, help_text="An email address, to which letters go")
+    locale = Choice(Language.values, required=False, help_text="Of the letters and the package")
 
 
 class RequestAmendment(RequestParticulars):

@@ -13,13 +13,13 @@ from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import OnRetry
 from memsteward.api.core.replies import ModelReply
 from workflows.compliance.erasure import receipts
-from workflows.compliance.privacy import replies
+from workflows.compliance.privacy import letters
 from workflows.compliance.privacy.gathering import undecided
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, matching, register, restriction, settings
 from workflows.compliance.requests.access import access_request
 from workflows.compliance.requests.timing import Timing, timing_of
-from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
+from workflows.models.privacy import Candidate, Letter, PrivacyRequest, RequestStep
 
 
 class Day(serializers.DateField):
@@ -66,6 +66,14 @@ class RequestStepSerializer(serializers.Serializer[RequestStep]):
     created_at = serializers.DateTimeField()
 
 
+class LetterSerializer(ModelReply[Letter]):
+    text = serializers.CharField(allow_blank=True, help_text="Empty until it has been tried")
+
+    class Meta:
+        model = Letter
+        fields = ["id", "status", "problem", "text", "tries", "created_at", "sent_at"]
+
+
 class PackageSerializer(serializers.Serializer[Any]):
     size = serializers.IntegerField(help_text="In bytes")
     expires_at = serializers.DateTimeField()
@@ -90,6 +98,9 @@ class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
     deadline = DeadlineStepSerializer(many=True, help_text="How `due_on` was worked out")
     history = RequestStepSerializer(many=True)
     reply = serializers.CharField(help_text="What to tell the person now")
+    contact = serializers.CharField(allow_null=True, help_text="Null once it has served")
+    locale = serializers.CharField()
+    letters = LetterSerializer(many=True)
     approver_ids = serializers.ListField(child=serializers.UUIDField())
     restricts = serializers.BooleanField(help_text="Whether it keeps the person’s data from use now")
     lifts_at = serializers.DateTimeField(allow_null=True)
@@ -116,7 +127,10 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
         "details": request.details,
         "deadline": now.deadline.steps,
         "history": [step for step in request.steps.all() if for_staff or not step.is_internal],
-        "reply": replies.letter(request),
+        "reply": letters.text_of(request),
+        "letters": request.letters.all(),
+        "contact": request.contact,
+        "locale": request.language,
         "restricts": restriction.in_force(request),
         "undecided_mentions": undecided(request),
         "package": storage.package_of(request),

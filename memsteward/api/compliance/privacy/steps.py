@@ -10,7 +10,7 @@ from memsteward.api.compliance.privacy.shapes import READ_AGAIN, Day, PrivacyReq
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import Call, endpoint
 from memsteward.web.strict import Boolean, Choice, Integer, List, Object, String
-from workflows.compliance.privacy import answers, approval, candidates, gathering, handling
+from workflows.compliance.privacy import answers, approval, candidates, gathering, handling, letters
 from workflows.compliance.requests import restriction
 from workflows.compliance.requests.access import FILE
 from workflows.models.privacy import PrivacyRequest
@@ -95,6 +95,8 @@ ROUTES = {
     "release": _step("Make the package, once its mentions are decided", gathering.release),
     "complete": _step("Complete a correction", answers.finish_correction, RequestAnswer),
     "lift": _step("Give notice that a restriction ends", restriction.give_notice, RestrictionLifting),
+    "send-again": _step("Email the present letter again", letters.send_again),
+    "sent-by-hand": _step("Record that the present letter was sent by hand", letters.mark_sent),
     "refuse": _step("Refuse a privacy request", answers.refuse, RequestRefusal),
     "cancel": _step("Cancel a privacy request", answers.cancel, RequestCancellation, FILE),
 }

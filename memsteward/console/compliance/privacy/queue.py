@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance.errors import Invalid
+from governance.languages import Language
 from governance.people.subjects import MAX_EXTERNAL_ID, access_subject
 from governance.permissions import Permission
 from governance.policy.purposes import purposes_of
@@ -39,6 +40,15 @@ class ParticularsForm(Form):
         required=False,
         max_length=MAX_REFERENCE,
         help_text=gettext_lazy("Such as a ticket’s number. It outlives an erasure, so name no one."),
+    )
+    contact = forms.CharField(
+        label=gettext_lazy("Their email address (optional)"),
+        required=False,
+        widget=forms.EmailInput(attrs={"autocomplete": "off"}),
+        help_text=gettext_lazy("Letters about the request go there. It is dropped once it has served."),
+    )
+    locale = forms.ChoiceField(
+        label=gettext_lazy("Language of the letters"), choices=Language, required=False
     )
 
 

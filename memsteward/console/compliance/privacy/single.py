@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings as site
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -11,7 +12,7 @@ from governance.policy.purposes import all_purposes
 from memories.access import counts
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.names import Names
-from workflows.compliance.privacy import gathering, replies
+from workflows.compliance.privacy import gathering, letters
 from workflows.compliance.privacy.approval import objected_to
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import (
@@ -42,7 +43,9 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "timing": timing_of(shown),
         "is_postdated": shown.received_on > settings.current().today,
         "history": [(step, names.author(step.actor_type, step.actor_id)) for step in shown.steps.all()],
-        "letter": replies.letter(shown),
+        "letter": letters.text_of(shown),
+        "letters": list(shown.letters.all()),
+        "can_mail": bool(site.EMAIL_HOST),
         "purposes": [all_purposes()[slug] for slug in objected_to(shown)],
         "in_doubt": identity.in_doubt(shown),
         "restricts": restriction.in_force(shown),

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from uuid import UUID
 
 from django import forms
+from django.conf import settings as site
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -20,7 +22,7 @@ from memsteward.console.compliance.privacy.queue import ParticularsForm
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.web.forms import Form, render_form
 from memsteward.web.pages import FORM
-from workflows.compliance.privacy import answers, approval, candidates, handling
+from workflows.compliance.privacy import answers, approval, candidates, handling, letters
 from workflows.compliance.requests import access, identity, register, restriction, settings
 from workflows.models.privacy import PrivacyRequest
 
@@ -56,6 +58,8 @@ def _after_a_check(request: PrivacyRequest) -> str:
 
 
 def _after_asking(request: PrivacyRequest) -> str:
+    if request.contact and site.EMAIL_HOST:
+        return _("That is recorded, and the letter below is being sent.")
     return _("That is recorded. Nothing is emailed, so send them the words below.")
 
 
@@ -135,11 +139,22 @@ STEPS = {
     "lift": Step(
         gettext_lazy("Give notice and lift"),
         gettext_lazy(
-            "The portal tells the person at once. If they do not use it, send them the reply yourself."
+            "The portal tells the person at once, and a letter goes to the request’s address if it has one."
         ),
         restriction.give_notice,
         _REASON
         | {"days": forms.IntegerField(label=gettext_lazy("Days of notice"), initial=restriction.NOTICE_DAYS)},
+    ),
+    "send_again": Step(
+        gettext_lazy("Send the letter again"),
+        gettext_lazy("It is worded as things stand now."),
+        letters.send_again,
+        reports=lambda request: _("The letter is being sent."),
+    ),
+    "sent_by_hand": Step(
+        gettext_lazy("Record that you sent the letter"),
+        gettext_lazy("Copy it from the request’s page."),
+        letters.mark_sent,
     ),
     "refuse": Step(
         gettext_lazy("Refuse the request"),
@@ -161,6 +176,8 @@ STEPS = {
         is_final=True,
     ),
 }
+
+_TOLD = {"proof", "ask", "extend", "complete", "refuse"}  # their letters can be read first
 
 _SUBJECT = forms.CharField(
     label=gettext_lazy("The person’s id"),
@@ -189,17 +206,22 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
         if shown.awaits_match:
             return redirect("console:request", id)
         step = replace(_approval(shown), reports=_after_approval)
-    particulars = {each: getattr(shown, each) for each in ParticularsForm.base_fields}
+    particulars = {each: getattr(shown, each) for each in ("received_on", "regime", "reference", "contact")}
+    particulars["locale"] = shown.language
     if name == "amend" and candidates.can_rename(shown):
         step = replace(step, fields={"subject": _SUBJECT, **step.fields})
         particulars["subject"] = register.names([shown])[id]
     form = type("StepForm", (Form,), dict(step.fields))(
         request, initial={"on": settings.current().today, **particulars}
     )
+    letter = None
     if form.is_valid():
+        act = partial(step.act, request.actor, id, **form.cleaned_data)
         with form.showing_refusals():
-            messages.success(request, step.reports(step.act(request.actor, id, **form.cleaned_data)))
-            return redirect("console:request", id)
+            if not (name in _TOLD and "preview" in request.POST):
+                messages.success(request, step.reports(act()))
+                return redirect("console:request", id)
+            letter = letters.preview(id, act)
     return render_form(
         request,
         "console/compliance/privacy/step.html",
@@ -208,6 +230,8 @@ def take(request: StaffRequest, id: UUID, name: str) -> HttpResponse:
         step=step,
         title=step.verb,
         verb=step.verb,
+        is_told=name in _TOLD,
+        letter=letter,
     )
 
 

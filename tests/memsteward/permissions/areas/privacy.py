@@ -46,6 +46,8 @@ API = {
     },
     "POST request_clarify": Row(AGENTS | OFFICERS, target="asked", body=ANSWER),
     "POST request_cancel": Row(AGENTS | OFFICERS, target="open"),
+    "POST request_send_again": Row(OFFICERS, 409, "open"),
+    "POST request_sent_by_hand": Row(OFFICERS, 409, "open"),
     "POST request_release": Row(OFFICERS, target="access"),
     "GET request_package": Row(OFFICERS, target="portability"),
     "GET mentions": Row(OFFICERS, target="access"),
@@ -75,6 +77,8 @@ CONSOLE = {
         ).items()
         for key, row in form(f"request_{name}", OFFICERS, body, target=target).items()
     },
+    **form("request_send_again", OFFICERS, {}, 400, "open"),
+    **form("request_sent_by_hand", OFFICERS, {}, 400, "open"),
     "POST request_release": Row(OFFICERS, 302, "access"),
     "POST request_package": Row(OFFICERS, target="portability"),
     "GET mentions": Row(OFFICERS, target="access"),

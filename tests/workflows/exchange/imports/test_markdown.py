@@ -16,6 +16,11 @@ NOTES = {
     "# My notes\n## Dislikes\n1. Olives\n## Preferences\n- Aisle seats": ["Dislikes: Olives", "Aisle seats"],
     "- Sister Ines\n  - Lives in Porto\n- Likes tea": ["Sister Ines: Lives in Porto", "Likes tea"],
     "• Sister Ines\n\t◦ Lives in Porto": ["Sister Ines: Lives in Porto"],
+    "Allergies\n---\n- Peanuts": ["Allergies: Peanuts"],
+    "Never do these\n- Book red-eye flights": ["Never do these: Book red-eye flights"],
+    "Never run these:\n```\n- drop the database\n```": ["Never run these: drop the database"],
+    "```\nrm -rf build\nnpm install\n```": [],
+    "- [ ] Move to Leeds": ["[ ] Move to Leeds"],
     "- Allergies:\n- Peanuts": ["Allergies: Peanuts"],
     "Allergies:\nPeanuts\nShellfish": ["Allergies: Peanuts", "Allergies: Shellfish"],
     "She prefers trains to planes for any trip\nunder six hours.": [

@@ -8,7 +8,7 @@ def test_a_person_brings_the_lines_that_they_tick(acme):
     pasted = {"text": f"Saved memories\n\nLikes jazz.\n\nPlays chess.\n\nLives in Porto.\n\nUses {SECRET}"}
     page = words(portal.post("/portal/memories/bring", pasted))
     assert "Likes jazz. Plays chess. These are left out Lives in Porto. We know this already" in page
-    assert "A secret is never remembered" in page
+    assert "For your safety, we never remember those" in page
 
     done = portal.post("/portal/memories/bring", pasted | {"then": "add", "line": [3, 9]}, follow=True)
     assert "Added 1 memory." in words(done)

@@ -100,7 +100,7 @@ def _consents(subject_id: UUID) -> Iterator[Entry]:
             "purpose": each.notice.purpose.slug,
             "basis": Basis(each.notice.basis),
             "special_categories": [Category(name) for name in each.categories],
-            "notice": {"number": each.notice.number, "text": each.notice.text},
+            "notice": {"number": each.notice.number, "text": each.shown_notice},
         }
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
+from governance import languages
 from governance.actions import action
 from governance.actors import Actor, AgentActor, PersonActor
 from governance.errors import Conflict, Forbidden
@@ -43,7 +44,8 @@ def at_once(actor: PersonActor, kind: str) -> Download:
         raise Conflict(message, code="too_many_downloads")
     expires_at = timezone.now() + _LONG_ENOUGH_TO_FETCH
     package = storage.fill(
-        Package.objects.create(subject_id=actor.subject_id, kind=kind, expires_at=expires_at)
+        Package.objects.create(subject_id=actor.subject_id, kind=kind, expires_at=expires_at),
+        languages.current(),
     )
     record(actor, Action.PACKAGE_DOWNLOADED, package, subject_id=actor.subject_id, kind=kind)
     return Download(package, storage.read(package))
@@ -59,7 +61,9 @@ def of_request(actor: Actor, request_id: UUID) -> Download:
     package = storage.package_of(request)
     if package is None:
         raise Conflict(_("There is no package: it is not ready yet, or it has expired."), code="no_package")
-    package = storage.fill(package)
+    package = storage.fill(
+        package, languages.current() if isinstance(actor, PersonActor) else request.language
+    )
     if not isinstance(actor, PersonActor):
         reveals.reveal(actor, package.subject_id, reveals.Shown.PACKAGE, request, special=package.special)
     lifecycle.note(actor, request, lifecycle.Kind.DOWNLOADED, event=Action.PACKAGE_DOWNLOADED)

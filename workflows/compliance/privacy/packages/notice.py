@@ -38,8 +38,8 @@ def about(subject: Subject) -> dict[str, Any]:
         "purposes": [
             {
                 "slug": purpose.slug,
-                "name": purpose.name,
-                "notice": purpose.notice,
+                "name": str(purpose),
+                "notice": purpose.shown_notice,
                 "basis": Basis(purpose.basis),
                 "retention_days": purpose.retention_days,
                 "in_force": choices.cover(purpose, ()),

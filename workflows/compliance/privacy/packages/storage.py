@@ -16,6 +16,7 @@ from audit.vocabulary import Action
 from governance.actors import Actor
 from governance.events import record
 from governance.journal import records
+from governance.languages import speaking
 from governance.models import Owner, Subject
 from governance.people import owners
 from workflows.compliance.privacy import mentions
@@ -50,18 +51,19 @@ def make_for_request(request: PrivacyRequest, subject: Subject, outside: list[di
     package = Package.objects.create(
         subject=subject, request=request, kind=request.type, outside=outside, expires_at=expires_at
     )
-    return fill(package)
+    return fill(package, request.language)
 
 
-def fill(package: Package) -> Package:
+def fill(package: Package, language: str) -> Package:
     """Return the package, up to date. The person's lock is held meanwhile, so it shows one moment."""
     owner = owners.lock(package.subject_id)
     package.refresh_from_db()
     quoted = mentions.given(package.request_id)
-    if (package.generation, package.mentions) != (owner.generation, len(quoted)):
+    if (package.generation, package.mentions, package.language) != (owner.generation, len(quoted), language):
         package.parts.all().delete()
         package.generation, package.mentions, package.size = owner.generation, len(quoted), 0
-        with io.BufferedWriter(_Parts(package), PART_BYTES) as file:
+        package.language = language
+        with io.BufferedWriter(_Parts(package), PART_BYTES) as file, speaking(language):
             write = archive.write if package.is_archive else portable.write
             package.special = write(file, package)
         package.save()

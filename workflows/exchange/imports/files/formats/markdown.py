@@ -14,6 +14,7 @@ _PLAIN_FENCES = {"", "text", "txt", "plaintext", "markdown", "md"}
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _EMPHASISED = re.compile(r"(\*{1,2}|_{1,2})([^*_.]{1,60})\1")
 _LEAD_IN = re.compile(r".{1,200}[:：]")
+_TITLE = re.compile(r"(?:[^\s.!?。]+ ){0,5}[^\s.!?。]+")  # a few words without a stop, above a list
 _ENDS_A_SENTENCE = re.compile(r"[.!?:。！？：][\"'”’)*]*$")
 _FULL_LINE = 60  # characters, from which a line may have been wrapped
 
@@ -40,17 +41,21 @@ class Notes:
 
     def _blocks(self, nodes: list[SyntaxTreeNode], parents: tuple[str, ...]) -> Iterator[Statement]:
         lead: tuple[str, ...] = ()
-        for before, node in zip([None, *nodes], nodes, strict=False):
+        for before, node, after in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
             if node.type == "heading":
                 self._open_section(int(node.tag[1]), node.children[0].content)
                 lead = ()
             elif node.type == "paragraph":
                 led, lead = lead if before and before.type == "paragraph" else (), ()
-                for line, text in self._entries(node):
+                entries = self._entries(node)
+                for line, text in entries:
+                    is_last = (
+                        (line, text) == entries[-1] and after is not None and after.type.endswith("_list")
+                    )
                     if (title := _EMPHASISED.fullmatch(text)) and not parents and ":" not in text:
                         self._open_section(7, title[2])
                         led = lead = ()
-                    elif _LEAD_IN.fullmatch(text.replace("**", "")):
+                    elif _LEAD_IN.fullmatch(text.replace("**", "")) or (is_last and _TITLE.fullmatch(text)):
                         led = lead = (text,)
                     else:
                         yield self._statement(line, (*parents, *led), text)
@@ -79,6 +84,7 @@ class Notes:
         elif node.type == "fence" and self._holds_notes(node, is_alone):
             inner = Notes(self._is_listed, self._is_furniture)
             inner._offset = self._offset + _first_line(node) + 1
+            inner._headings = {-at: each for at, each in enumerate([*self._headings.values(), *parents])}
             yield from inner.statements(node.content.splitlines())
 
     def _item(self, item: SyntaxTreeNode, parents: tuple[str, ...]) -> Iterator[Statement]:
@@ -122,6 +128,7 @@ class Notes:
         lines = [line.strip() for line in fence.content.splitlines() if line.strip()]
         is_list = sum(bool(self._is_listed(line)) for line in lines) > len(lines) / 2
         is_whole = is_alone and _first_line(fence) == 0 and not self._offset
+        is_whole = is_whole and not any(line[0].islower() or line[0] in "$./" for line in lines)
         return fence.info.strip().lower() in _PLAIN_FENCES and (is_list or is_whole)
 
     def _open_section(self, level: int, title: str) -> None:

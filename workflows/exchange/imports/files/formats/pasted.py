@@ -8,7 +8,7 @@ from workflows.exchange.imports.files.formats.markdown import Notes
 from workflows.exchange.imports.files.rows import Record
 
 _BULLET = re.compile(r"(?:[-*+–—]\s+|[•·◦▪‣●]\s*|\(?\d{1,4}[.)]\s+)")
-_CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
+_CHECKBOX = re.compile(r"^\[[xX]\]\s+")  # an unticked box stays: what it stands before is not done
 _DATED = re.compile(
     r"\[(?P<date>[^\]]{0,20}\d[^\]]{0,20}|(?i:unknown|no date|date unknown))\](?!\()[\s.:–—-]*"
 )

@@ -1,4 +1,4 @@
-"""Reads the operator's file of OpenID Connect providers, one to a tenant.
+"""Reads the operator's file of OpenID Connect providers: for each tenant's staff, and for its people.
 
 No page edits them. An admin who could would be able to give themselves any role, or a colleague's name.
 """
@@ -27,13 +27,18 @@ class Provider:
     issuer: str
     client_id: str
     client_secret: str = field(repr=False)
-    roles: Mapping[str, Sequence[str]]  # the groups that give each role
+    roles: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the groups that give each role
     groups_claim: str = "groups"
     scopes: Sequence[str] = ("openid", "email", "profile")
     domains: Sequence[str] = ()
     trust_email: bool = False
     gives_second_factor: bool = False
     only: bool = False
+
+    @property
+    def id(self) -> str:
+        """One without roles is for the people remembered."""
+        return self.tenant if self.roles else people_id(self.tenant)
 
     def roles_in(self, claims: Mapping[str, Any]) -> list[str]:
         claimed = claims.get(self.groups_claim)
@@ -53,19 +58,15 @@ class _Roles(Object):
         return {role: OneOrMore(String(), required=False) for role in Role.values}
 
 
-class _Provider(Object):
+class _PeoplesProvider(Object):
     tenant = serializers.SlugField()
     name = String()
     issuer = String()
     client_id = String()
     client_secret = String()
-    roles = _Roles()
-    groups_claim = String(required=False)
     scopes = List(String(), required=False)
     domains = OneOrMore(String(), required=False)
     trust_email = Boolean(required=False)
-    gives_second_factor = Boolean(required=False)
-    only = Boolean(required=False)
 
     def validate_issuer(self, issuer: str) -> str:
         # The ID token is trusted because it comes straight from the issuer, so that has to be over TLS.
@@ -78,6 +79,13 @@ class _Provider(Object):
             raise serializers.ValidationError("Use an https address.")
         return issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
 
+
+class _Provider(_PeoplesProvider):
+    roles = _Roles()
+    groups_claim = String(required=False)
+    gives_second_factor = Boolean(required=False)
+    only = Boolean(required=False)
+
     def validate_roles(self, roles: dict[str, list[str]]) -> dict[str, list[str]]:
         if not any(roles.values()):
             raise serializers.ValidationError("Name the groups of at least one role.")
@@ -85,21 +93,35 @@ class _Provider(Object):
 
 
 class _File(Object):
-    providers = List(_Provider())
+    providers = List(_Provider(), default=list)
+    portal_providers = List(_PeoplesProvider(), default=list)
 
 
 def configured() -> Mapping[str, Provider]:
-    """Return the providers by their tenants' slugs."""
+    """Return the staff's providers, by their tenants' slugs."""
+    return {key: provider for key, provider in everyones().items() if provider.roles}
+
+
+def for_people() -> Mapping[str, Provider]:
+    return {key: provider for key, provider in everyones().items() if not provider.roles}
+
+
+def everyones() -> Mapping[str, Provider]:
     return _read(settings.OIDC_FILE) if settings.OIDC_FILE else {}
+
+
+def people_id(tenant: str) -> str:
+    return f"{tenant}.portal"  # no slug has a dot
 
 
 @cache
 def _read(path: str) -> dict[str, Provider]:
     try:
-        listed = [Provider(**entry) for entry in validated(_File, read_toml(Path(path)))["providers"]]
+        tables = validated(_File, read_toml(Path(path)))
     except Invalid as fault:
         raise SetupError(f"MEMSTEWARD_OIDC_FILE names {path}. {fault.field}: {fault.message}") from None
-    by_tenant = {provider.tenant: provider for provider in listed}
+    listed = [Provider(**entry) for entry in (*tables["providers"], *tables["portal_providers"])]
+    by_tenant = {provider.id: provider for provider in listed}
     if len(by_tenant) < len(listed):
         raise SetupError(f"MEMSTEWARD_OIDC_FILE names {path}, which gives one tenant two providers.")
     return by_tenant
