@@ -139,11 +139,17 @@ def test_correcting_the_update_brings_the_older_back(acme):
 
 
 def test_shared_memories_wait_for_a_reviewer(acme):
-    older, newer = acme.share("The office is in Manchester"), acme.share("The office moved to Leeds")
+    older, newer = acme.share("The repo uses npm"), acme.share("The repo migrated from npm to pnpm")
     work()
     assert [(each["memories"], each["resolution"]) for each in acme.admin.results("/conflicts")] == [
         ([older, newer], "")
     ]
+    assert status(acme, older) == "active"
+
+
+def test_a_shared_memory_that_is_likely_outdated_ranks_below_its_update(acme):
+    _older, newer = acme.share("The office is in Manchester"), acme.share("The office moved to Leeds")
+    work()
     assert recalled(acme, "Where is the office?")[1] == ("The office is in Manchester", newer)
 
 
