@@ -142,5 +142,5 @@ PLAN = Plan(
 
 LOGO = """<svg xmlns="http://www.w3.org/2000/svg" width="170" height="36" viewBox="0 0 170 36">
 <circle cx="18" cy="18" r="16" fill="#7a3e9d"/><circle cx="24" cy="13" r="7" fill="#f2b544"/>
-<text x="42" y="25" font-family="Georgia, serif" font-size="19" fill="#9259b5">Example &amp; Co</text>
+<text x="42" y="25" textLength="124" font-family="serif" font-size="18" fill="#9259b5">Example &amp; Co</text>
 </svg>"""
