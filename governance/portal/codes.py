@@ -27,6 +27,7 @@ CODE_LIFETIME = timedelta(minutes=15)
 CONFIRMED_LIFETIME = timedelta(minutes=45)
 MAX_TRIES = 5
 _DIGITS = 6
+_SECOND_PRESS = timedelta(seconds=10)
 
 
 def clean_address(field: str, typed: str) -> str:
@@ -34,7 +35,10 @@ def clean_address(field: str, typed: str) -> str:
     address = normal_form(AliasType.EMAIL, typed.strip()[: MAX_EXTERNAL_ID + 1]) or ""
     try:
         validate_email(address if len(address) <= MAX_EXTERNAL_ID else "")
-    except ValidationError:
+        domain = address.rpartition("@")[2]
+        if domain.encode("idna").decode("ascii" if domain.isascii() else "idna") != domain:
+            raise UnicodeError  # mail would go to another domain, as to "strasse" for "straße"
+    except (ValidationError, UnicodeError):
         raise Invalid(field, _("That does not look like an email address.")) from None
     return address
 
@@ -68,7 +72,9 @@ def confirm(check: AddressCheck, typed: str) -> bool:
 
 
 def end(check: AddressCheck) -> None:
-    check.delete()
+    """Leave it a moment, since a second press aborts the answer to the first."""
+    soon = timezone.now() + _SECOND_PRESS
+    _live().filter(id=check.id, expires_at__gt=soon).update(expires_at=soon)
 
 
 @jobs.job_kind("portal.send_code", gettext_lazy("Email a code"))

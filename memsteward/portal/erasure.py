@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils import timezone
@@ -59,6 +59,8 @@ def cancel(request: PersonRequest, id: UUID) -> HttpResponse:
 def erased(request: HttpRequest, token: str) -> HttpResponse:
     visit = portal_links.find_visit(request.COOKIES.get(COOKIE, ""))
     with opened(request, token) as asked:
+        if not asked.is_erasure:
+            raise Http404
         context = {
             "asked": asked,
             "state": progress.status_of(asked.id),

@@ -1,5 +1,6 @@
 """The page that a letter links to. The link shows what the letter said; the package also takes a code."""
 
+import hmac
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -39,9 +40,17 @@ def opened(request: HttpRequest, token: str) -> Iterator[PrivacyRequest]:
         yield asked
 
 
+@contextmanager
+def _from_a_letter(request: HttpRequest, token: str) -> Iterator[PrivacyRequest]:
+    with opened(request, token[: links.TOKEN_LENGTH]) as asked:
+        if not hmac.compare_digest(token, links.letter_token(asked)):
+            raise Http404
+        yield asked
+
+
 @require_http_methods(FORM)
 def follow(request: HttpRequest, token: str) -> HttpResponseBase:
-    with opened(request, token) as asked:
+    with _from_a_letter(request, token) as asked:
         form, check = AnswerForm(request), codes.check_of(request)
         if asked.contact and form.is_valid():
             with form.showing_refusals():
@@ -60,7 +69,7 @@ def follow(request: HttpRequest, token: str) -> HttpResponseBase:
 
 @require_http_methods(FORM)
 def code(request: HttpRequest, token: str) -> HttpResponseBase:
-    with opened(request, token) as asked:
+    with _from_a_letter(request, token) as asked:
         form, check, back = codes.CodeForm(request), codes.check_of(request), redirect("portal:follow", token)
         if not _has_package(asked):
             return back
@@ -78,7 +87,7 @@ def code(request: HttpRequest, token: str) -> HttpResponseBase:
 
 @require_POST
 def package(request: HttpRequest, token: str) -> HttpResponseBase:
-    with opened(request, token) as asked:
+    with _from_a_letter(request, token) as asked:
         try:
             return package_download(following.fetch(asked, found(codes.check_of(request))))
         except Refusal:

@@ -123,7 +123,7 @@ def enter(request: HttpRequest, tenant: Tenant) -> HttpResponseBase:
     if form.is_valid():
         with form.showing_refusals():
             filed = following.file_as_stranger(check, form.cleaned_data["type"], form.cleaned_data["details"])
-            return redirect(links.path_of(filed.id, "portal:follow"))
+            return redirect(links.letter_path(filed))
     return render_form(request, "portal/door/request.html", form, address=check.address)
 
 
@@ -146,7 +146,7 @@ def _start_again(request: HttpRequest, tenant: Tenant) -> HttpResponseBase:
 
 urlpatterns = [
     re_path(r"^accent/(?P<colour>[0-9a-f]{6})\.css$", branding.accent, name="accent"),
-    path("<slug:slug>", door, name="door"),
+    re_path(r"^(?P<slug>[-\w]+)/?$", door, name="door"),
     path("<slug:slug>/code", code, name="code"),
     path("<slug:slug>/enter", enter, name="enter"),
     path("<slug:slug>/logo", branding.logo, name="logo"),

@@ -63,7 +63,9 @@ class Setting(Middleware):
             return self.get_response(request)
         chosen = languages.spoken(request.GET.get("language"))
         vars(request)["languages"] = languages.Language.choices
-        with languages.speaking(chosen or _usual_language(request)):
+        # A consent records the language of the page that it was given on, though another tab has switched.
+        shown = languages.spoken(request.GET.get("shown"))
+        with languages.speaking(chosen or shown or _usual_language(request)):
             response = self.get_response(request)
         if response.has_header("Cache-Control") and "public" in response["Cache-Control"]:
             return response

@@ -97,6 +97,7 @@ class PrivacyRequest(TenantRow):
 
     class Channel(models.TextChoices):
         PORTAL = "portal", _("The portal")
+        FRONT_DOOR = "front_door", _("The front door")  # with a confirmed address that no one has
         API = "api", _("An agent")
         STAFF = "staff", _("Staff")
 
@@ -136,6 +137,7 @@ class PrivacyRequest(TenantRow):
     stranger: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)
     reference: EncryptedField[str] = EncryptedField(key=records_key, default=str)  # such as a ticket number
     contact: EncryptedField[str | None] = EncryptedField(key=records_key, null=True)  # until it has served
+    contact_changes = models.PositiveIntegerField(db_default=0, default=0)  # each ends the letters' link
     language = models.CharField(choices=Language, db_default="en", default="en")  # of its letters and package
     # The purposes that they object to. An empty list means all.
     purposes = Column.EVIDENCE(ArrayField(models.SlugField(), default=list))

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.test import Client
 
+from memsteward.portal import entry
 from tests.mail_server import mail_to
 from tests.memsteward.accounts.test_oidc import configure, issuer, provider, register  # noqa: F401
 from tests.world import ok, words
@@ -43,10 +44,13 @@ def test_it_is_shut_until_an_admin_opens_it(acme, inbox):
     assert [Client().get(each).status_code for each in (DOOR, "/privacy/no-such")] == [404, 404]
 
 
-def test_a_code_opens_the_portal_of_whoever_has_the_alias(door, inbox):
+def test_a_code_opens_the_portal_of_whoever_has_the_alias(door, inbox, clock):
     client, page = come_in(inbox, " Alice@People.example ", ALICE)
     assert "Likes tea" in words(page)
     assert f'value="{ALICE}"' in client.get("/portal/data/ask/access").text
+    del client.cookies[entry.COOKIE]  # as when a second press has aborted the answer
+    assert "Likes tea" in words(client.post(f"{DOOR}/code", {"code": "again"}, follow=True))
+    clock.shift(11)
     assert "Start again" in words(client.get(f"{DOOR}/enter", follow=True))
 
 
@@ -105,3 +109,20 @@ def test_the_peoples_provider_leads_there_too(door, provider, issuer, configure,
     back = provider.post(client.get(start)["Location"], data={"sub": "customer-1"}).headers["Location"]
     assert expected in words(client.get(back, follow=True))
     assert client.get("/console/").status_code == 302
+
+
+def test_an_officer_can_act_on_what_a_stranger_adds(acme, desk, door, inbox):
+    client, _page = come_in(inbox, STRANGER)
+    for details in ("", "I am alice", "I am alice"):
+        client.post(f"{DOOR}/enter", {"type": "access", "details": details})
+    (request,) = acme.compliance.results("/privacy-requests")
+    page = words(acme.console("compliance").get(f"/console/requests/{request['id']}"))
+    assert (page.count("I am alice"), "Not confirmed" in page) == (1, True)
+    ok(acme.compliance.patch(f"/privacy-requests/{request['id']}", {"subject": "alice"}))
+    desk.do(request["id"], "identity", method="Called back")
+    desk.do(request["id"], "approve")
+    assert "Download it here" in mail_to(inbox, STRANGER)[-1]
+
+
+def test_the_door_opens_with_a_slash_too(door):
+    assert Client().get(f"{DOOR}/").status_code == 200

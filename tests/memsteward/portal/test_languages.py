@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -106,3 +107,14 @@ def test_a_package_and_a_receipts_page_are_in_the_readers_language(acme, clock):
     work()
     assert "Copies that were downloaded" in words(portal.get(f"{link}?language=en"))
     assert " the " not in words(portal.get(f"{link}?language=nl"))
+
+
+def test_a_consent_keeps_its_pages_language_when_another_tab_has_switched(acme):
+    ok(acme.admin.patch("/purposes/personalization", {"notice": "We remember your tastes."} | NOTICES))
+    portal = visit(acme, locale="de")
+    action = re.search(
+        r'action="(/portal/choices/purposes/personalization\?[^"]+)"', portal.get("/portal/choices").text
+    )[1]
+    portal.get("/portal/?language=en")
+    portal.post(action, {"granted": "yes"})
+    assert [each["locale"] for each in acme.agent.results("/consents", subject="alice")] == ["de"]

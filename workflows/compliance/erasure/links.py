@@ -11,14 +11,28 @@ from django.urls import reverse
 
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
+from workflows.models.privacy import PrivacyRequest
+
+TOKEN_LENGTH = 96
 
 
-def url_of(request_id: UUID, page: str = "portal:erased") -> str:
-    return settings.SITE_URL + path_of(request_id, page)
+def url_of(request_id: UUID) -> str:
+    return settings.SITE_URL + path_of(request_id)
 
 
-def path_of(request_id: UUID, page: str = "portal:erased") -> str:
-    return reverse(page, args=[_token(current_tenant_id(), request_id)])
+def path_of(request_id: UUID) -> str:
+    return reverse("portal:erased", args=[_token(current_tenant_id(), request_id)])
+
+
+def letter_path(request: PrivacyRequest) -> str:
+    return reverse("portal:follow", args=[letter_token(request)])
+
+
+def letter_token(request: PrivacyRequest) -> str:
+    """It changes with the contact address, so that a letter which went to the wrong one opens nothing."""
+    cipher = keys.cipher(keys.TenantKey.RECORDS.id(request.tenant_id))
+    seal = cipher.digest("letter link", request.id.hex, str(request.contact_changes))
+    return _token(request.tenant_id, request.id) + seal[:16].hex()
 
 
 def opened_by(token: str) -> tuple[UUID, UUID] | None:

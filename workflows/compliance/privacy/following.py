@@ -8,16 +8,20 @@ from governance.people.subjects import find_subject
 from governance.tenancy import in_tenant
 from workflows.compliance.privacy import approval, handling
 from workflows.compliance.privacy.packages import downloads
-from workflows.compliance.requests import access, identity, intake
-from workflows.models.privacy import PrivacyRequest
+from workflows.compliance.requests import access, identity, intake, lifecycle
+from workflows.compliance.requests.wording import clean
+from workflows.models.privacy import PrivacyRequest, RequestStep
 
 
 def file_as_stranger(check: AddressCheck, kind: str, details: str) -> PrivacyRequest:
-    """Enter a request under a confirmed address that no one has. Asking twice enters it once."""
+    """Enter a request under a confirmed address that no one has. Asking again adds to the first."""
     system = SystemActor(tenant_id=check.tenant_id)
     with in_tenant(check.tenant_id):
         earlier = access.requests_of(system, check.address).filter(PrivacyRequest.OPEN, type=kind)
         if same := next((each for each in earlier if each.contact == check.address), None):
+            said = {step.words for step in RequestStep.objects.filter(request=same)}
+            if (more := clean("details", details)) and more not in said:
+                lifecycle.note(system, same, lifecycle.Kind.CLARIFIED, more)
             return same
         filing = intake.Filing(
             type=kind,

@@ -54,6 +54,7 @@ def amend(
     if contact is not None and address != request.contact:
         # A check of who asks says nothing about an address that was given after it.
         request.contact, request.identity_confirmed_on = address, None
+        request.contact_changes += 1
         before += " " + _("The contact address was changed.")
         Letter.objects.bulk_create([Letter(request=request)] if address else [])
     renames = subject is not None and not _is_named(actor, request, subject)

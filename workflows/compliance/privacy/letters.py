@@ -52,7 +52,7 @@ def preview(request_id: UUID, step: Callable[[], object]) -> str:
 def _way_on(request: PrivacyRequest) -> str:
     if not request.contact:
         return ""
-    url = links.url_of(request.id, "portal:follow")
+    url = site.SITE_URL + links.letter_path(request)
     if storage.package_of(request):
         if following.may_fetch(request):
             return _("Download it here. We will email you a code first: %s") % url

@@ -66,7 +66,7 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
             raise Conflict(message % MAX_OPEN_PER_PERSON, code="too_many_requests")
         _as_from_the_portal(request)
     elif filing.at_front_door:
-        request.channel, request.acknowledged_on = Channel.PORTAL, request.received_on
+        request.channel, request.acknowledged_on = Channel.FRONT_DOOR, request.received_on
     request.due_on = deadline(request.clock).due_on
     request.save()
     lifecycle.note(

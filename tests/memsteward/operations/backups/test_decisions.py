@@ -132,6 +132,17 @@ def test_keys_agents_staff_and_organisations_come_back_as_they_last_stood(acme):
     assert globex.agent.write("Likes tea").status_code == 201
 
 
+@pytest.mark.replays("record.governance.portalsettings")
+def test_a_restore_reopens_no_front_door_and_no_frame(acme):
+    ok(acme.admin.patch("/portal-settings", {"public_entry": True, "frame_origins": ["https://a.example"]}))
+    with turned_back():
+        ok(acme.admin.patch("/portal-settings", {"public_entry": False, "frame_origins": []}))
+    assert ok(acme.admin.get("/portal-settings"))["public_entry"]
+    replay()
+    after = ok(acme.admin.get("/portal-settings"))
+    assert (after["public_entry"], after["frame_origins"]) == (False, [])
+
+
 @pytest.mark.slow
 @pytest.mark.replays("record.workflows.desksettings", "record.workflows.privacyrequest")
 def test_requests_of_every_type_keep_their_deadline_history_and_outcome(acme, desk):

@@ -3,6 +3,7 @@ import re
 import zipfile
 from datetime import timedelta
 
+import pytest
 from django.test import Client
 
 from tests.mail_server import mail_to
@@ -120,3 +121,18 @@ def test_without_a_mail_server_the_page_says_what_to_send_and_the_address_waits(
 def test_a_contact_that_is_no_address_is_refused(acme):
     body = {"subject": "alice", "type": "access", "contact": "alice@example.com\nBcc: eve@example.com"}
     assert acme.compliance.post("/privacy-requests", body).status_code == 400
+
+
+@pytest.mark.parametrize("address", [f"{ALICE}\u200e", "anna@straße.example"])
+def test_an_address_that_mail_would_not_reach_is_refused(acme, address):
+    body = {"subject": "alice", "type": "access", "contact": address}
+    assert "does not look like an email" in acme.compliance.post("/privacy-requests", body).text
+
+
+def test_a_letter_to_the_wrong_address_opens_nothing_once_that_is_corrected(acme, desk, inbox):
+    asked = file(acme, contact="alic@people.example")
+    desk.do(asked, "ask", question="Which account?")
+    wrong = link_in(mail_to(inbox, "alic@people.example")[-1])
+    ok(acme.compliance.patch(f"/privacy-requests/{asked}", {"contact": ALICE}))
+    right, receipt = link_in(mail_to(inbox, ALICE)[-1]), wrong.replace("follow", "erased")[:-32]
+    assert [Client().get(each).status_code for each in (wrong, receipt, right)] == [404, 404, 200]

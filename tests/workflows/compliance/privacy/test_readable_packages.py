@@ -30,7 +30,7 @@ def test_chats_tasks_and_aliases_read_as_what_they_are(acme):
 
     data, page = unpacked(portal.post("/portal/data/download/access"))
     assert re.search(r"You · [^·]+ Is <b>my</b> desk booked\? Helper · [^·]+ Yes, by the window", read(page))
-    assert re.search(r"leave to use grant_access .* On A dashboard With days: 3", read(page))
+    assert re.search(r"leave to use grant_access .* Applies to A dashboard With days: 3", read(page))
     assert ("Last position" in page, "Alice@example.com" in page) == (False, True)
     assert [each["position"] for each in data["workflows.turn"]] == [1, 2]
     portable = json.loads(portal.post("/portal/data/download/portability").getvalue())
