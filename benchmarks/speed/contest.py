@@ -1,9 +1,9 @@
 """The measurements of the `peers` benchmark."""
 
 import csv
+import itertools
 import os
 import subprocess
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -24,6 +24,8 @@ WRITES = 300
 IMPORTED_PEOPLE, IMPORTED_EACH = 50, 100
 CLIENTS, LOAD_SECONDS, WARMING_SECONDS = (1, 8, 32), 8, 20
 
+_serial = itertools.count()
+
 
 def person(size: int, number: int) -> str:
     # Of one length, since LangGraph matches namespaces by their beginning.
@@ -41,12 +43,12 @@ class Contest:
         say("Filling Memsteward")
         self.authorization = filling.fill(people).authorization
         say("Filling the others")
-        once, afresh = partial(_vector, filling.embedded_once), partial(_vector, embedding.embed)
-        self.floor = rivals.Floor(self.url, afresh)
-        self.langgraph, self.mem0 = rivals.LangGraph(self.url, once), rivals.Mem0(self.url, once, folder)
-        for rival in (self.langgraph, self.mem0):
-            rival.load(people)
-            rival.embed = afresh
+        self.floor = rivals.Floor(self.url, _vector)
+        self.langgraph = rivals.LangGraph(self.url, _vector)
+        self.mem0 = rivals.Mem0(self.url, _vector, folder)
+        with filling.each_text_read_once():
+            self.langgraph.load(people)
+            self.mem0.load(people)
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
             connection.execute("CHECKPOINT")
@@ -72,7 +74,7 @@ class Contest:
         """Each person's first recall in this web process, and at once their second."""
         for _ in range(30):
             ours.recall(person(1000, 0), "tea")
-        asks = [partial(ours.recall, person(100, n), _question(n)) for n in range(PEOPLE_BY_SIZE[100])]
+        asks = [partial(_ask, ours, 100, n) for n in range(PEOPLE_BY_SIZE[100])]
         first, warm = zip(*((timed(ask), timed(ask)) for ask in asks), strict=True)
         return {"first": summary(first), "warm": summary(warm)}
 
@@ -83,18 +85,15 @@ class Contest:
             if not any(found):
                 raise SystemExit(f"{name} found nothing, so its times would mean nothing.")
 
-        def ask(store: Any, number: int) -> None:
-            store.recall(person(size, number), _question(number))
-
         return interleaved(
-            {name: partial(ask, each) for name, each in (stores | {"floor": self.floor}).items()},
+            {name: partial(_ask, each, size) for name, each in (stores | {"floor": self.floor}).items()},
             RECALLS[size],
         )
 
     def _recalls_after_writes(self, ours: Caller) -> dict[str, Figures]:
         after, warm = [], []
         for number, text in enumerate(texts.memories(WRITES, seed=-1)):
-            ask = partial(ours.recall, person(100, number), _question(number))
+            ask = partial(_ask, ours, 100, number)
             ask()  # so that the person is warm before the write
             ours.write(person(100, number), f"{text}, they say")
             after.append(timed(ask))
@@ -105,14 +104,14 @@ class Contest:
         new = texts.memories(WRITES, seed=-2)
 
         def write(store: Any, number: int) -> None:
-            store.write(person(100, number), f"{new[number]}, it seems")
+            store.write(person(100, number), _unseen(new[number]))
 
         stores = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
         return interleaved({name: partial(write, store) for name, store in stores.items()}, WRITES)
 
     def _loads(self, site: Site) -> dict[str, Figures]:
         def ask(caller: Caller, chance: Random) -> None:
-            caller.recall(person(100, chance.randrange(1000)), texts.question(chance))
+            caller.recall(person(100, chance.randrange(1000)), _unseen(texts.question(chance)))
 
         clients = [partial(ask, self._caller(site), Random(n)) for n in range(max(CLIENTS))]
         under_load(clients, WARMING_SECONDS)
@@ -137,12 +136,21 @@ class Contest:
         return {name: round(len(new) / milliseconds * 1000, 1) for name, milliseconds in times.items()}
 
 
+def _ask(store: Any, size: int, number: int) -> None:
+    store.recall(person(size, number), _unseen(_question(number)))
+
+
+def _unseen(text: str) -> str:
+    """The encoder keeps its readings for a minute, which must help no timed call."""
+    return f"{text} #{next(_serial)}"
+
+
 def _question(number: int) -> str:
     return texts.question(Random(number))
 
 
-def _vector(embed: Callable[[str], embedding.Embedded | None], text: str) -> list[float]:
-    if not (embedded := embed(text)):
+def _vector(text: str) -> list[float]:
+    if not (embedded := embedding.embed(text)):
         raise SystemExit("The embedding model did not load.")
     return list(embedded.vector.astype(float).tolist())
 

@@ -16,7 +16,8 @@ from governance.permissions import AGENT_PERMISSIONS
 from governance.policy.purposes import PurposeSpec
 from governance.staff.members import Duties
 from governance.vocabulary import CLAIMABLE_SOURCES
-from memories.language import embedding
+from memories.language import encoder
+from memories.language.classifiers import Task
 from workflows.evidence import sealing
 from workflows.exchange.imports.admitting import admit
 from workflows.exchange.imports.files.rows import Row
@@ -26,7 +27,7 @@ SLUG = "bench"
 OFFICER = "officer@example.com"
 _BATCH = 500
 
-embedded_once = cache(embedding.embed)
+_read = encoder.read
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def fill(people: Mapping[str, Sequence[str]]) -> Filled:
     key = provision(plan)["agent"]
     tenant_id = Tenant.objects.get(slug=SLUG).id
     rows = [Row(number=1, subject=person, text=text) for person, texts in people.items() for text in texts]
-    with _each_text_embedded_once():
+    with each_text_read_once():
         for start in range(0, len(rows), _BATCH):
             admit(SystemActor(tenant_id=tenant_id), rows[start : start + _BATCH])
     settle()
@@ -63,6 +64,14 @@ def settle() -> None:
 
 
 @contextmanager
-def _each_text_embedded_once() -> Iterator[None]:
-    with mock.patch.object(embedding, "embed_all", lambda texts: list(map(embedded_once, texts))):
+def each_text_read_once() -> Iterator[None]:
+    def read(texts: Sequence[str], task: Task = "screening") -> list[encoder.Reading]:
+        return [_read_once(text, task) for text in texts]
+
+    with mock.patch.object(encoder, "read", read):
         yield
+
+
+@cache
+def _read_once(text: str, task: Task) -> encoder.Reading:
+    return _read([text], task)[0]
