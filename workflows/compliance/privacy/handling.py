@@ -24,7 +24,8 @@ from workflows.compliance.requests.lifecycle import Kind
 from workflows.compliance.requests.reminders import next_reminder
 from workflows.compliance.requests.timing import timing_of
 from workflows.compliance.requests.wording import clean
-from workflows.models.privacy import Letter, PrivacyRequest
+from workflows.models.letters import Letter
+from workflows.models.privacy import PrivacyRequest
 
 
 @action(Permission.REQUESTS_WRITE)

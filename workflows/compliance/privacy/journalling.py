@@ -13,8 +13,9 @@ from workflows.compliance.requests.access import subject_of
 from workflows.compliance.requests.lifecycle import Kind, Status
 from workflows.compliance.stores import asking
 from workflows.models.erasure import Erasure, Ruling
+from workflows.models.letters import Letter
 from workflows.models.packages import Mention, MentionSearch, Package
-from workflows.models.privacy import Candidate, DeskSettings, Letter, PrivacyRequest, RequestStep, Statement
+from workflows.models.privacy import Candidate, DeskSettings, PrivacyRequest, RequestStep, Statement
 
 
 @register

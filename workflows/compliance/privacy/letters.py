@@ -26,7 +26,8 @@ from workflows.compliance.erasure import links
 from workflows.compliance.privacy import following, handling, replies
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests.access import locked, locked_request
-from workflows.models.privacy import Letter, PrivacyRequest
+from workflows.models.letters import Letter
+from workflows.models.privacy import PrivacyRequest
 
 Status = Letter.Status
 

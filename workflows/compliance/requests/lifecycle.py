@@ -16,8 +16,9 @@ from governance.languages import mid_sentence
 from governance.models import Subject
 from workflows.compliance.requests.access import locked, subject_of
 from workflows.compliance.requests.wording import clean
+from workflows.models.letters import Letter
 from workflows.models.packages import Mention, MentionSearch
-from workflows.models.privacy import Letter, PrivacyRequest, RequestStep, Statement
+from workflows.models.privacy import PrivacyRequest, RequestStep, Statement
 
 Status = PrivacyRequest.Status
 Kind = RequestStep.Kind

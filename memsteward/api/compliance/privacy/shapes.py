@@ -19,7 +19,8 @@ from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, matching, register, restriction, settings
 from workflows.compliance.requests.access import access_request
 from workflows.compliance.requests.timing import Timing, timing_of
-from workflows.models.privacy import Candidate, Letter, PrivacyRequest, RequestStep
+from workflows.models.letters import Letter
+from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
 
 
 class Day(serializers.DateField):
