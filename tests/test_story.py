@@ -29,6 +29,10 @@ def press(page, name):
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 
+def unfold(row):
+    row.locator("summary").click()
+
+
 def fill(page, **values):
     for name, value in values.items():
         page.locator(f"[name={name}]").fill(value)
@@ -124,13 +128,15 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         press(person, "Show my memories")
         person.get_by_role("searchbox").fill("berlin")
         expect(person.get_by_role("article")).to_have_count(1)
+        unfold(person.get_by_role("article"))
         press(person, "Correct")
         fill(person, text="Lives in Lisbon")
         press(person, "Save my correction")
-        expect(person.get_by_role("status")).to_contain_text("Corrected")
+        expect(person.get_by_role("article").get_by_role("status")).to_contain_text("Corrected")
         assert recalled("Where does she live?") == ["Lives in Lisbon"]
         press(person, "Memories")
         dog = person.get_by_role("article").filter(has_text="dog")
+        unfold(dog)
         for button, following, expected in (
             ("Pause", "Resume", []),
             ("Resume", "Pause", [f"Has a dog called {MARKER}"]),

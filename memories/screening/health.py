@@ -20,7 +20,7 @@ _CONDITION = words(r"""
     hard of hearing, colou?r[ -]?blind\w*, paraly[sz]ed
     (?:para|quadri)plegic, amput(?:ee|ated), immuno(?:compromised|suppressed), autoimmune, anaphyla\w+
     hay fever, disabilit(?:y|ies), (?<!imposter )(?<!impostor )syndrome, disorder, disease, illness, stutters?
-    sprained, allerg(?:y|ies)(?! to)
+    sprained, allerg(?:y|ies)(?! to), allerg(?:y|ic) to [a-z]+-?\d\w*
     (?:lactose|gluten|dairy|fructose|food|\w*nut|wheat|soy|egg|histamine)[ -](?:intoleran\w+|sensitiv\w+)
     intolerant (?:to|of) (?:lactose|gluten|dairy)
     (?:heart|panic|anxiety) attacks?, (?:heart|kidney|liver|renal) (?:failure|murmur), kidney stones?

@@ -9,7 +9,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from playwright.sync_api import expect
 
 from governance.models import PortalLink
-from tests.test_story import fill, press
+from tests.test_story import fill, press, unfold
 from tests.world import ok
 
 pytestmark = pytest.mark.slow
@@ -71,6 +71,7 @@ def test_a_double_tap_and_a_reload_do_nothing_twice(acme, site, browser, posts, 
             page.goto(link_for(acme, "alice"))
             tap_twice(page, "Show my memories", gap)
             expect(page.get_by_role("article")).to_contain_text("Likes tea")
+        unfold(page.get_by_role("article"))
         tap_twice(page, "Pause")
         expect(page.get_by_role("button", name="Resume")).to_be_visible()
         for button, following, recalled in (("Resume", "Pause", ["Likes tea"]), ("Pause", "Resume", [])):
@@ -107,6 +108,7 @@ def test_a_page_left_open_says_what_became_of_its_visit(acme, site, browser):
 
         with acme.entered():
             PortalLink.objects.all().delete()
+        unfold(bobs.get_by_role("article"))
         press(bobs, "Pause")
         expect(bobs.get_by_role("heading")).to_have_text("Your visit has ended")
 
@@ -127,10 +129,9 @@ def test_a_search_outlasts_a_filter_and_back(acme, site, browser, scripts):
         acme.share(text)
         acme.agent.remember(text)
 
-    def open_and_come_back(page, rows):
-        expect(rows).to_have_count(1)
+    def open_and_come_back(page, rows, link):
         listed = page.url
-        press(page, "Staging is rebuilt")
+        press(page, link)
         expect(page).not_to_have_url(listed)
         page.go_back()
         expect(page.get_by_role("searchbox")).to_have_value("staging")
@@ -147,11 +148,14 @@ def test_a_search_outlasts_a_filter_and_back(acme, site, browser, scripts):
         if not scripts:
             press(page, "Filter")
         expect(page).to_have_url(re.compile("scope=team"))
-        open_and_come_back(page, page.locator("tbody tr"))
+        expect(rows := page.locator("tbody tr")).to_have_count(1)
+        open_and_come_back(page, rows, "Staging is rebuilt")
 
         page.goto(link_for(acme, "alice"))
         press(page, "Show my memories")
         fill(page, query="staging")
         if not scripts:
             press(page, "Search")
-        open_and_come_back(page, page.get_by_role("article"))
+        expect(rows := page.get_by_role("article")).to_have_count(1)
+        unfold(rows)
+        open_and_come_back(page, rows, "History and uses")

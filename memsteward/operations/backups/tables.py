@@ -22,6 +22,7 @@ SHORT_LIVED = {
     "django_session",
     "governance_formsubmission",
     "governance_accountlink",
+    "governance_addresscheck",
     "governance_invitation",
     "governance_portallink",
     settings.CACHES["default"]["LOCATION"],

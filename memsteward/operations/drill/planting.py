@@ -35,7 +35,7 @@ def plant(company: Company, *people: Person) -> None:
             lasting(company, person)
     # The next job would clear these, so the backup catches them as it would in a busy hour.
     for person in people:
-        for passing in (_outside_copy, _conversation, _own_upload):
+        for passing in (_outside_copy, _conversation, _own_upload, _portal_link):
             passing(company, person)
     _upload(
         company,
@@ -111,6 +111,12 @@ def _outside_copy(company: Company, person: Person) -> None:
 def _conversation(company: Company, person: Person) -> None:
     turns = [{"role": "user", "content": f"My horse is called {person.marker}."}]
     company.agent.post("/extractions", subject=person.marker, turns=turns)
+
+
+def _portal_link(company: Company, person: Person) -> None:
+    company.admin.call("PATCH", "/portal-settings", return_origins=["https://app.example"])
+    back = f"https://app.example/{person.marker}"
+    company.agent.post("/portal-links", subject=person.marker, return_url=back)
 
 
 def _own_upload(company: Company, person: Person) -> None:

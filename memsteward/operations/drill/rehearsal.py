@@ -90,7 +90,11 @@ class Rehearsal:
     def search(self) -> None:
         readable = self._in_old_backup, self._after_erasure, self._in_the_database("restored")
         counts = self._planted, *readable, self._rows | _rows_of(self._subject_id)
-        listed = {each.label for each in inventory.tables() if each.content or each.columns(Column.UPLOAD)}
+        # What no backup holds cannot be counted in one. The search of the files covers it.
+        backed_up = [
+            each for each in inventory.tables() if each.model._meta.db_table not in tables.SHORT_LIVED
+        ]
+        listed = {each.label for each in backed_up if each.content or each.columns(Column.UPLOAD)}
         self.report.stores = [
             StoreLine(label, *(each[label] for each in counts))
             for label in sorted(listed.union(*(+each for each in counts)))

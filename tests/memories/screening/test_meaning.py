@@ -111,3 +111,8 @@ def test_without_the_encoder_nothing_is_passed_as_clean(no_encoder):
 
 def test_the_shipped_weights_have_every_label_and_category():
     assert {*Category.values} <= {*meaning.LABELS} <= {*classifiers.shipped("screening").labels}
+
+
+@pytest.mark.parametrize("text", ["Allergic to E621", "Has an allergy to PEG-400"])
+def test_an_allergy_to_what_is_named_by_a_code_is_health(text):
+    assert "health" in {each.type for each in screen(text)}
