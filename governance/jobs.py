@@ -7,7 +7,7 @@ The broker only carries ids, so losing it loses nothing.
 
 import logging
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -16,7 +16,7 @@ from uuid import UUID
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -59,16 +59,17 @@ class JobKind:
     name: str
     label: StrOrPromise
     batch: Batch
+    sends_mail: bool
 
 
 KINDS: dict[str, JobKind] = {}
 
 
-def job_kind(name: str, label: StrOrPromise) -> Callable[[Batch], JobKind]:
+def job_kind(name: str, label: StrOrPromise, *, sends_mail: bool = False) -> Callable[[Batch], JobKind]:
     """Register a function that does one bounded batch. The job is done when nothing remains."""
 
     def register(batch: Batch) -> JobKind:
-        KINDS[name] = JobKind(name, label, batch)
+        KINDS[name] = JobKind(name, label, batch, sends_mail)
         return KINDS[name]
 
     return register
@@ -88,7 +89,14 @@ def latest_job(kind: JobKind, target_id: UUID) -> Job | None:
 
 
 def failed_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(status=Job.Status.FAILED)
+    """Leave out any whose work a later job has taken up and finished, one way or the other."""
+    same_work = Q(target_id=OuterRef("target_id")) | Q(target_id=None)
+    later = Job.objects.filter(same_work, kind=OuterRef("kind"), created_at__gt=OuterRef("created_at"))
+    return Job.objects.filter(~Exists(later.exclude(Job.UNFINISHED)), status=Job.Status.FAILED)
+
+
+def failed_among(rows: Iterable[Job]) -> set[UUID]:
+    return set(failed_jobs().filter(id__in=[each.id for each in rows]).values_list("id", flat=True))
 
 
 def enqueue(actor: Actor, kind: JobKind, target_id: UUID | None = None) -> None:
@@ -100,11 +108,16 @@ def enqueue(actor: Actor, kind: JobKind, target_id: UUID | None = None) -> None:
 
 @action(Permission.JOBS_RETRY)
 def retry_job(actor: Actor, job_id: UUID) -> Job:
+    """Run it now, whether it has given up or waits for its next try. Return the job that does the work."""
     job = found(visible_jobs(actor).select_for_update().filter(id=job_id).first())
-    if job.status != Job.Status.FAILED:
-        raise Conflict(_("Only a failed job can be retried."), code="job_not_failed")
-    if job.target_id is None and Job.objects.filter(Job.UNFINISHED, kind=job.kind, target_id=None).exists():
-        raise Conflict(_("A newer job is doing this work already."), code="job_superseded")
+    if not job.can_be_retried:
+        raise Conflict(_("Only a job that has failed can be retried."), code="job_not_failed")
+    if job.target_id is None:
+        # The sweep queues this kind of work anew for as long as it is due.
+        twin = Job.objects.filter(Job.UNFINISHED, kind=job.kind, target_id=None).exclude(id=job.id)
+        if running := twin.filter(status=Job.Status.RUNNING).first():
+            return running
+        twin.delete()
     job.status, job.retries, job.due_at, job.finished_at = Job.Status.PENDING, 0, timezone.now(), None
     job.save()
     record(actor, Action.JOB_RETRIED, job, kind=job.kind)

@@ -17,6 +17,7 @@ class Permission(TextChoices):
     PORTAL_LINK = "portal:link", _("Make portal links")
     STATE_READ = "state:read", _("Read sessions and runs")
     STATE_WRITE = "state:write", _("Write sessions and runs")
+    REQUESTS_ACCESS = "requests:access", _("File verified access requests, and fetch their packages")
     AUDIT_WRITE = "audit:write", _("Report tool calls")
 
     SHARED_READ = "shared:read", _("Read shared memories")
@@ -50,6 +51,7 @@ AGENT_PERMISSIONS = [
     Permission.STATE_READ,
     Permission.STATE_WRITE,
     Permission.AUDIT_WRITE,
+    Permission.REQUESTS_ACCESS,
 ]
 
 PERSON_PERMISSIONS = frozenset(

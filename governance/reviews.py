@@ -8,6 +8,7 @@ from typing import Protocol
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -40,6 +41,7 @@ class Handler(Protocol):
 
 
 HANDLERS: dict[str, Handler] = {}
+requested = Signal()  # with `review`, inside the transaction
 DECIDED_BY_ONE: set[str] = set()  # kinds that the policy's numbers of approvers are not about
 
 
@@ -85,7 +87,9 @@ def request_review(
     review.item_id, review.digest, review.approver_ids = item_id, digest, []
     review.self_approved = False
     review.proposer_ids = sorted({*earlier, *proposers})
+    review.compared, review.group_id, review.resembles_id = False, None, None
     review.save()
+    requested.send(Review, review=review)
     return review
 
 
@@ -129,10 +133,7 @@ def lock_unchanged(actor: StaffActor, review_id: UUID, digest: str) -> tuple[Rev
     return review, owner
 
 
-@action(Permission.REVIEWS_DECIDE)
-def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str = "") -> Review:
-    review, owner = lock_unchanged(actor, review_id, digest)
-    review.self_approved |= is_own(actor, review)
+def require_approvable(actor: StaffActor, review: Review) -> None:
     if is_own(actor, review) and not may_approve_own(actor):
         raise Forbidden(
             _("You proposed or edited this, or an agent did for you. Someone else must approve it."),
@@ -143,6 +144,18 @@ def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str 
         raise Conflict(
             _("You have approved this already. It needs a second person."), code="already_approved"
         )
+
+
+def check_reason(reason: str) -> None:
+    if len(reason) > MAX_REASON:
+        raise Invalid("reason", _("A reason can have up to %d characters.") % MAX_REASON)
+
+
+@action(Permission.REVIEWS_DECIDE)
+def approve_review(actor: StaffActor, review_id: UUID, digest: str, reason: str = "") -> Review:
+    review, owner = lock_unchanged(actor, review_id, digest)
+    require_approvable(actor, review)
+    review.self_approved |= is_own(actor, review)
     if not has_approved(actor, review):
         review.approver_ids.append(actor.user_id)
     if has_enough_approvals(review):
@@ -204,8 +217,7 @@ def decide_many(
 
 
 def _decide(actor: StaffActor, review: Review, owner: Owner, status: Review.Status, reason: str) -> Review:
-    if len(reason) > MAX_REASON:
-        raise Invalid("reason", _("A reason can have up to %d characters.") % MAX_REASON)
+    check_reason(reason)
     review.status, review.reason = status, reason.strip() or None
     review.decided_by_id, review.decided_at = actor.id, timezone.now()
     review.save()

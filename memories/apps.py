@@ -8,6 +8,7 @@ class MemoriesConfig(AppConfig):
         """Import what registers jobs, journal replays or handlers: a worker never loads the URLs."""
         import memories.conflicts.checking
         import memories.conflicts.detection.attributes.places
+        import memories.conflicts.groups.relating
         import memories.extraction.running
         import memories.lifecycle.ageing
         import memories.lifecycle.blocks
@@ -20,6 +21,7 @@ class MemoriesConfig(AppConfig):
         import memories.review.approval
         import memories.review.consent
         import memories.review.findings
+        import memories.review.rejections
         import memories.review.rescreening
         import memories.review.waiting
         import memories.search.backfill

@@ -30,6 +30,10 @@ class Content:
     metadata: dict[str, Any] = field(default_factory=dict)
     source_ref: str | None = None
 
+    @property
+    def has_extras(self) -> bool:
+        return bool(self.key or self.tags or self.metadata) or self.value is not None
+
     def as_json(self) -> str:
         return json.dumps({part.name: getattr(self, part.name) for part in fields(self)}, sort_keys=True)
 

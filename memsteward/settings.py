@@ -202,8 +202,7 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATIONS": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["memsteward.api.core.reference.add_examples"],
     "COMPONENT_SPLIT_PATCH": False,
 }
 

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from memsteward.console.core.frame import DESTINATIONS
+from memsteward.console.core.navigation import DESTINATIONS
 from tests.workflows.state.runs.tasks import Task
 from tests.world import ok
 

@@ -9,7 +9,7 @@ from governance.vocabulary import Category
 from memories.language import encoder_files
 from memories.language.classifiers import WEIGHTS
 from memories.language.encoder import Encoder
-from training import examples, fitting, pairs, queries, topics
+from training import examples, fitting, matters, pairs, queries, topics
 
 # About half of the unlabelled examples are near misses, so ordinary text sets a label off less often.
 FALSE_ALARMS: dict[str, fitting.FalseAlarms] = {
@@ -36,7 +36,7 @@ FALSE_ALARMS: dict[str, fitting.FalseAlarms] = {
         ("claim",): 0.003,
     },
 }
-TASKS = [*FALSE_ALARMS, "updates", "topics", "recall"]
+TASKS = [*FALSE_ALARMS, "updates", "matters", "topics", "recall"]
 
 
 def train(encoder: Encoder, task: str) -> None:
@@ -45,6 +45,9 @@ def train(encoder: Encoder, task: str) -> None:
         return
     if task == "topics":
         np.savez_compressed(WEIGHTS / "topics.npz", **topics.train(encoder))
+        return
+    if task == "matters":
+        np.savez_compressed(WEIGHTS / "matters.npz", **asdict(matters.train(encoder)))
         return
     if task == "updates":
         classifiers, judge = pairs.train(encoder)

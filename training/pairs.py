@@ -114,7 +114,7 @@ def train(encoder: Encoder) -> tuple[Classifiers, Judge]:
                 )
             )
     inputs, kinds, is_whole = (np.array(each) for each in zip(*rows, strict=True))
-    hidden, hidden_bias, output = _network(
+    hidden, hidden_bias, output = network(
         inputs, np.isin(kinds, ["update", "later update", "update in part"])
     )
     odds = np.maximum(inputs @ hidden + hidden_bias, 0) @ output
@@ -237,7 +237,7 @@ def _pairs(
             yield around[int(nearness.argmax())], newer, "bystander"
 
 
-def _network(inputs: Floats, targets: np.ndarray) -> tuple[Floats, Floats, Floats]:
+def network(inputs: Floats, targets: np.ndarray) -> tuple[Floats, Floats, Floats]:
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
     network = MLPClassifier((32,), alpha=0.05, learning_rate_init=0.002, random_state=fitting.SEED)
     network.fit((inputs - mean) / spread, targets)

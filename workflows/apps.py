@@ -27,6 +27,7 @@ class WorkflowsConfig(AppConfig):
         import workflows.compliance.stores.pending_ids
         import workflows.compliance.stores.running
         import workflows.dashboard.census
+        import workflows.dashboard.insights.counting
         import workflows.dashboard.key_notices
         import workflows.dashboard.notices
         import workflows.evidence.retention
@@ -44,6 +45,9 @@ class WorkflowsConfig(AppConfig):
         import workflows.people.aliases
         import workflows.people.index
         import workflows.people.merging
+        import workflows.reviews.digests
+        import workflows.reviews.escalation
+        import workflows.reviews.notices
         import workflows.state.runs.deciding
         import workflows.state.runs.lifecycle
         import workflows.state.runs.retention

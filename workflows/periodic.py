@@ -30,6 +30,7 @@ from governance.people import holds
 from governance.staff import members
 from governance.tenancy import current_tenant_id, in_tenant
 from memories.conflicts import checking
+from memories.conflicts.groups import relating
 from memories.extraction import requests
 from memories.lifecycle import ageing, enforcement, retention
 from memories.models import Extraction
@@ -39,12 +40,14 @@ from workflows.compliance.erasure import running, undecided
 from workflows.compliance.privacy import letters, upkeep
 from workflows.compliance.requests import reminders
 from workflows.compliance.stores import settling
-from workflows.dashboard import census, key_notices, notices
+from workflows.dashboard import census, key_notices
+from workflows.dashboard.insights import counting
 from workflows.evidence import retention as audit_retention
 from workflows.evidence import sealing, verification
 from workflows.exchange.imports import retention as import_retention
 from workflows.exchange.webhooks import sending
 from workflows.people import index
+from workflows.reviews import digests, discussion, escalation, notices
 from workflows.state import feedback
 from workflows.state.runs import retention as run_retention
 from workflows.state.sessions import retention as session_retention
@@ -77,8 +80,13 @@ JOBS: dict[jobs.JobKind, Callable[[], bool]] = {
     sending.send_due: lambda: sending.prepare(current_tenant_id()),
     index.fill: index.is_due,
     census.take: lambda: census.is_due(every=timedelta(minutes=10)),
+    counting.count_again: counting.is_due,
     key_notices.send_notices: lambda: key_notices.due().exists(),
+    relating.relate_rest: lambda: relating.uncompared().exists(),
+    escalation.escalate: escalation.is_due,
     notices.send_notices: lambda: notices.due().exists(),  # at most once in `notices.PAUSE`
+    digests.send_emails: digests.is_email_due,
+    digests.send_post: digests.is_post_due,
 }
 
 
@@ -104,6 +112,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     extractions.filter(created_at__lte=now - requests.RETENTION).delete()
     settling.drop_spent_copies()
     feedback.remove_orphans()
+    discussion.remove_orphans()
     session_retention.remove_leftovers()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     AddressCheck.objects.filter(expires_at__lte=now).delete()

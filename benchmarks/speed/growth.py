@@ -24,7 +24,7 @@ from governance.models import Job, Owner, Subject, User
 from governance.people.subjects import ensure_subject
 from governance.tenancy import in_tenant
 from memories.models import Memory, Stage, Trace, Use, Version
-from memsteward.console.core.frame import DESTINATIONS
+from memsteward.console.core.navigation import DESTINATIONS
 from workflows.compliance.reports.catalogue import KINDS
 from workflows.dashboard import census
 

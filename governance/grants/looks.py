@@ -39,6 +39,7 @@ def events(actor: PersonActor, *, staff_only: bool) -> QuerySet[Event]:
     private = Q(action__in=BY_STAFF) | Q(details__scope="user", approval_id__isnull=False)
     by_staff = trail.events_about(actor, *BY_STAFF, *_CHANGES).filter(private, actor_type=ActorType.STAFF)
     by_staff |= (uses | trail.events_about(actor, *_ROUTINE)).filter(details__key_id__in=keys_made_alone())
+    by_staff |= trail.events_about(actor, Action.PACKAGE_DOWNLOADED).filter(actor_type=ActorType.AGENT)
     return by_staff if staff_only else uses | by_staff
 
 

@@ -29,9 +29,15 @@ def access_event(actor: Actor, event_id: UUID) -> Event:
 
 
 def latest(
-    actor: Actor, *, by: UUID | None = None, about: Subject | None = None, without: Collection[Action] = ()
+    actor: Actor,
+    *,
+    by: UUID | None = None,
+    about: Subject | None = None,
+    without: Collection[Action] = (),
+    only: Collection[Action] = (),
 ) -> QuerySet[Event]:
     events = visible_events(actor).exclude(action__in=without).order_by("-timestamp", "-id")
+    events = events.filter(action__in=only) if only else events
     events = events.filter(actor_id=by) if by else events
     return events.filter(subject_id__in=about.all_ids) if about else events
 
@@ -65,6 +71,10 @@ def with_time(events: QuerySet[Event]) -> QuerySet[Event]:
 def naming(events: QuerySet[Event], memory_id: UUID) -> QuerySet[Event]:
     """Sorted by the appearance's copy of the time, a page is read straight from its index, however old."""
     return events.filter(appearances__memory_id=memory_id).annotate(at=F("appearances__timestamp"))
+
+
+def names_memory(actor: Actor, memory_id: UUID) -> bool:
+    return naming(visible_events(actor), memory_id).exists()
 
 
 def has_gaps_since(moment: datetime) -> bool:

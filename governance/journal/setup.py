@@ -17,6 +17,7 @@ from governance.models import (
     PolicyVersion,
     PortalSettings,
     Purpose,
+    ReviewSettings,
     SecondApproval,
     Staff,
     Team,
@@ -53,6 +54,11 @@ class PurposeRecord(Record[Purpose]):
 @register
 class PortalRecord(Record[PortalSettings]):
     model = PortalSettings
+
+
+@register
+class ReviewSettingsRecord(Record[ReviewSettings]):
+    model = ReviewSettings
 
 
 @register

@@ -8,7 +8,7 @@ from governance.models.owners import Alias, Application, Owner, PortalLink, Subj
 from governance.models.policy import ModelEndpoint, PolicyVersion
 from governance.models.portal import AddressCheck, PortalSettings
 from governance.models.purposes import ConsentRecord, Notice, Purpose
-from governance.models.reviews import Review
+from governance.models.reviews import Comment, RelatedItem, Review, ReviewSettings
 from governance.models.safeguards import SecondApproval
 from governance.models.staff import AccountLink, Invitation, Staff, User
 from governance.models.submissions import FormSubmission
@@ -22,6 +22,7 @@ __all__ = [
     "ApiKey",
     "Application",
     "AppliedEntry",
+    "Comment",
     "ConsentRecord",
     "Departure",
     "FormSubmission",
@@ -36,7 +37,9 @@ __all__ = [
     "PortalLink",
     "PortalSettings",
     "Purpose",
+    "RelatedItem",
     "Review",
+    "ReviewSettings",
     "SecondApproval",
     "Staff",
     "Subject",

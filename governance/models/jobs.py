@@ -48,7 +48,13 @@ class Job(TenantRow):
         indexes = [
             models.Index(fields=["due_at"], condition=_UNFINISHED, name="job_due"),
             models.Index(fields=["tenant", "created_at", "id"], name="job_by_time"),
+            models.Index(fields=["tenant", "kind", "created_at"], name="job_by_kind"),
+            models.Index(fields=["tenant"], condition=models.Q(status="failed"), name="job_failed"),
         ]
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.status == self.Status.FAILED or (self.status == self.Status.PENDING and self.retries > 0)
 
 
 class AppliedEntry(models.Model):

@@ -22,22 +22,27 @@ class Unreachable(Exception):
     """The message is ours, and safe to show: it never quotes what the other side sent."""
 
 
-def checked_address(url: str) -> str:
-    """Return an IP address of the URL's host that may be connected to. Nothing is sent to the host."""
+def checked_address(url: str, *, field: str = "url", takes_query: bool = False) -> str:
+    """Return an IP address of the URL's host that may be connected to. Nothing is sent to the host.
+
+    A query often holds a credential, so `takes_query` is only for an address that is stored encrypted.
+    """
     try:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         parsed = httpx.URL()
-    if parsed.scheme not in {"http", "https"} or not parsed.host or parsed.userinfo or parsed.query:
-        raise Invalid("url", _("Use an http or https address, with no password and no query."))
+    if parsed.scheme not in {"http", "https"} or not parsed.host or parsed.userinfo:
+        raise Invalid(field, _("Use an http or https address, with no password."))
+    if parsed.query and not takes_query:
+        raise Invalid(field, _("Use an address with no query."))
     try:
         found = socket.getaddrinfo(parsed.raw_host.decode(), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise Invalid("url", _("No host of that name can be found.")) from None
+        raise Invalid(field, _("No host of that name can be found.")) from None
     addresses = [str(each[4][0]) for each in found]
     if not settings.ALLOW_PRIVATE_ADDRESSES and not all(map(_is_public, addresses)):
         message = _("This address is on a private network. The operator can allow those with %s.")
-        raise Invalid("url", message % "MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES", code="private_address")
+        raise Invalid(field, message % "MEMSTEWARD_ALLOW_PRIVATE_ADDRESSES", code="private_address")
     return addresses[0]
 
 
@@ -59,7 +64,7 @@ def sending(
 ) -> Iterator[httpx.Response]:
     """Give the answer with its body unread. No redirect is followed."""
     try:
-        address = checked_address(url)
+        address = checked_address(url, takes_query=True)
     except Invalid as refusal:
         raise Unreachable(refusal.message) from None
     # Connecting to the address that was checked stops a second look-up from giving another.

@@ -77,7 +77,7 @@ def end(check: AddressCheck) -> None:
     _live().filter(id=check.id, expires_at__gt=soon).update(expires_at=soon)
 
 
-@jobs.job_kind("portal.send_code", gettext_lazy("Email a code"))
+@jobs.job_kind("portal.send_code", gettext_lazy("Email a code"), sends_mail=True)
 def send_code(actor: SystemActor, job: Job) -> jobs.Progress:
     if check := _live().filter(id__in=[job.target_id], code_digest=None).first():
         code = f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}"

@@ -18,7 +18,7 @@ def obstacle(memory: Memory) -> str:
         ),
         (memory.is_paused, _("It is paused, so no agent gets it until it is resumed.")),
         (memory.is_withheld, _("A later version of it was lost, so no agent gets it until it is corrected.")),
-        (memory.is_superseded, _("It was set aside in a conflict, so no agent gets it.")),
+        (memory.is_superseded, _("It was set aside or retired, so no agent gets it.")),
         (memory.status != Status.ACTIVE, _("It has not been approved, so no agent gets it.")),
     ]
     if reason := next((reason for applies, reason in reasons if applies), ""):

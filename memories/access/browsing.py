@@ -10,7 +10,7 @@ from django.utils import timezone
 from governance.actors import Actor, PersonActor
 from governance.models.base import found
 from governance.vocabulary import Scope
-from memories.access.loaders import live, reachable
+from memories.access.loaders import live, may_read, reachable
 from memories.models import Memory
 from memories.vocabulary import Status
 
@@ -36,6 +36,11 @@ def access_private(actor: Actor, memory_id: UUID) -> Memory:
 
 def reachable_ids(actor: Actor, memory_ids: Collection[UUID]) -> set[UUID]:
     return set(reachable(actor).filter(id__in=memory_ids).values_list("id", flat=True))
+
+
+def shared_texts(actor: Actor, memory_ids: Collection[UUID]) -> dict[UUID, str]:
+    shared = reachable(actor).filter(id__in=memory_ids).exclude(scope=Scope.USER)
+    return {each.id: each.shown.content.text for each in shared if may_read(actor, each, each.shown)}
 
 
 def newest_of(subject_id: UUID) -> QuerySet[Memory]:

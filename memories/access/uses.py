@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from audit.models import Appearance, Event
 from audit.vocabulary import Action
@@ -84,6 +84,17 @@ def counts(memory_ids: Collection[UUID], since: datetime | None = None) -> Count
             recent = uses.filter(timestamp__gt=since) if since else uses
             counted.update(dict(recent.values_list("memory_id").annotate(times=Count("*"))))
     return counted
+
+
+def last_used(memories: QuerySet[Memory]) -> dict[UUID, datetime | None]:
+    return dict(memories.annotate(at=latest_use("id")).values_list("id", "at"))
+
+
+def latest_use(memory_id: str) -> Subquery:
+    """The time of the last use of the memory whose id is in this column."""
+    return Subquery(
+        in_this_tenant().filter(memory_id=OuterRef(memory_id)).order_by("-timestamp").values("timestamp")[:1]
+    )
 
 
 def reading_tenants() -> list[UUID]:

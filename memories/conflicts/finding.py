@@ -37,7 +37,14 @@ def clashes(
     version: Version, opinion: SecondOpinion | None = None, among: Iterable[Owner] = ()
 ) -> list[Clash]:
     """Look `among` these owners' memories: by default, in the version's own scope and the wider ones."""
-    near = neighbours.nearest(version, among or neighbours.recalled_beside(version))
+    return clashes_with(
+        version, neighbours.nearest(version, among or neighbours.recalled_beside(version)), opinion
+    )
+
+
+def clashes_with(
+    version: Version, near: Sequence[Neighbour], opinion: SecondOpinion | None = None
+) -> list[Clash]:
     found = {each.other.id: each for each in _by_rules(version, near, opinion)}
     with suppress(encoder.Unavailable):
         for update in _updates(version, [each for each in near if each.memory.owner_id == version.owner_id]):

@@ -10,10 +10,11 @@ from django.utils import timezone
 from governance.models import Agent, Owner, TeamMember
 from governance.people.subjects import leaving_ids
 from governance.vocabulary import Scope
-from memories.language import embedding, encoder_files, search_terms
+from memories.language import embedding, encoder_files, keywords, search_terms
 from memories.language.features import Floats
 from memories.models import Memory, Version
 from memories.search import cache
+from memories.search.space import unit
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Status
 
@@ -50,6 +51,24 @@ def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
                 similarity = float(matches.cosines[slot]) or None
                 neighbour = Neighbour(other, similarity, vector if is_encoders and similarity else None)
                 scored.append((closeness[slot], neighbour))
+    return [neighbour for _score, neighbour in sorted(scored, key=lambda each: -each[0])[:NEIGHBOURS]]
+
+
+def nearest_of(version: Version, others: Iterable[Version]) -> list[Neighbour]:
+    """The same among versions that no index holds, such as those that wait for review."""
+    ours, terms, scored = version.embedded, set(keywords.terms(version.content.text)), []
+    for other in others:
+        snapshot, theirs = Snapshot.of(other.memory, other), other.embedded
+        if not _is_peer(version, snapshot):
+            continue
+        vector = unit(theirs.vector) if ours and theirs and ours.model == theirs.model else None
+        similarity = float(vector @ unit(ours.vector)) if ours and vector is not None else None
+        neighbour = Neighbour(
+            snapshot, similarity, vector if other.embedding_model == encoder_files.NAME else None
+        )
+        scored.append(
+            ((similarity or 0) + 0.1 * len(terms.intersection(keywords.terms(snapshot.text))), neighbour)
+        )
     return [neighbour for _score, neighbour in sorted(scored, key=lambda each: -each[0])[:NEIGHBOURS]]
 
 

@@ -1,5 +1,6 @@
 """Deciding a conflict, and taking the decision back."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from uuid import UUID
 
@@ -57,6 +58,17 @@ def resolve(
     conflict.merged_from = conflict.merged_number = None
     if resolution == Resolution.MERGE:
         _merge(actor, conflict, text)
+    carry_out(actor, conflict, locked, resolution, since)
+    return conflict
+
+
+def carry_out(
+    actor: Actor,
+    conflict: Conflict,
+    locked: Mapping[UUID, Owner],
+    resolution: Resolution,
+    since: datetime | None = None,
+) -> None:
     # A merge that waits decides nothing yet: `superseding.finish_merges` does, if it is approved.
     if not conflict.merge_waits:
         conflict.resolution, conflict.resolved_at = resolution, timezone.now()
@@ -68,7 +80,6 @@ def resolve(
             superseding.set_valid_until(locked[memory.owner_id], memory, until)
     conflict.save()
     _record(actor, Action.CONFLICT_RESOLVED, conflict, resolution, conflict.merge_waits)
-    return conflict
 
 
 @action(*_DECIDE)

@@ -4,6 +4,8 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Greatest
+from django.db.models.lookups import LessThan
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -22,6 +24,7 @@ from memories.versions import lifetimes, proposals, transitions
 from memories.vocabulary import Awaits, Status
 
 NOTICE = timedelta(days=14)
+STALE_AFTER = timedelta(days=180)
 RENEWAL = "renewal"
 _IN_USE = timedelta(days=60)
 _BATCH = 100
@@ -45,6 +48,12 @@ def due() -> QuerySet[Memory]:
         head__expiry_requested=False,
         head__kept_from__lt=F("expires_at") - 2 * NOTICE,
     )
+
+
+def stale(through: str = "") -> Q:
+    """Match the versions that no one has said or confirmed for a long time."""
+    moments = (f"{through}{name}" for name in ("observed_at", "reaffirmed_at", "confirmed_at"))
+    return Q(LessThan(Greatest(*moments), timezone.now() - STALE_AFTER))
 
 
 def asked_of(subject_id: UUID) -> QuerySet[Memory]:

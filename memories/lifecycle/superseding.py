@@ -28,6 +28,16 @@ def set_aside(actor: Actor, owner: Owner, conflict: Conflict, loser: Memory) -> 
         lineage.unsettle(actor, [loser.id])
 
 
+def retire(actor: Actor, owner: Owner, memory: Memory) -> None:
+    """Set a memory aside for no other. A question whether it is still true has its answer then."""
+    if memory.pending and memory.pending.digest == memory.shown.digest:
+        transitions.discard(owner, memory.pending)
+        memory.pending = None
+    journal.write(_SUPERSEDED, [memory.id], superseded=True)
+    _apply(owner, memory, True)
+    record(actor, Action.MEMORY_RETIRED, memory, **memory.event_details)
+
+
 def put_back(owner: Owner, memory: Memory) -> None:
     journal.write(_SUPERSEDED, [memory.id], superseded=False)
     _apply(owner, memory, False)

@@ -67,6 +67,7 @@ class Memory(TenantRow):
     valid_until = models.DateTimeField(null=True)  # it is kept as what was true until then
     was_put_back = models.BooleanField(db_default=False, default=False)  # so no update sets it aside again
     asked_at = models.DateTimeField(null=True)  # when "still true?" was asked
+    steward_id = Column.EVIDENCE(models.UUIDField(null=True))  # the staff member who answers for a shared one
     deleted_at = models.DateTimeField(null=True)
     purged_at = models.DateTimeField(null=True)
 

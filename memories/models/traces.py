@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from audit.columns import Column
 from governance.fields import EncryptedField, subjects_key
@@ -8,6 +9,10 @@ from governance.models.base import isolation
 
 class Trace(TenantRow):
     """One recall. With no subject, it was about a stranger and supplied nothing, so no query is kept."""
+
+    class Rating(models.TextChoices):
+        HELPFUL = "helpful", _("Helpful")
+        UNHELPFUL = "unhelpful", _("Unhelpful")
 
     agent_id = Column.EVIDENCE(models.UUIDField())
     subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True, db_index=False)
@@ -21,6 +26,8 @@ class Trace(TenantRow):
     left_out = Column.EVIDENCE(models.JSONField(default=list))  # ids, version numbers and reason codes
     answer_id: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     answer_digest = Column.DIGEST(models.BinaryField(null=True))
+    rating = models.CharField(choices=Rating, blank=True, db_default="", default="")  # of the answer
+    rated_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [isolation()]
@@ -28,6 +35,9 @@ class Trace(TenantRow):
             models.Index(fields=["tenant", "created_at", "id"], name="trace_by_time"),
             models.Index(fields=["subject", "created_at"], name="trace_by_subject"),
             models.Index(fields=["tenant"], condition=models.Q(held_query__isnull=False), name="trace_held"),
+            models.Index(
+                fields=["tenant", "rated_at"], condition=models.Q(rated_at__isnull=False), name="trace_rated"
+            ),
             models.Index(
                 fields=["answer_digest"],
                 condition=models.Q(answer_digest__isnull=False),

@@ -4,11 +4,13 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
 from governance.actions import action
 from governance.actors import Actor, AgentActor
+from governance.db.changes import assign
 from governance.errors import Invalid
 from governance.events import record
 from governance.models.base import found
@@ -23,7 +25,11 @@ MAX_ANSWER_ID = 256
 
 @action(Permission.MEMORIES_READ)
 def report_answer(
-    actor: AgentActor, trace_id: UUID, answer_id: str | None, used: Collection[UUID] | None
+    actor: AgentActor,
+    trace_id: UUID,
+    answer_id: str | None,
+    used: Collection[UUID] | None,
+    rating: str | None = None,
 ) -> None:
     trace = found(visible_traces(actor).select_for_update().filter(id=trace_id).first())
     if answer_id is not None:
@@ -40,12 +46,15 @@ def report_answer(
             raise Invalid("used", _("Name only memories that this recall supplied."))
         trace.uses.update(used=False)
         trace.uses.filter(memory_id__in=used).update(used=True)
+    if rating:
+        assign(trace, rating=rating, rated_at=trace.rated_at or timezone.now())
     record(
         actor,
         Action.TRACE_ANSWERED,
         trace,
         subject_id=trace.subject_id,
         used=None if used is None else list(used),
+        rating=rating,
     )
 
 

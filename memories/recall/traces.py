@@ -101,6 +101,8 @@ def leave(
         for position, hit in enumerate(hits)
     ]
     details: dict[str, Detail] = {"purpose": purpose, "memories": texts_given(hit.memory for hit in hits)}
+    if query and not supply.results:
+        details["empty"] = True
     used = NewEvent(
         Action.MEMORY_USED, trace, subject_id, details=details, policy_version=trace.policy_version
     )

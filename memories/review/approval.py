@@ -24,6 +24,7 @@ from memories.admission.placement import Place
 from memories.admission.reasons import Reason
 from memories.lifecycle import lineage, superseding
 from memories.models import Memory, Version
+from memories.review import rejections
 from memories.versions import authority, proposals, transitions
 from memories.versions.provenance import Origin
 from memories.vocabulary import State, Status
@@ -99,18 +100,26 @@ def notes_on(context: Context, version: Version, origin: Origin | None = None) -
     ]
 
 
-def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
+def require_unchanged(review: Review) -> tuple[Memory, Version]:
     memory, version = proposal(review)
     if proposals.digest(memory, version) != review.digest:
         raise Conflict(_("This proposal changed after you opened it. Read it again."), code="review_changed")
+    return memory, version
+
+
+def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
+    memory, version = require_unchanged(review)
     before = memory.shown.number if memory.status == Status.ACTIVE else None
     approved = review.status == Review.Status.APPROVED
     corrects = approved and transitions.rewords(memory, version)
     if approved:
-        _require_free_key(memory, version)
+        require_free_key(memory, version)
         version.confirmed_at = review.decided_at
+        if memory.steward_id is None and memory.tenant_id == actor.tenant_id:
+            memory.steward_id = actor.id
         transitions.serve(memory, version)
     else:
+        rejections.remember(review, memory, version)
         _reject(memory, version)
     transitions.save(owner, memory)
     new_event = NewEvent(
@@ -134,7 +143,7 @@ def _decide(actor: StaffActor, review: Review, owner: Owner) -> None:
         lineage.unsettle(actor, [memory.id])
 
 
-def _require_free_key(memory: Memory, version: Version) -> None:
+def require_free_key(memory: Memory, version: Version) -> None:
     digest = transitions.key_digest(memory.owner_id, memory.purpose, version.content.key)
     if digest and live().filter(owner_id=memory.owner_id, key_digest=digest).exclude(id=memory.id).exists():
         raise Conflict(

@@ -13,6 +13,7 @@ from memories.admission.drafts import Draft
 from memories.admission.judging import Verdict
 from memories.lifecycle import blocks, retention, retractions
 from memories.models import Memory, Version
+from memories.review import rejections
 from memories.versions import authority, transitions
 from memories.vocabulary import Kind, Restriction, State, Status
 from memories.writing import repeats
@@ -30,6 +31,8 @@ def settle(write: Write, draft: Draft) -> Admission | None:
     twin = _twin(candidate, _is_dated_episode(draft, candidate)) if write.leads.twin else None
     if twin and not repeats.needs_review(twin, candidate.content):
         return write.repeat(twin)
+    if rejected := if_rejected(write):
+        return write.refuse(rejected)
     if keyed := holder_of_key(write):
         _require_reach(write.actor, keyed)
         require_no_erasure(keyed)
@@ -48,6 +51,11 @@ def if_forgotten(write: Write) -> Verdict | None:
         reason = retractions.deleted_after(case.learned_at, candidate, case.place.purpose.slug, merged_ids)
     if write.leads.blocks and not reason:
         reason = blocks.objection(write.actor, candidate)
+    return Verdict((reason,)) if reason else None
+
+
+def if_rejected(write: Write) -> Verdict | None:
+    reason = rejections.objection(write.candidate) if write.case.place.is_shared else None
     return Verdict((reason,)) if reason else None
 
 

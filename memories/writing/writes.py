@@ -118,6 +118,9 @@ def _revise(
         candidates.keep_dates(candidate, base, changes)
     if same and not out_of_use:
         return write.repeat(base)
+    is_new_wording = out_of_use or candidate.digest != base.digest
+    if is_new_wording and (rejected := weighing.if_rejected(write)):
+        return refuse(actor, case, rejected, memory)
     # Whether an edit to a shared memory is better than what it replaces is for its reviewer to say.
     # Staff who hold a grant have seen what they replace, and answer for it.
     if not memory.is_shared and not actor.sees(memory.owner_id) and weighing.outranks(memory, candidate):

@@ -1,9 +1,8 @@
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_update
 from django.urls import include, path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularJSONAPIView
 
 from memsteward.api.compliance import incidents
+from memsteward.api.core import reference
 from memsteward.api.core.base import AlwaysJson
 from memsteward.api.governance import (
     agents,
@@ -24,18 +23,12 @@ from memsteward.api.memories import (
     memories,
     playground,
     recall,
-    reviews,
     traces,
     waiting,
 )
 from memsteward.api.people import consents, people, portal_links, portal_settings
 
 app_name = "api"
-
-# Swagger UI styles its elements inline and draws its icons from data: URLs. Scripts stay strict.
-_docs = csp_update({"style-src": [SELF, UNSAFE_INLINE], "img-src": [SELF, "data:"]})(
-    SpectacularSwaggerSplitView.as_view(url_name="api:schema")
-)
 
 urlpatterns = [
     path("memories", memories.Memories.as_view(), name="memories"),
@@ -77,12 +70,8 @@ urlpatterns = [
     path("waiting", waiting.Waiting.as_view(), name="waiting"),
     path("portal-links", portal_links.PortalLinks.as_view(), name="portal_links"),
     path("portal-settings", portal_settings.Settings.as_view(), name="portal_settings"),
-    path("reviews", reviews.Reviews.as_view(), name="reviews"),
-    path("reviews/decisions", reviews.DecideMany.as_view(), name="decide_many"),
-    path("reviews/<uuid:id>", reviews.OneReview.as_view(), name="review"),
-    path("reviews/<uuid:id>/approve", reviews.Approve.as_view(), name="approve"),
-    path("reviews/<uuid:id>/reject", reviews.Reject.as_view(), name="reject"),
-    path("reviews/<uuid:id>/resubmit", reviews.Resubmit.as_view(), name="resubmit"),
+    path("", include("memsteward.api.reviews")),
+    path("", include("memsteward.api.evidence.insights")),
     path("", include("memsteward.api.people.linking")),
     path("", include("memsteward.api.compliance.misfiled")),
     path("", include("memsteward.api.compliance.privacy")),
@@ -141,5 +130,5 @@ urlpatterns = [
     path("tenant", tenant.ThisTenant.as_view(), name="tenant"),
     path("overview", tenant.Overview.as_view(), name="overview"),
     path("schema", SpectacularJSONAPIView.as_view(content_negotiation_class=AlwaysJson), name="schema"),
-    path("docs", _docs, name="docs"),
+    path("docs", reference.page, name="docs"),
 ]

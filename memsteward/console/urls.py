@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from memsteward.console.compliance import incidents
-from memsteward.console.dashboard import overview
+from memsteward.console.dashboard import insights, overview, search
 from memsteward.console.governance import (
     account,
     agents,
@@ -16,18 +16,16 @@ from memsteward.console.governance import (
 )
 from memsteward.console.memories import conflicts, conversation, playground, shared, traces
 from memsteward.console.people import people
-from memsteward.console.review import bulk, queue
 
 app_name = "console"
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
-    path("reviews", queue.queue, name="reviews"),
-    path("reviews/decide", bulk.decide, name="decide_many"),
-    path("reviews/<uuid:id>", queue.queue, name="review"),
-    path("reviews/<uuid:id>/approve", queue.approve, name="approve"),
-    path("reviews/<uuid:id>/reject", queue.reject, name="reject"),
-    path("reviews/<uuid:id>/resubmit", queue.resubmit, name="resubmit"),
+    path("settings", overview.all_settings, name="settings"),
+    path("search", search.search, name="search"),
+    path("insights", insights.insights, name="insights"),
+    path("insights/<slug:name>", insights.behind, name="insight"),
+    path("", include("memsteward.console.review")),
     path("conflicts", conflicts.conflicts, name="conflicts"),
     path("conflicts/<uuid:id>", conflicts.conflict, name="conflict"),
     path("conflicts/<uuid:id>/undo", conflicts.undo, name="undo"),
@@ -101,6 +99,7 @@ urlpatterns = [
     path("", include("memsteward.console.exchange.imports")),
     path("", include("memsteward.console.compliance.reports")),
     path("jobs", jobs.job_list, name="jobs"),
+    path("jobs/<uuid:id>", jobs.job_list, name="job"),
     path("jobs/<uuid:id>/retry", jobs.retry, name="retry_job"),
     path("account", account.account, name="account"),
     path("account/notices", account.set_notices, name="set_notices"),

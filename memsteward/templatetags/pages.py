@@ -28,6 +28,7 @@ register.filter(mid_sentence)
 _BLANKS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]"
 )
+_ALIKE = 0.75
 _WORDS = re.compile(r"\w+|\s+|.")
 
 
@@ -76,6 +77,26 @@ def difference_from(after: str, before: str | None) -> SafeString:
     return mark_safe("".join(parts))
 
 
+@register.filter
+def against(text: str, other: str) -> SafeString:
+    """Mark the few words in which two near-identical texts differ, since those are easily missed."""
+    ours, theirs = _WORDS.findall(text), _WORDS.findall(other)
+    matcher = SequenceMatcher(None, [each.casefold() for each in theirs], [each.casefold() for each in ours])
+    if matcher.ratio() < _ALIKE:
+        return revealed(text)
+    parts = (
+        (operation, "".join(ours[start:end])) for operation, _start, _end, start, end in matcher.get_opcodes()
+    )
+    return mark_safe(
+        "".join(
+            format_html("<mark>{}</mark>", revealed(part))
+            if operation != "equal" and part.strip()
+            else revealed(part)
+            for operation, part in parts
+        )
+    )
+
+
 @register.simple_tag
 def icon(name: str, size: int) -> SafeString:
     return _drawn(name, size)
@@ -122,6 +143,13 @@ def exactly(moment: datetime) -> SafeString:
 def _time(moment: datetime, words: str) -> SafeString:
     exact = date_format(timezone.localtime(moment), _("j F Y, H:i:s T"))
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def brief(number: int) -> str:
+    """For an axis, which has room for four characters."""
+    size, unit = next(((size, unit) for size, unit in ((10**6, "M"), (1000, "k")) if number >= size), (1, ""))
+    return f"{number / size:g}{unit}"
 
 
 @register.filter

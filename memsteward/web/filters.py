@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.models import Event
 from audit.vocabulary import Action, ActorType, Decision
+from governance.errors import Invalid
 from governance.grants import granting, trail
 from governance.models import Hold, Job, Review
 from governance.models.grants import AccessGrant, AccessPurpose
@@ -21,9 +22,10 @@ from memories.access import loaders
 from memories.access.conflicts import FAINT, undecided
 from memories.models import Conflict, Memory, Trace
 from memories.vocabulary import Kind, Status
-from workflows.dashboard import queue
+from workflows.dashboard.insights.counting import KEPT_DAYS
 from workflows.models.privacy import PrivacyRequest, Regime
 from workflows.models.runs import Run
+from workflows.reviews import queue, upkeep
 from workflows.state.runs import attention
 
 
@@ -53,6 +55,14 @@ class MomentFilter(filters.Filter):
     field_class = MomentField
 
 
+def staff_named(actor: Any, name: str, whom: str) -> UUID | None:
+    """A filter set's `request` is the actor, which is all that a page and an API call share."""
+    try:
+        return {"me": actor.id, "none": None}[whom] if whom in {"me", "none"} else UUID(whom)
+    except ValueError:
+        raise Invalid(name, str(_("Use a staff member’s id, me or none."))) from None
+
+
 class EventFilter(filters.FilterSet):
     subject_id = filters.UUIDFilter(label=_("Person"), method="by_person", help_text="Our id of a person")
     agent_id = filters.UUIDFilter(label=_("Agent"), method="by_agent")
@@ -63,8 +73,10 @@ class EventFilter(filters.FilterSet):
     since = MomentFilter("timestamp", "gte", label=_("From"))
     until = MomentFilter("timestamp", "lt", label=_("To"), end_of_day=True)
     correlation_id = filters.CharFilter(label=_("Correlation id"))
-    resource_id = filters.UUIDFilter()
-    memory_id = filters.UUIDFilter(method="by_memory", help_text="Every event that names it, uses included")
+    resource_id = filters.UUIDFilter(label=_("Item"))
+    memory_id = filters.UUIDFilter(
+        label=_("Memory"), method="by_memory", help_text="Every event that names it, uses included"
+    )
 
     def by_person(self, events: QuerySet[Event], name: str, subject_id: UUID) -> QuerySet[Event]:
         return events.filter(subject_id__in=trail.all_ids_of(subject_id))
@@ -84,9 +96,13 @@ class EventFilter(filters.FilterSet):
 class TraceFilter(filters.FilterSet):
     agent_id = filters.UUIDFilter(label=_("Agent"))
     subject_id = filters.UUIDFilter(method="by_person", help_text="Our id of a person")
+    rating = filters.ChoiceFilter(label=_("Rated"), choices=Trace.Rating.choices, method="by_rating")
     since = MomentFilter("created_at", "gte", label=_("From"))
     until = MomentFilter("created_at", "lt", label=_("To"), end_of_day=True)
     correlation_id = filters.CharFilter(label=_("Correlation id"))
+
+    def by_rating(self, traces: QuerySet[Trace], name: str, rating: str) -> QuerySet[Trace]:
+        return traces.filter(rated_at__isnull=False, rating=rating)
 
     def by_person(self, traces: QuerySet[Trace], name: str, subject_id: UUID) -> QuerySet[Trace]:
         return traces.filter(subject_id__in=trail.all_ids_of(subject_id))
@@ -140,6 +156,18 @@ class ReviewFilter(filters.FilterSet):
         ],
     )
 
+    assignee = filters.CharFilter(
+        label=_("Assigned to"), method="by_assignee", help_text="A staff member’s id, me or none"
+    )
+    age = filters.ChoiceFilter(label=_("Escalated"), method="by_age", choices=Review.Escalation.choices)
+    group = filters.UUIDFilter("group_id", label=_("Group"))
+
+    def by_assignee(self, reviews: QuerySet[Review], name: str, whom: str) -> QuerySet[Review]:
+        return queue.assigned_to(reviews, staff_named(self.request, name, whom))
+
+    def by_age(self, reviews: QuerySet[Review], name: str, escalation: str) -> QuerySet[Review]:
+        return (queue.overdue if escalation == Review.Escalation.OVERDUE else queue.without_reviewer)(reviews)
+
     def by_flag(self, reviews: QuerySet[Review], name: str, flag: str) -> QuerySet[Review]:
         return queue.flagged_for(reviews, flag)
 
@@ -179,6 +207,39 @@ class MemoryFilter(filters.FilterSet):
 
     def by_team(self, memories: QuerySet[Memory], name: str, slug: str) -> QuerySet[Memory]:
         return memories.filter(owner_id__in=all_teams().filter(slug=slug).values("id"))
+
+
+class UpkeepFilter(filters.FilterSet):
+    team = filters.CharFilter(label=_("Team"), method="by_team")
+    steward = filters.CharFilter(
+        label=_("Steward"), method="by_steward", help_text="A staff member’s id, or me"
+    )
+    memory = filters.UUIDFilter("id", label=_("Memory"))
+
+    def by_team(self, memories: QuerySet[Memory], name: str, slug: str) -> QuerySet[Memory]:
+        return memories.filter(owner_id__in=all_teams().filter(slug=slug).values("id"))
+
+    def by_steward(self, memories: QuerySet[Memory], name: str, whom: str) -> QuerySet[Memory]:
+        return upkeep.answered_for_by(memories, staff_named(self.request, name, whom))
+
+
+class SelectionForm(forms.Form):
+    """What the insights are asked about."""
+
+    days = forms.IntegerField(
+        label=_("Period"),
+        required=False,
+        min_value=1,
+        max_value=KEPT_DAYS,
+        help_text="Up to `until`; by default, 30",
+    )
+    since = forms.DateField(label=_("From"), required=False, widget=MomentField.widget)
+    until = forms.DateField(
+        label=_("To"), required=False, widget=MomentField.widget, help_text="By default, today"
+    )
+    agent = forms.CharField(label=_("Agent"), required=False)
+    purpose = forms.CharField(label=_("Purpose"), required=False)
+    team = forms.CharField(label=_("Team"), required=False, help_text="Its shared memories, and its members")
 
 
 class GrantFilter(filters.FilterSet):

@@ -2,6 +2,7 @@
 
 from typing import IO, Any
 
+from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 from django.utils.translation import gettext as _
@@ -38,6 +39,13 @@ class EncryptingUploadHandler(FileUploadHandler):
         self.file.seek(0)
         size = file_size if self._length <= LARGEST_REQUEST else self._length
         return UploadedFile(self.file, self.file_name, self.content_type, size, self.charset)
+
+
+class FileField(forms.FileField):
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value and value.size > limits.MAX_UPLOAD:
+            raise forms.ValidationError(too_large())
 
 
 def too_large() -> str:

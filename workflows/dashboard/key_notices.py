@@ -23,7 +23,7 @@ def due() -> QuerySet[ApiKey]:
     return api_keys.expiring().filter(expiry_noticed=False)
 
 
-@jobs.job_kind("keys.notify", gettext_lazy("Give notice of keys that expire"))
+@jobs.job_kind("keys.notify", gettext_lazy("Give notice of keys that expire"), sends_mail=True)
 def send_notices(actor: SystemActor, job: Job) -> jobs.Progress:
     keys = list(due().select_related("agent", "staff__user", "tenant")[:_BATCH])
     for key in keys:

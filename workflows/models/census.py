@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
@@ -13,3 +14,20 @@ class Census(TenantRow):
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant"], name="census_once")]
+
+
+class Tally(TenantRow):
+    """How many rows of one of the insights' sources have these values."""
+
+    source = Column.EVIDENCE(models.CharField())
+    day = models.DateField(null=True)
+    agent_id = Column.EVIDENCE(models.UUIDField(null=True))
+    purpose = Column.EVIDENCE(models.CharField(blank=True))
+    detail = Column.EVIDENCE(models.CharField(blank=True))
+    team_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), default=list))
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "tallies"
+        constraints = [isolation()]
+        indexes = [models.Index(fields=["tenant", "source", "day"], name="tally_by_day")]

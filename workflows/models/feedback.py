@@ -8,14 +8,14 @@ from memories.models import Memory
 
 
 class Feedback(TenantRow):
-    """What an agent last said about how useful one private memory is."""
+    """What an agent has said about how useful a memory is. It has the person whose memory or key it was."""
 
     class Rating(models.TextChoices):
         POSITIVE = "positive"
         NEGATIVE = "negative"
         VERY_NEGATIVE = "very_negative"
 
-    subject = models.ForeignKey(Subject, models.CASCADE, "+")
+    subject = models.ForeignKey(Subject, models.CASCADE, "+", null=True)
     memory = models.ForeignKey(Memory, models.CASCADE, "+")
     agent_id = Column.EVIDENCE(models.UUIDField())
     rating = models.CharField(choices=Rating, blank=True)

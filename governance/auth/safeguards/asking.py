@@ -25,6 +25,7 @@ OPENS_PRIVATE = frozenset(
         Permission.PORTAL_LINK,
         Permission.CONSENTS_WRITE,
         Permission.SUBJECTS_LINK,
+        Permission.REQUESTS_ACCESS,
     }
 )
 

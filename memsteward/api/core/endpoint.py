@@ -110,7 +110,7 @@ def endpoint(
             if granted:
                 view.actor = granted(view.actor, path["id"])
             view.actor.require(*needs)
-            checked = Query(request._request, QuerySpec(fields, filters, lists))
+            checked = Query(request._request, view.actor, QuerySpec(fields, filters, lists))
             if takes_file and retry:
                 with files.read_file(request._request) as file:
                     run = partial(handler, view, Call({}, checked, file), **path)

@@ -16,6 +16,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
+from governance.actors import Actor
 from governance.errors import Invalid
 from governance.models.base import found
 from memsteward.web.paging import page_of
@@ -38,8 +39,9 @@ class QuerySpec:
 
 
 class Query:
-    def __init__(self, request: HttpRequest, spec: QuerySpec) -> None:
+    def __init__(self, request: HttpRequest, actor: Actor, spec: QuerySpec) -> None:
         self._request = request
+        self._actor = actor
         self._spec = spec
         missing = {
             name: [""] for name, field in spec.fields.items() if field.required and name not in request.GET
@@ -60,7 +62,7 @@ class Query:
     ) -> Response:
         """Reply with one page of the rows. `present` is for those that their serializer cannot show alone."""
         if self._spec.filters:
-            rows = self._spec.filters(self._request.GET, rows).qs
+            rows = self._spec.filters(self._request.GET, rows, request=self._actor).qs
         page = page_of(rows, self.get("cursor"), self.get("limit") or PAGE_SIZE, order, tenants)
         following = None
         if page.next_cursor:

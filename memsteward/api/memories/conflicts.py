@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -5,10 +6,12 @@ from django import forms
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from governance.actors import StaffActor
 from governance.people.subjects import find_subject
 from governance.permissions import Permission
 from memories.access import conflicts as listing
 from memories.conflicts import reinstating, resolving
+from memories.conflicts.groups.of_conflicts import Groups
 from memories.models import Conflict
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
@@ -27,8 +30,11 @@ class ResolutionRequest(Object):
     since = Time(**optional(help_text="For keeping both: when the newer became true"))
 
 
-class ConflictSerializer(serializers.Serializer[Conflict]):
+class ConflictSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
+    group = serializers.SerializerMethodField(
+        help_text="For staff: shared by open conflicts that are connected"
+    )
     kind = serializers.ChoiceField(Conflict.Kind.values)
     rule = serializers.CharField()
     memories = serializers.SerializerMethodField(help_text="The older, then the newer")
@@ -48,6 +54,9 @@ class ConflictSerializer(serializers.Serializer[Conflict]):
     created_at = serializers.DateTimeField()
     resolved_at = serializers.DateTimeField(allow_null=True)
 
+    def get_group(self, conflict: Conflict) -> str | None:
+        return str(group) if (group := self.context["groups"].get(conflict.id)) else None
+
     def get_memories(self, conflict: Conflict) -> list[str]:
         return [str(memory.id) for memory in conflict.sides]
 
@@ -55,8 +64,13 @@ class ConflictSerializer(serializers.Serializer[Conflict]):
 _CHANGES: dict[str, Any] = {"replies": {200: ConflictSerializer}, "retry": VERBATIM}
 
 
+def _present(view: ApiView, rows: list[Conflict]) -> Any:
+    groups = Groups(view.actor).of_conflict if isinstance(view.actor, StaffActor) else {}
+    return ConflictSerializer(rows, many=True, context={"groups": groups}).data
+
+
 def _one(view: ApiView, conflict_id: UUID) -> Response:
-    return Response(ConflictSerializer(listing.access_conflict(view.actor, conflict_id)).data)
+    return Response(_present(view, [listing.access_conflict(view.actor, conflict_id)])[0])
 
 
 class Conflicts(ApiView):
@@ -71,8 +85,10 @@ class Conflicts(ApiView):
     )
     def get(self, call: Call) -> Response:
         if external_id := call.query.get("subject"):
-            return call.query.page(listing.conflicts_of(self.actor, find_subject(self.agent, external_id)))
-        return call.query.page(listing.own_or_shared(self.actor))
+            rows = listing.conflicts_of(self.actor, find_subject(self.agent, external_id))
+        else:
+            rows = listing.own_or_shared(self.actor)
+        return call.query.page(rows, partial(_present, self))
 
 
 class OneConflict(ApiView):

@@ -21,7 +21,7 @@ from memsteward.api.memories.recall import WhySerializer
 from memsteward.api.memories.shapes import optional
 from memsteward.api.state.context import ContextTraceSerializer
 from memsteward.web.filters import MomentField, TraceFilter
-from memsteward.web.strict import Id, List, Object, String
+from memsteward.web.strict import Choice, Id, List, Object, String
 
 _EXPLAIN = [Permission.MEMORIES_READ, Permission.AUDIT_READ]
 
@@ -29,6 +29,7 @@ _EXPLAIN = [Permission.MEMORIES_READ, Permission.AUDIT_READ]
 class AnswerReport(Object):
     answer_id = String(**optional(help_text="Your id of the answer"))
     used = List(Id(), **optional(help_text="Those of the supplied memories that went into it"))
+    rating = Choice(Trace.Rating.values, **optional(help_text="Of the answer. A later one takes its place"))
 
 
 class SuppliedSerializer(serializers.Serializer[traces.Supplied]):
@@ -55,7 +56,7 @@ class TraceSummarySerializer(ModelReply[Trace]):
         model = Trace
         fields = [
             *("id", "created_at", "agent_id", "subject_id", "purpose", "correlation_id", "answer_id"),
-            *("policy_version", "embedding_model"),
+            *("policy_version", "embedding_model", "rating"),
         ]
 
 
@@ -153,7 +154,7 @@ class Answer(ApiView):
         retry=VERBATIM,
     )
     def post(self, call: Call, id: UUID) -> Response:
-        answers.report_answer(self.agent, id, call.body.get("answer_id"), call.body.get("used"))
+        answers.report_answer(self.agent, id, *map(call.body.get, ("answer_id", "used", "rating")))
         return Response(status=204)
 
 

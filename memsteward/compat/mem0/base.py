@@ -40,7 +40,7 @@ class Mem0View(ApiView):
 
     def read(self, body: type[Object] = Object, /, **query: Any) -> dict[str, Any]:
         """Return the body's fields and the query's parameters. Any other is refused."""
-        parameters = Query(self.request._request, QuerySpec(query, None, None))
+        parameters = Query(self.request._request, self.actor, QuerySpec(query, None, None))
         given = {name: parameters.get(name) for name in query if parameters.get(name) is not None}
         return validated(body, read_json(self.request._request)) | given
 

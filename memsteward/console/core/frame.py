@@ -10,8 +10,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.urls import is_valid_path, reverse
-from django.utils.translation import gettext_lazy as _
+from django.urls import is_valid_path
 from django.views.decorators.http import require_http_methods
 from django_stubs_ext import StrOrPromise
 
@@ -23,6 +22,7 @@ from governance.models import Staff
 from governance.permissions import Permission
 from memories.access import conflicts
 from memsteward.accounts import gate
+from memsteward.console.core.navigation import Destination, Section, sections_for
 from memsteward.web import submissions
 from memsteward.web.forms import Form, render_form
 from memsteward.web.links import sender
@@ -31,58 +31,6 @@ from workflows.compliance.holds import placing
 from workflows.compliance.requests.access import open_requests
 
 View = Callable[..., HttpResponseBase]
-
-
-@dataclass(frozen=True)
-class Destination:
-    route: str
-    folders: str  # the first parts of its pages' paths
-    label: StrOrPromise
-    icon: str
-    needs: Permission
-    group: StrOrPromise = ""
-
-    @property
-    def url(self) -> str:
-        return reverse(f"console:{self.route}")
-
-
-DESTINATIONS = [
-    Destination("overview", "", _("Overview"), "layout-dashboard", Permission.AUDIT_READ),
-    Destination("reviews", "reviews", _("Review"), "inbox", Permission.REVIEWS_DECIDE),
-    Destination("conflicts", "conflicts", _("Conflicts"), "git-compare", Permission.REVIEWS_DECIDE),
-    Destination("requests", "requests", _("Requests"), "file-clock", Permission.REQUESTS_READ),
-    Destination(
-        "memories", "memories", _("Shared memories"), "book-open", Permission.SHARED_READ, _("Explore")
-    ),
-    Destination("people", "people", _("People"), "user", Permission.SUBJECTS_LIST, _("Explore")),
-    Destination("traces", "traces", _("Traces"), "route", Permission.AUDIT_READ, _("Explore")),
-    Destination("runs", "workflows", _("Workflows"), "workflow", Permission.AUDIT_READ, _("Explore")),
-    Destination("events", "audit", _("Audit trail"), "scroll-text", Permission.AUDIT_READ, _("Evidence")),
-    Destination("grants", "access", _("Staff access"), "eye", Permission.AUDIT_READ, _("Evidence")),
-    Destination("holds", "holds", _("Holds"), "lock", Permission.REQUESTS_READ, _("Evidence")),
-    Destination("incidents", "incidents", _("Incidents"), "siren", Permission.INCIDENTS_READ, _("Evidence")),
-    Destination("reports", "reports", _("Reports"), "file-text", Permission.REPORTS_READ, _("Evidence")),
-    Destination("agents", "agents,keys", _("Agents"), "bot", Permission.SETUP_READ, _("Set up")),
-    Destination("teams", "teams,staff", _("Teams and staff"), "users", Permission.SETUP_READ, _("Set up")),
-    Destination(
-        "safeguards", "safeguards", _("Safeguards"), "shield-check", Permission.SETUP_READ, _("Set up")
-    ),
-    Destination("policy", "policy", _("Policy"), "scale", Permission.SETUP_READ, _("Set up")),
-    Destination(
-        "playground", "playground", _("Playground"), "flask-conical", Permission.SETUP_READ, _("Set up")
-    ),
-    Destination("portal", "portal", _("Portal"), "door-open", Permission.SETUP_WRITE, _("Set up")),
-    Destination("connections", "connections", _("Connections"), "plug", Permission.SETUP_READ, _("Set up")),
-    Destination("imports", "imports", _("Imports"), "import", Permission.JOBS_READ, _("Set up")),
-    Destination("webhooks", "webhooks", _("Webhooks"), "webhook", Permission.SETUP_READ, _("Set up")),
-    Destination("jobs", "jobs", _("Jobs"), "list-checks", Permission.JOBS_READ, _("Set up")),
-]
-# The installation's own tenant has no people and no agents, so it leaves out the pages about them.
-_NOT_IN_INSTALLATION = {
-    *("requests", "people", "traces", "runs", "grants"),
-    *("holds", "reports", "agents", "connections", "imports", "portal"),
-}
 
 
 _BADGES: dict[str, tuple[Permission, Callable[[StaffActor], QuerySet[Any]]]] = {
@@ -103,10 +51,30 @@ class Frame:
     path: str
 
     @cached_property
-    def section(self) -> Destination | None:
-        """The destination that this page lies under."""
-        folder = PurePosixPath(self.path.removeprefix(reverse("console:overview"))).parts[:1] or ("",)
-        return next((each for each in self.destinations if folder[0] in each.folders.split(",")), None)
+    def sections(self) -> list[Section]:
+        return sections_for(self.actor)
+
+    @cached_property
+    def destinations(self) -> list[Destination]:
+        return [each for section in self.sections for each in section.destinations]
+
+    @cached_property
+    def destination(self) -> Destination | None:
+        """The one that this page lies under."""
+        nearest = max(self.destinations, key=lambda each: each.depth_in(self.path))
+        return nearest if nearest.depth_in(self.path) else None
+
+    @cached_property
+    def section(self) -> Section | None:
+        return next((each for each in self.sections if self.destination in each.destinations), None)
+
+    @property
+    def sidebar(self) -> list[tuple[Section, int]]:
+        """Each section, with the sum of its badges."""
+        return [
+            (each, sum(self.waiting.get(page.route, 0) for page in each.destinations))
+            for each in self.sections
+        ]
 
     @property
     def way_back(self) -> str:
@@ -114,12 +82,7 @@ class Frame:
         for parent in PurePosixPath(self.path).parents:
             if is_valid_path(str(parent)):
                 return str(parent)
-        return (self.section or self.destinations[0]).url
-
-    @property
-    def destinations(self) -> list[Destination]:
-        left_out = _NOT_IN_INSTALLATION if self.membership.tenant.is_installation else set()
-        return [each for each in DESTINATIONS if self.actor.can(each.needs) and each.route not in left_out]
+        return (self.destination or self.destinations[0]).url
 
     @cached_property
     def can(self) -> dict[str, bool]:

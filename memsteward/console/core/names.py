@@ -80,6 +80,9 @@ class Names:
     def request(self, request_id: Any) -> SafeString:
         return self._link(_("a privacy request"), Permission.REQUESTS_READ, "request", request_id)
 
+    def review(self, review_id: Any) -> SafeString:
+        return self._link(_("a proposal"), Permission.REVIEWS_DECIDE, "review", review_id)
+
     def hold(self, hold_id: Any) -> SafeString:
         return self._link(_("a hold"), Permission.REQUESTS_READ, "hold", hold_id)
 

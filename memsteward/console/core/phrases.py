@@ -107,6 +107,18 @@ SENTENCES: dict[str, StrOrPromise] = {
     f"{Action.POLICY_APPLIED}:redacted": _("The policy redacted {memory}"),
     Action.ENDPOINT_SET: _("{actor} set the model endpoint"),
     Action.ENDPOINT_REMOVED: _("{actor} removed the model endpoint"),
+    Action.REVIEW_ASSIGNED: _("{actor} assigned {review} to {assignee}"),
+    f"{Action.REVIEW_ASSIGNED}:unassigned": _("{actor} left {review} to anyone"),
+    Action.REVIEW_COMMENTED: _("{actor} commented on {review}"),
+    Action.REVIEW_ESCALATED: _("{actor} escalated {review} to the admins, since it is overdue"),
+    f"{Action.REVIEW_ESCALATED}:no_reviewer": _(
+        "{actor} escalated {review}, since its team has no reviewer for it"
+    ),
+    Action.REJECTION_LIFTED: _("{actor} lifted the rejection of {review}"),
+    Action.REVIEWS_CONFIGURED: _("{actor} changed the settings of the review queue"),
+    Action.STEWARD_SET: _("{actor} made {assignee} answer for {memory}"),
+    Action.MEMORY_RETIRED: _("{actor} retired {memory}"),
+    f"{Action.MEMORY_RENEWED}:staff": _("{actor} confirmed that {memory} still holds"),
     Action.REVIEW_ENDORSED: _("{actor} gave the first of two approvals to {memory}"),
     Action.MEMORY_WITHHELD: _("{actor} sent {memory} back to review, because its source changed"),
     Action.MEMORY_QUESTIONED: _("{actor} asked whether {memory} is still true"),
@@ -291,6 +303,7 @@ REFUSED: dict[str, StrOrPromise] = {
     "consent_required": _("something without consent"),
     "forgotten": _("something that was forgotten"),
     "declined": _("something that the person had declined"),
+    "rejected_before": _("something that reviewers had rejected"),
     "restricted": _("something, during a restriction,"),
     "learning_paused": _("something, while learning was paused,"),
 }

@@ -77,6 +77,8 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "upload": lambda: names.upload(event.resource_id),
         "incident": lambda: names.incident(event.resource_id),
         "request": lambda: names.request(event.details.get("request_id") or event.resource_id),
+        "review": lambda: names.review(event.resource_id),
+        "assignee": lambda: names.staff(details["staff_id"]),
         "hold": lambda: names.hold(event.resource_id),
         "policy": lambda: names.policy(details["number"]),
         "run": lambda: _run(event, names),

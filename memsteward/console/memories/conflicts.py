@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from governance.permissions import Permission
 from memories.access.conflicts import access_conflict, open_conflicts, visible_conflicts
 from memories.conflicts import checking, resolving
+from memories.conflicts.groups.of_conflicts import Groups, find_group
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import listing
 from memsteward.console.core.names import Names
@@ -19,8 +20,15 @@ from memsteward.web.pages import FORM, POST
 
 @staff_page(Permission.REVIEWS_DECIDE)
 def conflicts(request: StaffRequest) -> HttpResponse:
+    groups = Groups(request.actor)
+    listed = listing(request, visible_conflicts(request.actor), ConflictFilter, collapse=groups.one_of_each)
+    loaded = groups.load([each.id for each in listed.page.rows])
     context = {
-        "listing": listing(request, visible_conflicts(request.actor), ConflictFilter),
+        "listing": listed,
+        "rows": [
+            (each, group if (group := loaded.get(each.id)) and len(group.members) > 2 else None)
+            for each in listed.page.rows
+        ],
         "uncompared": checking.uncompared_in_reach(request.actor),
     }
     return render(request, "console/memories/conflicts.html", context)
@@ -43,6 +51,7 @@ def conflict(request: StaffRequest, id: UUID) -> HttpResponse:
             (each, f"{names.owner(each.scope, each.owner_id)} · {each.shown.get_source_display()}")
             for each in shown.sides
         ],
+        group=find_group(request.actor, id),
         is_open=open_conflicts(request.actor).contains(shown),
         person=person and names.person(person),
     )

@@ -40,6 +40,8 @@ from memsteward.web import searches
 from memsteward.web.filters import MemoryFilter
 from memsteward.web.forms import ChangeForm, MemoryText, options
 from memsteward.web.pages import FORM, POST
+from workflows.reviews.reviewers import Reviewers
+from workflows.reviews.upkeep import steward_of
 
 
 class EditForm(ChangeForm):
@@ -104,6 +106,7 @@ def memory(request: StaffRequest, id: UUID) -> HttpResponse:
         "deletable": actor.can(Permission.SHARED_DELETE)
         and actor.tenant_id in {shown.tenant_id, shown.origin_tenant_id},
         "review": review,
+        "steward": at_home and shown.status == Status.ACTIVE and steward_of(shown, Reviewers()),
         "can_come_back": at_home and reinstating.has_outlived_its_winner(shown),
         "audience": names.audience(shown.scope, shown.owner_id),
         "purpose": names.purpose(shown.purpose),

@@ -22,7 +22,7 @@ from memories.versions import provenance
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.names import Names
 from memsteward.console.review import actions
-from memsteward.console.review.queue import origin_in_words
+from memsteward.console.review.panel import origin_in_words
 from memsteward.web.pages import POST
 
 

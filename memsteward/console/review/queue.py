@@ -1,244 +1,170 @@
-"""The review queue, with the chosen proposal beside it."""
+"""The review queue, with the chosen proposal or group beside it."""
 
-from datetime import timedelta
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from governance import reviews
 from governance.agents.registry import all_agents
-from governance.errors import Conflict, NotFound
 from governance.models import Review
 from governance.people.context import load_context
-from governance.people.teams import all_teams, teams_of
+from governance.people.teams import all_teams
 from governance.permissions import Permission
-from governance.tenants import tenant_by_id
-from governance.vocabulary import Scope, Source
-from memories.access import availability, uses
-from memories.access.browsing import reachable_ids
 from memories.access.loaders import may_read
-from memories.access.reach import reach_of
-from memories.conflicts import finding
+from memories.conflicts.groups import members, of_proposals, relating
+from memories.conflicts.groups.members import Group, Support
 from memories.models import Version
-from memories.review import approval
-from memories.versions import authority, provenance
-from memories.versions.provenance import Origin
-from memories.vocabulary import Outcome, State, Status
-from memories.writing import writes
+from memories.review import approval, rejections
+from memories.versions import provenance
+from memories.vocabulary import State
 from memsteward.console.core.frame import StaffRequest, staff_page
 from memsteward.console.core.listing import Listing, listing
 from memsteward.console.core.names import Names
-from memsteward.console.review import actions
-from memsteward.templatetags.pages import revealed
+from memsteward.console.review import actions, panel
+from memsteward.web import searches
 from memsteward.web.filters import ReviewFilter
-from memsteward.web.forms import Form, MemoryText, options, render_form
-from memsteward.web.pages import FORM, POST
-from workflows.state.runs import approvals
+from memsteward.web.forms import options
+from memsteward.web.pages import FORM
+from workflows.reviews import discussion, settings
+from workflows.reviews.queue import matching, one_of_each
+from workflows.reviews.reviewers import Reviewers
+
+TEMPLATE = "console/review/reviews.html"
 
 
-class DigestForm(Form):
-    digest = forms.CharField(widget=forms.HiddenInput)
+@dataclass(frozen=True)
+class Line:
+    """One decision: a proposal, an action, or a whole group."""
 
+    review: Review
+    item: Version | None
+    group: Group | None
+    headline: actions.Headline | None
+    byline: str
+    support: Support | None
+    is_flagged: bool
+    is_overdue: bool
+    assignee: str
 
-class RejectionForm(DigestForm):
-    reason = forms.CharField(
-        label=gettext_lazy("Why are you rejecting it?"),
-        max_length=reviews.MAX_REASON,
-        widget=forms.Textarea(attrs={"rows": 2, "autofocus": True}),
-    )
+    @property
+    def route(self) -> str:
+        return "console:review_group" if self.group else "console:review"
 
-
-class ResubmissionForm(DigestForm):
-    text = MemoryText(
-        label=gettext_lazy("Your wording"),
-        help_text=gettext_lazy("Once you edit it, someone else has to approve it."),
-    )
-
-
-@staff_page(Permission.REVIEWS_DECIDE)
-def queue(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
-    return render(request, "console/review/reviews.html", _context(request, id))
-
-
-@staff_page(Permission.REVIEWS_DECIDE, POST)
-def approve(request: StaffRequest, id: UUID) -> HttpResponse:
-    form = DigestForm(request)
-    try:
-        review = reviews.approve_review(
-            request.actor, id, form.cleaned_data["digest"] if form.is_valid() else ""
+    @property
+    def can_be_ticked(self) -> bool:
+        return (
+            self.headline.is_decidable
+            if self.headline
+            else bool(self.review.is_open and self.item and not self.group)
         )
-    except Conflict as conflict:
-        messages.error(request, conflict.message)
-        return _back(request, "console:review", id)
-    if review.status == Review.Status.OPEN:
-        messages.success(request, _("Your approval is noted. It needs a second one before agents use it."))
-    elif review.kind == approvals.KIND:
-        messages.success(request, _("Approved. The agent may do exactly this, once."))
-    else:
-        memory = approval.memories_of([review])[review.id]
-        level = messages.WARNING if availability.obstacle(memory) else messages.SUCCESS
-        messages.add_message(request, level, f"{_('Approved.')} {availability.describe(memory)}")
-    return _onward(request, review)
 
 
 @staff_page(Permission.REVIEWS_DECIDE, FORM)
-def reject(request: StaffRequest, id: UUID) -> HttpResponse:
-    form = RejectionForm(request, initial={"digest": reviews.access_review(request.actor, id).digest})
-    if form.is_valid():
-        with form.showing_refusals():
-            review = reviews.reject_review(request.actor, id, **form.cleaned_data)
-            messages.success(request, _rejected(review))
-            return _onward(request, review)
-    context = _context(request, id)
-    form.send_next("digest", context["review"].digest)
-    return render_form(request, "console/review/reviews.html", form, verb=_("Reject"), **context)
+def queue(request: StaffRequest, id: UUID | None = None) -> HttpResponse:
+    return render(request, TEMPLATE, page_context(request, id, as_group=id is None))
 
 
-def _rejected(review: Review) -> str:
-    if review.kind == approvals.KIND:
-        return _("Rejected. The agent is told your reason.")
-    if approval.memories_of([review])[review.id].status == Status.ACTIVE:
-        return _("Rejected. The current version stays as it is, until it expires.")
-    return _("Rejected. No agent will use it.")
-
-
-@staff_page(Permission.REVIEWS_DECIDE, FORM)
-def resubmit(request: StaffRequest, id: UUID) -> HttpResponse:
-    context = _context(request, id)
-    if context["card"]:
-        raise NotFound
-    text = context["item"].content.text if context.get("item") else ""
-    form = ResubmissionForm(request, initial={"digest": context["review"].digest, "text": text})
-    if form.is_valid():
-        with form.showing_refusals():
-            admission = writes.resubmit(request.actor, id, form.cleaned_data.pop("digest"), form.cleaned_data)
-            if admission.outcome == Outcome.DUPLICATE:
-                form.add_error("text", _("This is the same as the proposal. Change it, or cancel."))
-            if form.accepts(admission):
-                if admission.outcome == Outcome.PENDING_CONSENT:
-                    messages.success(
-                        request, _("Resubmitted. It comes back here once its person has agreed.")
-                    )
-                    return _back(request, "console:reviews")
-                messages.success(request, _("Resubmitted. Someone else can now approve it."))
-                return _back(request, "console:review", id)
-    form.send_next("digest", context["review"].digest)
-    return render_form(request, "console/review/reviews.html", form, verb=_("Resubmit"), **context)
+def page_context(request: StaffRequest, review_id: UUID | None, *, as_group: bool = False) -> dict[str, Any]:
+    actor, found, reviewers = request.actor, _listing(request), Reviewers()
+    rows = found.page.rows
+    review = reviews.access_review(actor, review_id) if review_id else next(iter(rows), None)
+    loaded = [*rows, review] if review else rows
+    groups = of_proposals.groups_of(actor, loaded)
+    items = {
+        key: item for key, item in approval.items_of(loaded).items() if may_read(actor, item.memory, item)
+    }
+    lines = _lines(request, rows, items, groups)
+    context: dict[str, Any] = {
+        "listing": found,
+        "query": searches.words(request),
+        "lines": lines,
+        "tickable": sum(each.can_be_ticked for each in lines),
+        "decisions": one_of_each(reviews.open_reviews(actor)).count(),
+        "ungrouped": relating.uncompared_among(reviews.open_reviews(actor)).count(),
+        "review": review,
+        "chosen": review_id is not None,
+    }
+    if review is None:
+        return context
+    group = groups.get(review.group_id) if review.is_open and review.group_id else None
+    discussed = [each.review for each in group.members if each.review] if group else [review]
+    context |= {
+        "current_line": next((each for each in rows if each in discussed), review).id,
+        "due_at": min(each.created_at for each in discussed) + settings.current().target,
+        "now": timezone.now(),
+        "assignees": reviewers.over(review.owner_id),
+        "comments": discussion.comments_on(discussed),
+    }
+    if group and as_group:
+        return context | panel.of_group(request, group)
+    item = items.get(review.id)
+    origin = provenance.origins([item]).get(item.id) if item else None
+    names = Names(actor, [each.worked_for_id for each in (item, origin) if each])
+    context |= {
+        "in_group": group,
+        "card": next(iter(actions.cards(actor, [review])), None),
+        "support": members.support_of([review])[review.id] if item and review.is_open else None,
+        "decided_by": review.decided_by_id and names.staff(review.decided_by_id),
+    }
+    return context | panel.of_proposal(request, review, item, origin, names) if item else context
 
 
 def _listing(request: StaffRequest) -> Listing[Review]:
     decided = request.GET.get("status", "") not in {"", Review.Status.OPEN}
+    visible, query = reviews.visible_reviews(request.actor), searches.words(request)
     return listing(
         request,
-        reviews.visible_reviews(request.actor),
+        matching(request.actor, visible, query) if query else visible,
         ReviewFilter,
         "-created_at" if decided else "created_at",
+        collapse=one_of_each,
         team=options(all_teams()),
         agent=options(all_agents()),
+        assignee=[("me", _("Me")), ("none", _("No one")), *options(Reviewers().actors, "id")],
     )
 
 
-def _context(request: StaffRequest, review_id: UUID | None) -> dict[str, Any]:
-    found = _listing(request)
-    rows = found.page.rows
-    review = reviews.access_review(request.actor, review_id) if review_id else next(iter(rows), None)
-    items = approval.items_of([*rows, review] if review else rows)
-    items = {key: item for key, item in items.items() if may_read(request.actor, item.memory, item)}
-    item = items.get(review.id) if review else None
-    origins, tenant = provenance.origins(items.values()), load_context()
-    origin = origins.get(item.id) if item else None
-    names = Names(request.actor, [each.worked_for_id for each in (item, origin) if each])
-    context: dict[str, Any] = {
-        "listing": found,
-        "rows": [(row, items.get(row.id), _byline(names, items.get(row.id))) for row in rows],
-        "flagged": {
-            key: approval.notes_on(tenant, each, origins.get(each.id))
-            for key, each in items.items()
-            if each.state == State.PENDING
-        },
-        "headlines": actions.headlines(request.actor, rows),
-        "card": review and next(iter(actions.cards(request.actor, [review])), None),
-        "review": review,
-        "chosen": review_id is not None,
-        "decided_by": review and review.decided_by_id and names.staff(review.decided_by_id),
-    }
-    return context | _proposal(request, review, item, origin, names) if review and item else context
+def _lines(
+    request: StaffRequest, rows: list[Review], items: dict[UUID, Version], groups: dict[UUID, Group]
+) -> list[Line]:
+    names, tenant, late = Names(request.actor), load_context(), timezone.now() - settings.current().target
+    support = members.support_of([each for each in rows if each.is_open and each.id in items])
+    headlines, origins = actions.headlines(request.actor, rows), provenance.origins(items.values())
+    resembled = rejections.resembled_by(rows)
 
-
-def _byline(names: Names, item: Version | None) -> str:
-    return (
-        f"{names.owner(item.memory.scope, item.owner_id)} · {names.author(item.author_type, item.author_id)}"
-        if item
-        else ""
-    )
-
-
-def origin_in_words(origin: Origin, item: Version, names: Names) -> SafeString:
-    """Tell an approver where a proposal's words came from, once staff have edited them."""
-    author = names.actor(origin.author_type, origin.author_id)
-    if origin.worked_for_id not in {None, origin.author_id} and item.memory.scope != Scope.GLOBAL:
-        author = format_html(
-            _("{author}, while working for {person}"),
-            author=author,
-            person=names.person(origin.worked_for_id),
+    def line(review: Review) -> Line:
+        item, group = (
+            items.get(review.id),
+            groups.get(review.group_id) if review.is_open and review.group_id else None,
         )
-    words = format_html("{} · {}", author, Source(origin.source).label)
-    return format_html("{} · {}", words, revealed(origin.source_ref)) if origin.source_ref else words
+        notes = item and item.state == State.PENDING and approval.notes_on(tenant, item, origins.get(item.id))
+        return Line(
+            review,
+            item,
+            group,
+            headlines.get(review.id),
+            byline=panel.byline(names, item) if item else "",
+            support=group.support if group else support.get(review.id),
+            is_flagged=bool(notes) or review.id in resembled,
+            is_overdue=review.is_open and review.created_at < late,
+            assignee=names.author("staff", review.assignee_id) if review.assignee_id else "",
+        )
+
+    return [line(each) for each in rows]
 
 
-def _proposal(
-    request: StaffRequest, review: Review, item: Version, origin: provenance.Origin | None, names: Names
-) -> dict[str, Any]:
-    memory = item.memory
-    current = memory.shown if memory.status == Status.ACTIVE and memory.pending_id == item.id else None
-    is_open = review.status == Review.Status.OPEN
-    clashes = [each.other for each in finding.clashes(item) if not each.is_faint] if is_open else []
-    openable = reachable_ids(request.actor, [each.id for each in clashes])
-    recent = uses.counts([memory.id], since=timezone.now() - timedelta(days=30))
-    own = reviews.is_own(request.actor, review)
-    return {
-        "item": item,
-        "current": current,
-        "recent_uses": recent[memory.id],
-        "owner": names.owner(memory.scope, memory.owner_id),
-        "audience": names.audience(memory.scope, memory.owner_id),
-        "author": names.actor(item.author_type, item.author_id),
-        "worked_for": names.person(item.worked_for_id)
-        if item.worked_for_id not in {None, item.author_id} and memory.scope != Scope.GLOBAL
-        else "",
-        "words_from": origin and origin_in_words(origin, item, names),
-        "untrusted": any(each.source in authority.UNTRUSTED for each in (item, origin) if each),
-        "guessed": not item.is_verified or (origin and origin.source == Source.MODEL_INFERENCE),
-        "outsider": memory.scope == Scope.TEAM
-        and item.worked_for_id
-        and memory.owner_id not in {team.id for team in teams_of(item.worked_for_id)},
-        "origin": tenant_by_id(memory.origin_tenant_id) if memory.scope == Scope.GLOBAL else None,
-        "purpose": names.purpose(memory.purpose),
-        "reach": reach_of(memory, item),
-        "notes": approval.notes_on(load_context(), item, origin) if is_open else [],
-        "clashes": [each for each in clashes if each.id in openable],
-        "needed": reviews.approvers_needed(review),
-        "approved": reviews.has_approved(request.actor, review) and not reviews.has_enough_approvals(review),
-        "own": own,
-        "barred": own and not reviews.may_approve_own(request.actor),
-    }
-
-
-def _onward(request: StaffRequest, decided: Review) -> HttpResponse:
+def onward(request: StaffRequest, decided: Review) -> HttpResponse:
     later = (row for row in _listing(request).page.rows if row.created_at > decided.created_at)
-    following = next(later, None)
-    return _back(request, "console:review", following.id) if following else _back(request, "console:reviews")
+    if following := next(later, None):
+        return back(request, "console:review_group" if following.group_id else "console:review", following.id)
+    return back(request, "console:reviews")
 
 
-def _back(request: StaffRequest, route: str, *args: object) -> HttpResponse:
+def back(request: StaffRequest, route: str, *args: object) -> HttpResponse:
     return redirect(reverse(route, args=args, query=request.GET))

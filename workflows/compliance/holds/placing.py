@@ -60,6 +60,10 @@ def visible_holds(actor: Actor) -> QuerySet[Hold]:
     return Hold.objects.all()
 
 
+def in_force(actor: Actor) -> QuerySet[Hold]:
+    return visible_holds(actor).filter(released_at=None)
+
+
 def access_hold(actor: Actor, hold_id: UUID) -> Hold:
     return found(visible_holds(actor).filter(id=hold_id).first())
 

@@ -111,9 +111,11 @@ def _approvers_needed(request: PrivacyRequest) -> int:
 def needs_no_approval(request: PrivacyRequest) -> bool:
     if request.runs_at:
         return request.runs_at <= timezone.now()
-    from_an_agent = request.is_erasure and request.channel == PrivacyRequest.Channel.API
-    is_doubted = request.awaits_proof or identity.in_doubt(request)
-    return from_an_agent and not is_doubted and not settings.current().erasure_waits_for_staff
+    if request.channel != PrivacyRequest.Channel.API or request.awaits_proof or identity.in_doubt(request):
+        return False
+    if request.is_erasure:
+        return not settings.current().erasure_waits_for_staff
+    return identity.was_verified_by_its_filer(request)
 
 
 def _expected(actor: Actor, request: PrivacyRequest) -> Subject:

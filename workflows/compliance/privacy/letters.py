@@ -65,7 +65,7 @@ def anything_due() -> bool:
     return _due().exists() or _served().exists()
 
 
-@jobs.job_kind("requests.write", gettext_lazy("Email people about their requests"))
+@jobs.job_kind("requests.write", gettext_lazy("Email people about their requests"), sends_mail=True)
 def send_due(actor: SystemActor, job: Job) -> jobs.Progress:
     if letter := _due().order_by("created_at").first():
         _send(actor, letter)

@@ -1,5 +1,6 @@
 """Which requests an actor can name."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -12,11 +13,17 @@ from governance.people import owners
 from governance.people.identifiers import sure_forms
 from governance.people.subjects import bearers, find_all, lookups_of, spellings
 from governance.permissions import Permission
+from workflows.compliance.requests import twins
 from workflows.models.erasure import Erasure
 from workflows.models.privacy import PrivacyRequest
 
 # A person holds consents:write, and so does a host that passes on what they ask.
-FILE = (Permission.REQUESTS_WRITE, Permission.SUBJECTS_ERASE, Permission.CONSENTS_WRITE)
+FILE = (
+    Permission.REQUESTS_WRITE,
+    Permission.SUBJECTS_ERASE,
+    Permission.CONSENTS_WRITE,
+    Permission.REQUESTS_ACCESS,
+)
 FOLLOW = (Permission.REQUESTS_READ, *FILE)
 
 
@@ -44,14 +51,23 @@ def open_requests(actor: Actor) -> QuerySet[PrivacyRequest]:
     return visible_requests(actor).filter(PrivacyRequest.OPEN)
 
 
+def due_next(actor: Actor) -> QuerySet[PrivacyRequest]:
+    return open_requests(actor).order_by("due_on")
+
+
+def newest_matching(actor: Actor, query: str) -> QuerySet[PrivacyRequest]:
+    return search(actor, query).order_by("-created_at")
+
+
 def search(actor: Actor, query: str) -> QuerySet[PrivacyRequest]:
-    """Find requests by a person's id, or by their own number."""
+    """Find requests by a person's id, by their reference, or by their own number."""
     everything = visible_requests(actor)
-    try:
-        theirs = requests_of(actor, query) if query else everything
-    except Invalid:
-        return everything.none()
-    return theirs | everything.filter(id__istartswith=query) if len(query) == 8 else theirs
+    if not query:
+        return everything
+    matching = twins.with_reference(everything, query)
+    with suppress(Invalid):  # it could not be anyone's id
+        matching |= requests_of(actor, query)
+    return matching | everything.filter(id__istartswith=query) if len(query) == 8 else matching
 
 
 def to_know_of(actor: PersonActor, person: Subject) -> QuerySet[PrivacyRequest]:

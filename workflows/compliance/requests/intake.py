@@ -44,6 +44,7 @@ class Filing:
     purposes: Sequence[str] = ()
     contact: str = ""
     locale: str = ""  # by default, the language of the page or the call
+    identity_verified: str = ""  # how whoever files it has made sure of who asks
     at_front_door: bool = False  # by someone who has shown the contact address to be theirs, and no more
 
 
@@ -52,7 +53,8 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
     """A request about someone unknown is entered too, and makes no person."""
     erasing = filing.type == Type.ERASURE
     if isinstance(actor, AgentActor):
-        actor.require(Permission.SUBJECTS_ERASE if erasing else Permission.CONSENTS_WRITE)
+        _require_permission(actor, filing)
+    method = clean("identity_verified", filing.identity_verified)
     subject = _subject(actor, filing.subject)
     if subject:
         owners.lock(subject.id)
@@ -67,14 +69,34 @@ def receive(actor: Actor, filing: Filing) -> PrivacyRequest:
         _as_from_the_portal(request)
     elif filing.at_front_door:
         request.channel, request.acknowledged_on = Channel.FRONT_DOOR, request.received_on
+    if method:
+        request.identity_confirmed_on = settings.current().today
     request.due_on = deadline(request.clock).due_on
     request.save()
     lifecycle.note(
         actor, request, lifecycle.Kind.RECEIVED, details, event=Action.REQUEST_RECEIVED, regime=request.regime
     )
+    if method:
+        lifecycle.note(actor, request, lifecycle.Kind.IDENTITY_CONFIRMED, method)
     if erasing and isinstance(actor, PersonActor):
         restriction.set_in_force(actor, request, True)
     return request
+
+
+def draft(actor: Actor, filing: Filing) -> PrivacyRequest:
+    """Check a filing, and return the request that it would make, unsaved."""
+    clean("details", filing.details)
+    return _draft(actor, filing, _subject(actor, filing.subject))
+
+
+def _require_permission(actor: AgentActor, filing: Filing) -> None:
+    asks_for_a_copy = filing.type in {Type.ACCESS, Type.PORTABILITY}
+    if filing.identity_verified and not asks_for_a_copy:
+        raise Invalid("identity_verified", _("A key can vouch only for an access or a portability request."))
+    if filing.identity_verified or (asks_for_a_copy and actor.can(Permission.REQUESTS_ACCESS)):
+        actor.require(Permission.REQUESTS_ACCESS)
+    else:
+        actor.require(Permission.SUBJECTS_ERASE if filing.type == Type.ERASURE else Permission.CONSENTS_WRITE)
 
 
 def name_person(

@@ -29,7 +29,7 @@ def anything_due(delay: timedelta) -> bool:
     return bool(site.EMAIL_HOST) and _due(timezone.now() - delay).exists()
 
 
-@jobs.job_kind("requests.remind", gettext_lazy("Email compliance officers"))
+@jobs.job_kind("requests.remind", gettext_lazy("Email compliance officers"), sends_mail=True)
 def remind(actor: SystemActor, job: Job) -> jobs.Progress:
     requests = list(_due(timezone.now()).order_by("due_on", "created_at"))
     officers = Staff.objects.filter(removed_at=None, wants_notices=True, roles__contains=[Role.COMPLIANCE])

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -97,6 +99,15 @@ def access_errand(actor: Actor, errand_id: UUID) -> Errand:
 
 def errands_of(actor: Actor, request_id: UUID) -> QuerySet[Errand]:
     return visible_errands(actor).filter(request_id=request_id)
+
+
+def holding_up_erasures() -> list[list[Errand]]:
+    """Return, for each connection, the errands that have failed or that wait for staff, oldest first."""
+    unsettled = Errand.objects.filter(
+        settled_at=None, request__type=PrivacyRequest.Type.ERASURE, request__closed_at=None
+    ).exclude(result__in=[Errand.Result.PENDING, Errand.Result.HELD])
+    ordered = unsettled.select_related("connection").order_by("name", "created_at")
+    return [list(some) for _name, some in groupby(ordered, attrgetter("name"))]
 
 
 def unsettled_at(connection: Connection) -> QuerySet[Errand]:

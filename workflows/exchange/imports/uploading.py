@@ -1,5 +1,6 @@
 """Taking a file in, and settling how it is to be read."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import IO, Any
@@ -27,6 +28,7 @@ from workflows.exchange.imports.files.survey import Survey
 from workflows.models.imports import Import
 
 PREVIEW_ROWS = 5
+_SAMPLE_LENGTH = 400
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +37,7 @@ class Preview:
     mapping: Mapping
     rows: list[Row]
     problem: Invalid | None  # what has to be chosen before it can start
+    samples: Sequence[list[str]] = ()  # until then: the first rows, cell by cell
 
 
 @action(Permission.IMPORTS_WRITE)
@@ -87,10 +90,22 @@ def preview(actor: Actor, upload: Import) -> Preview | None:
     try:
         check(actor, mapping, survey, upload.format)
     except Invalid as problem:
-        return Preview(survey.filled, mapping, [], problem)
+        records = (custody.page(upload, 0) or [])[:PREVIEW_ROWS]
+        samples = [[_sample(name, each.cells.get(name)) for name in survey.filled] for each in records]
+        return Preview(survey.filled, mapping, [], problem, samples)
     rows = islice(mapping.rows(custody.page(upload, 0) or [], survey, upload.format), PREVIEW_ROWS)
     shown = [replace(row, text=screening.redact_said_secrets(row.text)) for row in rows]
     return Preview(survey.filled, mapping, shown, None)
+
+
+def _sample(column: str, cell: Any) -> str:
+    """A cell can be a secret by its column's name alone."""
+    text = "" if cell is None else str(cell)[:_SAMPLE_LENGTH]
+    return (
+        "[secret]"
+        if text and screening.find_secrets(f"{column}: {text}")
+        else screening.redact_said_secrets(text)
+    )
 
 
 def check(actor: Actor, mapping: Mapping, survey: Survey, format: str) -> None:

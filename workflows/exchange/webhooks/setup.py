@@ -49,6 +49,12 @@ def with_counts(webhooks: QuerySet[Webhook]) -> QuerySet[Webhook]:
     )
 
 
+def failing(actor: Actor) -> QuerySet[Webhook]:
+    """Return those whose last delivery failed, or that have messages which were given up."""
+    lost = Delivery.objects.filter(status=Delivery.Status.FAILED).values("webhook_id")
+    return visible_webhooks(actor).filter(Q(failures__gt=0) | Q(id__in=lost), enabled=True)
+
+
 def given_up(webhook: Webhook) -> QuerySet[Delivery]:
     return webhook.deliveries.filter(status=Delivery.Status.FAILED)
 

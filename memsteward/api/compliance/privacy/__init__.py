@@ -1,12 +1,13 @@
 from django.urls import path
 
-from memsteward.api.compliance.privacy import contents, requests, settings, steps
+from memsteward.api.compliance.privacy import batches, contents, requests, settings, steps
 
 _ONE = "privacy-requests/<uuid:id>"
 
 urlpatterns = [
     path("privacy-requests", requests.Requests.as_view(), name="requests"),
     path("privacy-requests/export", requests.ExportRegister.as_view(), name="export_register"),
+    path("privacy-requests/import", batches.EnterRequests.as_view(), name="enter_requests"),
     path("privacy-requests/settings", settings.Settings.as_view(), name="desk_settings"),
     path(_ONE, requests.OneRequest.as_view(), name="request"),
     *(

@@ -63,14 +63,17 @@ class CorrectedSerializer(serializers.Serializer[Any]):
 class Package(ApiView):
     @endpoint(
         "Download a request’s package",
-        needs=_WRITE,
+        needs=[*_WRITE, Permission.REQUESTS_ACCESS],
         replies={
             (200, "application/zip"): OpenApiTypes.BINARY,
             (200, "application/json"): OpenApiTypes.OBJECT,
         },
     )
     def get(self, call: Call, id: UUID) -> StreamingHttpResponse:
-        """It takes a grant of access to the person, with a second approval if it holds special categories."""
+        """Staff need a grant of access, with a second approval if it holds special categories.
+
+        An agent's key gets the package of a request that it filed with `identity_verified`.
+        """
         return package_download(downloads.of_request(self.actor, id))
 
 

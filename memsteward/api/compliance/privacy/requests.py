@@ -21,7 +21,7 @@ from memsteward.web.downloads import csv_download
 from memsteward.web.filters import RequestFilter
 from memsteward.web.strict import Choice, Integer, List, Object, String
 from workflows.compliance.privacy import approval, candidates, handling
-from workflows.compliance.requests import access, register
+from workflows.compliance.requests import access, register, twins
 from workflows.compliance.requests.intake import Filing
 from workflows.models.privacy import Candidate, PrivacyRequest, Regime
 
@@ -52,6 +52,10 @@ class NewPrivacyRequest(RequestParticulars):
     type = Choice(PrivacyRequest.Type.values)
     details = String(required=False, allow_blank=True, help_text="What the person asks, in their words")
     purposes = List(String(), required=False, help_text="Those that they object to; by default, all")
+    identity_verified = String(
+        required=False,
+        help_text="How you made sure of who asks. With `requests:access`, it then starts at once",
+    )
 
 
 class Requests(ApiView):
@@ -60,6 +64,7 @@ class Requests(ApiView):
         needs=access.FOLLOW,
         query={
             "subject": forms.CharField(required=False, help_text="Also finds those of someone erased"),
+            "reference": forms.CharField(required=False, help_text="Case and punctuation do not count"),
             "order": forms.ChoiceField(required=False, choices=[(name, name) for name in _ORDERS]),
         },
         filters=RequestFilter,
@@ -69,6 +74,8 @@ class Requests(ApiView):
         """An agent gets those that it filed."""
         subject = call.query.get("subject")
         requests = access.requests_of(self.actor, subject) if subject else access.visible_requests(self.actor)
+        if reference := call.query.get("reference"):
+            requests = twins.with_reference(requests, reference)
         return call.query.page(requests, summaries, _ORDERS[call.query.get("order") or "newest"])
 
     @endpoint(

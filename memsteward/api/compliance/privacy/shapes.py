@@ -17,8 +17,9 @@ from workflows.compliance.privacy import letters
 from workflows.compliance.privacy.gathering import undecided
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, matching, register, restriction, settings
-from workflows.compliance.requests.access import access_request
+from workflows.compliance.requests.access import access_request, visible_requests
 from workflows.compliance.requests.timing import Timing, timing_of
+from workflows.compliance.requests.twins import twins_of
 from workflows.models.letters import Letter
 from workflows.models.privacy import Candidate, PrivacyRequest, RequestStep
 
@@ -92,6 +93,9 @@ class PrivacyRequestSerializer(PrivacyRequestSummarySerializer):
     candidates = RequestCandidateSerializer(
         many=True, help_text="Who may be meant: up to 100, the undecided first"
     )
+    duplicates = serializers.ListField(
+        child=serializers.UUIDField(), help_text="Other requests that seem to be the same one"
+    )
     searched = serializers.ListField(child=serializers.ChoiceField(PrivacyRequest.Searched.values))
     identity_in_doubt = serializers.BooleanField(help_text="The last identity check failed")
     details = serializers.CharField(allow_blank=True)
@@ -124,6 +128,7 @@ def in_full(view: ApiView, request_id: UUID) -> Any:
     proposed = [] if view.actor.subject_id else matching.first_candidates(request)
     more = {
         "candidates": [_candidate(view, request, each) for each in proposed],
+        "duplicates": [each.id for each in twins_of(visible_requests(view.actor), [request])[request.id]],
         "identity_in_doubt": identity.in_doubt(request),
         "details": request.details,
         "deadline": now.deadline.steps,

@@ -1,12 +1,21 @@
 from django.urls import path
 
-from memsteward.console.compliance.privacy import candidates, contents, queue, settings, single, steps
+from memsteward.console.compliance.privacy import (
+    batches,
+    candidates,
+    contents,
+    queue,
+    settings,
+    single,
+    steps,
+)
 
 _ONE = "requests/<uuid:id>"
 
 urlpatterns = [
     path("requests", queue.requests, name="requests"),
     path("requests/new", queue.new, name="new_request"),
+    path("requests/import", batches.enter, name="enter_requests"),
     path("requests/export", queue.export, name="export_register"),
     path("requests/settings", settings.desk_settings, name="desk_settings"),
     path(_ONE, single.one_request, name="request"),

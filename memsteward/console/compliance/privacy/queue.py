@@ -21,7 +21,7 @@ from memsteward.web.filters import RequestFilter
 from memsteward.web.forms import Checkboxes, Form, options
 from memsteward.web.pages import FORM
 from workflows.compliance.privacy import approval
-from workflows.compliance.requests import access, register, settings
+from workflows.compliance.requests import access, register, settings, twins
 from workflows.compliance.requests.intake import MAX_REFERENCE, Filing
 from workflows.compliance.requests.timing import timing_of
 from workflows.models.privacy import PrivacyRequest, Regime
@@ -85,6 +85,7 @@ def requests(request: StaffRequest) -> HttpResponse:
     context = {
         "listing": listed,
         "rows": [(each, people[each.id], timing_of(each, desk)) for each in listed.page.rows],
+        "twins": twins.twins_of(access.visible_requests(request.actor), listed.page.rows),
         "figures": register.figures(request.actor),
         "is_queue": is_queue,
         "query": query,

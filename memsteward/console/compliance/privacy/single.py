@@ -25,6 +25,7 @@ from workflows.compliance.requests import (
     settings,
 )
 from workflows.compliance.requests.timing import timing_of
+from workflows.compliance.requests.twins import twins_of
 from workflows.models.packages import Package
 from workflows.models.privacy import PrivacyRequest
 
@@ -50,6 +51,7 @@ def one_request(request: StaffRequest, id: UUID) -> HttpResponse:
         "in_doubt": identity.in_doubt(shown),
         "restricts": restriction.in_force(shown),
         "can_abandon": lifecycle.can_move(shown, lifecycle.Status.REFUSED),
+        "twins": twins_of(others, [shown])[id],
         "others": others[:10],
         "copy_comes_first": shown.is_erasure
         and any(each.is_open and each.type in Package.Kind.values for each in others),

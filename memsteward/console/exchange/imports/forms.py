@@ -10,7 +10,6 @@ from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.policy.purposes import all_purposes
 from memsteward.web import uploads
 from memsteward.web.forms import Form, options
-from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.dates import Order
 from workflows.exchange.imports.files.options import Format, Options
 from workflows.exchange.imports.uploading import Preview
@@ -21,7 +20,7 @@ _ALWAYS_SHOWN = {"subject", "text", "observed_at", "tags"}
 
 
 class UploadForm(Form):
-    file = forms.FileField(
+    file = uploads.FileField(
         label=_("File"),
         help_text=_(
             "CSV, TSV, xlsx, JSON or JSON Lines with a column for the person and one for the text; or an "
@@ -51,11 +50,6 @@ class UploadForm(Form):
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request, files=request.FILES if request.method == "POST" else None)
-
-    def clean_file(self) -> Any:
-        if self.cleaned_data["file"].size > limits.MAX_UPLOAD:
-            raise forms.ValidationError(uploads.too_large())
-        return self.cleaned_data["file"]
 
     def options(self) -> Options:
         return Options(**{each.name: self.cleaned_data[each.name] for each in fields(Options)})

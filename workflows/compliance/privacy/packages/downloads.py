@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance import languages
 from governance.actions import action
-from governance.actors import Actor, AgentActor, PersonActor
+from governance.actors import Actor, AgentActor, PersonActor, StaffActor
 from governance.errors import Conflict, Forbidden
 from governance.events import record
 from governance.grants import reveals, trail
@@ -19,6 +19,7 @@ from governance.models import cases
 from governance.models.grants import AccessPurpose
 from governance.people import owners
 from governance.permissions import Permission
+from governance.vocabulary import Sensitivity
 from workflows.compliance.privacy.packages import storage
 from workflows.compliance.requests import identity, lifecycle
 from workflows.compliance.requests.access import locked_request
@@ -51,20 +52,26 @@ def at_once(actor: PersonActor, kind: str) -> Download:
     return Download(package, storage.read(package))
 
 
-@action(Permission.REQUESTS_WRITE, Permission.MEMORIES_READ)
+@action(Permission.REQUESTS_WRITE, Permission.MEMORIES_READ, Permission.REQUESTS_ACCESS)
 def of_request(actor: Actor, request_id: UUID) -> Download:
-    """For the person, or for an officer with a grant of access, who passes it on."""
+    """For the person, or for whoever passes it on: an officer with a grant, or the tool that vouched."""
     if isinstance(actor, AgentActor):
-        raise Forbidden(_("A package holds more than any agent may read."), code="private")
+        actor.require(Permission.REQUESTS_ACCESS)
     request = locked_request(actor, request_id)
     identity.require_no_doubt(request)
+    if isinstance(actor, AgentActor) and not identity.was_verified_by_its_filer(request):
+        message = _("A key gets only the package of a request that it filed with `identity_verified`.")
+        raise Forbidden(message, code="not_verified", resource=("privacyrequest", request.id))
     package = storage.package_of(request)
     if package is None:
         raise Conflict(_("There is no package: it is not ready yet, or it has expired."), code="no_package")
     package = storage.fill(
         package, languages.current() if isinstance(actor, PersonActor) else request.language
     )
-    if not isinstance(actor, PersonActor):
+    if isinstance(actor, AgentActor) and Sensitivity.SENSITIVE not in actor.sensitivities:
+        message = _("A package can hold anything, so it needs an agent with the highest sensitivity ceiling.")
+        raise Forbidden(message, code="above_ceiling", resource=("privacyrequest", request.id))
+    if isinstance(actor, StaffActor):
         reveals.reveal(actor, package.subject_id, reveals.Shown.PACKAGE, request, special=package.special)
     lifecycle.note(actor, request, lifecycle.Kind.DOWNLOADED, event=Action.PACKAGE_DOWNLOADED)
     return Download(package, storage.read(package))

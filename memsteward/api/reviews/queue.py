@@ -1,6 +1,8 @@
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -15,7 +17,9 @@ from governance.permissions import Permission
 from governance.reviews import MAX_AT_ONCE, MAX_REASON
 from governance.vocabulary import Source
 from memories.access.loaders import snapshot_for
-from memories.review import approval
+from memories.conflicts.groups import members, of_proposals
+from memories.content import MAX_TEXT
+from memories.review import approval, rejections
 from memories.versions import provenance
 from memories.vocabulary import Restriction, Status
 from memories.writing import writes
@@ -26,6 +30,8 @@ from memsteward.api.memories.memories import ADMISSION_REPLIES, ADMISSION_RETRY,
 from memsteward.api.state.approvals import ActionSerializer, actions_behind
 from memsteward.web.filters import ReviewFilter
 from memsteward.web.strict import Choice, Id, List, Object, String
+from workflows.reviews import settings
+from workflows.reviews.queue import matching
 
 _NEEDS = [Permission.REVIEWS_DECIDE]
 
@@ -48,6 +54,12 @@ class OriginSerializer(serializers.Serializer[provenance.Origin]):
     source_ref = serializers.CharField(allow_null=True)
 
 
+class RejectionSerializer(serializers.Serializer[Review]):
+    id = serializers.UUIDField(help_text="Of its review")
+    decided_at = serializers.DateTimeField()
+    reason = serializers.CharField(allow_null=True)
+
+
 class ReviewSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     kind = serializers.CharField(help_text="memory, or action")
@@ -58,6 +70,16 @@ class ReviewSerializer(serializers.Serializer[Any]):
     decided_by = serializers.UUIDField(source="decided_by_id", allow_null=True)
     reason = serializers.CharField(allow_null=True)
     self_approved = serializers.BooleanField()
+    group = serializers.SerializerMethodField(help_text="Shared by waiting proposals on one matter")
+    times_proposed = serializers.SerializerMethodField(help_text="While it waits: this wording, with repeats")
+    proposers = serializers.SerializerMethodField(help_text="While it waits: by how many")
+    assignee = serializers.UUIDField(source="assignee_id", allow_null=True)
+    due_at = serializers.SerializerMethodField(help_text="By the target for deciding")
+    escalation = serializers.ChoiceField(Review.Escalation.values, allow_blank=True)
+    remembered = serializers.BooleanField(
+        source="is_remembered", help_text="Its rejection refuses the same again"
+    )
+    resembles = serializers.SerializerMethodField(help_text="A similar proposal that was rejected")
     approvals = serializers.SerializerMethodField()
     approvals_needed = serializers.SerializerMethodField()
     reasons = serializers.SerializerMethodField(help_text="What admission wants the reviewer to know")
@@ -69,6 +91,24 @@ class ReviewSerializer(serializers.Serializer[Any]):
     current = serializers.SerializerMethodField(help_text="The version that serves while this one waits")
     action = serializers.SerializerMethodField(help_text="What an agent asks to do")
 
+    def get_group(self, review: Review) -> UUID | None:
+        return review.group_id if review.is_open and review.group_id in self.context["groups"] else None
+
+    def get_times_proposed(self, review: Review) -> int | None:
+        return support.times if (support := self.context["support"].get(review.id)) else None
+
+    def get_proposers(self, review: Review) -> int | None:
+        return len(support.proposers) if (support := self.context["support"].get(review.id)) else None
+
+    def get_due_at(self, review: Review) -> datetime:
+        target: timedelta = self.context["target"]
+        return review.created_at + target
+
+    @extend_schema_field(RejectionSerializer(allow_null=True))
+    def get_resembles(self, review: Review) -> Any:
+        rejected = self.context["resembled"].get(review.id)
+        return RejectionSerializer(rejected).data if rejected else None
+
     def get_approvals(self, review: Review) -> int:
         return len(review.approver_ids)
 
@@ -78,12 +118,14 @@ class ReviewSerializer(serializers.Serializer[Any]):
     @extend_schema_field(shapes.ReasonSerializer(many=True))
     def get_reasons(self, review: Review) -> Any:
         item = self.context["items"].get(review.id) if review.status == Review.Status.OPEN else None
-        return shapes.ReasonSerializer(
+        notes = (
             approval.notes_on(self.context["tenant"], item, self.context["origins"].get(item.id))
             if item
-            else [],
-            many=True,
-        ).data
+            else []
+        )
+        if rejected := self.context["resembled"].get(review.id):
+            notes.append(rejections.note_on(rejected))
+        return shapes.ReasonSerializer(notes, many=True).data
 
     @extend_schema_field(OriginSerializer(allow_null=True))
     def get_origin(self, review: Review) -> Any:
@@ -107,7 +149,7 @@ class ReviewSerializer(serializers.Serializer[Any]):
         return self.context["actions"].get(review.id)
 
 
-def _present(actor: StaffActor, rows: list[Review]) -> Any:
+def present(actor: StaffActor, rows: list[Review]) -> Any:
     items = approval.items_of(rows)
     proposed = {key: snapshot_for(actor, item.memory, item) for key, item in items.items()}
     current = {
@@ -121,34 +163,46 @@ def _present(actor: StaffActor, rows: list[Review]) -> Any:
     }
     context["origins"] = provenance.origins(item for key, item in items.items() if proposed[key].content)
     context["tenant"] = load_context()
+    context["groups"], context["target"] = of_proposals.groups_of(actor, rows), settings.current().target
+    context["support"] = members.support_of([each for each in rows if each.is_open and each.id in items])
+    context["resembled"] = rejections.resembled_by(rows)
     context["actions"] = actions_behind(actor, rows)
     return ReviewSerializer(rows, many=True, context={"actor": actor, "items": items, **context}).data
 
 
-def _one(view: ApiView, review_id: UUID) -> Any:
-    return _present(view.staff, [reviews.access_review(view.staff, review_id)])[0]
+def one_review(view: ApiView, review_id: UUID) -> Any:
+    return present(view.staff, [reviews.access_review(view.staff, review_id)])[0]
 
 
 _DECISION: dict[str, Any] = {
     "needs": _NEEDS,
     "body": DecisionRequest,
     "replies": {200: ReviewSerializer},
-    "retry": OnRetry(lambda data: data["id"], _one),
+    "retry": OnRetry(lambda data: data["id"], one_review),
 }
 
 
 class Reviews(ApiView):
-    @endpoint("List reviews", needs=_NEEDS, filters=ReviewFilter, lists=ReviewSerializer)
+    @endpoint(
+        "List reviews",
+        needs=_NEEDS,
+        query={
+            "query": forms.CharField(required=False, max_length=MAX_TEXT, help_text="Words of the proposal")
+        },
+        filters=ReviewFilter,
+        lists=ReviewSerializer,
+    )
     def get(self, call: Call) -> Response:
         """Oldest first. A reviewer sees those of their teams."""
-        queue = reviews.visible_reviews(self.staff)
-        return call.query.page(queue, lambda rows: _present(self.staff, rows), order="created_at")
+        visible, words = reviews.visible_reviews(self.staff), call.query.get("query")
+        found = matching(self.staff, visible, words) if words else visible
+        return call.query.page(found, lambda rows: present(self.staff, rows), order="created_at")
 
 
 class OneReview(ApiView):
     @endpoint("Read a review", needs=_NEEDS, replies={200: ReviewSerializer})
     def get(self, call: Call, id: UUID) -> Response:
-        return Response(_one(self, id))
+        return Response(one_review(self, id))
 
 
 class Approve(ApiView):
@@ -156,14 +210,14 @@ class Approve(ApiView):
     def post(self, call: Call, id: UUID) -> Response:
         """409 if it changed or was decided; 403 for one's own. It stays open if it needs a second."""
         reviews.approve_review(self.staff, id, call.body["digest"], call.body.get("reason") or "")
-        return Response(_one(self, id))
+        return Response(one_review(self, id))
 
 
 class Reject(ApiView):
     @endpoint("Reject", **_DECISION)
     def post(self, call: Call, id: UUID) -> Response:
         reviews.reject_review(self.staff, id, call.body["digest"], call.body.get("reason") or "")
-        return Response(_one(self, id))
+        return Response(one_review(self, id))
 
 
 class Resubmit(ApiView):

@@ -1,0 +1,1 @@
+"""Shared wordings on one matter, which reviewers decide together."""

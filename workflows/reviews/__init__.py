@@ -1,0 +1,1 @@
+"""Running the review queue, and looking after what it has approved."""
