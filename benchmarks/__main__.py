@@ -14,6 +14,7 @@ BENCHMARKS = (
     "recall",
     "conflicts",
     "updates",
+    "reviewing",
     "extraction",
     "screening",
     "audit",

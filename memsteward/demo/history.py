@@ -15,11 +15,13 @@ from governance.tenancy import INSTALLATION_ID, in_tenant
 from memsteward.demo import company, routine
 from memsteward.demo.stage import Stage
 from memsteward.demo.stories import STORIES
+from memsteward.demo.stories.reviewing import long_ago
 from workflows import periodic
 from workflows.evidence import sealing, verification
 from workflows.provisioning import provision
 
 DAYS = 30
+_FOUNDED = timedelta(days=200)
 
 
 def fill() -> None:
@@ -30,7 +32,7 @@ def fill() -> None:
         if Tenant.objects.filter(is_demo=True).exists():
             return
         tenants.installation()
-        with time_machine.travel(now - timedelta(days=DAYS)) as clock:
+        with time_machine.travel(now - _FOUNDED) as clock:
             tenant = tenants.create_tenant(company.PLAN.slug, company.PLAN.name, is_demo=True)
             stage = Stage(provision(company.PLAN))
             with in_tenant(tenant.id):
@@ -39,6 +41,8 @@ def fill() -> None:
 
 def _live(system: SystemActor, stage: Stage, clock: time_machine.Traveller, now: datetime) -> None:
     chance = Random(1)
+    long_ago(stage)
+    clock.move_to(now - timedelta(days=DAYS))
     stories = {story: next(story) for story in (tell(stage) for tell in STORIES)}
     for days_ago in reversed(range(DAYS)):
         nine = (now - timedelta(days=days_ago)).replace(hour=9, minute=0)

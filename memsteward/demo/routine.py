@@ -72,6 +72,7 @@ _TOPICS = [
     ),
     (LUNCH, "coffee", "Drinks {} in the morning", "espresso|green tea|filter coffee", "What do they drink?"),
 ]
+_RATINGS = [*["helpful"] * 4, "unhelpful", None, None]
 _TEAM_QUESTIONS = ["How do I hand over a ticket?", "When is staging rebuilt?", "When are expenses due?"]
 
 
@@ -86,7 +87,7 @@ def day(stage: Stage, chance: Random, *, weekend: bool) -> Iterator[Callable[[],
         reference = f"conversation {chance.randint(8000, 8999)}"
         yield partial(stage.tell, agent, person, text, key=key, source=source, source_ref=reference)
         if chance.random() < 0.6:
-            yield partial(stage.ask, agent, person, question)
+            yield partial(stage.ask, agent, person, question, _RATINGS[len(person + text) % len(_RATINGS)])
     if not weekend:
         yield partial(stage.ask, HELPDESK, chance.choice(PEOPLE), chance.choice(_TEAM_QUESTIONS))
         if chance.random() < 0.4:

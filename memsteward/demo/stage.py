@@ -14,6 +14,8 @@ from governance.models.base import found
 from governance.vocabulary import Scope, Source
 from memories.admission.drafts import Address, Draft
 from memories.content import Content
+from memories.models import Trace
+from memories.recall.answers import report_answer
 from memories.recall.recalling import recall
 from memories.recall.selection import Question
 from memories.writing import writes
@@ -56,8 +58,18 @@ class Stage:
         draft = Draft(Content(text), Source.USER_STATEMENT).changed(**fields)
         return writes.remember(self.agent(agent), address, draft).memory_id
 
-    def ask(self, agent: str, person: str, query: str) -> UUID:
-        return recall(self.agent(agent), Question(subject=person, query=query, limit=3)).explanation.trace.id
+    def ask(self, agent: str, person: str, query: str, rating: str | None = None) -> UUID:
+        """An answer for which nothing was recalled is never rated helpful."""
+        given = recall(self.agent(agent), Question(subject=person, query=query, limit=3)).explanation
+        if rating:
+            report_answer(
+                self.agent(agent),
+                given.trace.id,
+                None,
+                None,
+                rating if given.results else Trace.Rating.UNHELPFUL,
+            )
+        return given.trace.id
 
     def decide(self, email: str, memory_id: UUID | None, *, reject_because: str = "") -> None:
         review = Review.objects.get(target_id=found(memory_id), status=Review.Status.OPEN)

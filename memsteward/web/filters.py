@@ -66,7 +66,7 @@ def staff_named(actor: Any, name: str, whom: str) -> UUID | None:
 class EventFilter(filters.FilterSet):
     subject_id = filters.UUIDFilter(label=_("Person"), method="by_person", help_text="Our id of a person")
     agent_id = filters.UUIDFilter(label=_("Agent"), method="by_agent")
-    actor_id = filters.UUIDFilter(label=_("Staff member"))
+    actor_id = filters.UUIDFilter(label=_("Staff"))
     actor_type = filters.ChoiceFilter(label=_("Done by"), choices=ActorType.choices)
     action = filters.ChoiceFilter(label=_("Action"), choices=Action.choices)
     policy_decision = filters.ChoiceFilter(label=_("Decision"), choices=Decision.choices)

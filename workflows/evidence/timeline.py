@@ -10,7 +10,10 @@ from django.utils import timezone
 
 MOST_EVENTS = 10_000
 _MOST_SPANS = 100
-_STEPS = [timedelta(minutes=each) for each in (1, 5, 15, 60, 180, 360, 1440, 7 * 1440, 30 * 1440, 365 * 1440)]
+_STEPS = [
+    timedelta(minutes=each)
+    for each in (1, 5, 15, 60, 180, 360, 720, 1440, 3 * 1440, 7 * 1440, 30 * 1440, 365 * 1440)
+]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from memsteward.demo.stories.imports import old_notes
 from memsteward.demo.stories.looking import staff_look_with_a_reason
 from memsteward.demo.stories.oversight import choices_and_policy, keeping_it_true
 from memsteward.demo.stories.requests import the_privacy_desk
+from memsteward.demo.stories.reviewing import a_busy_week, an_unhelpful_rule, mending, slow_decisions
 from memsteward.demo.stories.tasks import tasks_and_approvals
 
 STORIES = [
@@ -23,4 +24,8 @@ STORIES = [
     the_privacy_desk,
     tasks_and_approvals,
     an_audit,
+    an_unhelpful_rule,
+    a_busy_week,
+    slow_decisions,
+    mending,
 ]

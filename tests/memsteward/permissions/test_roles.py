@@ -90,8 +90,7 @@ def check_console(table, acme, globex, scene):
     }
 
     def refused(key, role):
-        # Strangers are sent to sign in, and a reviewer from the overview to their queue.
-        return 302 if role not in STAFF or key == "GET overview" else 403
+        return 302 if role not in STAFF else 403  # strangers are sent to sign in
 
     def send(client, method, path, body):
         response = send_form(client, method, path, body)

@@ -137,7 +137,7 @@ FIGURES = {
     "recalls": Figure(gettext_lazy("Recalls"), "recalls"),
     "empty_recalls": Figure(gettext_lazy("Recalls that came back empty"), "recalls", EMPTY),
     "memories": Figure(gettext_lazy("Memories in use"), MEMORIES),
-    "used": Figure(gettext_lazy("Used since the period began"), MEMORIES, used=True),
+    "used": Figure(gettext_lazy("Used in the period or since"), MEMORIES, used=True),
     "never_used": Figure(gettext_lazy("Never used"), MEMORIES, used=False),
     "stale": Figure(gettext_lazy("Stale"), MEMORIES, STALE),
     "corrected": Figure(gettext_lazy("Corrected"), "mended", "corrected"),

@@ -62,9 +62,9 @@ class Refused(TextChoices):
 
 class Took(TextChoices):
     HOUR = "hour", _("Under an hour")
-    DAY = "day", _("Under a day")
-    THREE_DAYS = "three_days", _("Under three days")
-    WEEK = "week", _("Under a week")
+    DAY = "day", _("1 to 24 hours")
+    THREE_DAYS = "three_days", _("1 to 3 days")
+    WEEK = "week", _("3 to 7 days")
     LONGER = "longer", _("Longer")
 
 

@@ -154,7 +154,7 @@ PURPOSE = NAME | {"basis": "contract", "retention_days": 9, "notice": "Why we ke
 
 
 CONSOLE = {
-    "GET overview": Row(READERS),
+    "GET overview": Row(STAFF),
     "GET reviews": Row(DECIDERS),
     "GET review": Row(DECIDERS, target="review"),
     "POST approve": Row(DECIDERS, 302, "review", body=DIGEST),

@@ -1,0 +1,77 @@
+from io import BytesIO
+
+import pytest
+
+from tests.world import at_once, ok, refusal, words
+
+TABLE = """Ticket ID;Email;Request type;Received;Status;Owner
+DSR-1;zoë@example.com;Deletion;24.11.2026;open;Carla
+DSR-2;alice;Access request;2026-11-25;new;Carla
+DSR-2;alice;Access request;2026-11-25;new;Carla
+DSR-0;bob;Access;01.10.2026;Closed;Carla
+"""
+
+
+def enter(desk, table, **query):
+    return desk.api.post("/privacy-requests/import", table, headers={"Content-Type": "text/csv"}, **query)
+
+
+def results(response):
+    return [each["result"] for each in ok(response)["results"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_a_ticket_systems_export_is_entered_once_however_often_it_is_given(desk, encoding):
+    table = TABLE.encode(encoding)
+    assert results(enter(desk, table, dry_run="true")) == ["new", "new", "duplicate", "closed"]
+    assert results(enter(desk, table)) == ["entered", "entered", "duplicate", "closed"]
+    assert results(enter(desk, table)) == ["duplicate", "duplicate", "duplicate", "closed"]
+    entered = desk.api.results("/privacy-requests", order="due")
+    assert [(each["subject"], each["type"], each["received_on"], each["status"]) for each in entered] == [
+        ("zoë@example.com", "erasure", "2026-11-24", "received"),
+        ("alice", "access", "2026-11-25", "received"),
+    ]
+
+
+def test_two_uploads_at_once_enter_it_once(desk):
+    at_once(*[lambda: ok(enter(desk, TABLE))] * 2)
+    assert len(desk.api.results("/privacy-requests")) == 2
+
+
+def test_one_faulty_row_enters_nothing_and_every_fault_is_named(acme, desk):
+    table = "subject,type,received_on\nalice,access,2026-11-25\nbob,banana,2026-11-25\ncarol,access,\n"
+    faults = enter(desk, table).json()["errors"]
+    assert [(each["field"], each["message"].split(":")[0]) for each in faults] == [
+        ("row 3", "type"),
+        ("row 4", "received_on"),
+    ]
+    page = acme.console("compliance").post("/console/requests/import", {"file": named(table)})
+    assert "Nothing was entered, because 2 rows are at fault" in words(page)
+    assert desk.api.results("/privacy-requests") == []
+
+
+def named(table):
+    file = BytesIO(table.encode())
+    file.name = "requests.csv"
+    return file
+
+
+def test_a_date_that_reads_two_ways_is_asked_about_since_the_deadline_runs_from_it(desk):
+    table = "subject,type,received_on\nalice,access,03/11/2026\n"
+    assert refusal(enter(desk, table)) == (400, "ambiguous_dates")
+    assert refusal(enter(desk, "subject,type\nalice,access\n")) == (400, "no_column")
+    ok(enter(desk, table, date_order="day-first"))
+    assert desk.api.results("/privacy-requests")[0]["received_on"] == "2026-11-03"
+
+
+def test_a_request_is_found_by_its_reference_and_one_filed_twice_is_noticed(acme, desk):
+    acme.agent.remember("Likes tea", "Ann@example.com")
+    first = desk.file("access", "Ann@example.com", reference="DSR-0042")
+    second, other = desk.file("access", "Ann@example.com"), desk.file("erasure", "Ann@example.com")
+    assert [each["id"] for each in desk.api.results("/privacy-requests", reference="#dsr 0042")] == [first]
+    assert [desk.read(each)["duplicates"] for each in (first, second, other)] == [[second], [first], []]
+    pages = acme.console("compliance")
+    assert words(pages.get("/console/requests")).count("Filed twice?") == 2
+    assert "may have been filed twice" in words(pages.get(f"/console/requests/{second}"))
+    desk.do(second, "cancel")
+    assert desk.read(first)["duplicates"] == []
