@@ -27,6 +27,8 @@ from memories.models import Memory, Stage, Trace, Use, Version
 from memsteward.console.core.navigation import DESTINATIONS
 from workflows.compliance.reports.catalogue import KINDS
 from workflows.dashboard import census
+from workflows.dashboard.insights import counting
+from workflows.models.census import Tally
 
 EACH, REAL = 100, 50
 PEOPLE = {"small": 1000, "large": 10_000}
@@ -70,6 +72,9 @@ def measure() -> dict[str, Any]:
             filling.settle()
             with in_tenant(filled.tenant_id):
                 census.take.batch(system, Job())
+                Tally.objects.all().delete()
+                while counting.count_again.batch(system, Job()).remaining:
+                    pass
             results[name] = _times(partial(Caller, site), filled.authorization, cookie, pattern)
     return results | {"bytes": _bytes_by_row()}
 
@@ -78,6 +83,7 @@ def _times(caller: "partial[Caller]", authorization: str, cookie: str, person: U
     paths = [
         *(each.url for each in DESTINATIONS),
         *(reverse("console:report", args=[name]) for name in KINDS),
+        *(reverse("console:insight", args=[name]) for name in ("recalls", "empty_recalls", "used", "never_used", "stale", "corrected")),
         reverse("console:person", args=[person]),
     ]
     agent, officer, visitor = caller(Authorization=authorization), caller(Cookie=cookie), caller()

@@ -62,5 +62,6 @@ def the_privacy_desk(stage: Stage) -> Story:
     stage.tell(HELPDESK, "ken.demo", "Shares a locker with greta.madeup@demo.example")
     enter("access", "Greta.Madeup@demo.example", 1, reference="Ticket 5296")
     enter("portability", "lucia.mock", 1, regime="ccpa", reference="Ticket 5301")
+    enter("portability", "lucia.mock", regime="ccpa", reference="Letter 131")
     details = "The planning assistant keeps assuming that I work full time. I work four days a week."
     intake.receive(stage.visit(PERSON), Filing(type="correction", details=details))
