@@ -59,7 +59,7 @@ class JobKind:
     name: str
     label: StrOrPromise
     batch: Batch
-    sends_mail: bool
+    sends_mail: bool = False
 
 
 KINDS: dict[str, JobKind] = {}

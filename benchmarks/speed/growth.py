@@ -83,7 +83,10 @@ def _times(caller: "partial[Caller]", authorization: str, cookie: str, person: U
     paths = [
         *(each.url for each in DESTINATIONS),
         *(reverse("console:report", args=[name]) for name in KINDS),
-        *(reverse("console:insight", args=[name]) for name in ("recalls", "empty_recalls", "used", "never_used", "stale", "corrected")),
+        *(
+            reverse("console:insight", args=[name])
+            for name in ("recalls", "empty_recalls", "used", "never_used", "stale", "corrected")
+        ),
         reverse("console:person", args=[person]),
     ]
     agent, officer, visitor = caller(Authorization=authorization), caller(Cookie=cookie), caller()

@@ -95,7 +95,7 @@ def test_keys_expire_after_one_notice_and_a_successor_lives_as_long(acme, clock,
             *map(acme.email, told)
         ]
     assert "A key of Helper expires soon" in words(acme.console("admin").get("/console/"))
-    assert f"{own['hint']} expires soon" in words(acme.console("reviewer").get("/console/", follow=True))
+    assert f"expires soon msk_…{own['hint']}" in words(acme.console("reviewer").get("/console/"))
     assert (works(agent), Api(own["key"]).results("/reviews"), provision(plan)) == (True, [], {})
 
     clock.shift(timedelta(days=13))

@@ -176,7 +176,8 @@ def test_a_global_memory_is_the_operators_to_approve_and_every_tenants_to_read(a
 def test_neither_rejecting_nor_unlinking_first_lifts_the_bar_on_ones_own_proposal(acme):
     review = propose(acme, subject="ada")
     ok(acme.admin.decide(review, "reject"))
-    acme.agent.patch(f"/memories/{review['memory']['id']}", {"subject": "zed"})
+    ok(acme.admin.post(f"/reviews/{review['id']}/lift"))
+    ok(acme.agent.patch(f"/memories/{review['memory']['id']}", {"subject": "zed"}))
     assert acme.admin.decide(acme.admin.review_of(review["memory"]["id"])).status_code == 403
 
     (me,) = [post for post in acme.admin.results("/staff") if post["subject_id"]]

@@ -98,7 +98,7 @@ def test_a_list_costs_the_same_number_of_queries_however_long_it_is(acme, path):
             ok(api.get(path))
         return len(queries)
 
-    assert cost([0]) == cost(range(1, 5))
+    assert cost([0, 1]) == cost(range(2, 8))
 
 
 def test_without_the_vault_nothing_is_answered(acme):

@@ -23,7 +23,7 @@ def test_the_overview_counts_what_happened(acme):
         "Recalls this week 1 by 1 agent",
         "Refused this week 1 1 held a secret",
         "Expiring in 30 days 1",
-        "2 stored, 1 held, 1 refused",
+        "Stored 2 · Held 1 · Refused 1",
         "1 proposal to review",
     ):
         assert expected in page

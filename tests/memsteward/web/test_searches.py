@@ -34,7 +34,7 @@ def test_an_id_that_is_found_leads_on_and_a_live_search_gets_an_address(acme):
         acme.agent.remember(text)
     pages, portal = strict(acme.console("compliance")), strict(acme.portal())
     traced = form_on(pages, "/console/audit", "Trace").send(pages, follow=True, query="alice")
-    assert "Only events about alice" in words(traced)
+    assert "Person alice" in words(traced)
 
     live = form_on(portal, "/portal/", "Search").send(portal, {"HX-Request": "true"}, query="京都")
     for page in (words(live), words(portal.get(live["HX-Replace-Url"]))):

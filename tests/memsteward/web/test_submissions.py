@@ -111,7 +111,7 @@ def test_recovery_codes_survive_a_double_tap(acme):
 
 def test_an_upload_is_told_from_another_by_its_contents(acme):
     pages = strict(acme.console("admin"))
-    form = form_on(pages, "/console/imports/upload", "")
+    form = form_on(pages, "/console/imports/upload", "Upload")
 
     def upload(text):
         file = SimpleUploadedFile("notes.csv", f"subject,text\nalice,{text}\n".encode())

@@ -19,7 +19,7 @@ def test_a_large_tenant_is_counted_by_a_job_with_the_same_result(acme, globex, c
     kept = ok(acme.auditor.get("/overview"))
     assert kept["counted_at"]
     assert kept | {"counted_at": None} == live
-    assert "were counted" in words(acme.console("auditor").get("/console/"))
+    assert "were counted" in words(acme.console("admin").get("/console/"))
     assert ok(globex.auditor.get("/overview"))["counted_at"] is None
 
     clock.shift(timedelta(minutes=10))

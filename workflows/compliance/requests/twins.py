@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import timedelta
-from typing import cast
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from governance.fields import EncryptedField
 from memories.language.search_terms import fold
 from workflows.models.privacy import PrivacyRequest
 
@@ -17,7 +15,7 @@ CLOSE_IN_TIME = timedelta(days=7)
 
 def references(requests: QuerySet[PrivacyRequest]) -> Iterator[tuple[UUID, str]]:
     """References are encrypted, so each has to be read."""
-    field = cast(EncryptedField[str], PrivacyRequest._meta.get_field("reference"))
+    field = PrivacyRequest._meta.get_field("reference")
     for request_id, stored in requests.values_list("id", "reference").iterator():
         if reference := field.decrypt(request_id, stored):
             yield request_id, plain(reference)
