@@ -99,7 +99,9 @@ REDIS_URL = connections.redis_url()
 RATE_LIMIT = environment.number("MEMSTEWARD_RATE_LIMIT", 30_000)
 METRICS_TOKEN = environment.text("MEMSTEWARD_METRICS_TOKEN")
 
-CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = connections.broker(DATABASES["default"])
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT, CELERY_BROKER_TRANSPORT_OPTIONS = connections.broker(
+    DATABASES["default"]
+)
 SWEEP_SECONDS = environment.number("MEMSTEWARD_SWEEP_SECONDS", 5)
 
 _MAIL = connections.mail_server()

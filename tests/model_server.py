@@ -20,6 +20,9 @@ class Model(BaseHTTPRequestHandler):
         )
         if self.path.endswith("/embeddings"):
             given = json.loads(self.server.requests[-1][2])["input"]
+            if self.server.refuses(given):
+                self.answer(413, {})
+                return
             data = [
                 {"index": index, "embedding": [1, 0] if "dog" in text or "pets" in text else [0, 1]}
                 for index, text in enumerate([given] if isinstance(given, str) else given)
@@ -48,6 +51,7 @@ def model(acme, settings):
     settings.ALLOW_PRIVATE_ADDRESSES, settings.MODEL_TIMEOUT = True, 2
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.requests, server.script, server.finished = [], [], threading.Event()
+        server.refuses = lambda texts: False
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         acme.seconded(

@@ -4,6 +4,7 @@ import json
 import select
 import socket
 import socketserver
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from tests.world import ok, work
 from workflows.compliance.requests import intake
 from workflows.compliance.stores import asking
 from workflows.models.privacy import PrivacyRequest
+
+ASKS_FOR_TLS = bytes.fromhex("0000000804d2162f")  # the first message of a Postgres client
 
 
 @dataclass
@@ -66,26 +69,47 @@ def running(server):
 
 
 @contextmanager
-def serving(respond):
+def serving(respond, tls=None):
     """`respond` takes a `Call`, and gives JSON or a status. Setting `outage` answers everything with that."""
-    with running(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    with running(server):
         server.respond, server.calls, server.outage = respond, [], None
         server.url = f"http://127.0.0.1:{server.server_port}"
         yield server
 
 
+def relay_between(one, another):
+    other = {one: another, another: one}
+    while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+        other[ready].sendall(data)
+
+
+def tls_for(name, authority):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(name).configure_cert(context)
+    return context
+
+
 @contextmanager
-def by_tcp(url):
-    """Yield a connection's settings for a private Postgres, which itself listens only on a socket."""
+def by_tcp(url, tls=None):
+    """Yield a connection's settings for a private Postgres, which itself listens only on a socket.
+
+    With a server's TLS context, only connections that ask for TLS get through.
+    """
     target = conninfo_to_dict(url)
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
             with socket.socket(socket.AF_UNIX) as postgres, suppress(OSError):
                 postgres.connect(f"{target['host']}/.s.PGSQL.{target['port']}")
-                other = {postgres: self.request, self.request: postgres}
-                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
-                    other[ready].sendall(data)
+                if tls is None:
+                    relay_between(self.request, postgres)
+                elif self.request.recv(8) == ASKS_FOR_TLS:
+                    self.request.sendall(b"S")
+                    with tls.wrap_socket(self.request, server_side=True) as secured:
+                        relay_between(secured, postgres)
 
     with running(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay)) as relay:
         login = {"database": target["dbname"], "user": target["user"], "password": target["password"]}

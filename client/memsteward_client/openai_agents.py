@@ -70,7 +70,21 @@ def _turn(item: Mapping[str, Any]) -> NewTurn:
 def _item(turn: Turn) -> TResponseInputItem:
     # A turn that came another way, such as by import, has no item. A tool's needs its call, which is missing.
     plain = {"role": "assistant" if turn.role == "tool" else turn.role, "content": turn.content}
-    return cast(TResponseInputItem, turn.item or plain)
+    return cast(TResponseInputItem, _without_dead_links(turn.item or plain))
+
+
+def _without_dead_links(item: Any) -> Any:
+    """A link's signature is redacted as a secret. The provider would refuse every turn over the rest."""
+    match item:
+        case {"type": "input_image" | "input_file"} if "[secret]" in str(
+            item.get("image_url") or item.get("file_url")
+        ):
+            return {"type": "input_text", "text": "[An attachment was here. Its signed link was not kept.]"}
+        case dict():
+            return {name: _without_dead_links(value) for name, value in item.items()}
+        case list():
+            return [_without_dead_links(each) for each in item]
+    return item
 
 
 def _batches(turns: list[NewTurn]) -> list[list[NewTurn]]:

@@ -37,5 +37,10 @@ class ModelEndpoint(TenantRow):
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant"], name="one_model_endpoint")]
 
     @property
+    def model_code(self) -> str:
+        """The model's id for the audit trail, which takes no @, so as to keep email addresses out."""
+        return self.model.removeprefix("@").replace("@", ":")
+
+    @property
     def has_key(self) -> bool:
         return bool(self.api_key)

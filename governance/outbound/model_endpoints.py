@@ -1,5 +1,8 @@
 """The one outside language model that a tenant may use. Without one, no content leaves the machine."""
 
+import re
+from typing import Any
+
 from django.conf import settings
 from django.utils.translation import gettext as _
 
@@ -18,6 +21,12 @@ from governance.permissions import Permission
 from governance.vault.models import JournalEntry
 
 _DROPPED = "endpoint.dropped"
+# The address is stored as it is, so it may have no other query: that could hold a credential.
+_AZURE_QUERY = re.compile(r"api-version=\d{4}-\d\d-\d\d(?:-preview)?|api-version=(?:preview|v1)")
+# Some servers put the opening tag into the prompt, so that only the closing one comes back.
+_THINKING = re.compile(
+    r"\A\s*(?:<(think|thinking)>.*?(?:</\1>|\Z)|(?![\s{`]).*?</think>)\s*", re.DOTALL | re.IGNORECASE
+)
 
 
 def configured() -> ModelEndpoint | None:
@@ -34,9 +43,8 @@ def set_endpoint(
     actor: Actor, url: str, model: str, api_key: str = "", checks_conflicts: bool = False
 ) -> ModelEndpoint:
     """An empty key keeps the stored one, unless the address changes: a key must not follow it elsewhere."""
-    url = url.rstrip("/").removesuffix("/chat/completions")
-    outbound.checked_address(url)
-    if not TOKEN.fullmatch(model):
+    url = _clean_url(url)
+    if not TOKEN.fullmatch(ModelEndpoint(model=model).model_code):
         raise Invalid("model", _("Use the model’s id, such as gpt-4o-mini or llama3.1:8b."))
     if not (api_key.isascii() and api_key.isprintable()):
         raise Invalid("api_key", _("A key has only printable ASCII characters."))
@@ -48,8 +56,14 @@ def set_endpoint(
     endpoint.api_key = api_key or (endpoint.api_key if endpoint.url == url else None)
     endpoint.url, endpoint.model, endpoint.checks_conflicts = url, model, checks_conflicts
     endpoint.save()
-    record(actor, Action.ENDPOINT_SET, endpoint, model=model, checks_conflicts=checks_conflicts)
+    record(actor, Action.ENDPOINT_SET, endpoint, model=endpoint.model_code, checks_conflicts=checks_conflicts)
     return endpoint
+
+
+def _clean_url(url: str) -> str:
+    address, mark, query = url.partition("?")
+    outbound.checked_address(url, takes_query=bool(_AZURE_QUERY.fullmatch(query)))
+    return address.rstrip("/").removesuffix("/chat/completions") + (mark + query if query else "")
 
 
 @action(Permission.SETUP_WRITE)
@@ -84,9 +98,18 @@ def complete(endpoint: ModelEndpoint, instructions: str, message: str) -> str:
         "model": endpoint.model,
         "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": message}],
     }
-    headers = {"Authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
-    reply = outbound.post_json(f"{endpoint.url}/chat/completions", body, headers, settings.MODEL_TIMEOUT)
-    match reply:
-        case {"choices": [{"message": {"content": str(content)}}, *_rest]}:
-            return content
+    address, mark, query = endpoint.url.partition("?")
+    header, scheme = ("api-key", "") if query else ("Authorization", "Bearer ")
+    headers = {header: scheme + endpoint.api_key} if endpoint.api_key else {}
+    url = f"{address}/chat/completions{mark}{query}"
+    match outbound.post_json(url, body, headers, settings.MODEL_TIMEOUT):
+        case {"choices": [{"message": {"content": str() | list() as content}}, *_rest]}:
+            return _THINKING.sub("", content if isinstance(content, str) else "".join(map(_text, content)))
     raise outbound.Unreachable(_("Its answer was not a chat completion."))
+
+
+def _text(part: Any) -> str:
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return text
+    return ""

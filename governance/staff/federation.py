@@ -18,7 +18,7 @@ from governance.db.locks import lock_setup
 from governance.db.slugs import MAX_NAME, is_printable
 from governance.errors import Forbidden
 from governance.models import Invitation, Staff, User
-from governance.permissions import Permission
+from governance.permissions import Permission, Role
 from governance.staff import members
 
 
@@ -40,6 +40,8 @@ def admit(actor: SystemActor, identity: Identity) -> Staff | None:
     """Bring the person's membership into line with their groups. Return None if those give them no role."""
     lock_setup()
     membership = _latest_membership(identity)
+    if membership and not membership.removed_at:
+        _keep_an_admin(membership, identity)
     if not identity.roles:
         if membership and membership.identity and not membership.removed_at:
             assign(membership, left_groups=True)
@@ -50,6 +52,17 @@ def admit(actor: SystemActor, identity: Identity) -> Staff | None:
     duties = {"identity": identity.id, "roles": sorted(identity.roles), "team_ids": membership.team_ids}
     members.assign_duties(actor, membership, duties)
     return membership
+
+
+def _keep_an_admin(membership: Staff, identity: Identity) -> None:
+    """They are not let in either, as they would hold a role that the provider has taken away."""
+    follows_groups = membership.identity or identity.roles
+    if follows_groups and Role.ADMIN not in identity.roles and members.is_only_admin(membership):
+        message = _(
+            "You are the only admin here, and your groups do not give that role, so nothing was changed. "
+            "Someone in a group that gives it has to sign in first."
+        )
+        raise Forbidden(message, code="last_admin", resource=("staff", membership.id))
 
 
 def _latest_membership(identity: Identity) -> Staff | None:

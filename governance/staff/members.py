@@ -225,8 +225,12 @@ def set_notices(actor: StaffActor, wanted: bool) -> None:
         record(actor, Action.STAFF_UPDATED, staff, changed=changed)
 
 
+def is_only_admin(staff: Staff) -> bool:
+    return Role.ADMIN in staff.roles and not admins().exclude(id=staff.id).exists()
+
+
 def _keep_an_admin(leaving: Staff) -> None:
-    if Role.ADMIN in leaving.roles and not admins().exclude(id=leaving.id).exists():
+    if is_only_admin(leaving):
         raise Conflict(_("This is the only admin. Make someone else an admin first."), code="last_admin")
 
 

@@ -6,6 +6,7 @@ from uuid import UUID
 from governance.actors import Actor
 from memories import screening
 from memories.screening import PROTECTED, Family
+from memories.screening.opaque import without_files
 
 T = TypeVar("T")
 
@@ -18,5 +19,6 @@ def masked(actor: Actor, subject_id: UUID | None, content: T) -> T | None:
 
 
 def holds_special_categories(content: Any) -> bool:
+    content = without_files(content)
     findings = screening.screen(content) if isinstance(content, str) else screening.screen_data(content)
     return any(finding.family in {*PROTECTED, Family.UNSCREENED} for finding in findings)

@@ -45,7 +45,7 @@ class SecondOpinion:
             Action.CONFLICT_SENT,
             memory,
             memory.subject_id,
-            model=self._endpoint.model,
+            model=self._endpoint.model_code,
             details=memory.event_details | {"pair": [other.id, memory.id]},
         )
         record_whatever_follows(self._actor, sent)

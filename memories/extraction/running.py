@@ -103,7 +103,7 @@ def _find(agent: AgentActor, extraction: Extraction, *, give_up: bool) -> list[C
             Action.EXTRACTION_SENT,
             extraction,
             extraction.subject_id,
-            model=endpoint.model,
+            model=endpoint.model_code,
             details={"memories": texts_given(shown)},
         )
         record_whatever_follows(agent, sent)

@@ -21,6 +21,7 @@ _TOKENS_AT_ONCE = 512
 _TEXTS_AT_ONCE = 32  # for an endpoint
 _RETRY_SECONDS = 30
 _ENDPOINT_SECONDS = 5
+_TOO_MUCH = {400, 413, 422}  # how services refuse a text that is too long, or too many at once
 
 
 class OnnxModel:
@@ -77,15 +78,22 @@ class Endpoint:
         if time.monotonic() < self._next_try:
             raise Unavailable
         try:
-            reply = self._client.post(
-                "/embeddings", json={"model": self._model, "input": texts}
-            ).raise_for_status()
+            reply = self._client.post("/embeddings", json={"model": self._model, "input": texts})
+            if reply.status_code in _TOO_MUCH and (len(texts) > 1 or len(texts[0]) > 1):
+                return self._ask_for_less(texts)
+            reply.raise_for_status()
             data = {each.get("index", at): each["embedding"] for at, each in enumerate(reply.json()["data"])}
             return [np.array(data[index], dtype=np.float32) for index in range(len(texts))]
         except (httpx.HTTPError, AttributeError, LookupError, TypeError, ValueError) as error:
             logger.warning("The embedding endpoint failed (%s); recall uses keywords", type(error).__name__)
             self._next_try = time.monotonic() + _RETRY_SECONDS
             raise Unavailable from None
+
+    def _ask_for_less(self, texts: list[str]) -> list[Floats]:
+        """No service says how much it takes. One that refuses even a single character has failed."""
+        if len(texts) == 1:
+            return self._ask([texts[0][: len(texts[0]) // 2]])
+        return self._ask(texts[: len(texts) // 2]) + self._ask(texts[len(texts) // 2 :])
 
 
 class Loader:

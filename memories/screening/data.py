@@ -1,13 +1,13 @@
 """Screen and redact nested JSON: metadata, structured values and tags."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from memories.language import sentences
-from memories.screening import identifiers, meaning, special_categories
+from memories.screening import identifiers, meaning, opaque, special_categories
 from memories.screening.field_names import label_of, name_of, secret_type
 from memories.screening.findings import Family, Finding, redact
 from memories.screening.folding import fold
@@ -44,22 +44,32 @@ def redact_data(data: Any, types: Collection[str], blank: Blank = str) -> Any:
     )
 
 
-def redact_secrets(data: Any) -> Any:
-    """A copy with each secret replaced, whether its form gives it away or the name of its field."""
-    return _redacted(data, "", _secrets)
+def redact_secrets(data: Any, *, from_model: bool = False) -> Any:
+    """A copy with each secret replaced, whether its form gives it away or the name of its field.
+
+    In what is `from_model`, the reasoning that its provider has encrypted stays as it is.
+    """
+    return _without_secrets(data, {}, from_model)
 
 
-def redact_said_secrets(data: Any) -> Any:
+def redact_said_secrets(data: Any, *, from_model: bool = False) -> Any:
     """Like `redact_secrets`, and also with each sentence replaced in which the classifier finds one."""
     texts = list(filter(_is_speech, strings_in(data)))
     found = with_meaning(texts, texts, [find_secrets(text) for text in texts], ["secret"])
-    said = {
+    said: dict[str | float, list[Finding]] = {
         text: [each for each in findings if each.family is Family.SECRET]
         for text, findings in zip(texts, found, strict=True)
     }
-    return _redacted(
-        data, "", lambda name, leaf: (isinstance(leaf, str) and said.get(leaf)) or _secrets(name, leaf)
-    )
+    return _without_secrets(data, said, from_model)
+
+
+def _without_secrets(data: Any, said: Mapping[str | float, list[Finding]], from_model: bool) -> Any:
+    def find(name: str, leaf: str | float) -> list[Finding]:
+        if opaque.is_file(leaf) or (from_model and opaque.is_ciphertext(name, leaf)):
+            return _secret_by_name(name, leaf)
+        return said.get(leaf) or _secrets(name, leaf)
+
+    return _redacted(data, "", find)
 
 
 def strings_in(data: Any) -> list[str]:

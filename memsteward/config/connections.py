@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import dj_database_url
 from psycopg.conninfo import make_conninfo
+from psycopg.pq import Conninfo
 
 from memsteward.config import environment
 from memsteward.config.environment import SetupError
@@ -30,20 +31,17 @@ def redis_url() -> str:
     return url
 
 
-def broker(database: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """Return the broker's URL and transport options."""
+def broker(database: dict[str, Any]) -> tuple[str, str | None, dict[str, Any]]:
+    """Return the broker's URL, its transport unless the URL names that, and the transport's options."""
     if url := redis_url():
+        parts = urlsplit(url)
+        # Unlike Redis's own client, kombu checks no certificate unless it is told to.
+        if parts.scheme == "rediss" and "ssl_cert_reqs" not in parse_qs(parts.query):
+            url = parts._replace(query=f"{parts.query}&ssl_cert_reqs=required".lstrip("&")).geturl()
         # A request that adds a job must not wait long for a broker that is down.
-        return url, {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+        return url, None, {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
     options = {
-        "conn_string": make_conninfo(
-            host=database["OPTIONS"].get("host") or database["HOST"],
-            port=database["PORT"] or 5432,
-            dbname=database["NAME"],
-            user=database["USER"],
-            password=database["PASSWORD"],
-        ),
-        "init_extension": False,
+        "conn_string": _conninfo(database),
         "wait_time_seconds": 0,
         # LISTEN would need the app's role to own the queue, and that role owns nothing.
         "polling_interval": 0.25,
@@ -52,7 +50,15 @@ def broker(database: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         "pool_timeout": 2,
         "max_retries": 0,
     }
-    return "pgmq://conn-string", options
+    return "pgmq://conn-string", "memsteward.config.postgres_broker:Transport", options
+
+
+def _conninfo(database: dict[str, Any]) -> str:
+    """Return all that libpq is told about the database. The other options are Django's and psycopg's."""
+    known = {option.keyword.decode() for option in Conninfo.get_defaults()}
+    named = {name.lower(): database[name] for name in ("HOST", "PORT", "USER", "PASSWORD")}
+    given = {"dbname": database["NAME"], **named, **database["OPTIONS"]}
+    return make_conninfo(**{name: value for name, value in given.items() if name in known and value != ""})
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from governance.errors import Invalid
+from governance.errors import Forbidden, Invalid
 from governance.permissions import Role
 from memsteward.config.environment import SetupError
 from memsteward.config.provision_file import read_toml
@@ -41,9 +42,28 @@ class Provider:
         return self.tenant if self.roles else people_id(self.tenant)
 
     def roles_in(self, claims: Mapping[str, Any]) -> list[str]:
-        claimed = claims.get(self.groups_claim)
-        groups = claimed if isinstance(claimed, list) else [claimed]
+        groups = self.groups_in(claims)
         return [role for role, giving in self.roles.items() if any(group in giving for group in groups)]
+
+    def groups_in(self, claims: Mapping[str, Any]) -> list[str]:
+        """Refuse where the provider has not said, since taking that for "none" would remove the person."""
+        claimed = _claim(claims, self.groups_claim)
+        if claimed is not None:
+            # Zitadel gives an object, with the roles as its keys.
+            listed = claimed if isinstance(claimed, list | dict) else [claimed]
+            return [group for group in listed if isinstance(group, str)]
+        elsewhere = claims.get("_claim_names")
+        if claims.get("hasgroups") or (isinstance(elsewhere, dict) and self.groups_claim in elsewhere):
+            message = _(
+                "You are in too many groups for %s to list them, so nothing was changed. Whoever manages it "
+                "can send app roles, or only the groups that are assigned to this application."
+            )
+            raise Forbidden(message % self.name, code="too_many_groups")
+        message = _(
+            "%(provider)s sent no “%(claim)s” claim, so nothing was changed. Either you are in no group, or "
+            "it is not set up to send them. Ask whoever manages it."
+        )
+        raise Forbidden(message % {"provider": self.name, "claim": self.groups_claim}, code="no_groups")
 
     def email_in(self, claims: Mapping[str, Any]) -> str | None:
         email, verified = claims.get("email"), claims.get("email_verified", self.trust_email)
@@ -51,6 +71,17 @@ class Provider:
             return None
         domains = {domain.lower() for domain in self.domains}
         return email if not domains or email.rpartition("@")[2].lower() in domains else None
+
+
+def _claim(claims: Any, name: str) -> Any:
+    """A dot goes into an object, unless a claim has the whole name, as one that is named by a URL does."""
+    if not isinstance(claims, Mapping):
+        return None
+    if name in claims:
+        return claims[name]
+    outer = (key for key in claims if name.startswith(f"{key}."))
+    inner = (_claim(claims[key], name.removeprefix(f"{key}.")) for key in outer)
+    return next((each for each in inner if each is not None), None)
 
 
 class _Roles(Object):

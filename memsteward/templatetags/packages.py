@@ -9,6 +9,7 @@ from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from memories.screening.opaque import without_files
 from memsteward.portal.cards import ORIGINS
 from workflows.compliance.privacy.packages import checkpoints
 from workflows.compliance.privacy.packages.sections import Encoder
@@ -43,7 +44,9 @@ def speaker(role: str, agent: str | None) -> str:
 def said(turn: Turn) -> str:
     """A framework may hand in a message as an item of its own, which then holds the words."""
     texts = [each.text for each in checkpoints.messages_in(turn.item) if each.text]
-    return turn.whole or turn.content or "\n".join(texts) or spelled(turn.item) or turn.ref or ""
+    return (
+        turn.whole or turn.content or "\n".join(texts) or spelled(without_files(turn.item)) or turn.ref or ""
+    )
 
 
 @register.filter

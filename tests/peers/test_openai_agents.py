@@ -7,8 +7,10 @@ from agents.models.multi_provider import MultiProvider
 from agents.testing import ScriptedModel, assistant_message, function_call
 from memsteward_client import AsyncMemsteward
 from memsteward_client.openai_agents import MemstewardSession, memory_tools
+from openai.types.responses import ResponseReasoningItem
 
 from tests.memsteward.operations.local.running import closed_url
+from tests.workflows.state.sessions.test_opaque import ciphertext, photo
 from tests.world import SECRET
 
 pytestmark = pytest.mark.slow
@@ -70,6 +72,24 @@ def test_the_session_protocol(acme, site):
 
     client = AsyncMemsteward(site, acme.agent.key)
     asyncio.run(use(MemstewardSession(client, "alice", "s1", session_settings=SessionSettings(limit=3))))
+
+
+def test_reasoning_and_photos_reach_the_next_turn_whole_and_a_dead_link_does_not(acme, site):
+    session = MemstewardSession(AsyncMemsteward(site, acme.agent.key), "alice", "s1")
+    reasoning = ResponseReasoningItem(id="rs_1", type="reasoning", summary=[], encrypted_content=ciphertext())
+    signed = f"https://files.example/cat.jpg?X-Amz-Signature={'5d41402abc4b2a76' * 4}"
+    images = [
+        {"type": "input_image", "detail": "auto", "image_url": each} for each in (photo(900_000), signed)
+    ]
+
+    def run(model, said):
+        return asyncio.run(Runner.run(Agent("Assistant", model=model), said, session=session))
+
+    run(ScriptedModel([[reasoning, assistant_message("Two cats.")]]), [{"role": "user", "content": images}])
+    run(model := ScriptedModel([[assistant_message("Grey.")]]), "Of what colour?")
+    question, thought, *_rest = model.first_call.input
+    assert (question["content"][0], thought["encrypted_content"]) == (images[0], ciphertext())
+    assert question["content"][1]["type"] == "input_text"
 
 
 def test_an_agent_answers_through_an_outage():

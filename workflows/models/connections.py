@@ -62,7 +62,9 @@ class Connection(TenantRow):
 
     @property
     def open_settings(self) -> dict[str, str]:
-        return {each.name: self.settings[each.name] for each in self.of_kind.settings if not each.secret}
+        return {
+            each.name: self.settings.get(each.name, "") for each in self.of_kind.settings if not each.secret
+        }
 
 
 class Errand(TenantRow):

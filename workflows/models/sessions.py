@@ -11,6 +11,7 @@ from governance import policy
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
+from memories.screening.opaque import without_files
 
 
 def idle_limit() -> timedelta:
@@ -103,7 +104,7 @@ class Turn(SessionPart):
         """What it says, whichever way it was given."""
         if self.content or self.item is None:
             return self.content or self.ref or ""
-        return json.dumps(self.item, ensure_ascii=False)
+        return json.dumps(without_files(self.item), ensure_ascii=False)
 
 
 class SessionValue(SessionPart):

@@ -17,16 +17,16 @@ def size_of(data: Any) -> int:
     return len(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
 
 
-def screened(field: str, data: Any, limit: int) -> Any:
+def screened(field: str, data: Any, limit: int, *, from_model: bool = False) -> Any:
     """Return the JSON value with its secrets replaced. Refusing it would lose a turn, or a checkpoint."""
     _check_size(field, data, limit)
-    return screening.redact_secrets(data)
+    return screening.redact_secrets(data, from_model=from_model)
 
 
-def said(field: str, data: Any, limit: int) -> Any:
+def said(field: str, data: Any, limit: int, *, from_model: bool = False) -> Any:
     """Like `screened`, for what someone has said: a secret without a form takes its sentence with it."""
     _check_size(field, data, limit)
-    return screening.redact_said_secrets(data)
+    return screening.redact_said_secrets(data, from_model=from_model)
 
 
 def exact(field: str, data: Any, limit: int) -> Any:

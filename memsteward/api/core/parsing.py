@@ -40,7 +40,7 @@ def read_json(request: HttpRequest, max_bytes: int | None = None) -> Any:
             while request.read(65_536):
                 pass
         raise UnreadableBody(413, "too_large", _("The body is too large: the limit is %d bytes.") % limit)
-    body = request.read() if max_bytes else request.body
+    body = request.read() if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE else request.body
     if not body:
         return {}
     if not (request.content_type or "").endswith(("/json", "+json")):

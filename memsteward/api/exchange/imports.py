@@ -38,6 +38,10 @@ _OPTIONS: dict[str, forms.Field] = {
     "segment": forms.IntegerField(
         required=False, min_value=1, help_text="The part of a LangGraph namespace that names the person"
     ),
+    "blocks": forms.CharField(
+        required=False,
+        help_text="The labels of the Letta blocks to take, with commas. By default, human and user",
+    ),
 }
 
 

@@ -16,6 +16,7 @@ from workflows.state.sessions import access, clearing, opening, reading, turns, 
 
 _READ, _WRITE = [Permission.STATE_READ], [Permission.STATE_WRITE]
 _OR_STAFF = [*_READ, Permission.AUDIT_READ]
+_MAX_BODY = turns.MAX_ITEM_BYTES + turns.MAX_TURN_BYTES
 
 
 def _described(view: ApiView, sessions: Sequence[Session]) -> Any:
@@ -108,7 +109,12 @@ class Turns(ApiView):
         )
 
     @endpoint(
-        "Add a turn", needs=_WRITE, body=shapes.TurnToAdd, replies={201: shapes.TurnSerializer}, retry=_TURN
+        "Add a turn",
+        needs=_WRITE,
+        body=shapes.TurnToAdd,
+        replies={201: shapes.TurnSerializer},
+        retry=_TURN,
+        max_bytes=_MAX_BODY,
     )
     def post(self, call: Call, id: UUID) -> Response:
         """Secrets are redacted, and a long output is trimmed."""
@@ -123,6 +129,7 @@ class TurnBatch(ApiView):
         body=shapes.TurnsToAdd,
         replies={201: shapes.TurnsSerializer},
         retry=_TURNS,
+        max_bytes=_MAX_BODY,
     )
     def post(self, call: Call, id: UUID) -> Response:
         """All of them, with nothing in between, or none."""

@@ -22,13 +22,37 @@ from memsteward.web.strict import Choice, List, Object, String
 _SOURCES = {"user": Source.USER_STATEMENT, "assistant": Source.MODEL_INFERENCE, "tool": Source.TOOL_OUTPUT}
 
 
+class Words(String):
+    """A message's text, also where it comes in parts. Images, files and tool calls are left out."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if isinstance(data, dict | list):
+            parts = data if isinstance(data, list) else [data]
+            data = "\n".join(filter(None, map(_text_of, parts)))
+        return super().to_internal_value(data)
+
+
+def _text_of(part: Any) -> str:
+    match part:
+        case str(text) | {"type": "text" | "input_text" | "output_text", "text": str(text)}:
+            return text
+        case {"type": str(kind)} if kind not in {"text", "input_text", "output_text"}:
+            return ""
+    raise serializers.ValidationError(_("Give each part its type, and a part of text its text."))
+
+
 class Message(Object):
-    role = Choice([*_SOURCES, "system", "developer"])
-    content = String(allow_blank=True, allow_null=True)
+    role = Choice([*_SOURCES, "system", "developer", "function"])
+    content = Words(**optional(allow_blank=True))
     name = String(**optional())
-    # Chat histories carry these, and no memory comes of them.
-    tool_calls = serializers.JSONField(**optional())
-    tool_call_id = String(**optional())
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Each SDK has further fields in its messages, such as `refusal`, and no memory comes of them."""
+        if not isinstance(data, dict):
+            return super().to_internal_value(data)
+        if "content" not in data and data.get("role") != "assistant":  # which may only have called a tool
+            raise serializers.ValidationError({"content": [self.error_messages["required"]]}, "required")
+        return super().to_internal_value({name: data[name] for name in self.fields if name in data})
 
 
 class Ids(Object):
@@ -46,6 +70,7 @@ class Addition(Ids):
     custom_instructions = String(**optional(allow_blank=True, max_length=MAX_INSTRUCTIONS))
     timestamp = serializers.JSONField(**optional())
     expiration_date = String(**optional())
+    source = shapes.caller()
     async_mode = shapes.Only(True)
     enable_graph = shapes.Only(False)
     immutable = shapes.Only(False)
@@ -65,7 +90,7 @@ class Add(Mem0View):
         tags = tuple(f"{name}:{value}" for name, value in ids.items())
         template = Draft(Content("", value=ids or None, tags=tags)).changed(**shapes.changes_in(body))
         turns = [
-            Turn(each["role"], each["content"] or "", name=each.get("name")) for each in body["messages"]
+            Turn(each["role"], each.get("content") or "", name=each.get("name")) for each in body["messages"]
         ]
         if body.get("infer") is False:
             return self._verbatim(Address(subject=user_id), template, turns)

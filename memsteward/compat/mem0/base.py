@@ -68,6 +68,17 @@ class Unsupported(Mem0View):
     post = put = patch = delete = get
 
 
+class Outdated(Mem0View):
+    def get(self, request: Request, **path: str) -> Response:
+        detail = _(
+            "This route is one of Mem0’s older clients. Use mem0ai 2.0 or later for Python, or 3.0 or later "
+            "for TypeScript, which add, search and list under /v3/memories/."
+        )
+        return Response(problem(422, "outdated_client", detail), 422)
+
+    post = get
+
+
 def memory_id(text: str) -> UUID:
     try:
         return UUID(text)

@@ -28,6 +28,7 @@ from memsteward.compat.mem0.base import Mem0View
 from memsteward.web.strict import Choice, Integer, List, Number, Object, String
 
 MAX_PEOPLE = 50
+MAX_TOP_K = 1000  # as at Mem0
 MAX_SCANNED = 20_000  # memories are encrypted, so each one is opened to be filtered
 
 
@@ -35,7 +36,8 @@ class Finding(Object):
     filters = serializers.JSONField(**optional())
     categories = List(String(), **optional())
     fields_ = List(Choice(shapes.FIELDS), **optional())
-    latest_only = shapes.Only(True)
+    source = shapes.caller()
+    latest_only = shapes.flag()  # either way: what has been replaced is never supplied
     show_expired = shapes.Only(False)
     output_format = shapes.Only("v1.1")
     version = shapes.Only("v2", "v3")
@@ -46,11 +48,11 @@ class Finding(Object):
 
 
 class Searching(Finding):
-    query = String(max_length=MAX_TEXT)
-    top_k = Integer(**optional(min_value=1, max_value=MAX_LIMIT))
+    query = String()
+    top_k = Integer(**optional(min_value=1, max_value=MAX_TOP_K))
     threshold = Number(**optional(min_value=0, max_value=1))
     metadata = Metadata(**optional())
-    keyword_search = shapes.Only(True)
+    keyword_search = shapes.flag()  # either way: a recall weighs words and meaning together
     rerank = shapes.Only(False)
 
 
@@ -72,11 +74,11 @@ class Search(Mem0View):
     def post(self, request: Request) -> Response:
         agent = self.needs(Permission.MEMORIES_READ)
         body = self.read(Searching)
-        chosen, limit, results = _filter(agent, body), body.get("top_k") or 10, {}
+        chosen, limit, results = _filter(agent, body), min(body.get("top_k") or 10, MAX_LIMIT), {}
         for user_id in people(agent, chosen):
             question = FilteredQuestion(
                 subject=user_id,
-                query=body["query"],
+                query=body["query"][-MAX_TEXT:],  # a whole prompt ends with what is asked now
                 limit=limit,
                 min_score=body.get("threshold") or 0,
                 standing=False,

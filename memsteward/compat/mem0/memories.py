@@ -81,7 +81,7 @@ class OneMemory(Mem0View):
     def delete(self, request: Request, id: str) -> Response:
         agent = self.needs(Permission.MEMORIES_DELETE)
         # What a memory replaced are its own versions here, and they always go with it.
-        self.read(delete_linked=forms.ChoiceField(required=False, choices=[("true", "")]))
+        self.read(delete_linked=forms.ChoiceField(required=False, choices=[("true", ""), ("false", "")]))
         deletion.delete_memory(agent, memory_id(id))
         return Response({"message": _("The memory is deleted.")})
 

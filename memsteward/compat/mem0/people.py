@@ -20,7 +20,7 @@ from memories.access.loaders import reachable
 from memories.lifecycle import deletion
 from memories.versions.snapshots import Snapshot
 from memsteward.compat.mem0 import events, filters, finding, paging, shapes
-from memsteward.compat.mem0.base import Mem0View
+from memsteward.compat.mem0.base import Mem0View, Outdated
 from memsteward.web.errors import problem
 from workflows.compliance.privacy import approval
 from workflows.compliance.requests.intake import Filing
@@ -38,7 +38,9 @@ class Ping(Mem0View):
         return Response({"status": "ok", **ids, "user_email": None})
 
 
-class DeleteAll(Mem0View):
+class DeleteAll(Outdated):
+    """Older clients also add and list at this address."""
+
     def delete(self, request: Request) -> Response:
         agent = self.needs(Permission.MEMORIES_DELETE)
         ids = {name: forms.CharField(required=False) for name in shapes.IDS}

@@ -98,3 +98,8 @@ def entity_id() -> String:
 
 def flag() -> Boolean:
     return Boolean(**optional())
+
+
+def caller() -> String:
+    """Mem0's plugins name themselves as the `source`, for its statistics. It has no bearing on a memory."""
+    return String(**optional(allow_blank=True))

@@ -11,6 +11,7 @@ urlpatterns = [
     path("v3/memories/", finding.GetAll.as_view(), name="get_all"),
     path("v1/event/<str:id>/", events.Event.as_view(), name="event"),
     path("v1/memories/", people.DeleteAll.as_view(), name="delete_all"),
+    re_path(r"^(?:v[12]/memories/search|v2/memories)/$", base.Outdated.as_view(), name="outdated"),
     path("v1/memories/<str:id>/history/", memories.History.as_view(), name="history"),
     path("v1/memories/<path:id>/", memories.OneMemory.as_view(), name="memory"),
     path("v1/batch/", memories.Batch.as_view(), name="batch"),

@@ -57,6 +57,7 @@ def _with_client(extra: str, *more: str) -> str:
 INTEGRATIONS = [
     Integration("client.py", _("Python client"), "pip install ./client", _MEMORIES),
     Integration("mem0_client.py", _("Mem0’s own client"), "pip install mem0ai", _MEMORIES),
+    Integration("mem0_client.ts", _("Mem0’s client for TypeScript"), "npm install mem0ai", _MEMORIES),
     Integration("mcp.json", _("MCP"), "", _MEMORIES),
     Integration(
         "langgraph_graph.py", _("LangGraph"), _with_client("langgraph", "langgraph"), _MEMORIES + _STATE

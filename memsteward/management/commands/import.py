@@ -61,6 +61,11 @@ class Command(BaseCommand):
         add("--sheet", metavar="NAME")
         add("--segment", type=int, metavar="N", help="the part of a LangGraph namespace that is the person")
         add(
+            "--blocks",
+            metavar="LABELS",
+            help="the Letta blocks to take, with commas (default human and user)",
+        )
+        add(
             "--refused", type=Path, metavar="FILE", help="write the refused rows' numbers and reasons, as CSV"
         )
         add("--json", action="store_true", help="print the result as JSON")

@@ -20,6 +20,7 @@ class Command(migrate.Command):
         with connections[OWNER].cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
         try:
+            schema.check_broker()
             for alias in (OWNER, VAULT):
                 # With nothing to apply or to say, Django would still spend seconds building every model.
                 if options["verbosity"] or options["app_label"] or not schema.is_current(alias):

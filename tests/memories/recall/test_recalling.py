@@ -168,6 +168,22 @@ def test_changing_the_model_embeds_again_while_recall_goes_on(acme, facts, model
     assert (reply["mode"], len(reply["results"])) == ("keyword", 1)
 
 
+def test_a_text_too_long_for_the_embedding_endpoint_is_no_outage(acme, model, settings):
+    long = "Walks the dog along the river every morning, and then has breakfast at the bakery by the bridge"
+    acme.agent.remember(long)
+    acme.agent.remember("Likes tea")
+    settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "two-dimensions", model.url
+    model.refuses = lambda texts: len(texts) > 1 or len(texts[0]) > 40
+    assert acme.agent.recall(f"Any pets? {long}")["mode"] != "keyword"
+    work()
+    assert acme.agent.recalled("Any pets?") == [long]
+
+    model.refuses = lambda texts: True
+    assert acme.agent.recall("dog")["mode"] == "keyword"
+    asked = len(model.requests)
+    assert (acme.agent.recall("tea")["mode"], len(model.requests)) == ("keyword", asked)
+
+
 def test_an_embedding_endpoint_is_sent_only_what_admission_has_let_through(acme, model, settings):
     settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "two-dimensions", model.url
     assert acme.agent.write(f"Use {SECRET}").status_code == 422

@@ -9,6 +9,7 @@ from django.test import Client
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
+from governance.models import Staff
 from memsteward.config import providers
 from memsteward.config.environment import SetupError
 from tests.memsteward.accounts.test_accounts import PASSWORD, invite, printed_link, sign_in
@@ -92,6 +93,56 @@ def test_groups_give_change_and_take_away_roles(acme, provider):
     assert "An admin removed you" in words(arrive(provider, "sam")[1])
     invite(acme, email)
     assert is_in(arrive(provider, "sam")[0])
+
+
+@pytest.mark.parametrize(
+    ("claims", "reason"),
+    [
+        ({"_claim_names": {"groups": "src1"}, "_claim_sources": {"src1": {}}}, "too many groups"),
+        ({"hasgroups": True}, "too many groups"),
+        ({}, "sent no “groups” claim"),
+    ],
+)
+def test_groups_that_the_provider_does_not_list_remove_no_one(acme, provider, claims, reason):
+    email = "sam@acme.example"
+    pages, _reply = arrive(provider, "sam", email, ["audit"])
+    provider.put("/users/sam", json={"email": email, "email_verified": True} | claims).raise_for_status()
+    refused, reply = arrive(provider, "sam")
+    assert reason in words(reply)
+    assert (is_in(refused), is_in(pages), roles_of(acme, email)) == (False, True, [["auditor"]])
+
+    arrive(provider, "sam", email, [])
+    assert roles_of(acme, email) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "claims"),
+    [
+        ("realm_access.roles", {"realm_access": {"roles": ["audit"]}}),
+        ("resource_access.acme.app.roles", {"resource_access": {"acme.app": {"roles": ["audit"]}}}),
+        ("https://acme.example/roles", {"https://acme.example/roles": ["audit"]}),
+        ("project:roles", {"project:roles": {"audit": {"1": "acme.example"}}}),
+        ("roles", {"roles": ["audit"], "_claim_names": {"groups": "src1"}}),
+    ],
+)
+def test_the_groups_can_be_in_a_nested_claim(acme, provider, issuer, configure, name, claims):
+    configure(issuer, f'groups_claim = "{name}"')
+    arrive(provider, "sam", "sam@acme.example", ["it-leads"], **claims)
+    assert roles_of(acme, "sam@acme.example") == [["auditor"]]
+
+
+@pytest.mark.parametrize(("groups", "left"), [([], []), (["audit"], [["auditor"]])])
+def test_groups_do_not_take_away_the_only_admin(acme, provider, groups, left):
+    email = acme.email("admin")
+    assert is_in(arrive(provider, "boss", email, ["it-leads"])[0])
+    refused, reply = arrive(provider, "boss", email, groups)
+    assert "the only admin" in words(reply)
+    assert (is_in(refused), roles_of(acme, email)) == (False, [["admin"]])
+
+    arrive(provider, "kim", "kim@acme.example", ["it-leads"])
+    arrive(provider, "boss")
+    with acme.entered():
+        assert [each.roles for each in Staff.objects.filter(user__email=email, removed_at=None)] == left
 
 
 def test_a_provider_opens_its_own_tenant_and_never_the_account(acme, globex, provider):

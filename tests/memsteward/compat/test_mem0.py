@@ -81,7 +81,7 @@ def test_each_route_needs_its_permission_and_keeps_to_its_tenant_and_person(acme
                 assert b"alice" not in response.content
             reached.add(response.resolver_match.url_name)
 
-    assert reached == {route.name for route in urlpatterns} - {"unsupported"}
+    assert reached == {route.name for route in urlpatterns} - {"unsupported", "outdated"}
     assert acme.agent.recalled("tea") == ["Likes tea"]
     send(powerless, "GET", one)
     assert [event["result"] for event in acme.events(action="access.denied")] == ["permission_missing"]
@@ -174,6 +174,44 @@ def test_filters(chosen, matches):
 def test_a_filter_that_is_not_understood_is_refused(chosen):
     with pytest.raises(Invalid):
         filters.parse(chosen)
+
+
+def test_messages_are_taken_as_other_sdks_give_them(acme):
+    def add(*messages):
+        body = {"messages": messages, "infer": False, "source": "OPENCLAW"} | ALICE
+        return send(acme.agent, "POST", "/v3/memories/add/", body)
+
+    image = {"type": "image_url", "image_url": {"url": "https://files.example/cat.jpg"}}
+    ok(
+        add(
+            {"role": "user", "content": [{"type": "text", "text": "Likes tea"}, image]},
+            {"role": "user", "content": image},
+            {"role": "assistant", "tool_calls": [{"id": "call_1"}]},
+            {"role": "assistant", "content": "Plays the oboe", "refusal": None, "annotations": []},
+        )
+    )
+    assert texts(acme.agent, ALICE) == ["Likes tea", "Plays the oboe"]
+    assert add({"role": "user", "content": [{"type": "text", "text": SECRET}]}).status_code == 422
+    for faulty in ({"contnet": "Hi"}, {"content": [{"type": "text"}]}, {"content": [7]}, {"content": 7}):
+        reply = add({"role": "user"} | faulty)
+        assert (reply.status_code, "content" in reply.json()["detail"]) == (400, True)
+
+
+def test_options_that_ask_for_nothing_more_are_taken(acme):
+    memory_id = acme.agent.remember("Likes tea")
+    options = {"top_k": 1000, "latest_only": False, "keyword_search": False, "source": "CLI"}
+    prompt = "You are a helpful assistant. " * 400 + "Do I like tea?"
+    assert texts(acme.agent, ALICE, "/v3/memories/search/", query=prompt, **options) == ["Likes tea"]
+    ok(send(acme.agent, "DELETE", f"/v1/memories/{memory_id}/?delete_linked=false"))
+    assert texts(acme.agent, ALICE, latest_only=False) == []
+
+
+def test_an_older_client_is_told_which_version_it_needs(acme):
+    for path in ("/v1/memories/", "/v2/memories/", "/v1/memories/search/", "/v2/memories/search/"):
+        for method in ("GET", "POST"):
+            reply = send(acme.agent, method, path, ALICE)
+            assert (reply.status_code, "2.0 or later" in reply.json()["detail"]) == (422, True)
+            assert send(type(acme.agent)(""), method, path, ALICE).status_code == 401
 
 
 def test_feedback_holds_no_secret_and_goes_with_its_memory(acme):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from governance.errors import Invalid
 from workflows.models.stores import Kind, Setting, Settings
 
-MAX_SETTING = 4000
+MAX_SETTING = 10_000
 
 
 def cleaned(kind: Kind, given: Mapping[str, str], before: Settings | None = None) -> dict[str, str]:
@@ -21,7 +21,7 @@ def cleaned(kind: Kind, given: Mapping[str, str], before: Settings | None = None
         for each in kind.settings
         if not each.secret
     }
-    moved = any(values[each.name] != before.get(each.name) for each in kind.settings if each.is_address)
+    moved = any(values[each.name] != before.get(each.name, "") for each in kind.settings if each.is_address)
     for each in (each for each in kind.settings if each.secret):
         values[each.name] = given.get(each.name) or ("" if moved else before.get(each.name, ""))
     for each in kind.settings:

@@ -73,7 +73,7 @@ def change_connection(
     connection = access_connection(actor, connection_id)
     before = connection.settings
     connection.settings = before | cleaned(connection.of_kind, settings or {}, before)
-    changed = [each for each in before if before[each] != connection.settings[each]]
+    changed = [each for each, value in connection.settings.items() if value != before.get(each, "")]
     if changed:
         connection.checked_at = connection.proven_at = None
         connection.problem, connection.test_failed, connection.limits = "", False, []

@@ -27,7 +27,8 @@ FORMATS: dict[str, StrOrPromise] = {
     Format.LETTA: _("Letta memory"),
     Format.ZEP: _("Zep facts"),
     Format.MCP: _("The MCP memory server’s graph"),
-    Format.OPENAI: _("OpenAI threads"),
+    Format.OPENAI: _("OpenAI conversations"),
+    Format.CLAUDE: _("Claude’s memories"),
     Format.LIST: _("List"),
     Format.MARKDOWN: _("Folder of Markdown"),
 }

@@ -113,7 +113,7 @@ def cancel_run(actor: Actor, run_id: UUID) -> Run:
 
 
 def set_checkpoint(run: Run, checkpoint: Any) -> None:
-    run.checkpoint = screened("checkpoint", checkpoint, MAX_DATA_BYTES)
+    run.checkpoint = screened("checkpoint", checkpoint, MAX_DATA_BYTES, from_model=True)
     run.redacted = run.checkpoint != checkpoint
 
 

@@ -46,7 +46,7 @@ def report_step(actor: AgentActor, run_id: UUID, version: int, report: StepRepor
     transitions.keep_for_hold(run, step, "output", "error", "compensation")
     step.status = report.status
     step.finished_at = None if report.status == Step.Status.RUNNING else timezone.now()
-    step.output = screened("output", report.output, MAX_OUTPUT_BYTES)
+    step.output = screened("output", report.output, MAX_OUTPUT_BYTES, from_model=True)
     step.error = screened("error", report.error, MAX_ERROR_BYTES)
     if report.compensation is not None:
         step.compensation = screened("compensation", report.compensation, MAX_OUTPUT_BYTES)

@@ -93,7 +93,7 @@ def _ask(
         "summary": before["content"],
         "turns": [each | {"content": each["content"][:share]} for each in cleaned],
     }
-    sent = NewEvent(Action.SESSION_SENT, session, session.subject_id, model=endpoint.model)
+    sent = NewEvent(Action.SESSION_SENT, session, session.subject_id, model=endpoint.model_code)
     record_whatever_follows(actor, sent)
     try:
         answer = model_endpoints.complete(endpoint, _INSTRUCTIONS, json.dumps(message, ensure_ascii=False))

@@ -15,6 +15,7 @@ from governance.actors import Actor
 from governance.errors import Conflict, Invalid
 from governance.events import record
 from governance.permissions import Permission
+from memories.screening.opaque import without_files
 from workflows.models.sessions import Session, Turn
 from workflows.state.content import said, screened, size_of
 from workflows.state.sessions import access
@@ -23,6 +24,7 @@ MAX_AT_ONCE = 500
 MAX_TURNS = 10_000
 MAX_SESSION_BYTES = 32 * 1024 * 1024
 MAX_TURN_BYTES = 1024 * 1024
+MAX_ITEM_BYTES = 8 * MAX_TURN_BYTES  # with its files, which take no time to screen
 MAX_REFERENCE_BYTES = 2000
 MAX_CITATIONS = 50
 # In characters. What is longer keeps its start and its end in the history, and can be fetched whole.
@@ -76,8 +78,11 @@ def _screened_turn(new: NewTurn) -> Turn:
         raise Invalid("said_at", _("Use a time from %d on.") % _FIRST_YEAR)
     if len(new.citations) > MAX_CITATIONS:
         raise Invalid("citations", _("Use up to %d citations.") % MAX_CITATIONS)
+    if size_of(without_files(new.item)) > MAX_TURN_BYTES:
+        message = _("Use up to %d bytes, apart from images, sound and documents in base64.")
+        raise Invalid("item", message % MAX_TURN_BYTES, code="too_long")
     content = said("content", new.content or "", MAX_TURN_BYTES)
-    item = said("item", new.item, MAX_TURN_BYTES)
+    item = said("item", new.item, MAX_ITEM_BYTES, from_model=new.role == Turn.Role.ASSISTANT)
     tool = screened("tool", new.tool, MAX_REFERENCE_BYTES)
     ref = screened("ref", new.ref, MAX_REFERENCE_BYTES)
     citations = [screened("citations", each, MAX_REFERENCE_BYTES) for each in new.citations]

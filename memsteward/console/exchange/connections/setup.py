@@ -63,7 +63,7 @@ def _field(setting: Setting, stored: Connection | None) -> forms.Field:
         return forms.CharField(
             widget=forms.PasswordInput({"autocomplete": "new-password"}), strip=False, **options
         )
-    options["initial"] = stored.settings[setting.name] if stored else setting.default
+    options["initial"] = stored.settings.get(setting.name) if stored else setting.default
     if setting.choices:
         return forms.ChoiceField(choices=[(each, each) for each in setting.choices], **options)
     return forms.CharField(**options)
@@ -99,7 +99,9 @@ def connection(request: StaffRequest, id: UUID) -> HttpResponse:
     shown = setup.access_connection(request.actor, id)
     context = {
         "connection": shown,
-        "settings": [(each, shown.settings[each.name]) for each in shown.of_kind.settings if not each.secret],
+        "settings": [
+            (each, shown.settings.get(each.name)) for each in shown.of_kind.settings if not each.secret
+        ],
         "passes": scans.passes_of(shown),
         "waiting": asking.unsettled_at(shown),
     }

@@ -24,7 +24,7 @@ class UploadForm(Form):
         label=_("File"),
         help_text=_(
             "CSV, TSV, xlsx, JSON or JSON Lines with a column for the person and one for the text; or an "
-            "export from Memsteward, Mem0, LangGraph, Letta, Zep or OpenAI threads. Up to 100 MB."
+            "export from Memsteward, Mem0, LangGraph, Letta, Zep, Claude or OpenAI. Up to 100 MB."
         ),
     )
     format = forms.TypedChoiceField(
@@ -46,6 +46,11 @@ class UploadForm(Form):
         required=False,
         min_value=1,
         help_text=_('Usually 2, as in ("memories", user).'),
+    )
+    blocks = forms.CharField(
+        label=_("Letta blocks that are about the person"),
+        required=False,
+        help_text=_("Their labels, with commas. By default, human and user."),
     )
 
     def __init__(self, request: HttpRequest) -> None:

@@ -1,11 +1,17 @@
 """Statements for someone else's Postgres, through the guard on addresses."""
 
+import base64
 import re
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from tempfile import NamedTemporaryFile
 from typing import Any
 
+import certifi
 import psycopg
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from psycopg import errors, sql
@@ -19,11 +25,25 @@ TIMEOUT_SECONDS = 20
 _NO_FILE = "/nonexistent/memsteward"
 
 
-def _checked_address(host: str) -> str:
+def _checked_addresses(host: str) -> list[str]:
     # libpq would read a path as a socket on this machine, and a comma as a list of hosts.
     if not re.fullmatch(r"[A-Za-z0-9_.:-]+", host):
         raise Invalid("host", _("Give one host name or IP address, with nothing else."))
-    return outbound.checked_address(f"http://[{host}]" if host.count(":") > 1 else f"http://{host}:1")
+    return outbound.checked_host(host, "host")
+
+
+def _certificates(pasted: str) -> bytes:
+    """A form's field drops the line breaks of a file that is pasted into it."""
+    bodies = re.findall(r"-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----", pasted)
+    try:
+        loaded = [x509.load_der_x509_certificate(base64.b64decode(body)) for body in bodies]
+    except ValueError:
+        loaded = []
+    if not loaded or "PRIVATE KEY" in pasted:
+        raise Invalid(
+            "authority", _("Paste certificates, each from BEGIN CERTIFICATE to its end, and no key.")
+        )
+    return b"".join(each.public_bytes(Encoding.PEM) for each in loaded)
 
 
 def _check_port(port: str) -> None:
@@ -37,7 +57,7 @@ def _check_table(name: str) -> None:
 
 
 SERVER = [
-    Setting("host", gettext_lazy("Host"), is_address=True, check=_checked_address),
+    Setting("host", gettext_lazy("Host"), is_address=True, check=_checked_addresses),
     Setting("port", gettext_lazy("Port"), default="5432", is_address=True, check=_check_port),
     Setting("database", gettext_lazy("Database")),
     Setting("user", gettext_lazy("User"), gettext_lazy("It needs SELECT, and DELETE for erasures.")),
@@ -49,6 +69,16 @@ SERVER = [
         "require",
         is_address=True,
         choices=("verify-full", "require", "disable"),
+    ),
+    Setting(
+        "authority",
+        gettext_lazy("Certificate authority, if private"),
+        gettext_lazy(
+            "In PEM, as RDS and Cloud SQL give it. With require, all but the host’s name is checked."
+        ),
+        required=False,
+        is_address=True,
+        check=_certificates,
     ),
 ]
 
@@ -64,7 +94,7 @@ def table(settings: Settings) -> sql.Identifier:
 @contextmanager
 def transaction(settings: Settings, *, read_only: bool) -> Iterator[psycopg.Connection[Any]]:
     try:
-        with _connect(settings) as connection:
+        with _authorities(settings) as trusted, _connect(settings, trusted) as connection:
             connection.read_only = read_only
             connection.execute(f"SET LOCAL statement_timeout = '{TIMEOUT_SECONDS}s'")
             # A policy that hid rows from this user would otherwise pass for "there are none".
@@ -83,21 +113,34 @@ def try_deleting(settings: Settings) -> bool:
     return True
 
 
-def _connect(settings: Settings) -> psycopg.Connection[Any]:
+@contextmanager
+def _authorities(settings: Settings) -> Iterator[str]:
+    """Give the file of the authorities to trust. psycopg's own OpenSSL does not find those of the system."""
+    if pasted := settings.get("authority"):
+        with NamedTemporaryFile(buffering=0) as file:
+            file.write(_certificates(pasted))
+            yield file.name
+    elif settings["sslmode"] == "verify-full":
+        yield ssl.get_default_verify_paths().cafile or certifi.where()
+    else:
+        yield _NO_FILE
+
+
+def _connect(settings: Settings, trusted: str) -> psycopg.Connection[Any]:
     try:
-        address = _checked_address(settings["host"])
+        addresses = _checked_addresses(settings["host"])
     except Invalid as refusal:
         raise Unreachable(refusal.message) from None
     return psycopg.connect(
-        host=settings["host"],
-        hostaddr=address,  # the one that was checked; the name is only for the certificate
+        host=",".join([settings["host"]] * len(addresses)),
+        hostaddr=",".join(addresses),  # those that were checked; the name is only for the certificate
         port=settings["port"],
         dbname=settings["database"],
         user=settings["user"],
         password=settings["password"],
         sslmode=settings["sslmode"],
+        sslrootcert=trusted,
         # libpq would otherwise offer this server's own certificate and tickets to theirs.
-        sslrootcert="system" if settings["sslmode"] == "verify-full" else _NO_FILE,
         sslcert=_NO_FILE,
         gssencmode="disable",
         connect_timeout=5,
@@ -125,4 +168,6 @@ def _explained(error: psycopg.Error) -> str:
         return _("Postgres refused the statement (SQLSTATE %s).") % error.sqlstate
     if "authentication failed" in str(error):
         return _("It refused the user or the password.")
+    if re.search(r"certificate verify failed|does not match host name", str(error)):
+        return _("Its certificate is for another name, or from an authority that is not trusted here.")
     return _("It could not be reached. Check the host, the port, the database and TLS.")

@@ -13,6 +13,7 @@ MAX_FILES = 10_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
 MAX_RECORD = 1_000_000  # characters in one line or JSON item
+MAX_QUOTED = 25 * MEGABYTE  # characters of JSON inside a JSON string, which is decoded in memory
 MAX_CELL = 131_072  # characters; the csv module's own limit
 
 

@@ -17,6 +17,7 @@ class Format(StrEnum):
     ZEP = "zep"
     MCP = "mcp"
     OPENAI = "openai"
+    CLAUDE = "claude"
     LIST = "list"
     MARKDOWN = "markdown"
 
@@ -28,3 +29,4 @@ class Options:
     header_row: int | None = None  # 0 for a table without column names
     sheet: str | None = None
     segment: int | None = None  # of a LangGraph namespace, from 1: the one that names the person
+    blocks: str | None = None  # the labels of the Letta blocks that are about the person, with commas

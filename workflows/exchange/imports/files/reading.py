@@ -64,7 +64,7 @@ def _read_text(file: IO[bytes], options: Options) -> Reading:
             raise Unreadable("unknown_format", _("It is %s. Save it as CSV, xlsx or JSON.") % name)
     if options.format in {Format.XLSX, Format.MARKDOWN}:
         raise Unreadable("unknown_format", _("It is not a workbook or a zip archive."), "format")
-    text = decoding.text_of(file, options.encoding)
+    text = json_items.unquoted(decoding.text_of(file, options.encoding))
     head = text.head()
     if not head.strip():
         raise Unreadable("empty", _("It is empty."))

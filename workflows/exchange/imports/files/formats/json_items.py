@@ -1,5 +1,6 @@
 """JSON and JSON Lines: tells which product wrote the items, and turns them into records."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from memories import nesting
 from workflows.exchange.imports.files import columns, limits
 from workflows.exchange.imports.files.decoding import Text
 from workflows.exchange.imports.files.formats import (
+    claude,
     json_wrappers,
     langgraph,
     letta,
@@ -22,7 +24,7 @@ from workflows.exchange.imports.files.formats import (
 )
 from workflows.exchange.imports.files.formats.json_stream import Stream, TooLarge
 from workflows.exchange.imports.files.options import Format, Options
-from workflows.exchange.imports.files.rows import Fault, Record
+from workflows.exchange.imports.files.rows import Fault, Record, Unreadable
 
 Object = dict[str, Any]
 
@@ -34,6 +36,7 @@ _PRODUCTS = {
     Format.MCP: mcp,
     Format.LETTA: letta,
     Format.MEM0: mem0,
+    Format.CLAUDE: claude,
 }
 FORMATS = {Format.JSON, Format.JSONL, *_PRODUCTS}
 
@@ -41,6 +44,7 @@ _VECTORS = {"embedding", "embeddings", "vector"}
 # What may stand between values: people add comments, and what is copied from a chat has its code fence.
 _FILLER = re.compile(r"(?:\s++|```\w*+|(?://|#).*+|/\*(?s:.{0,2000}?)\*/)*+")
 _START = re.compile(_FILLER.pattern + r"""(?:\{|\[\s*(?:[\[\]{"']|//|$))""")
+_QUOTED = re.compile(r'\s*"(?:[\s\[]|\\[nrt])*+\{(?:\s|\\[nrt])*+\\"')
 _LATE_START = re.compile(r"""\[?\{\s*(?:"|$)|\[\s*$""")
 _WHOLE = re.compile(r"\s*\{.*\},?\s*")
 
@@ -53,6 +57,26 @@ class _Item(NamedTuple):
 
 def starts_like_json(head: str) -> bool:
     return bool(_START.match(head))
+
+
+def unquoted(text: Text) -> Text:
+    """Undo the second encoding of JSON that was saved as a JSON string, as Letta's exports often are."""
+    if not _QUOTED.match(text.head()):
+        return text
+    with text.opened() as source:
+        quoted = source.read(limits.MAX_QUOTED + 1)
+    if len(quoted) > limits.MAX_QUOTED:
+        message = _(
+            "It is JSON inside a JSON string, and too large for that. Decode it once, as jq -r . does."
+        )
+        raise Unreadable("too_large", message)
+    try:
+        inner = json.loads(quoted, strict=False)
+    except ValueError:
+        raise Unreadable(
+            "malformed_json", _("It is JSON inside a JSON string, which is damaged or cut short.")
+        ) from None
+    return Text(io.BytesIO(inner.encode(errors="backslashreplace")), "utf-8")
 
 
 def line_of_json_in(head: str) -> int | None:
@@ -72,6 +96,8 @@ def read(text: Text, options: Options) -> tuple[Format, Iterator[Record]]:
     records = _records(chain(head, items), lambda item: convert(item, options))
     if format == Format.LANGGRAPH:
         records = langgraph.checked(records, options)
+    if format == Format.LETTA:
+        records = letta.chosen(records, options)
     return format, openai.in_order(records) if format == Format.OPENAI else records
 
 

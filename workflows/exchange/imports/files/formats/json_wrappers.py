@@ -14,6 +14,7 @@ _LISTS = (
     *("items", "data", "records", "rows", "messages"),
 )
 _TEXTS = ("text", "memory", "fact", "content")
+_OF_ITEMS = {"role", "namespace", "conversations_memory"}
 _DEEPEST = 3
 
 
@@ -64,7 +65,7 @@ def unwrapped(value: Any, inherited: Object, *, outermost: bool = False, depth: 
 
 def _path(wrapper: Object, *, outermost: bool) -> list[str] | None:
     """Return the names that lead to the list of items, or None if this is an item itself."""
-    if any(isinstance(wrapper.get(name), str) for name in _TEXTS) or wrapper.keys() & {"role", "namespace"}:
+    if any(isinstance(wrapper.get(name), str) for name in _TEXTS) or wrapper.keys() & _OF_ITEMS:
         return None
     for name in _LISTS:
         if isinstance(inner := wrapper.get(name), list):

@@ -1,5 +1,6 @@
-"""Messages of OpenAI Assistants threads, which become sessions."""
+"""Items of OpenAI conversations, and messages of Assistants threads, which become sessions."""
 
+import re
 from collections.abc import Iterator
 from gettext import gettext as _
 from itertools import groupby, islice
@@ -10,18 +11,27 @@ from workflows.exchange.imports.files.options import Options
 from workflows.exchange.imports.files.rows import Record, Unreadable
 
 MAX_THREAD = 10_000
+_ITEM_ID = re.compile(r"(?:msg|rs|fco?|fs|ws|ci|ig|ctco?|mcp[a-z]?|cmp)_")
+_UNNAMED = "conversation"  # an item does not say which one it is from, so the first message's id names it
+_OPENING = {"system": 2, "developer": 2, "user": 1}  # how likely each role is to speak first
 
 
 def recognises(item: dict[str, Any]) -> bool:
-    return item.get("object") == "thread.message" or {"thread_id", "role", "content"} <= item.keys()
+    in_thread = item.get("object") == "thread.message" or {"thread_id", "role", "content"} <= item.keys()
+    return in_thread or ("type" in item and bool(_ITEM_ID.match(str(item.get("id")))))
 
 
 def convert(item: dict[str, Any], options: Options) -> list[dict[str, Any]]:
+    if item.get("type", "message") != "message" or ("file_id" in item and "role" not in item):
+        return []  # reasoning, a tool's call, or what a search of files found
+    is_item = "type" in item and not item.get("thread_id")
     return [
         {
             "subject": columns.person_in(item),
             "text": _text(item.get("content")),
-            "thread": item.get("thread_id") or "thread",
+            "thread": item.get("thread_id")
+            or item.get("conversation_id")
+            or (_UNNAMED if is_item else "thread"),
             "role": item.get("role"),
             "observed_at": item.get("created_at"),
             "source_ref": item.get("id"),
@@ -38,17 +48,22 @@ def in_order(records: Iterator[Record]) -> Iterator[Record]:
         messages = list(islice(group, MAX_THREAD + 1))
         if len(messages) > MAX_THREAD:
             raise Unreadable("too_long", _("A thread has more than {:,} messages.").format(MAX_THREAD))
-        first, last = messages[0], messages[-1]
-        # Times are in whole seconds, so a question and its answer can share one.
-        if (_time(first), last.cells["role"] == "user") > (_time(last), first.cells["role"] == "user"):
+        if _is_newest_first(messages[0], messages[-1]):
             messages.reverse()
         people = {each.cells["subject"] for each in messages} - {None}
+        shared = {"subject": min(people)} if len(people) == 1 else {}
+        if thread == _UNNAMED:
+            shared["thread"] = messages[0].cells["source_ref"] or thread
         for message in sorted(messages, key=_time):
-            yield (
-                message._replace(cells=message.cells | {"subject": min(people)})
-                if len(people) == 1
-                else message
-            )
+            yield message._replace(cells=message.cells | shared)
+
+
+def _is_newest_first(first: Record, last: Record) -> bool:
+    """Times are in whole seconds, so a question and its answer can share one. Items have none."""
+    if _time(first) != _time(last):
+        return _time(first) > _time(last)
+    opens, ends = (_OPENING.get(str(each.cells["role"]), 0) for each in (first, last))
+    return opens < ends or (opens == ends and first.cells["thread"] == _UNNAMED)
 
 
 def _time(message: Record) -> float:
