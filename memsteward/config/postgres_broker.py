@@ -3,6 +3,8 @@
 kombu's own keeps only the host, port, database, user and password of a connection, and so loses its TLS.
 """
 
+from typing import Any
+
 from kombu.transport import pgmq
 from pgmq import PGMQueue
 from psycopg_pool import ConnectionPool
@@ -16,6 +18,8 @@ class _Queue(PGMQueue):
 
 
 class Transport(pgmq.Transport):
+    client: Any
+
     def _create_pgmq_client(self) -> PGMQueue:
         options = self.client.transport_options
         pool = ConnectionPool(

@@ -101,8 +101,10 @@ def test_it_learns_from_a_conversation_and_erases_the_person(acme, script):
     work()
     assert "Lisbon" in script("console.log(await texts());")
     erasing = """
-        assert.deepEqual((await memory.users()).results.map((each) => each.name), ["alice"]);
+        const isKnown = async () => (await memory.users()).results.some((each) => each.name === "alice");
+        assert.equal(await isKnown(), true);
         await memory.deleteUsers({ userId: "alice" });
+        assert.equal(await isKnown(), false);
     """
     script(erasing, acme.key(permissions=["subjects:list", "subjects:erase"]).key)
     work()

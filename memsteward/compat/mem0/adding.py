@@ -70,7 +70,7 @@ class Addition(Ids):
     custom_instructions = String(**optional(allow_blank=True, max_length=MAX_INSTRUCTIONS))
     timestamp = serializers.JSONField(**optional())
     expiration_date = String(**optional())
-    source = shapes.caller()
+    source = shapes.caller()  # type: ignore[assignment]
     async_mode = shapes.Only(True)
     enable_graph = shapes.Only(False)
     immutable = shapes.Only(False)

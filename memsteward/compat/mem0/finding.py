@@ -36,7 +36,7 @@ class Finding(Object):
     filters = serializers.JSONField(**optional())
     categories = List(String(), **optional())
     fields_ = List(Choice(shapes.FIELDS), **optional())
-    source = shapes.caller()
+    source = shapes.caller()  # type: ignore[assignment]
     latest_only = shapes.flag()  # either way: what has been replaced is never supplied
     show_expired = shapes.Only(False)
     output_format = shapes.Only("v1.1")

@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 from html import unescape
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def test_a_persons_id_stays_text_in_every_snippet():
         code = each.code(subject=awkward)
         if each.file.endswith(".json"):
             assert json.loads(code)["mcpServers"]["memsteward"]["headers"]["Memsteward-Subject"].isascii()
+        elif each.file.endswith(".ts"):
+            assert [json.loads(text) for text in re.findall(r'"(?:\\.|[^"\\])*"', code)].count(awkward) == 2
         else:
             assert awkward in {
                 node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)

@@ -41,9 +41,9 @@ def test_only_lettas_blocks_about_the_person_are_taken_unless_others_are_named()
 @pytest.mark.parametrize("indent", [None, 2])
 def test_an_agent_file_that_was_encoded_twice(indent):
     twice = json.dumps(json.dumps(agent_file({"human": "Likes café"}), indent=indent))
-    for saved in (twice, f"{twice}\r\n".encode("utf-16")):
+    for saved in (twice, f"```json\n// Exported\n{twice}\n```", f"{twice}\r\n".encode("utf-16")):
         assert texts(saved) == ["Likes café"]
-    assert fault(twice[:-9], ALICE).code == "malformed_json"
+    assert fault(twice[:-9], ALICE).code == fault(f"{twice}\n{twice}", ALICE).code == "malformed_json"
 
 
 def test_what_mem0_has_replaced_stays_out_and_its_session_is_the_run():
@@ -96,6 +96,11 @@ def test_the_items_of_an_openai_conversation():
             Format.OPENAI,
             expected[:count],
         )
+
+
+def test_a_log_of_calls_is_not_taken_for_openais():
+    call = {"id": "ws_1", "type": "sales_call", "call_id": "7", "user_id": "alice", "text": "Likes tea"}
+    assert said([call]) == [("alice", "Likes tea", None)]
 
 
 def test_claudes_memories():

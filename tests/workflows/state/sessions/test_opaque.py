@@ -83,8 +83,9 @@ def test_a_fields_name_hides_no_secret(acme, role, name, value):
 
 def test_a_run_resumes_with_its_reasoning_whole(acme):
     task, state = Task(acme.agent), {"items": [{"type": "reasoning", "encrypted_content": ciphertext()}]}
-    assert ok(task.step("ask_the_model", output=state, checkpoint=state))["output"] == state
-    assert task.read()["checkpoint"] == state
+    ok(task.step("ask_the_model", output=state, checkpoint=state))
+    run = task.read()
+    assert (run["checkpoint"], run["steps"][0]["output"]) == (state, state)
 
 
 def test_a_photo_fits_in_a_turn_where_as_much_text_does_not(acme):

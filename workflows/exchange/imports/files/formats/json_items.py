@@ -44,7 +44,7 @@ _VECTORS = {"embedding", "embeddings", "vector"}
 # What may stand between values: people add comments, and what is copied from a chat has its code fence.
 _FILLER = re.compile(r"(?:\s++|```\w*+|(?://|#).*+|/\*(?s:.{0,2000}?)\*/)*+")
 _START = re.compile(_FILLER.pattern + r"""(?:\{|\[\s*(?:[\[\]{"']|//|$))""")
-_QUOTED = re.compile(r'\s*"(?:[\s\[]|\\[nrt])*+\{(?:\s|\\[nrt])*+\\"')
+_QUOTED = re.compile(_FILLER.pattern + r'(?="(?:[\s\[]|\\[nrt])*+\{(?:\s|\\[nrt])*+\\")')
 _LATE_START = re.compile(r"""\[?\{\s*(?:"|$)|\[\s*$""")
 _WHOLE = re.compile(r"\s*\{.*\},?\s*")
 
@@ -61,7 +61,7 @@ def starts_like_json(head: str) -> bool:
 
 def unquoted(text: Text) -> Text:
     """Undo the second encoding of JSON that was saved as a JSON string, as Letta's exports often are."""
-    if not _QUOTED.match(text.head()):
+    if not (start := _QUOTED.match(text.head())):
         return text
     with text.opened() as source:
         quoted = source.read(limits.MAX_QUOTED + 1)
@@ -71,11 +71,14 @@ def unquoted(text: Text) -> Text:
         )
         raise Unreadable("too_large", message)
     try:
-        inner = json.loads(quoted, strict=False)
+        inner, end = json.JSONDecoder(strict=False).raw_decode(quoted, start.end())
     except ValueError:
         raise Unreadable(
             "malformed_json", _("It is JSON inside a JSON string, which is damaged or cut short.")
         ) from None
+    if not _FILLER.fullmatch(quoted, end):
+        message = _("It starts with JSON inside a JSON string, and more follows. Import each by itself.")
+        raise Unreadable("malformed_json", message)
     return Text(io.BytesIO(inner.encode(errors="backslashreplace")), "utf-8")
 
 

@@ -11,18 +11,21 @@ from workflows.exchange.imports.files.options import Options
 from workflows.exchange.imports.files.rows import Record, Unreadable
 
 MAX_THREAD = 10_000
-_ITEM_ID = re.compile(r"(?:msg|rs|fco?|fs|ws|ci|ig|ctco?|mcp[a-z]?|cmp)_")
+_ITEM_TYPE = re.compile(r"reasoning|compaction|\w+_call(?:_output)?")
+_OF_OTHER_ITEMS = {"call_id", "encrypted_content", "summary", "action", "queries", "server_label"}
 _UNNAMED = "conversation"  # an item does not say which one it is from, so the first message's id names it
 _OPENING = {"system": 2, "developer": 2, "user": 1}  # how likely each role is to speak first
 
 
 def recognises(item: dict[str, Any]) -> bool:
     in_thread = item.get("object") == "thread.message" or {"thread_id", "role", "content"} <= item.keys()
-    return in_thread or ("type" in item and bool(_ITEM_ID.match(str(item.get("id")))))
+    is_message = item.get("type") == "message" and "role" in item and isinstance(item.get("content"), list)
+    is_other_item = bool(_ITEM_TYPE.fullmatch(str(item.get("type")))) and columns.person_in(item) is None
+    return in_thread or is_message or (is_other_item and not item.keys().isdisjoint(_OF_OTHER_ITEMS))
 
 
 def convert(item: dict[str, Any], options: Options) -> list[dict[str, Any]]:
-    if item.get("type", "message") != "message" or ("file_id" in item and "role" not in item):
+    if "role" not in item and (item.get("type", "message") != "message" or "file_id" in item):
         return []  # reasoning, a tool's call, or what a search of files found
     is_item = "type" in item and not item.get("thread_id")
     return [
