@@ -96,6 +96,16 @@ def test_a_refusal_gives_its_reasons_and_the_way_to_complain(acme, desk):
     assert "refused a privacy request" in words(acme.console("auditor").get("/console/audit"))
 
 
+def test_the_way_to_complain_is_that_of_the_requests_law(acme, desk):
+    for regime, way in (
+        ("uk_gdpr", "You can complain to us, and to"),
+        ("ccpa", "California’s Attorney General"),
+    ):
+        request = desk.file("access", regime=regime)
+        desk.do(request, "refuse", ground="excessive", reason="The ninth today")
+        assert way in words(acme.portal().get(f"/portal/data/requests/{request}"))
+
+
 def test_a_stranger_is_told_that_nothing_is_held_and_is_not_remembered_for_asking(acme, desk):
     people = acme.compliance.results("/subjects")
     for kind in "access", "portability", "correction":

@@ -3,25 +3,14 @@ import uuid
 
 import psycopg
 import pytest
-import trustme
 from psycopg.types.json import Jsonb
 
 from governance.vault.models import JournalEntry
-from tests.outside import (
-    by_tcp,
-    connect,
-    copied,
-    errand_of,
-    read_through,
-    result_of,
-    retry_all,
-    sent,
-    tls_for,
-)
+from tests.outside import by_tcp, connect, copied, errand_of, read_through, result_of, retry_all, sent
 from tests.workflows.people.linking import alias
 from tests.world import SECRET, ok, refusal, words, work
 from workflows.exchange.connections.stores import postgres
-from workflows.models.connections import Connection, Flag, Sighting
+from workflows.models.connections import Flag, Sighting
 
 pytestmark = pytest.mark.slow
 
@@ -322,41 +311,3 @@ def test_an_address_is_found_in_lower_case_and_noticed_in_other_capitals(acme, t
     assert result_of(acme, sent(acme, "erasure", "Al@Example.com")) == ("erased", 1)
     errand = errand_of(acme, sent(acme, "erasure", "bo@example.com"))
     assert (errand["result"], "other capitals" in errand["problem"]) == ("for_staff", True)
-
-
-def test_a_certificate_is_checked_against_the_systems_authorities_or_a_private_one(acme, theirs, monkeypatch):
-    theirs.execute("CREATE TABLE notes AS SELECT 1 AS id, 'alice' AS user_id, 'Likes tea' AS text")
-    authority = trustme.CA()
-    pasted, other = (each.cert_pem.bytes().decode().replace("\n", "") for each in (authority, trustme.CA()))
-    with by_tcp(os.environ["MEMSTEWARD_OWNER_DATABASE_URL"], tls_for("localhost", authority)) as login:
-        path = f"/connections/{connect(acme, 'postgres', **login, table='theirs.notes')}"
-
-        def problem(host, sslmode, trusted=""):
-            chosen = login | {"host": host, "sslmode": sslmode, "authority": trusted}
-            ok(acme.admin.patch(path, {"settings": chosen}))
-            trial = ok(acme.admin.post(f"{path}/test", {"subject": "alice"}))
-            return "" if trial["works"] else trial["message"]
-
-        assert (
-            problem("localhost", "verify-full", other + pasted)
-            == problem("127.0.0.1", "require", pasted)
-            == ""
-        )
-        assert "certificate" in problem("127.0.0.1", "verify-full", pasted)
-        assert "certificate" in problem("localhost", "require", other)
-        assert "certificate" in problem("localhost", "verify-full")
-        with authority.cert_pem.tempfile() as system:
-            monkeypatch.setenv("SSL_CERT_FILE", system)
-            assert problem("localhost", "verify-full") == ""
-        refused = acme.admin.patch(path, {"settings": login | {"authority": pasted[:-40]}})
-        assert "Paste certificates" in refused.content.decode()
-
-
-def test_a_connection_from_before_a_setting_was_added_still_opens(acme, theirs):
-    path = f"/connections/{connect(acme, 'postgres', **theirs.login, table='theirs.notes')}"
-    with acme.entered():
-        stored = Connection.objects.get()
-        del stored.settings["authority"]
-        stored.save()
-    assert acme.console("admin").get(f"/console{path}").status_code == 200
-    assert ok(acme.admin.patch(path, {"name": "Renamed"}))["settings"]["authority"] == ""

@@ -83,7 +83,7 @@ def test_the_items_of_an_openai_conversation():
         },
         message(2, "assistant", "In Porto."),
         message(3, "user", "Thanks"),
-        {"type": "function_call", "id": "fc_1", "name": "close", "arguments": "{}"},
+        {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "close", "arguments": "{}"},
     ]
     expected = [
         ("msg_1", "user", "Where is my parcel?"),
