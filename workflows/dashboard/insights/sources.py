@@ -89,16 +89,21 @@ def _first(cases: dict[Any, Q], otherwise: str = "") -> Case:
     return Case(*whens, default=Value(str(otherwise)), output_field=CharField())
 
 
+def _with(rows: Rows, **columns: Any) -> Rows:
+    annotated: Rows = rows.annotate(**columns)
+    return annotated
+
+
 def _events(*actions: Action) -> Rows:
-    return Event.objects.filter(tenant_id=current_tenant_id(), action__in=actions).annotate(
-        at=F("timestamp"), person=F("subject_id"), shared_with=Cast(KT("details__owner_id"), UUIDField())
-    )
+    events = Event.objects.filter(tenant_id=current_tenant_id(), action__in=actions)
+    team = Cast(KT("details__owner_id"), UUIDField())
+    return _with(events, at=F("timestamp"), person=F("subject_id"), shared_with=team)
 
 
 def _recalls() -> Rows:
     found_nothing = _first({EMPTY: Q(details__empty=True) | Q(details__memories=[])})
     recalls = _events(Action.MEMORY_USED).filter(agent_id__isnull=False)
-    return recalls.annotate(by_agent=F("agent_id"), for_purpose=KT("details__purpose"), detail=found_nothing)
+    return _with(recalls, by_agent=F("agent_id"), for_purpose=KT("details__purpose"), detail=found_nothing)
 
 
 def _refusals() -> Rows:
@@ -107,7 +112,7 @@ def _refusals() -> Rows:
         Refused.SENSITIVE: Q(action=Action.MEMORY_REJECTED_SENSITIVE),
         **{name: Q(details__reasons__has_any_keys=codes) for name, codes in _REASON_CODES.items()},
     }
-    return _events(*REFUSALS).annotate(
+    return _with(_events(*REFUSALS),
         by_agent=F("agent_id"), for_purpose=KT("details__purpose"), detail=_first(why, Refused.OTHER)
     )
 
@@ -125,8 +130,7 @@ def _mended() -> Rows:
     written = Event.objects.filter(resource_id=OuterRef("resource_id"), action=Action.MEMORY_CREATED)[:1]
     events = _events(Action.MEMORY_UPDATED, Action.MEMORY_DELETED, Action.MEMORY_REINSTATED)
     return (
-        events.filter(details__scope=str(Scope.USER))
-        .annotate(
+        _with(events.filter(details__scope=str(Scope.USER)),
             by_agent=Subquery(written.values("agent_id")),
             for_purpose=Subquery(written.values(name=KT("details__purpose"))),
             detail=_first(acts),
@@ -136,8 +140,8 @@ def _mended() -> Rows:
 
 
 def _answers() -> Rows:
-    rated: Rows = Trace.objects.filter(rated_at__isnull=False)
-    return rated.annotate(
+    rated = Trace.objects.filter(rated_at__isnull=False)
+    return _with(rated,
         at=F("rated_at"),
         by_agent=F("agent_id"),
         for_purpose=F("purpose"),
@@ -148,8 +152,8 @@ def _answers() -> Rows:
 
 
 def _feedback() -> Rows:
-    rated: Rows = Feedback.objects.exclude(rating="")
-    return rated.annotate(
+    rated = Feedback.objects.exclude(rating="")
+    return _with(rated,
         at=F("created_at"),
         by_agent=F("agent_id"),
         for_purpose=F("memory__purpose"),
@@ -160,12 +164,12 @@ def _feedback() -> Rows:
 
 
 def _reviews() -> Rows:
-    decided: Rows = Review.objects.filter(
+    decided = Review.objects.filter(
         kind=proposals.KIND, status__in=[Review.Status.APPROVED, Review.Status.REJECTED]
     )
     proposed = Version.objects.filter(id=OuterRef("item_id"), author_type=ActorType.AGENT)
     took = {name: Q(decided_at__lt=F("created_at") + limit) for name, limit in _LIMITS.items()}
-    return decided.annotate(
+    return _with(decided,
         at=F("decided_at"),
         by_agent=Subquery(proposed.values("author_id")),
         for_purpose=Subquery(Memory.objects.filter(id=OuterRef("target_id")).values("purpose")),
@@ -183,7 +187,7 @@ def _memories() -> Rows:
         memory__restrictions=[],
         memory__expires_at__gt=timezone.now(),
     )
-    return serving.exclude(owner_id__in=leaving_ids()).annotate(
+    return _with(serving.exclude(owner_id__in=leaving_ids()),
         at=uses.latest_use("memory_id"),
         by_agent=Case(When(author_type=ActorType.AGENT, then=F("author_id"))),
         for_purpose=F("memory__purpose"),
