@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from governance.fields import EncryptedField
 from memories.language.search_terms import fold
 from workflows.models.privacy import PrivacyRequest
 
@@ -15,7 +16,7 @@ CLOSE_IN_TIME = timedelta(days=7)
 
 def references(requests: QuerySet[PrivacyRequest]) -> Iterator[tuple[UUID, str]]:
     """References are encrypted, so each has to be read."""
-    field = PrivacyRequest._meta.get_field("reference")
+    field: EncryptedField[str] = PrivacyRequest._meta.get_field("reference")
     for request_id, stored in requests.values_list("id", "reference").iterator():
         if reference := field.decrypt(request_id, stored):
             yield request_id, plain(reference)

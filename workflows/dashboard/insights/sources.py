@@ -112,8 +112,11 @@ def _refusals() -> Rows:
         Refused.SENSITIVE: Q(action=Action.MEMORY_REJECTED_SENSITIVE),
         **{name: Q(details__reasons__has_any_keys=codes) for name, codes in _REASON_CODES.items()},
     }
-    return _with(_events(*REFUSALS),
-        by_agent=F("agent_id"), for_purpose=KT("details__purpose"), detail=_first(why, Refused.OTHER)
+    return _with(
+        _events(*REFUSALS),
+        by_agent=F("agent_id"),
+        for_purpose=KT("details__purpose"),
+        detail=_first(why, Refused.OTHER),
     )
 
 
@@ -129,19 +132,18 @@ def _mended() -> Rows:
     }
     written = Event.objects.filter(resource_id=OuterRef("resource_id"), action=Action.MEMORY_CREATED)[:1]
     events = _events(Action.MEMORY_UPDATED, Action.MEMORY_DELETED, Action.MEMORY_REINSTATED)
-    return (
-        _with(events.filter(details__scope=str(Scope.USER)),
-            by_agent=Subquery(written.values("agent_id")),
-            for_purpose=Subquery(written.values(name=KT("details__purpose"))),
-            detail=_first(acts),
-        )
-        .exclude(detail="")
-    )
+    return _with(
+        events.filter(details__scope=str(Scope.USER)),
+        by_agent=Subquery(written.values("agent_id")),
+        for_purpose=Subquery(written.values(name=KT("details__purpose"))),
+        detail=_first(acts),
+    ).exclude(detail="")
 
 
 def _answers() -> Rows:
     rated = Trace.objects.filter(rated_at__isnull=False)
-    return _with(rated,
+    return _with(
+        rated,
         at=F("rated_at"),
         by_agent=F("agent_id"),
         for_purpose=F("purpose"),
@@ -153,7 +155,8 @@ def _answers() -> Rows:
 
 def _feedback() -> Rows:
     rated = Feedback.objects.exclude(rating="")
-    return _with(rated,
+    return _with(
+        rated,
         at=F("created_at"),
         by_agent=F("agent_id"),
         for_purpose=F("memory__purpose"),
@@ -169,7 +172,8 @@ def _reviews() -> Rows:
     )
     proposed = Version.objects.filter(id=OuterRef("item_id"), author_type=ActorType.AGENT)
     took = {name: Q(decided_at__lt=F("created_at") + limit) for name, limit in _LIMITS.items()}
-    return _with(decided,
+    return _with(
+        decided,
         at=F("decided_at"),
         by_agent=Subquery(proposed.values("author_id")),
         for_purpose=Subquery(Memory.objects.filter(id=OuterRef("target_id")).values("purpose")),
@@ -187,7 +191,8 @@ def _memories() -> Rows:
         memory__restrictions=[],
         memory__expires_at__gt=timezone.now(),
     )
-    return _with(serving.exclude(owner_id__in=leaving_ids()),
+    return _with(
+        serving.exclude(owner_id__in=leaving_ids()),
         at=uses.latest_use("memory_id"),
         by_agent=Case(When(author_type=ActorType.AGENT, then=F("author_id"))),
         for_purpose=F("memory__purpose"),
