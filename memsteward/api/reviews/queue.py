@@ -54,7 +54,7 @@ class OriginSerializer(serializers.Serializer[provenance.Origin]):
     source_ref = serializers.CharField(allow_null=True)
 
 
-class RejectionSerializer(serializers.Serializer[Review]):
+class EarlierRejectionSerializer(serializers.Serializer[Review]):
     id = serializers.UUIDField(help_text="Of its review")
     decided_at = serializers.DateTimeField()
     reason = serializers.CharField(allow_null=True)
@@ -104,10 +104,10 @@ class ReviewSerializer(serializers.Serializer[Any]):
         target: timedelta = self.context["target"]
         return review.created_at + target
 
-    @extend_schema_field(RejectionSerializer(allow_null=True))
+    @extend_schema_field(EarlierRejectionSerializer(allow_null=True))
     def get_resembles(self, review: Review) -> Any:
         rejected = self.context["resembled"].get(review.id)
-        return RejectionSerializer(rejected).data if rejected else None
+        return EarlierRejectionSerializer(rejected).data if rejected else None
 
     def get_approvals(self, review: Review) -> int:
         return len(review.approver_ids)

@@ -18,6 +18,8 @@ class EnteredRowSerializer(serializers.Serializer[Any]):
     row = serializers.IntegerField()
     result = serializers.ChoiceField(["entered", "new", "duplicate", "closed"], help_text="new in a dry run")
     id = serializers.UUIDField(allow_null=True, help_text="Of the request, or of the one that it duplicates")
+    type = serializers.CharField(allow_null=True, help_text="As it was read. A closed row is not read")
+    received_on = serializers.DateField(allow_null=True, help_text="Likewise")
 
 
 class EnteredRequestsSerializer(serializers.Serializer[Any]):
@@ -51,6 +53,8 @@ class EnterRequests(ApiView):
                 "row": each.number,
                 "result": each.skipped or ("entered" if batch.is_entered else "new"),
                 "id": each.request.id if each.request and (each.skipped or batch.is_entered) else None,
+                "type": each.filing and each.filing.type,
+                "received_on": each.filing and each.filing.received_on,
             }
             for each in batch.rows
         ]

@@ -60,6 +60,8 @@ def test_a_date_that_reads_two_ways_is_asked_about_since_the_deadline_runs_from_
     table = "subject,type,received_on\nalice,access,03/11/2026\n"
     assert refusal(enter(desk, table)) == (400, "ambiguous_dates")
     assert refusal(enter(desk, "subject,type\nalice,access\n")) == (400, "no_column")
+    (read,) = ok(enter(desk, table, date_order="month-first", dry_run="true"))["results"]
+    assert (read["type"], read["received_on"]) == ("access", "2026-03-11")
     ok(enter(desk, table, date_order="day-first"))
     assert desk.api.results("/privacy-requests")[0]["received_on"] == "2026-11-03"
 
