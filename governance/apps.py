@@ -8,6 +8,7 @@ class GovernanceConfig(AppConfig):
         """Import what registers jobs, journal replays or handlers: a worker never loads the URLs."""
         import governance.agents.api_keys
         import governance.agents.registry
+        import governance.auth.authorisations
         import governance.auth.safeguards.switches
         import governance.db.binding
         import governance.grants.granting

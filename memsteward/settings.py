@@ -174,6 +174,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {
     "login": "30/m/ip",
     "login_failed": "10/m/ip,5/5m/key",
+    "mcp_register": "30/m/ip,600/h/ip",  # a hosted client registers for a whole company from a few addresses
     "portal_code": "30/h/ip,3/15m/key,10/d/key",
 }
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(SITE_URL).scheme

@@ -16,6 +16,7 @@ urlpatterns = [
     path("api/v1/", include("memsteward.api.urls")),
     path("compat/mem0/", include("memsteward.compat.mem0.urls")),
     path("mcp", Mcp.as_view(), name="mcp"),
+    path("", include("memsteward.compat.mcp.oauth.urls")),
     path("accounts/", include("memsteward.accounts.urls")),
     path("console/", include("memsteward.console.urls")),
     path("portal/", include("memsteward.portal.urls")),

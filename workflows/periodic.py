@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from governance import jobs
 from governance.actors import SystemActor
+from governance.auth import authorisations
 from governance.db import idempotency
 from governance.grants import granting
 from governance.models import (
@@ -116,6 +117,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     session_retention.remove_leftovers()
     PortalLink.objects.filter(expires_at__lte=now).delete()
     AddressCheck.objects.filter(expires_at__lte=now).delete()
+    authorisations.end_expired(actor)
     granting.forget_old()
     Invitation.objects.filter(expires_at__lte=now).delete()
     IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action, Decision
 from governance.actions import action
 from governance.actors import Actor, StaffActor, SystemActor
-from governance.agents import api_keys, registry
+from governance.agents import api_keys, mcp_access, registry
 from governance.auth.safeguards import approvers, asking, switches
 from governance.auth.safeguards.asking import Kind, Status
 from governance.auth.safeguards.second_person import objection
@@ -16,7 +16,7 @@ from governance.db.changes import assign
 from governance.db.locks import lock_setup
 from governance.errors import Conflict, Forbidden
 from governance.journal import records
-from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
+from governance.models import Agent, ApiKey, McpAccess, ModelEndpoint, SecondApproval, Staff
 from governance.models.base import found
 from governance.permissions import Permission
 from governance.vocabulary import within
@@ -40,8 +40,13 @@ def decided_approvals(actor: Actor) -> QuerySet[SecondApproval]:
 
 
 def target_of(approval: SecondApproval) -> Model | None:
-    """Return the key, approver or endpoint that it is about, if that still exists."""
-    models: dict[str, type[Model]] = {Kind.KEY: ApiKey, Kind.APPROVER: Staff, Kind.ENDPOINT: ModelEndpoint}
+    """Return the key, approver, endpoint or MCP access that it is about, if that still exists."""
+    models: dict[str, type[Model]] = {
+        Kind.KEY: ApiKey,
+        Kind.APPROVER: Staff,
+        Kind.ENDPOINT: ModelEndpoint,
+        Kind.MCP_CLIENTS: McpAccess,
+    }
     model = models.get(approval.kind)
     return model._default_manager.filter(id=approval.target_id).first() if model else None
 
@@ -79,6 +84,8 @@ def approve(actor: StaffActor, approval_id: UUID) -> SecondApproval:
             opened = harmless - _harmless_keys(approval.target_id)
             ApiKey.objects.filter(id__in=opened).update(made_alone=alone)
             records.keep(ApiKey, opened)
+        case Kind.MCP_CLIENTS:
+            mcp_access.add_approved(system, approval.target_id, approval.additions["clients"])
         case Kind.SWITCH_OFF:
             switches.set_safeguards(system, keys_need_approval=False)
     return approval
@@ -98,6 +105,8 @@ def is_in_effect(approval: SecondApproval) -> bool:
     """A key can expire, and an agent be switched off, while its approval waits."""
     if approval.kind == Kind.KEY:
         return ApiKey.objects.filter(ApiKey.live(), id=approval.target_id, agent__enabled=True).exists()
+    if approval.kind == Kind.MCP_CLIENTS:
+        return McpAccess.objects.filter(id=approval.target_id, agent__enabled=True).exists()
     return (
         approval.kind != Kind.WIDENING or Agent.objects.filter(id=approval.target_id, enabled=True).exists()
     )

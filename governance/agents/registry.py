@@ -11,6 +11,7 @@ from audit.vocabulary import Action
 from governance import journal
 from governance.actions import action
 from governance.actors import Actor
+from governance.auth import authorisations
 from governance.auth.safeguards import asking
 from governance.db.changes import assign
 from governance.db.locks import lock_setup
@@ -114,6 +115,8 @@ def update_agent(actor: Actor, spec: AgentSpec) -> Agent:
         journal.write(_GRANTED, [agent.id], **reach)
     if changed := assign(agent, **values):
         record(actor, Action.AGENT_UPDATED, agent, changed=changed, enabled=agent.enabled, **_grants(agent))
+    if not agent.enabled:
+        authorisations.end_all(actor, authorisations.Cause.AGENT_OFF, agent=agent)
     return agent
 
 

@@ -13,7 +13,7 @@ from governance.permissions import Permission, Role, permissions_of
 from governance.vocabulary import within
 
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
-_LAST_USED_PRECISION = timedelta(minutes=5)
+LAST_USED_PRECISION = timedelta(minutes=5)
 
 
 def actor_for_key(secret: str) -> Actor | None:
@@ -24,7 +24,7 @@ def actor_for_key(secret: str) -> Actor | None:
     if not key.is_live or key.awaits_approval:
         return None
     now = timezone.now()
-    if key.last_used_at is None or key.last_used_at < now - _LAST_USED_PRECISION:
+    if key.last_used_at is None or key.last_used_at < now - LAST_USED_PRECISION:
         ApiKey.before_entry.filter(id=key.id).update(last_used_at=now)
     if key.staff_id:
         staff = Staff.before_entry.get(id=key.staff_id)

@@ -11,6 +11,7 @@ from governance.journal.records import Record, register
 from governance.models import (
     Agent,
     ApiKey,
+    McpAccess,
     ModelEndpoint,
     Notice,
     Owner,
@@ -81,6 +82,11 @@ class AgentRecord(Record[Agent]):
         known = set(Purpose.objects.values_list("slug", flat=True))
         row.purposes = [slug for slug in row.purposes if slug in known]
         return True
+
+
+@register
+class McpAccessRecord(Record[McpAccess]):
+    model = McpAccess
 
 
 @register

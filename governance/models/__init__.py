@@ -4,6 +4,7 @@ from governance.models.departures import Departure
 from governance.models.grants import AccessGrant
 from governance.models.holds import Hold
 from governance.models.jobs import AppliedEntry, Job
+from governance.models.mcp import Authorisation, McpAccess, McpClient
 from governance.models.owners import Alias, Application, Owner, PortalLink, Subject, Team, TeamMember
 from governance.models.policy import ModelEndpoint, PolicyVersion
 from governance.models.portal import AddressCheck, PortalSettings
@@ -22,6 +23,7 @@ __all__ = [
     "ApiKey",
     "Application",
     "AppliedEntry",
+    "Authorisation",
     "Comment",
     "ConsentRecord",
     "Departure",
@@ -30,6 +32,8 @@ __all__ = [
     "IdempotencyRecord",
     "Invitation",
     "Job",
+    "McpAccess",
+    "McpClient",
     "ModelEndpoint",
     "Notice",
     "Owner",

@@ -99,6 +99,8 @@ class Alias(TenantRow):
 class Team(TenantRow):
     slug = Column.SETUP(models.SlugField(db_index=False))
     name = Column.SETUP(models.CharField())
+    # The identity provider's groups whose members it has. With none, its members are kept by hand.
+    groups = Column.SETUP(ArrayField(models.CharField(), default=list, db_default=[]))
 
     class Meta:
         constraints = [isolation(), models.UniqueConstraint(fields=["tenant", "slug"], name="team_once")]

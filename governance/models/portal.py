@@ -33,6 +33,8 @@ class AddressCheck(TenantRow):
     code_digest = Column.CREDENTIAL(models.BinaryField(null=True))  # None until the code is sent
     tries = models.PositiveSmallIntegerField(default=0)
     confirmed = models.BooleanField(default=False)
+    # The teams that their identity provider's groups put them in, for someone who is not known yet.
+    team_ids = Column.EVIDENCE(ArrayField(models.UUIDField(), null=True))
     expires_at = models.DateTimeField()
 
     class Meta:

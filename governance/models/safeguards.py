@@ -13,6 +13,7 @@ class SecondApproval(TenantRow):
         KEY = "key", _("A new key")
         WIDENING = "widening", _("More reach for an agent")
         ENDPOINT = "endpoint", _("A new model endpoint")
+        MCP_CLIENTS = "mcp_clients", _("New clients for people to connect")
         APPROVER = "approver", _("A new second approver")
         SWITCH_OFF = "switch_off", _("An end to second approvals for keys")
 
@@ -23,9 +24,9 @@ class SecondApproval(TenantRow):
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
     kind = models.CharField(choices=Kind)
-    # The target is the key, the agent, the endpoint, the membership or the tenant.
+    # The target is the key, the agent, its MCP access, the endpoint, the membership or the tenant.
     target_id = Column.EVIDENCE(models.UUIDField())
-    # The permissions, purposes and ceiling that an agent would gain.
+    # The permissions, purposes and ceiling that an agent would gain, or its new clients.
     additions = Column.EVIDENCE(models.JSONField(default=dict))
     status = models.CharField(choices=Status, default=Status.WAITING)
     asked_by = models.ForeignKey(Staff, models.PROTECT, "+", db_index=False)

@@ -3,6 +3,7 @@
 import hmac
 import secrets
 from datetime import timedelta
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage
@@ -50,9 +51,9 @@ def send(address: str) -> str:
     return token
 
 
-def vouched_for(address: str) -> str:
+def vouched_for(address: str, team_ids: list[UUID] | None = None) -> str:
     """Return the token of a check that needs no code, since an identity provider has made its own."""
-    return _begin(address, CONFIRMED_LIFETIME, confirmed=True)[0]
+    return _begin(address, CONFIRMED_LIFETIME, confirmed=True, team_ids=team_ids)[0]
 
 
 def find(token: str) -> AddressCheck | None:
@@ -92,13 +93,16 @@ def send_code(actor: SystemActor, job: Job) -> jobs.Progress:
     return jobs.Progress("sending", 1)
 
 
-def _begin(address: str, lifetime: timedelta, *, confirmed: bool = False) -> tuple[str, AddressCheck]:
+def _begin(
+    address: str, lifetime: timedelta, *, confirmed: bool = False, team_ids: list[UUID] | None = None
+) -> tuple[str, AddressCheck]:
     token = tokens.mint()
     return token, AddressCheck.objects.create(
         digest=tokens.digest(token),
         address=address,
         language=languages.current(),
         confirmed=confirmed,
+        team_ids=team_ids,
         expires_at=timezone.now() + lifetime,
     )
 

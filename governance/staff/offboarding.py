@@ -12,7 +12,17 @@ from governance.agents import api_keys
 from governance.auth.safeguards import asking
 from governance.grants import granting
 from governance.grants.trail import visible_events
-from governance.models import AccountLink, Agent, ApiKey, Invitation, PortalLink, SecondApproval, Staff, User
+from governance.models import (
+    AccountLink,
+    Agent,
+    ApiKey,
+    Authorisation,
+    Invitation,
+    PortalLink,
+    SecondApproval,
+    Staff,
+    User,
+)
 
 
 def cut_off(actor: Actor, membership: Staff) -> None:
@@ -40,6 +50,7 @@ def close_every_way_in() -> None:
     AccountLink.objects.all().delete()
     Invitation.before_entry.all().delete()
     PortalLink.before_entry.all().delete()
+    Authorisation.before_entry.all().delete()
 
 
 def agents_with_keys_seen_by(actor: Actor, staff_id: UUID) -> QuerySet[Agent]:

@@ -38,6 +38,7 @@ class Admission:
     memory_id: UUID | None = None
     memory: Snapshot | None = None  # only where the caller could recall it
     person: Subject | None = None  # whose private memory it is, for the reply to name
+    still_waits: bool = False  # for a duplicate: what it repeats is not in use yet
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class Write:
         reasons = () if content == twin.content else (_details_not_kept(),)
         reply = self._reply(Outcome.DUPLICATE, memory, reasons, shown=twin.state == State.CURRENT)
         self._record(self._event(event, memory, Outcome.DUPLICATE), reply)
-        return reply
+        return replace(reply, still_waits=twin.state != State.CURRENT)
 
     def _may_add_to(self, twin: Version) -> bool:
         """Whether tags and metadata can be added to the twin without bypassing a review or a question."""

@@ -102,7 +102,7 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponseBase:
     if token["sub"] != profile["sub"]:
         return _failed(request, None)
     if not provider.roles:
-        return front_door.arrive(request, tenant, provider.email_in({**token, **profile}))
+        return front_door.arrive(request, tenant, provider.email_in({**token, **profile}), token | profile)
     try:
         membership = federation.admit(
             SystemActor(tenant_id=tenant.id), _identity(provider, {**token, **profile})

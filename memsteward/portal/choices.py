@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance.agents import registry
+from governance.auth import authorisations
 from governance.errors import Invalid
 from governance.models import Purpose
 from governance.people import consents
@@ -56,6 +57,7 @@ def choices(request: PersonRequest) -> HttpResponse:
     chosen = choices_of(request.actor.subject_id)
     context = {
         "choices": chosen,
+        "authorisations": authorisations.visible_authorisations(request.actor).order_by("-created_at"),
         "blocks": blocks.with_earlier_wordings(blocks.listed_blocks(request.actor)),
         "sections": [
             _section(request.actor.subject_id, chosen, purpose) for purpose in purposes_of(request.actor)
@@ -63,6 +65,13 @@ def choices(request: PersonRequest) -> HttpResponse:
         "page": page_of(consents.visible_records(request.actor), request.GET.get("cursor"), 10),
     }
     return render(request, "portal/choices.html", context)
+
+
+@person_page(POST)
+def disconnect(request: PersonRequest, id: UUID) -> HttpResponse:
+    authorisations.withdraw(request.actor, id)
+    messages.success(request, _("The app is disconnected."))
+    return redirect("portal:choices")
 
 
 @person_page(FORM)

@@ -1,8 +1,9 @@
 """The way in for someone without a link. Until an address is confirmed, no page depends on whose it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import wraps
+from typing import Any
 
 from django import forms
 from django.conf import settings as site
@@ -17,14 +18,15 @@ from django.views.decorators.http import require_http_methods
 from governance import tenants
 from governance.actors import SystemActor
 from governance.auth import portal_links
-from governance.errors import Invalid
+from governance.errors import Conflict, Invalid
 from governance.models import Tenant
 from governance.models.base import found
+from governance.people import groups
 from governance.people.subjects import find_subject
 from governance.portal import codes as checks
 from governance.tenancy import in_tenant
 from memsteward.config import providers
-from memsteward.portal import branding, codes, entry
+from memsteward.portal import branding, codes, entry, onward
 from memsteward.portal.setting import dress
 from memsteward.web.forms import Form, render_form
 from memsteward.web.pages import FORM
@@ -91,6 +93,7 @@ def door(request: HttpRequest, tenant: Tenant) -> HttpResponseBase:
     context = {
         "can_mail": bool(site.EMAIL_HOST),
         "provider": providers.for_people().get(providers.people_id(tenant.slug)),
+        "is_connecting": bool(onward.path_of(request, tenant)),
         "contact": settings.current().contact,
     }
     return render_form(request, "portal/door/door.html", form, **context)
@@ -114,6 +117,8 @@ def enter(request: HttpRequest, tenant: Tenant) -> HttpResponseBase:
     check, system = codes.check_of(request), SystemActor(tenant_id=tenant.id)
     if check is None or not check.confirmed:
         return _start_again(request, tenant)
+    if request.method != "POST" and (going_to := onward.path_of(request, tenant)):
+        return redirect(going_to)
     if request.method != "POST" and find_subject(system, check.address):
         issued = portal_links.create_portal_link(system, check.address, address=check.address)
         checks.end(check)
@@ -127,10 +132,17 @@ def enter(request: HttpRequest, tenant: Tenant) -> HttpResponseBase:
     return render_form(request, "portal/door/request.html", form, address=check.address)
 
 
-def arrive(request: HttpRequest, tenant: Tenant, verified_address: str | None) -> HttpResponseBase:
+def arrive(
+    request: HttpRequest, tenant: Tenant, verified_address: str | None, claims: Mapping[str, Any]
+) -> HttpResponseBase:
     """Go on from the people's identity provider."""
-    with suppress(Invalid), in_tenant(tenant.id):
-        token = checks.vouched_for(checks.clean_address("email", verified_address or ""))
+    with suppress(Invalid, Conflict), in_tenant(tenant.id):
+        address = checks.clean_address("email", verified_address or "")
+        provider = providers.for_people()[providers.people_id(tenant.slug)]
+        team_ids = groups.teams_claimed(claims, provider.groups_claim)
+        if team_ids is not None:
+            groups.follow(SystemActor(tenant_id=tenant.id), address, team_ids)
+        token = checks.vouched_for(address, team_ids)
         return codes.carrying(redirect("privacy:enter", tenant.slug), token)
     return turn_back(tenant.slug)
 

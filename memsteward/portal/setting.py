@@ -18,7 +18,7 @@ from memsteward.web.middleware import Middleware
 LANGUAGE_COOKIE = "memsteward_language"
 _TENANT_COOKIE = "memsteward_tenant"  # so that a visit which has ended still shows whose portal this is
 _FRAMED_COOKIE = "memsteward_framed"
-_PATHS = "/portal", "/privacy/"
+_PATHS = "/portal", "/privacy/", "/oauth/"
 _YEAR = 365 * 24 * 60 * 60
 
 
@@ -27,6 +27,7 @@ class Look:
     tenant: Tenant
     settings: PortalSettings
     return_url: str | None = None
+    may_be_framed: bool = True
 
     @cached_property
     def logo_url(self) -> str:
@@ -76,7 +77,7 @@ class Setting(Middleware):
             _set(response, _TENANT_COOKIE, look.tenant.slug)
         if look is None and request.headers.get("Sec-Fetch-Dest") == "iframe" and response.status_code < 500:
             look = dress_as_before(request)
-        if look and look.settings.frame_origins:
+        if look and look.may_be_framed and look.settings.frame_origins:
             del response["X-Frame-Options"]
             vars(response)["_csp_replace"] = {"frame-ancestors": look.settings.frame_origins}
         if _is_framed_elsewhere(request):

@@ -28,6 +28,7 @@ urlpatterns = [
     path("choices/recall", choices.set_pause, {"what": "recall"}, name="pause_recall"),
     path("choices/purposes/<slug:slug>", choices.choose, name="choose"),
     path("choices/purposes/<slug:slug>/withdraw", choices.withdraw, name="withdraw"),
+    path("choices/apps/<uuid:id>/disconnect", choices.disconnect, name="disconnect"),
     path("choices/receipts/<uuid:id>", choices.receipt, name="receipt"),
     path("memories/<uuid:id>/standing", decisions.set_standing, name="standing"),
     path("memories/conflicts/<uuid:id>", conflicts.conflict, name="conflict"),

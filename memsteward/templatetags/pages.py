@@ -18,6 +18,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
+from governance.auth import mcp_clients
 from governance.languages import mid_sentence
 from memsteward.web.pages import ACTOR_FIELD
 
@@ -160,3 +161,8 @@ def percent(share: float) -> int:
 @register.filter
 def at(mapping: Any, key: Any) -> Any:
     return mapping.get(key)
+
+
+@register.filter
+def destination(redirect_uri: str) -> str:
+    return mcp_clients.destination(redirect_uri)

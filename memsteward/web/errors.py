@@ -33,7 +33,11 @@ def respond(request: HttpRequest, status: int, code: str, detail: str) -> HttpRe
     if is_for_programs(request):
         return JsonResponse(problem(status, code, detail), status=status, content_type=PROBLEM_JSON)
     titles = {403: _("You cannot do this"), 404: _("Page not found"), 503: _("Memsteward is unavailable")}
-    home = "portal:memories" if request.path.startswith(("/portal", "/privacy/")) else "console:overview"
+    home = (
+        "portal:memories"
+        if request.path.startswith(("/portal", "/privacy/", "/oauth/"))
+        else "console:overview"
+    )
     title = titles.get(status, _("That did not work"))
     if code == "sent_already":
         title = _("You have sent this already")

@@ -10,6 +10,7 @@ from audit.vocabulary import Action
 from governance import journal
 from governance.actions import action
 from governance.actors import Actor, StaffActor
+from governance.auth import authorisations
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import record
 from governance.journal import people
@@ -108,6 +109,8 @@ def remove(actor: Actor, alias_id: UUID) -> Alias:
         raise Conflict(_("A legal hold keeps this person’s ids as they are for now."), code="held")
     record(actor, Action.ALIAS_REMOVED, alias, subject_id=alias.subject_id, type=alias.type)
     journal.write(_REMOVED, [alias.id])
+    if alias.type == AliasType.EMAIL:
+        authorisations.end_all(actor, authorisations.Cause.IDS_CHANGED, subject_id=alias.subject_id)
     _delete(alias.id)
     return alias
 

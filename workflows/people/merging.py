@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from audit.vocabulary import Action
 from governance import journal
 from governance.actors import Actor, StaffActor, SystemActor
+from governance.auth import authorisations
 from governance.errors import Conflict, Forbidden
 from governance.events import record
 from governance.journal import people
@@ -115,9 +116,10 @@ def _lock(former_id: UUID, person_id: UUID) -> tuple[Subject, Subject]:
 
 
 def _merge(actor: Actor, former: Subject, person: Subject, planned: reconciling.Plan) -> None:
-    # A grant was for one of the two, and must not open the other's data.
+    # A grant or an authorisation was for one of the two, and must not open the other's data.
     now, both = timezone.now(), [former.id, person.id]
     AccessGrant.objects.filter(subject_id__in=both, ended_at=None, expires_at__gt=now).update(ended_at=now)
+    authorisations.end_all(actor, authorisations.Cause.IDS_CHANGED, subject_id__in=both)
     moving.move_rows(former, person)
     aliases.keep_former_id(actor, former, person)
     owner = owners.lock(person.id)

@@ -11,7 +11,7 @@ from audit.vocabulary import Action, Decision
 from governance.actors import Actor, StaffActor
 from governance.auth.safeguards import approvers
 from governance.events import NewEvent, record_all
-from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
+from governance.models import Agent, ApiKey, McpAccess, ModelEndpoint, SecondApproval, Staff
 from governance.permissions import Permission, permissions_of
 from governance.vocabulary import within
 
@@ -71,7 +71,8 @@ def hold_widening(actor: Actor, agent: Agent, wanted: dict[str, Any]) -> dict[st
         return wanted
     # What an approver is reading must not grow meanwhile, so nothing is added while a request waits.
     matters = OPENS_PRIVATE & set(wanted["permissions"]) or is_waiting(agent.id)
-    if not (matters and any(key.is_live for key in agent.keys.all())):
+    is_connectable = McpAccess.objects.filter(agent=agent).exclude(clients=[]).exists()
+    if not (matters and (is_connectable or any(key.is_live for key in agent.keys.all()))):
         return wanted
     ask(actor, actor.id, Kind.WIDENING, agent.id, added)
     return wanted | {

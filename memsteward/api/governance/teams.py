@@ -1,18 +1,22 @@
 from uuid import UUID
 
+from django.db import transaction
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.models import Team, TeamMember
-from governance.people import teams
+from governance.people import groups, teams
 from governance.permissions import READ_SETUP, WRITE_SETUP
 from memsteward.api.core.base import ApiView
 from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
-from memsteward.web.strict import Object, String
+from memsteward.web.strict import List, Object, String
 
 
 class TeamChange(Object):
-    name = String()
+    name = String(required=False)
+    groups = List(
+        String(), required=False, help_text="Of the people’s identity provider, for members to follow"
+    )
 
 
 class NewTeam(Object):
@@ -28,6 +32,7 @@ class TeamSerializer(serializers.Serializer[Team]):
     id = serializers.UUIDField()
     slug = serializers.CharField()
     name = serializers.CharField()
+    groups = serializers.ListField(child=serializers.CharField())
     member_count = serializers.IntegerField()
     created_at = serializers.DateTimeField()
 
@@ -56,9 +61,14 @@ class OneTeam(ApiView):
     def get(self, call: Call, slug: str) -> Response:
         return Response(TeamSerializer(teams.access_team(self.actor, slug)).data)
 
-    @endpoint("Rename a team", needs=WRITE_SETUP, body=TeamChange, replies={200: TeamSerializer})
+    @endpoint("Change a team", needs=WRITE_SETUP, body=TeamChange, replies={200: TeamSerializer})
     def patch(self, call: Call, slug: str) -> Response:
-        return Response(TeamSerializer(teams.rename_team(self.actor, slug, call.body["name"])).data)
+        with transaction.atomic():
+            if "name" in call.body:
+                teams.rename_team(self.actor, slug, call.body["name"])
+            if "groups" in call.body:
+                groups.set_groups(self.actor, slug, call.body["groups"])
+        return Response(TeamSerializer(teams.access_team(self.actor, slug)).data)
 
 
 class Members(ApiView):

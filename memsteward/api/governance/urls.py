@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from memsteward.api.governance import grants, safeguards
+from memsteward.api.governance import grants, mcp, safeguards
 
 urlpatterns = [
     path("access-grants", grants.Grants.as_view(), name="grants"),
@@ -10,6 +10,9 @@ urlpatterns = [
     path("access-grants/<uuid:id>/approve", grants.Approve.as_view(), name="approve_grant"),
     path("access-grants/<uuid:id>/decline", grants.Decline.as_view(), name="decline_grant"),
     path("access-grants/<uuid:id>/end", grants.End.as_view(), name="end_grant"),
+    path("agents/<slug:slug>/mcp", mcp.McpAccess.as_view(), name="mcp_access"),
+    path("authorisations", mcp.Authorisations.as_view(), name="authorisations"),
+    path("authorisations/<uuid:id>", mcp.OneAuthorisation.as_view(), name="authorisation"),
     path("safeguards", safeguards.Safeguards.as_view(), name="safeguards"),
     path("second-approvals", safeguards.SecondApprovals.as_view(), name="second_approvals"),
     path(

@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 HANDSHAKE_VERSIONS = ("2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSIONS = ("2026-07-28",)  # each request names its version, and none comes first
 VERSIONS = (*HANDSHAKE_VERSIONS, *STATELESS_VERSIONS)
+BATCH_VERSION = "2025-03-26"  # the only one with batches, and the one that sends no version header
+MAX_BATCH = 20
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
 HEADER_MISMATCH, UNSUPPORTED_VERSION = -32020, -32022
@@ -48,6 +50,18 @@ def read_message(data: Any) -> Message:
     ):
         raise ProtocolError(INVALID_REQUEST, _("Send one JSON-RPC 2.0 request."))
     return Message(data.get("id"), data["method"], data.get("params") or {})
+
+
+def check_batch(batch: list[Any], headers: Mapping[str, str]) -> None:
+    if headers.get("MCP-Protocol-Version", BATCH_VERSION) != BATCH_VERSION:
+        raise ProtocolError(INVALID_REQUEST, _("Only version %s has batches.") % BATCH_VERSION)
+    if not 1 <= len(batch) <= MAX_BATCH:
+        raise ProtocolError(INVALID_REQUEST, _("A batch has 1 to %d messages.") % MAX_BATCH)
+
+
+def check_batched(message: Message) -> None:
+    if message.method == "initialize" or message.stateless_version:
+        raise ProtocolError(INVALID_REQUEST, _("Send this message by itself."))
 
 
 def check_version(message: Message, headers: Mapping[str, str]) -> None:

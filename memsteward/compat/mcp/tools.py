@@ -7,10 +7,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from governance.actors import AgentActor
-from governance.errors import NotFound, Refusal
+from governance.errors import Invalid, NotFound, Refusal
 from governance.people.subjects import find_subject
+from governance.people.teams import all_teams, teams_of
 from governance.permissions import Permission
-from governance.vocabulary import Source
+from governance.vocabulary import Scope, Source
 from memories.access import reading
 from memories.access.loaders import access_memory, snapshots_for, with_status
 from memories.admission.drafts import Address, Draft
@@ -26,6 +27,14 @@ from memsteward.web.paging import page_of
 from memsteward.web.strict import Boolean, Choice, Id, Integer, Object, String
 
 _SOURCES = [Source.USER_STATEMENT, Source.MODEL_INFERENCE, Source.TOOL_OUTPUT, Source.DOCUMENT]
+# For the model, which would otherwise take any id for success.
+_MEANINGS = {
+    Outcome.STORED: "It is remembered.",
+    Outcome.DUPLICATE: "It was remembered already.",
+    Outcome.PENDING_REVIEW: "Not in use yet: it waits for review, and may be turned down. Tell the person.",
+    Outcome.PENDING_CONSENT: "Not in use yet: it waits for the person to agree, in their portal. Tell them.",
+}
+_STILL_WAITS = "Not in use yet: the same was sent before, and still waits for a decision. Tell the person."
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +74,11 @@ class Wording(Object):
 class Remembering(Wording):
     kind = Choice(Kind.values, required=False)
     key = String(required=False, max_length=MAX_KEY, help_text="A later memory with this key replaces it")
+    team = String(
+        required=False,
+        help_text="A team’s name, to propose this as knowledge for the whole team instead of keeping it "
+        "privately. Only when the person wants it shared. It is used once a reviewer has approved it",
+    )
 
 
 class Correcting(Wording):
@@ -86,9 +100,14 @@ class Forgetting(Object):
     block_relearning = Boolean(default=False, help_text="The person never wants this remembered again")
 
 
-def remember(caller: Caller, text: str, source: str = Source.MODEL_INFERENCE, **more: Any) -> dict[str, Any]:
+def remember(
+    caller: Caller, text: str, source: str = Source.MODEL_INFERENCE, team: str | None = None, **more: Any
+) -> dict[str, Any]:
     draft = Draft(Content(text), Source(source)).changed(**more)
-    return _admitted(writes.remember(caller.agent, Address(subject=caller.subject), draft, shows=False))
+    address = Address(subject=caller.subject)
+    if team:
+        address = replace(address, scope=Scope.TEAM, team=_team(caller, team))
+    return _admitted(writes.remember(caller.agent, address, draft, shows=False))
 
 
 def recall(caller: Caller, query: str, limit: int) -> dict[str, Any]:
@@ -127,11 +146,29 @@ def forget(caller: Caller, id: Any, block_relearning: bool) -> dict[str, Any]:
     return {"id": str(id), "outcome": "deleted"}
 
 
+def _team(caller: Caller, name: str) -> str:
+    """A model has heard a team's name from the person, and cannot know its slug."""
+    teams = list(all_teams())
+    by_slug = [each for each in teams if each.slug == name]
+    if len(named := by_slug or [each for each in teams if each.name.casefold() == name.casefold()]) == 1:
+        return named[0].slug
+    person = find_subject(caller.agent, caller.subject) if caller.subject else None
+    person_id = person.id if person else caller.agent.subject_id
+    theirs = ", ".join(each.slug for each in teams_of(person_id)) if person_id else ""
+    raise Invalid("team", _("That names no one team. The person’s teams are: %s.") % (theirs or _("none")))
+
+
 def _admitted(admission: Admission) -> dict[str, Any]:
     reasons = [reason.message for reason in admission.reasons]
     if admission.outcome in {Outcome.REJECTED, Outcome.OUTDATED}:
         raise Refusal(" ".join([_("It was not kept."), *reasons]), code=admission.outcome)
-    return {"id": str(admission.memory_id), "outcome": admission.outcome, "notes": reasons}
+    meaning = _STILL_WAITS if admission.still_waits else _MEANINGS[admission.outcome]
+    return {
+        "id": str(admission.memory_id),
+        "outcome": admission.outcome,
+        "meaning": meaning,
+        "notes": reasons,
+    }
 
 
 def _shown(memory: Snapshot) -> dict[str, Any]:
@@ -152,7 +189,7 @@ TOOLS = {
         Remembering,
         Permission.MEMORIES_WRITE,
         "Keep a lasting fact or preference about the person. Secrets and passing details are refused, and "
-        "some things wait for the person’s agreement.",
+        "some things wait for the person’s agreement. With `team`, it is a proposal that waits for review.",
     ),
     "recall": Tool(
         recall,

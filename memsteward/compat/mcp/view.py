@@ -3,16 +3,21 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext as _
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.actors import Actor
+from governance.auth import mcp_tokens
 from governance.errors import Forbidden, Invalid, Refusal
 from governance.events import record_refusal
-from memsteward.api.core.base import ApiView
+from memsteward.api.core.base import ApiView, BearerKey
 from memsteward.api.core.parsing import UnreadableBody, read_json
 from memsteward.compat.mcp import protocol
 from memsteward.compat.mcp.describing import describe
+from memsteward.compat.mcp.oauth.metadata import challenge
 from memsteward.compat.mcp.protocol import Message, ProtocolError
 from memsteward.compat.mcp.tools import TOOLS, Caller
 from memsteward.web.strict import validated
@@ -30,25 +35,66 @@ _OFFER = {
 _UNCACHED = {"cacheScope": "private", "ttlMs": 0}  # the tools depend on the key's permissions
 
 
+class KeyOrToken(BearerKey):
+    def authenticate(self, request: Request) -> tuple[Actor, str]:
+        scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not secret.strip().startswith(mcp_tokens.ACCESS_PREFIX):
+            return super().authenticate(request)
+        if actor := mcp_tokens.actor_for_token(secret.strip()):
+            return actor, secret.strip()
+        raise AuthenticationFailed(_("The token is unknown, expired or ended."), "invalid_token")
+
+
 class Mcp(ApiView):
     schema = None
+    authentication_classes = [KeyOrToken]
 
     def post(self, request: Request) -> Response:
         self._check_origin(request)
-        caller, message = self._caller(request), None
+        caller = self._caller(request)
         try:
-            message = protocol.read_message(_body(request))
+            body = _body(request)
+            if isinstance(body, list):
+                return self._batch(request, caller, body)
+        except ProtocolError as fault:
+            return Response(_failure(None, fault), fault.status)
+        return Response(*self._reply(request, caller, body))
+
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        if response.status_code == 401:
+            self.headers["WWW-Authenticate"] = challenge(had_token=isinstance(exc, AuthenticationFailed))
+        return response
+
+    def _batch(self, request: Request, caller: Caller, batch: list[Any]) -> Response:
+        protocol.check_batch(batch, request.headers)
+        for _further_message in batch[1:]:
+            self.check_throttles(request)
+        replies = []
+        for data in batch:
+            # A refused write marks its transaction to be rolled back, which must not take the others along.
+            with transaction.atomic():
+                reply, _status = self._reply(request, caller, data, is_batched=True)
+            replies += [reply] if reply else []
+        return Response(replies) if replies else Response(status=202)
+
+    def _reply(
+        self, request: Request, caller: Caller, data: Any, *, is_batched: bool = False
+    ) -> tuple[dict[str, Any] | None, int]:
+        message = None
+        try:
+            message = protocol.read_message(data)
             protocol.check_version(message, request.headers)
             if message.id is None:
-                return Response(status=202)
+                return None, 202
+            if is_batched:
+                protocol.check_batched(message)
             result = self._answer(caller, message)
         except ProtocolError as fault:
-            return Response(
-                {"jsonrpc": "2.0", "id": message and message.id, "error": fault.error}, fault.status
-            )
+            return _failure(message, fault), fault.status
         if message.stateless_version:
             result |= {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": _SERVER}}
-        return Response({"jsonrpc": "2.0", "id": message.id, "result": result})
+        return {"jsonrpc": "2.0", "id": message.id, "result": result}, 200
 
     def _check_origin(self, request: Request) -> None:
         site = urlsplit(settings.SITE_URL)
@@ -83,6 +129,10 @@ class Mcp(ApiView):
         # To a client that shook hands, a 404 would say that its session has ended.
         status = 404 if message.stateless_version else 200
         raise ProtocolError(protocol.METHOD_NOT_FOUND, _("This server has only tools."), status)
+
+
+def _failure(message: Message | None, fault: ProtocolError) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": message and message.id, "error": fault.error}
 
 
 def _body(request: Request) -> Any:

@@ -52,6 +52,7 @@ SETTINGS = Section(
         Destination(
             "agents", _("Agents"), _SETUP, _("Register agents, and make or rotate their API keys"), ("keys",)
         ),
+        Destination("mcp", _("MCP sign-in"), _SETUP, _("Let people connect Claude, ChatGPT or an editor")),
         Destination(
             "teams", _("Teams and staff"), _SETUP, _("Invite colleagues, and give them roles"), ("staff",)
         ),
@@ -144,7 +145,7 @@ DESTINATIONS = [each for section in SECTIONS for each in section.destinations]
 # The installation's own tenant has no people and no agents, so it leaves out the pages about them.
 _NOT_IN_INSTALLATION = {
     *("requests", "people", "traces", "runs", "grants", "insights"),
-    *("holds", "reports", "agents", "connections", "imports", "portal"),
+    *("holds", "reports", "agents", "connections", "imports", "portal", "mcp"),
 }
 
 

@@ -225,6 +225,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.PURPOSE_UPDATED: _("{actor} changed the purpose {purpose}"),
     Action.TEAM_CREATED: _("{actor} created the {team} team"),
     Action.TEAM_UPDATED: _("{actor} renamed the {team} team"),
+    Action.TEAM_GROUPS_SET: _("{actor} changed which groups the {team} team follows"),
     Action.MEMBER_ADDED: _("{actor} added {person} to the {team} team"),
     Action.MEMBER_REMOVED: _("{actor} removed {person} from the {team} team"),
     Action.AGENT_CREATED: _("{actor} registered {agent}"),
@@ -233,6 +234,31 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.KEY_EXPIRING: _("A key of {holder} expires soon"),
     Action.KEY_REVOKED: _("{actor} revoked a key of {holder}"),
     f"{Action.KEY_REVOKED}:successor_id": _("{actor} rotated a key of {holder}"),
+    Action.MCP_ACCESS_SET: _("{actor} changed who may connect to {holder} over MCP"),
+    Action.AUTHORISATION_GIVEN: _("{actor} allowed {client} to act as {holder} for them"),
+    Action.TOKEN_ISSUED: _("A token of {holder} for {person} went to {client}"),
+    Action.AUTHORISATION_ENDED: _("{actor} disconnected {client} from {holder} for {person}"),
+    f"{Action.AUTHORISATION_ENDED}:revoked": _(
+        "The connection of {person} to {holder} from {client} was ended by that client"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:reused": _(
+        "The connection of {person} to {holder} from {client} ended: a spent code or token came again"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:expired": _(
+        "The connection of {person} to {holder} from {client} expired"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:client_removed": _(
+        "The connection of {person} to {holder} from {client} ended, because that client is no longer allowed"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:agent_off": _(
+        "The connection of {person} to {holder} from {client} ended, because the agent was switched off"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:ids_changed": _(
+        "The connection of {person} to {holder} from {client} ended, because their ids changed"
+    ),
+    f"{Action.AUTHORISATION_ENDED}:erased": _(
+        "The connection of {person} to {holder} from {client} ended with their erasure"
+    ),
     Action.STAFF_INVITED: _("{actor} invited someone to join the staff"),
     Action.INVITATION_WITHDRAWN: _("{actor} withdrew an invitation"),
     Action.STAFF_ADDED: _("{actor} added {staff} to the staff"),

@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 from audit.models import Event
 from audit.vocabulary import Action, Decision
 from governance.actors import StaffActor
+from governance.auth import mcp_clients
 from governance.grants.reveals import Shown
 from governance.models import SecondApproval
 from governance.vocabulary import Scope
@@ -69,6 +70,7 @@ def _words(event: Event, names: Names, openable: bool) -> SafeString:
         "approval": lambda: SecondApproval.Kind(details["kind"]).label.lower(),
         "shown": lambda: Shown(details["shown"]).label,
         "holder": lambda: names.holder(details["holder_id"]),
+        "client": lambda: _client(details["destination"]),
         "agent": lambda: names.agent(event.resource_id),
         "staff": lambda: names.staff(event.resource_id),
         "connection": lambda: names.connection(details.get("connection_id") or event.resource_id),
@@ -134,6 +136,10 @@ def _note(event: Event) -> str:
     if event.agent_id and event.action not in _RECALLS_AND_READS and given and isinstance(given, list):
         return _("was given the text of %s") % _count(len(given))
     return ""
+
+
+def _client(destination: str) -> str:
+    return _("a local program") if destination == mcp_clients.LOCAL else _code(destination)
 
 
 def _code(name: str) -> SafeString:

@@ -9,13 +9,13 @@ from django.utils.translation import gettext_lazy
 
 from governance.db.slugs import MAX_NAME, new_slug
 from governance.models import Team
-from governance.people import teams
+from governance.people import groups, teams
 from governance.people.subjects import MAX_EXTERNAL_ID
 from governance.permissions import Permission
 from governance.staff import invitations, members, operators
 from memories.access import counts
 from memsteward.console.core.frame import StaffRequest, render_plain_form, staff_page
-from memsteward.web.forms import ChangeForm, Form, render_form
+from memsteward.web.forms import ChangeForm, Form, Lines, render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
 from workflows.people import index
@@ -23,6 +23,16 @@ from workflows.people import index
 
 class TeamForm(ChangeForm):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME)
+
+
+class GroupsForm(ChangeForm):
+    groups = Lines(
+        label=gettext_lazy("Groups of your people’s identity provider"),
+        help_text=gettext_lazy(
+            "One on each line, exactly as the provider sends it. Whoever signs in there joins this team if "
+            "they are in one of these, and leaves it if not, also if you added them by hand."
+        ),
+    )
 
 
 class MemberForm(Form):
@@ -88,6 +98,18 @@ def save_team(request: StaffRequest, slug: str | None = None) -> HttpResponse:
             return redirect("console:team", saved.slug)
     title = _("Rename %s") % existing.name if existing else _("Create a team")
     return render_plain_form(request, form, title, _("Save"))
+
+
+@staff_page(Permission.SETUP_WRITE, FORM)
+def set_groups(request: StaffRequest, slug: str) -> HttpResponse:
+    shown = teams.access_team(request.actor, slug)
+    form = GroupsForm(request, initial={"groups": shown.groups})
+    if form.is_valid():
+        with form.showing_refusals():
+            groups.set_groups(request.actor, slug, form.cleaned_data["groups"])
+            messages.success(request, _("Saved. It counts for each person from their next sign-in."))
+            return redirect("console:team", slug)
+    return render_plain_form(request, form, _("Groups that %s follows") % shown.name, _("Save"))
 
 
 @staff_page(Permission.SETUP_WRITE, POST)

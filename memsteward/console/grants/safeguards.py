@@ -14,9 +14,10 @@ from governance.agents import approving
 from governance.auth.safeguards import approvers, switches
 from governance.auth.safeguards.asking import Kind
 from governance.errors import Forbidden
-from governance.models import Agent, ApiKey, ModelEndpoint, SecondApproval, Staff
+from governance.models import Agent, ApiKey, McpAccess, ModelEndpoint, SecondApproval, Staff
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
+from governance.portal.connecting import SCOPES
 from governance.staff import members
 from governance.vocabulary import Sensitivity
 from memsteward.accounts import second_factor
@@ -42,8 +43,8 @@ class SafeguardsForm(ChangeForm):
         label=gettext_lazy("A key that reads private memory needs a second approver"),
         required=False,
         help_text=gettext_lazy(
-            "So do more reach for an agent, a model endpoint, a new approver, and switching this off. "
-            "It applies while you have two admins or compliance officers. Present keys work on."
+            "So do more reach for an agent, a model endpoint, an MCP client, a new approver, and switching "
+            "this off. It applies while you have two admins or compliance officers. Present keys work on."
         ),
     )
 
@@ -92,6 +93,8 @@ def _what(names: Names, approval: SecondApproval) -> str:
             return format_html(_("A key for {}, ending in {}"), names.agent(key.agent_id), key.hint)
         case Kind.WIDENING:
             return format_html(_("More reach for {}"), names.agent(approval.target_id))
+        case Kind.MCP_CLIENTS if isinstance(access := approving.target_of(approval), McpAccess):
+            return format_html(_("New MCP clients for {}"), names.agent(access.agent_id))
         case Kind.APPROVER:
             return format_html(_("{} as a second approver"), names.staff(approval.target_id))
     return approval.get_kind_display()
@@ -108,6 +111,12 @@ def _details(approval: SecondApproval) -> list[str]:
             gained = " · ".join(_reach(**approval.additions))
             whole = " · ".join(_reach(list(after.permissions), list(after.purposes), after.ceiling))
             return [_("Gains: %s") % gained, _("Then has: %s") % whole]
+        case McpAccess(agent=agent):
+            sent = _("The private memories of each person who agrees would be sent to: %s")
+            reach = _reach(
+                [each for each in SCOPES if each in agent.permissions], agent.purposes, agent.ceiling
+            )
+            return [sent % ", ".join(approval.additions["clients"]), " · ".join(reach)]
         case Staff(user=user):
             return [_("Check that %s is a colleague, and not another address of the asker.") % user.email]
         case ModelEndpoint(url=url):

@@ -23,6 +23,7 @@ SHORT_LIVED = {
     "governance_formsubmission",
     "governance_accountlink",
     "governance_addresscheck",
+    "governance_authorisation",
     "governance_invitation",
     "governance_portallink",
     settings.CACHES["default"]["LOCATION"],

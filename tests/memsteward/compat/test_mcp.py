@@ -4,7 +4,7 @@ import json
 
 from django.test import Client
 
-from tests.world import ok
+from tests.world import SECRET, ok
 
 STATELESS = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}
 
@@ -67,7 +67,9 @@ def test_a_malformed_message_gets_its_error(acme):
     stateless = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "list"}
     cases = [
         ("{", {}, 400, -32700),
-        ([rpc("ping")], {}, 400, -32600),
+        ([rpc("ping")], {"MCP-Protocol-Version": "2025-06-18"}, 400, -32600),
+        ([], {}, 400, -32600),
+        ([rpc("ping")] * 21, {}, 400, -32600),
         (rpc("ping") | {"id": None}, {}, 400, -32600),
         (rpc("ping") | {"params": [1]}, {}, 400, -32600),
         (rpc("resources/list"), {}, 200, -32601),
@@ -80,3 +82,44 @@ def test_a_malformed_message_gets_its_error(acme):
         assert (response.status_code, response.json()["error"]["code"]) == (status, code), body
     assert post(acme.agent, {"jsonrpc": "2.0", "method": "notifications/initialized"}).status_code == 202
     assert "text: This field is required" in call(acme.agent, "alice", "remember")
+
+
+def test_a_batch_answers_each_request_and_a_refusal_undoes_no_other(acme):
+    def remember(text):
+        return rpc("tools/call", name="remember", arguments={"text": text})
+
+    note = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    unclaimable = remember("Owns a boat")
+    unclaimable["params"]["arguments"]["source"] = "document"
+    requests = remember("Likes tea"), unclaimable, remember(f"Key is {SECRET}"), remember("Plays chess")
+    batch = [*(each | {"id": n} for n, each in enumerate(requests)), note, 7, rpc("initialize") | {"id": 9}]
+
+    replies = ok(post(acme.planner, batch, **{"Memsteward-Subject": "alice"}))
+    assert [each["id"] for each in replies] == [0, 1, 2, 3, None, 9]
+    assert [each["result"]["isError"] for each in replies[:4]] == [False, True, True, False]
+    assert [each["error"]["code"] for each in replies[4:]] == [-32600, -32600]
+    kept = {each["text"] for each in acme.agent.results("/memories", subject="alice")}
+    assert kept == {"Likes tea", "Plays chess"}
+    assert post(acme.agent, [note], **{"MCP-Protocol-Version": "2025-03-26"}).status_code == 202
+
+
+def test_each_message_of_a_batch_counts_against_the_limit(acme, settings):
+    settings.RATE_LIMIT = 5
+    assert [post(acme.key(), [rpc("ping")] * size).status_code for size in (5, 6)] == [200, 429]
+
+
+def test_a_proposal_to_a_team_is_said_to_wait_until_it_is_approved(acme):
+    def propose(team="Support"):
+        return call(acme.key(subject="alice"), None, "remember", text="Refunds take five days", team=team)
+
+    first, again = propose(), propose()
+    assert (first["outcome"], "waits for review" in first["meaning"]) == ("pending_review", True)
+    assert again["meaning"].startswith("Not in use yet")
+    assert acme.agent.recalled("refunds") == []
+
+    ok(acme.reviewer.decide(acme.reviewer.review_of(first["id"])))
+    assert propose()["meaning"] == "It was remembered already."
+    assert [each["scope"] for each in call(acme.agent, "alice", "recall", query="refunds")["memories"]] == [
+        "team"
+    ]
+    assert propose("sales").endswith("teams are: support.")

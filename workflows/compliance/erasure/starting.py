@@ -9,6 +9,7 @@ from django.utils import timezone
 from audit.vocabulary import Action
 from governance import jobs, journal
 from governance.actors import Actor, SystemActor
+from governance.auth import authorisations
 from governance.events import record
 from governance.journal import records
 from governance.models import Alias, ApiKey, Departure, PortalLink, Subject, TeamMember
@@ -59,6 +60,7 @@ def _begin(
         return
     if request.subject_id:
         _shut_out(request.subject_id, at)
+        authorisations.end_all(actor, authorisations.Cause.ERASED, subject_id=request.subject_id)
     Departure.objects.create(lookup=request.lookup, created_at=at)
     Departure.objects.bulk_create(
         Departure(lookup=each, own_lookup=request.lookup, created_at=at) for each in other_lookups

@@ -1,0 +1,1 @@
+"""OAuth for the MCP server, by which each person connects their own client. oauthlib speaks the protocol."""
