@@ -7,7 +7,7 @@ from django.db import ProgrammingError, connection, connections
 from django.utils import timezone
 
 from governance.fields import Ciphertext, EncryptedField
-from governance.models import Subject, Team, Tenant
+from governance.models import McpClient, Subject, Team, Tenant
 from governance.tenancy import INSTALLATION_ID, NoTenant, in_tenant
 from workflows.models.people import MatchKey
 
@@ -15,14 +15,17 @@ from workflows.models.people import MatchKey
 READ_BEFORE_ENTRY = {
     "governance_agent",
     "governance_apikey",
+    "governance_authorisation",
     "governance_invitation",
     "governance_job",
+    "governance_mcpaccess",
     "governance_portallink",
     "governance_staff",
 }
 WITHOUT_A_TENANT = {
     "governance_accountlink",
     "governance_appliedentry",
+    "governance_mcpclient",
     "governance_tenant",
     "governance_user",
     "account_emailaddress",
@@ -56,6 +59,8 @@ def tenants_in(table, alias="default"):
 def filler(field, tenant_id):
     if field.attname == "tenant_id":
         return tenant_id
+    if field.related_model is McpClient:
+        return McpClient.objects.create(redirect_uris=[]).pk
     if field.is_relation:
         return any_row(field.related_model, tenant_id).pk
     if isinstance(field, EncryptedField):
