@@ -98,6 +98,7 @@ class _PeoplesProvider(Object):
     scopes = List(String(), required=False)
     domains = OneOrMore(String(), required=False)
     trust_email = Boolean(required=False)
+    groups_claim = String(required=False)
 
     def validate_issuer(self, issuer: str) -> str:
         # The ID token is trusted because it comes straight from the issuer, so that has to be over TLS.
@@ -113,7 +114,6 @@ class _PeoplesProvider(Object):
 
 class _Provider(_PeoplesProvider):
     roles = _Roles()
-    groups_claim = String(required=False)
     gives_second_factor = Boolean(required=False)
     only = Boolean(required=False)
 
