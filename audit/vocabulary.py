@@ -41,6 +41,7 @@ class Action(TextChoices):
     THREAD_SAVED = "thread.saved", _("Thread saved")
     THREAD_READ = "thread.read", _("Thread read")
     THREAD_DELETED = "thread.deleted", _("Thread deleted")
+    THREAD_PRUNED = "thread.pruned", _("Part of a thread deleted")
     THREAD_EXPIRED = "thread.expired", _("Thread expired")
     SESSION_OPENED = "session.opened", _("Session opened")
     SESSION_APPENDED = "session.appended", _("Turns added to a session")

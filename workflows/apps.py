@@ -56,4 +56,5 @@ class WorkflowsConfig(AppConfig):
         import workflows.state.runs.transitions
         import workflows.state.sessions.clearing
         import workflows.state.sessions.retention
+        import workflows.state.threads.pruning
         import workflows.state.threads.removal

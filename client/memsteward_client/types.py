@@ -142,6 +142,7 @@ class Trace:
     results: list[Supplied]
     standing: list[Supplied]
     left_out: list[LeftOut]
+    rating: str | None = None  # helpful or unhelpful, once one has been reported
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,7 @@ from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Kind
 
 OTHER = "other_user"  # the role of a turn by someone else in a chat of several
+CONTEXT = "context"  # the use of a turn that has been learned from before
 MAX_CANDIDATES = 200
 AFTERMATH = timedelta(days=3)  # for which a plan outlives its day, so that one can ask how it went
 
@@ -47,6 +48,9 @@ class Conversation:
         self._theirs = [position for position, turn in enumerate(turns) if turn["role"] == "user"]
         self._times = [datetime.fromisoformat(turn.get("said_at", handed_in.isoformat())) for turn in turns]
         self.sentences = statements.choose([turns[position]["content"] for position in self._theirs])
+        for each in self.sentences:
+            if each.skip in _THEIR_WORDS and turns[self._theirs[each.turn]].get("use") == CONTEXT:
+                each.skip = Skip.EARLIER
         lasting = [each for each in self.sentences if each.skip is None]
         for sentence, is_barred in zip(lasting, self._barred([each.text for each in lasting]), strict=True):
             sentence.skip = Skip.PURPOSE if is_barred else None
@@ -92,7 +96,7 @@ class Conversation:
         return [
             {"role": turn["role"], "date": timezone.localdate(said_at).isoformat(), "content": content}
             for turn, said_at, content in zip(self._turns, self._times, contents, strict=True)
-            if turn["role"] != OTHER
+            if turn["role"] != OTHER and turn.get("use") != CONTEXT
         ]
 
     def _quoted(self, quote: str) -> Sentence | None:

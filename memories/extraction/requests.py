@@ -23,7 +23,7 @@ from governance.policy.purposes import purpose_for
 from memories import screening
 from memories.admission.drafts import Draft
 from memories.extraction import templates
-from memories.extraction.finding import OTHER
+from memories.extraction.finding import CONTEXT, OTHER
 from memories.extraction.running import extract
 from memories.models import Extraction
 
@@ -53,6 +53,7 @@ class Turn:
     content: str
     said_at: datetime | None = None  # None for just now
     name: str | None = None  # of its speaker, in a chat of several
+    context_only: bool = False  # it yields nothing, but "don't save any of this" in it still counts
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -127,7 +128,8 @@ def cleaned(turns: Sequence[Turn]) -> list[dict[str, str]]:
         )
         content = screening.redact(turn.content, [*screening.find_said_secrets(turn.content), *unwanted])
         answers_for_a_secret = _ASKS_FOR_A_SECRET.search(before) and len(content.split()) <= _SHORT_ANSWER
-        kept.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content})
+        use = {"use": CONTEXT} if turn.context_only else {}
+        kept.append({"role": turn.role, "content": "[secret]" if answers_for_a_secret else content, **use})
         before = turn.content if turn.role == "assistant" else ""
     return kept
 

@@ -13,4 +13,5 @@ class Skip(models.TextChoices):
     CORRECTED = "corrected", _("The person corrected it.")
     CLAIM = "claim", _("It claims a promise or a privilege, which the person’s word does not prove.")
     PURPOSE = "purpose", _("It resembles what this purpose never remembers.")
+    EARLIER = "earlier", _("It is in a turn that was handed in as context only.")
     NOT_CHOSEN = "not_chosen", _("The model drew nothing from it.")

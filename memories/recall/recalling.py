@@ -1,7 +1,7 @@
 """Answers an agent's question with the memories that it may have, and leaves a trace."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.utils import timezone
@@ -11,6 +11,7 @@ from governance.actions import action
 from governance.actors import AgentActor
 from governance.errors import Invalid
 from governance.people.subjects import ensure_subject
+from governance.people.teams import named_team
 from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from memories.access.allowance import Allowance
@@ -36,7 +37,8 @@ def recall(
     actor: AgentActor, question: Question, narrow: Callable[[Supply], Supply] | None = None
 ) -> Recollection:
     """`narrow` is for a caller that passes on only a part, so that the trace lists that part."""
-    _check(actor, question)
+    question = with_checked_filters(actor, question)
+    _check(question)
     asked = day_terms.asked_in(question.query, timezone.localdate())
     wanted = asked.rest if asked else question.query
     # The model works while the database answers.
@@ -66,12 +68,16 @@ def recall(
     return Recollection(explanation, supply.conflicts, facts.waiting)
 
 
-def _check(actor: AgentActor, question: Question) -> None:
+def with_checked_filters(actor: AgentActor, question: Question) -> Question:
     if question.subject is None and actor.subject_id is None:
         raise Invalid("subject", _("Name the person whom you are recalling for."))
-    if not question.query.strip() or len(question.query) > MAX_TEXT:
-        raise Invalid("query", _("A query has 1 to %d characters.") % MAX_TEXT)
     filtering.check(question.metadata)
     filtering.check(question.value, "value")
+    return question if question.team is None else replace(question, owner_id=named_team(question.team).id)
+
+
+def _check(question: Question) -> None:
+    if not question.query.strip() or len(question.query) > MAX_TEXT:
+        raise Invalid("query", _("A query has 1 to %d characters.") % MAX_TEXT)
     if not 1 <= question.limit <= MAX_LIMIT:
         raise Invalid("limit", _("Use a number from 1 to %d.") % MAX_LIMIT)

@@ -33,6 +33,9 @@ class Question:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     value: Mapping[str, Any] = field(default_factory=dict)
     key_prefix: str = ""
+    or_key_outside: str = ""  # beside those under `key_prefix`, all that are not under this
+    team: str | None = None
+    owner_id: UUID | None = None  # the team's, once it has been looked up
     min_score: float = 0
     standing: bool = True  # False for a caller that has nowhere to put them
     max_tokens: int | None = None
@@ -46,8 +49,12 @@ class Question:
             and set(self.tags) <= set(content.tags)
             and filtering.satisfies(content.metadata, self.metadata)
             and filtering.satisfies(content.value, self.value)
-            and (content.key or "").startswith(self.key_prefix)
+            and self.owner_id in {None, memory.owner_id}
+            and (self.has_prefix(memory) or not (content.key or "").startswith(self.or_key_outside))
         )
+
+    def has_prefix(self, memory: Snapshot) -> bool:
+        return memory.content is not None and (memory.content.key or "").startswith(self.key_prefix)
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,9 @@ class Index:
         if vectors:
             self._set_vectors(list(vectors), unit(np.stack(list(vectors.values()))))
 
+    def memories(self) -> list[Snapshot]:
+        return [entry for entry in self._entries if entry]
+
     def match(
         self, words: Iterable[Forms], query: Embedded | None, asked: AskedDays | None = None
     ) -> Matches:

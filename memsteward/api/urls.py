@@ -23,6 +23,7 @@ from memsteward.api.memories import (
     memories,
     playground,
     recall,
+    recallable,
     traces,
     waiting,
 )
@@ -33,6 +34,7 @@ app_name = "api"
 urlpatterns = [
     path("memories", memories.Memories.as_view(), name="memories"),
     path("memories/keyed", keyed.KeyedMemories.as_view(), name="keyed"),
+    path("memories/recallable", recallable.RecallableMemories.as_view(), name="recallable"),
     path("memories/<uuid:id>", memories.OneMemory.as_view(), name="memory"),
     path("memories/<uuid:id>/versions", memories.Versions.as_view(), name="versions"),
     path("memories/<uuid:id>/uses", traces.Uses.as_view(), name="uses"),

@@ -37,9 +37,10 @@ def test_a_memory_from_first_word_to_deletion(acme, site):
 
         recollection = client.correlated("answer-7").recall("a/b c", "Is 46", limit=3)
         assert [memory.text for memory in recollection.memories] == ["Is 46"]
-        client.report_answer(recollection.trace_id, used=[stored.memory_id])
+        client.report_answer(recollection.trace_id, used=[stored.memory_id], rating="unhelpful")
         trace = client.trace(recollection.trace_id)
         assert (trace.correlation_id, trace.results[0].used) == ("answer-7", True)
+        assert trace.rating == "unhelpful"
         assert client.portal_link("a/b c", trace_id=trace.id).url.startswith(f"{site}/portal/")
 
         client.forget(stored.memory_id, block_relearning=True)

@@ -3,9 +3,11 @@ import json
 import os
 import subprocess
 import sys
+from typing import Annotated, TypedDict
 
 import pytest
 from langchain_core.messages import AIMessage
+from langgraph.channels.delta import DeltaChannel
 from langgraph.checkpoint.conformance import checkpointer_test, validate
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
@@ -33,7 +35,8 @@ def test_the_conformance_suite(acme, site):
     report = asyncio.run(validate(saver))
     assert [failure for result in report.results.values() for failure in result.failures] == []
     assert report.passed_all_base()
-    assert sum(result.tests_passed for result in report.results.values()) >= 58
+    assert sum(result.tests_passed for result in report.results.values()) >= 81
+    assert all(result.detected and result.passed for result in report.results.values())
 
 
 def test_a_graph_resumes_in_another_process_and_goes_when_its_person_is_erased(acme, site, monkeypatch):
@@ -118,3 +121,32 @@ def test_a_person_reads_a_graphs_messages_and_values_in_their_package(acme, site
         "Booking it now",
     ]
     assert "base64" in last["data"]
+
+
+def test_a_graph_goes_on_after_pruning_copying_and_the_deletion_of_a_run(acme, site):
+    def extended(log, batches):
+        return [*log, *(each for batch in batches for each in batch)]
+
+    class State(TypedDict):
+        log: Annotated[list, DeltaChannel(extended, snapshot_frequency=5)]
+
+    saver = MemstewardSaver(site, acme.agent.key)
+    builder = StateGraph(State).add_node("step", lambda state: {"log": ["ok"]}).add_edge(START, "step")
+    graph, config = builder.compile(checkpointer=saver), run_config(subject="alice")
+    for turn in range(4):
+        log = graph.invoke({"log": [turn]}, config)["log"]
+    before = len(list(saver.list(config)))
+
+    saver.prune(["7"])
+    assert 1 < len(list(saver.list(config))) < before
+    assert graph.get_state(config).values["log"] == log == [0, "ok", 1, "ok", 2, "ok", 3, "ok"]
+    saver.copy_thread("7", "8")
+    assert graph.invoke({"log": [4]}, run_config(subject="alice", thread_id="8"))["log"] == [*log, 4, "ok"]
+
+    graph.invoke({"log": [5]}, config | {"metadata": {"run_id": "regretted"}})
+    saver.delete_for_runs(["regretted"])
+    assert graph.get_state(config).values["log"] == log
+    with pytest.raises(TypeError, match="list of ids"):
+        saver.prune("78", strategy="delete")
+    with pytest.raises(ValueError, match="keep_latest"):
+        saver.prune(["7"], strategy="oldest")

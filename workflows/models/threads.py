@@ -51,8 +51,15 @@ class ThreadPart(TenantRow):
 class ThreadCheckpoint(ThreadPart):
     namespace: EncryptedField[str] = EncryptedField(key=subjects_key)
     parent = Column.EVIDENCE(models.CharField(blank=True))
+    # Of the framework's id for the run that saved it. Under the tenant's key, as a thread's `lookup` is.
+    run_lookup = Column.DIGEST(models.BinaryField(null=True))
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["run_lookup"], condition=models.Q(run_lookup__isnull=False), name="checkpoint_by_run"
+            )
+        ]
         constraints = [
             isolation(),
             models.UniqueConstraint(

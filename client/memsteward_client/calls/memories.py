@@ -1,4 +1,5 @@
 import json
+import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
@@ -115,6 +116,30 @@ def keyed(
     return Pages(Memory, Request("GET", "memories/keyed", query=query, in_outage=None if key else NO_RESULTS))
 
 
+def recallable(
+    subject: str | None,
+    *,
+    id: str | None = None,
+    key: str | None = None,
+    value: Mapping[str, Any] | None = None,
+    offset: int = 0,
+    limit: float = math.inf,
+    **filters: str | None,
+) -> Plan[list[Memory]]:
+    """What a recall for the person could supply, private and shared. The filters are a recall's."""
+    query = given(subject=subject, id=id, key=key, value=json.dumps(value) if value else None, **filters)
+    found: list[Memory] = []
+    while size := int(min(limit - len(found), PAGE)):
+        # In an outage, neither a lookup nor the rest of a list may pass for empty.
+        in_outage = None if id or key or found else NO_RESULTS
+        portion = {"offset": offset + len(found), "limit": size}
+        reply = yield Request("GET", "memories/recallable", query=query | portion, in_outage=in_outage)
+        found += [parse(Memory, each) for each in reply["results"]]
+        if len(reply["results"]) < size:
+            break
+    return found
+
+
 def versions(memory_id: str) -> Pages[Version]:
     """Oldest first."""
     return Pages(Version, Request("GET", route("memories", memory_id, "versions")))
@@ -147,12 +172,16 @@ def _deleted(reply: dict[str, int] | None) -> int:
 
 
 def learn(
-    subject: str | None, turns: Sequence[Mapping[str, str]], *, purpose: str | None = None
+    subject: str | None,
+    turns: Sequence[Mapping[str, Any]],
+    *,
+    purpose: str | None = None,
+    idempotency_key: str | None = None,
 ) -> Plan[Extraction]:
     """Hand in turns, each with `role` and `content`. A job offers what the person said to admission."""
     body = given(subject=subject, turns=list(turns), purpose=purpose)
     dropped: dict[str, Any] = {"id": None, "status": "unavailable", "results": []}
-    return ask(Extraction, Request("POST", "extractions", body, in_outage=dropped))
+    return ask(Extraction, Request("POST", "extractions", body, {}, idempotency_key, in_outage=dropped))
 
 
 def extraction(extraction_id: str) -> Plan[Extraction]:

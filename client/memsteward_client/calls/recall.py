@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from memsteward_client.plans import Plan, Request, ask, given, route
 from memsteward_client.types import Kind, Recollection, Scope, Trace
@@ -22,7 +22,9 @@ class Narrowing(TypedDict, total=False):
     tags: Sequence[str] | None
     kind: Kind | Sequence[Kind] | None
     scope: Scope | Sequence[Scope] | None
+    team: str | None
     key_prefix: str | None
+    or_key_outside: str | None  # widens key_prefix to all that have no key, or one that does not start so
     metadata: Mapping[str, Any] | None  # field to value, or to a dict of eq, ne, in, gt, gte, lt, lte
     value: Mapping[str, Any] | None  # likewise
 
@@ -39,9 +41,13 @@ def trace(trace_id: str) -> Plan[Trace]:
 
 
 def report_answer(
-    trace_id: str | None, *, answer_id: str | None = None, used: Sequence[str] | None = None
+    trace_id: str | None,
+    *,
+    answer_id: str | None = None,
+    used: Sequence[str] | None = None,
+    rating: Literal["helpful", "unhelpful"] | None = None,
 ) -> Plan[None]:
     """Tie a recall to the answer built from it. A recall in an outage has no trace, and nothing to report."""
     if trace_id is not None:
-        body = given(answer_id=answer_id, used=used)
+        body = given(answer_id=answer_id, used=used, rating=rating)
         yield Request("POST", route("traces", trace_id, "answer"), body, in_outage={})

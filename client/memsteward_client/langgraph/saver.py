@@ -13,6 +13,7 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from memsteward_client.drivers import Options
+from memsteward_client.langgraph import pruning
 from memsteward_client.langgraph.clients import BothClients
 from memsteward_client.langgraph.threads import Threads
 
@@ -83,6 +84,24 @@ class MemstewardSaver(BothClients, BaseCheckpointSaver[int]):
 
     async def adelete_thread(self, thread_id: str, subject: str | None = None) -> None:
         await self._awaiting.perform(self._threads.delete(thread_id, subject))
+
+    def copy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
+        self._blocking.perform(pruning.copy(self._threads, source_thread_id, target_thread_id))
+
+    async def acopy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
+        await self._awaiting.perform(pruning.copy(self._threads, source_thread_id, target_thread_id))
+
+    def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
+        self._blocking.perform(pruning.prune(self._threads, thread_ids, strategy))
+
+    async def aprune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
+        await self._awaiting.perform(pruning.prune(self._threads, thread_ids, strategy))
+
+    def delete_for_runs(self, run_ids: Sequence[str]) -> None:
+        self._blocking.perform(pruning.delete_runs(self._threads, run_ids))
+
+    async def adelete_for_runs(self, run_ids: Sequence[str]) -> None:
+        await self._awaiting.perform(pruning.delete_runs(self._threads, run_ids))
 
     def _all(self, config: RunnableConfig | None, before: RunnableConfig | None) -> Iterator[CheckpointTuple]:
         cursor = self._blocking.perform(self._threads.start(config, before))

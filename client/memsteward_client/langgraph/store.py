@@ -1,35 +1,47 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
 from types import EllipsisType
-from typing import Unpack
+from typing import Any, Unpack
 
 from langgraph.store.base import (
     BaseStore,
     GetOp,
     InvalidNamespaceError,
-    Item,
     ListNamespacesOp,
-    MatchCondition,
     Op,
     PutOp,
     Result,
-    SearchItem,
     SearchOp,
     TTLConfig,
 )
 
-from memsteward_client.calls import memories, people
-from memsteward_client.calls.recall import recall
+from memsteward_client.calls import people
 from memsteward_client.drivers import Options
-from memsteward_client.errors import Invalid, Rejected
-from memsteward_client.langgraph import items
+from memsteward_client.errors import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    MemstewardError,
+    NotFound,
+    Rejected,
+    Unavailable,
+)
+from memsteward_client.exchange import logger
+from memsteward_client.langgraph import callers, reading
+from memsteward_client.langgraph.callers import Caller
 from memsteward_client.langgraph.clients import BothClients
+from memsteward_client.langgraph.items import Layout, Namespace, Shelf
+from memsteward_client.langgraph.writing import Writer
 from memsteward_client.plans import Plan
-from memsteward_client.types import SourceType
+from memsteward_client.types import Admission, SourceType
 
-MAX_RANKED = 100
 _MAX_CHECKED = 10_000
+# For the model, which would otherwise tell the person that it has remembered.
+_NOT_IN_USE = {
+    "pending_review": "Not in use yet: it waits for review. Do not send it again.",
+    "pending_consent": "Not in use yet: it waits for the person's consent. Do not send it again.",
+    "unavailable": "Not saved: memory is unavailable for now.",
+}
 
 
 class MemstewardStore(BothClients, BaseStore):
@@ -40,7 +52,14 @@ class MemstewardStore(BothClients, BaseStore):
     a team. With `subject`, all items are that person's; with `subject_segment=None` alone, they are those of
     the person whom the key is bound to.
 
+    `shared` maps the start of a namespace to "team", whose short name is then the next label, or to
+    "team:NAME", "application" or "tenant". What is put there waits for review.
+
+    A search also finds the other memories that the agent may recall for the person. `recall_in`, a function
+    of the namespace, replaces the rule for where it does.
+
     `put` raises `Rejected` when admission keeps nothing, unless `on_refusal` is given to take the error.
+    Inside a tool, a refusal or a wait becomes the tool's answer to the model.
     """
 
     supports_ttl = True
@@ -52,66 +71,81 @@ class MemstewardStore(BothClients, BaseStore):
         *,
         subject_segment: int | EllipsisType | None = ...,
         subject: str | None = None,
+        shared: Mapping[Namespace, str] | None = None,
+        recall_in: Callable[[Namespace], bool] | None = None,
         purpose: str | None = None,
         source: SourceType = "model_inference",
         ttl: TTLConfig | None = None,
         on_refusal: Callable[[Rejected], object] | None = None,
         **options: Unpack[Options],
     ) -> None:
+        segment = 1 if isinstance(subject_segment, EllipsisType) else subject_segment
+        self._layout = Layout(subject, segment if subject is None else None, dict(shared or {}), recall_in)
         super().__init__(url, key, **options)
         self.ttl_config = ttl
         self._is_stated = subject_segment is not ...
-        segment = 1 if isinstance(subject_segment, EllipsisType) else subject_segment
-        self._subject, self._segment = subject, segment if subject is None else None
-        self._checked: set[tuple[str, ...]] = set()
-        self._purpose, self._source, self._on_refusal = purpose, source, on_refusal
+        self._checked: set[Namespace] = set()
+        self._purpose, self._writer, self._on_refusal = purpose, Writer(purpose, source), on_refusal
+        self._carries_on = options.get("carry_on", False)
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return [self._blocking.perform(self._plan(op)) for op in ops]
+        caller = callers.current()
+        return [self._blocking.perform(self._plan(op, caller)) for op in ops]
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return [await self._awaiting.perform(self._plan(op)) for op in ops]
+        caller = callers.current()
+        return [await self._awaiting.perform(self._plan(op, caller)) for op in ops]
 
-    def _plan(self, op: Op) -> Plan[Result]:
-        match op:
-            case GetOp():
-                return self._get(op)
-            case PutOp():
-                return self._put(op)
-            case SearchOp():
-                return self._search(op)
-            case ListNamespacesOp():
-                return self._namespaces(op)
+    # These two are not `async`, so that they run while their caller is still on the stack.
+    def aput(self, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, None]:
+        return callers.on_behalf_of(callers.current(), super().aput(*args, **kwargs))
 
-    def _shelf(self, namespace: Sequence[str]) -> items.Shelf:
-        return items.shelf_for(namespace, self._subject, self._segment)
+    def adelete(self, namespace: Namespace, key: str) -> Coroutine[Any, Any, None]:
+        return callers.on_behalf_of(callers.current(), super().adelete(namespace, key))
 
-    def _get(self, op: GetOp) -> Plan[Item | None]:
-        shelf = self._shelf(op.namespace)
-        found = yield from memories.keyed(
-            shelf.subject, key=shelf.key(op.key), purpose=self._purpose
-        ).everything()
-        return shelf.item(found[0]) if found else None
-
-    def _put(self, op: PutOp) -> Plan[None]:
-        shelf = self._shelf(op.namespace)
-        if op.value is None:
-            yield from memories.forget_keyed(shelf.subject, key=shelf.key(op.key), purpose=self._purpose)
-            return
-        if not (yield from self._check(tuple(op.namespace))):
-            return  # an outage, through which this client carries on by dropping new memories
+    def _plan(self, op: Op, caller: Caller) -> Plan[Result]:
+        shelf = self._layout.shelf(_namespace_of(op))
         try:
-            yield from self._keep(shelf, op.key, dict(op.value), op.ttl)
-        except Rejected as refusal:
-            if self._on_refusal is None:
+            match op:
+                case GetOp():
+                    return (yield from reading.get(shelf, op.key, self._purpose))
+                case SearchOp():
+                    return (yield from reading.search(shelf, op, self._purpose))
+                case ListNamespacesOp():
+                    return (yield from reading.namespaces(shelf, op, self._purpose))
+            admission = yield from self._write(shelf, op)
+        except (Rejected, Conflict, Forbidden, Invalid, NotFound) as error:
+            _check_set_up(shelf, error)
+            if not isinstance(op, PutOp):
                 raise
-            self._on_refusal(refusal)
+            self._report_refusal(error, caller, "Not deleted" if op.value is None else "Not saved")
+            return None
+        if caller is Caller.TOOL and admission and admission.outcome in _NOT_IN_USE:
+            raise _not_in_use(admission)
+        return None
 
-    def _check(self, namespace: tuple[str, ...]) -> Plan[bool]:
-        """Only writes are checked, so that what was misfiled earlier can still be read and deleted."""
-        if self._segment is None or namespace in self._checked:
+    def _write(self, shelf: Shelf, op: PutOp) -> Plan[Admission | None]:
+        if op.value is None:
+            yield from self._writer.delete(shelf, op.key)
+            return None
+        try:
+            if (yield from self._check(shelf)):
+                return (yield from self._writer.put(shelf, op.key, dict(op.value), op.ttl))
+        except Unavailable as error:
+            if not self._carries_on:
+                raise
+            logger.warning("Carrying on without the store's put. %s", error.detail)
+        return Admission(outcome="unavailable", reasons=[])
+
+    def _check(self, shelf: Shelf) -> Plan[bool]:
+        """Only writes are checked, so that what was misfiled earlier can still be read and deleted.
+
+        Return False in an outage, through which this client carries on by dropping new memories.
+        """
+        namespace = shelf.namespace
+        if shelf.segment is None or namespace in self._checked:
             return True
-        stated = self._segment % len(namespace) if self._is_stated else None
+        stated = shelf.segment % len(namespace) if self._is_stated else None
         try:
             answered = yield from people.check_namespace(namespace, stated)
         except Invalid as refusal:
@@ -124,64 +158,42 @@ class MemstewardStore(BothClients, BaseStore):
             self._checked.add(namespace)
         return answered
 
-    def _keep(self, shelf: items.Shelf, key: str, value: dict[str, object], ttl: float | None) -> Plan[None]:
-        expires_at = None if ttl is None else datetime.now(UTC) + timedelta(minutes=ttl)
-        admission = yield from memories.remember(
-            shelf.subject,
-            items.text_of(value),
-            key=shelf.key(key),
-            value=value,
-            metadata={"text_field": items.text_field(value) or "text"},
-            source=self._source,
-            purpose=self._purpose,
-            expires_at=expires_at,
+    def _report_refusal(self, error: MemstewardError, caller: Caller, lead: str) -> None:
+        # LangMem's blocking manager writes from threads whose exceptions it never looks at.
+        codes = [each.code for each in error.reasons] if isinstance(error, Rejected) else []
+        logger.warning("%s by the store: %s.", lead, ", ".join(codes) or error.code)
+        is_taken = False
+        if self._on_refusal and isinstance(error, Rejected):
+            self._on_refusal(error)
+            is_taken = True
+        if caller is Caller.TOOL:
+            advice = " If things have changed, create a new memory." if error.code == "outdated" else ""
+            raise callers.for_the_model(error, f"{lead}: {error.detail}{advice}") from None
+        if caller is Caller.PROGRAM and not is_taken:
+            raise error
+
+
+def _namespace_of(op: Op) -> Namespace:
+    if isinstance(op, ListNamespacesOp):
+        return tuple(
+            next((each.path for each in op.match_conditions or () if each.match_type == "prefix"), ())
         )
-        if admission.outcome == "outdated":
-            reasons = [asdict(reason) for reason in admission.reasons]
-            raise Rejected(admission.reasons[0].message, None, {"code": "outdated", "reasons": reasons})
-        if admission.outcome == "duplicate" and admission.memory and expires_at:
-            yield from memories.correct(admission.memory.id, source=self._source, expires_at=expires_at)
-
-    def _search(self, op: SearchOp) -> Plan[list[SearchItem]]:
-        shelf, conditions, end = (
-            self._shelf(op.namespace_prefix),
-            items.conditions(op.filter),
-            op.offset + op.limit,
-        )
-        if op.limit < 1:
-            return []
-        if not (op.query and op.query.strip()):
-            pages = memories.keyed(
-                shelf.subject,
-                prefix=shelf.prefix,
-                value=conditions,
-                purpose=self._purpose,
-                page_size=min(end, memories.PAGE),
-            )
-            return [shelf.hit(memory) for memory in (yield from pages.everything(end))[op.offset : end]]
-        recollection = yield from recall(
-            shelf.subject,
-            op.query,
-            limit=min(end, MAX_RANKED),
-            scope="user",
-            standing=False,
-            key_prefix=shelf.prefix,
-            value=conditions,
-            purpose=self._purpose,
-        )
-        return [shelf.hit(memory, memory.score) for memory in recollection.results[op.offset :]]
-
-    def _namespaces(self, op: ListNamespacesOp) -> Plan[list[tuple[str, ...]]]:
-        conditions = op.match_conditions or ()
-        shelf = self._shelf(next((each.path for each in conditions if each.match_type == "prefix"), ()))
-        literal = shelf.prefix.partition("/*/")[0]
-        found = yield from memories.keyed(shelf.subject, prefix=literal, purpose=self._purpose).everything()
-        namespaces = {shelf.item(memory).namespace for memory in found}
-        matching = {each[: op.max_depth] for each in namespaces if all(_fits(each, c) for c in conditions)}
-        return sorted(matching)[op.offset : op.offset + op.limit]
+    return tuple(op.namespace_prefix if isinstance(op, SearchOp) else op.namespace)
 
 
-def _fits(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
-    step = 1 if condition.match_type == "prefix" else -1
-    pairs = zip(condition.path[::step], namespace[::step], strict=False)
-    return len(namespace) >= len(condition.path) and all(wanted in {"*", label} for wanted, label in pairs)
+def _check_set_up(shelf: Shelf, error: MemstewardError) -> None:
+    """These are the programmer's to mend, so they go neither to a model nor only to the log."""
+    for fault in error.faults if isinstance(error, Invalid) and shelf.is_shared else ():
+        if fault.field == "team":
+            raise InvalidNamespaceError(f"{shelf.team!r}: {fault.message}") from None
+        if fault.field == "subject" and shelf.subject is None:
+            raise InvalidNamespaceError(
+                "A shared namespace needs the person whom the agent works for. Put `subject` or `user_id` "
+                "in the run's `configurable`, or give the store `subject=` or a bound key."
+            ) from None
+
+
+def _not_in_use(admission: Admission) -> MemstewardError:
+    message = " ".join([_NOT_IN_USE[admission.outcome], *(each.message for each in admission.reasons)])
+    problem = {"code": admission.outcome, "reasons": [asdict(each) for each in admission.reasons]}
+    return callers.for_the_model(MemstewardError(message, None, problem), message)

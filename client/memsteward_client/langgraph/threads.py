@@ -19,9 +19,9 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from memsteward_client.errors import Conflict
+from memsteward_client.langgraph.people import person_in
 from memsteward_client.plans import Pages, Plan, Request, given
 
-SUBJECT_KEYS = ("subject", "user_id", "langgraph_auth_user_id")
 _PAGE = 20
 # LangGraph saves a thread's first writes alongside its first checkpoint, and only that can start the thread.
 _PAUSES_FOR_THE_THREAD = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
@@ -55,9 +55,10 @@ class Threads:
         self, config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata
     ) -> Plan[RunnableConfig]:
         thread, namespace = self._thread(config), _namespace(config)
-        data = self._pack(checkpoint, self._pack(get_serializable_checkpoint_metadata(config, metadata)))
+        metadata = get_serializable_checkpoint_metadata(config, metadata)
+        data, run = self._pack(checkpoint, self._pack(metadata)), metadata.get("run_id")
         body = given(thread=thread.name, subject=thread.subject, parent=get_checkpoint_id(config) or None)
-        body |= given(purpose=self.purpose)
+        body |= given(purpose=self.purpose, run=str(run) if run else None)
         yield Request(
             "PUT",
             "threads/checkpoints",
@@ -100,7 +101,7 @@ class Threads:
         }
         if config and "thread_id" in configurable:
             return _Cursor([self._thread(config)], query)
-        request = Request("GET", "threads", query={"subject": self._person(configurable)})
+        request = Request("GET", "threads", query={"subject": self._person(config)})
         return _Cursor((yield from Pages(_Thread, request).everything()), query)
 
     def read(self, cursor: _Cursor) -> Plan[tuple[Sequence[CheckpointTuple], _Cursor]]:
@@ -124,16 +125,10 @@ class Threads:
         )
 
     def _thread(self, config: RunnableConfig) -> _Thread:
-        return _Thread(str(config["configurable"]["thread_id"]), self._person(config["configurable"]))
+        return _Thread(str(config["configurable"]["thread_id"]), self._person(config))
 
-    def _person(self, configurable: dict[str, Any]) -> str | None:
-        if self.subject is not None:
-            return self.subject
-        for name in (name for name in SUBJECT_KEYS if name in configurable):
-            if configurable[name] in {None, ""}:
-                raise ValueError(f"{name} is empty in the run's config, so the thread would be no one's.")
-            return str(configurable[name])
-        return None
+    def _person(self, config: RunnableConfig | None) -> str | None:
+        return person_in(config) if self.subject is None else self.subject
 
     def _pack(self, value: Any, label: Any = None) -> str:
         """One line of JSON, with the serializer's name for its format and the label, then the value."""

@@ -30,6 +30,9 @@ class TurnRequest(Object):
     content = String(allow_blank=True, allow_null=True)
     name = String(**optional(help_text="In a chat of several users, only turns named as the subject count"))
     said_at = Time(**optional(help_text="By default, now. What the person has decided since then stands"))
+    context_only = Boolean(
+        **optional(help_text="Nothing is learned from it, but a request in it not to keep things counts")
+    )
 
 
 class ExtractionRequest(Object):
@@ -42,7 +45,13 @@ class ExtractionRequest(Object):
 
 def turns_in(body: dict[str, Any]) -> list[Turn]:
     return [
-        Turn(turn["role"], turn["content"] or "", turn.get("said_at"), turn.get("name"))
+        Turn(
+            turn["role"],
+            turn["content"] or "",
+            turn.get("said_at"),
+            turn.get("name"),
+            bool(turn.get("context_only")),
+        )
         for turn in body["turns"]
     ]
 

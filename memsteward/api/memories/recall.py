@@ -32,6 +32,10 @@ class RecallRequest(Object):
     )
     value = Metadata(**optional(help_text="The same, for the fields of a memory’s value"))
     key_prefix = String(**optional())
+    or_key_outside = String(
+        **optional(help_text="Widens `key_prefix` to all that have no key, or one that does not start so")
+    )
+    team = String(**optional(help_text="Only this team’s memories, if the person is in it"))
     min_score = Number(**optional(min_value=0, max_value=1))
     standing = Boolean(**optional(help_text="False leaves out what is supplied whatever the query"))
     max_tokens = Integer(**optional(min_value=1, help_text="For the texts of results and standing together"))

@@ -11,11 +11,11 @@ from rest_framework.response import Response
 
 from governance.permissions import Permission
 from memsteward.api.core.base import ApiView
-from memsteward.api.core.endpoint import Call, endpoint
+from memsteward.api.core.endpoint import VERBATIM, Call, endpoint
 from memsteward.api.memories.shapes import optional
 from memsteward.web.strict import Boolean, List, Object, String
 from workflows.models.threads import Thread
-from workflows.state.threads import access, reading, removal, saving
+from workflows.state.threads import access, copying, pruning, reading, removal, saving
 from workflows.state.threads.access import ThreadName
 
 MAX_NAME = 1024
@@ -25,6 +25,10 @@ _WHOSE = "Needed to start a thread, and where several people have one of this na
 _NAMED: dict[str, forms.Field] = {
     "thread": forms.CharField(strip=False),
     "subject": forms.CharField(required=False, help_text=_WHOSE),
+}
+_RUN: dict[str, forms.Field] = {
+    "run": forms.CharField(help_text="As given when they were saved"),
+    "subject": forms.CharField(required=False, help_text="Only in this person’s threads"),
 }
 _SELECTION: dict[str, forms.Field] = {
     "namespace": forms.CharField(required=False, strip=False, help_text="By default, all"),
@@ -49,15 +53,32 @@ def _name() -> String:
     return String(max_length=MAX_NAME, trim_whitespace=False)
 
 
-class ThreadPosition(Object):
+class NamedThread(Object):
     thread = _name()
     subject = String(**optional(help_text=_WHOSE))
+
+
+class ThreadToCopy(NamedThread):
+    target = _name()
+
+
+class CheckpointToRemove(Object):
+    namespace = _name()
+    checkpoint = String()
+
+
+class ThreadToPrune(NamedThread):
+    checkpoints = List(CheckpointToRemove(), min_length=1, max_length=pruning.MAX_CHECKPOINTS)
+
+
+class ThreadPosition(NamedThread):
     namespace = _name()
     checkpoint = String(help_text="Its id. Later ones sort after earlier ones")
 
 
 class CheckpointToSave(ThreadPosition):
     purpose = String(**optional(help_text="Of the thread that this starts. By default, as for a memory"))
+    run = String(**optional(max_length=MAX_NAME, help_text="The framework’s id of the run that saves it"))
     parent = String(**optional(help_text="Only a checkpoint without one can start a thread"))  # type: ignore[assignment]
     data = Base64()  # type: ignore[assignment]
 
@@ -98,10 +119,12 @@ def _named(call: Call) -> ThreadName:
     return ThreadName(call.query.get("thread"), call.query.get("subject"))
 
 
+def _named_in(body: dict[str, Any]) -> ThreadName:
+    return ThreadName(body["thread"], body.get("subject"))
+
+
 def _position(body: dict[str, Any]) -> saving.Position:
-    return saving.Position(
-        ThreadName(body["thread"], body.get("subject")), body["namespace"], body["checkpoint"]
-    )
+    return saving.Position(_named_in(body), body["namespace"], body["checkpoint"])
 
 
 class Threads(ApiView):
@@ -139,8 +162,36 @@ class Checkpoints(ApiView):
         """Up to 12 MB, which are encrypted and not screened."""
         body = call.body
         saving.save_checkpoint(
-            self.agent, _position(body), body.get("parent"), body["data"], body.get("purpose")
+            self.agent,
+            _position(body),
+            body.get("parent"),
+            body["data"],
+            body.get("purpose"),
+            body.get("run"),
         )
+        return Response(status=204)
+
+    @endpoint("Delete a run’s checkpoints", needs=_WRITE, query=_RUN, replies={204: None})
+    def delete(self, call: Call) -> Response:
+        """With their writes, in any of the agent's threads. A thread that has no others is deleted."""
+        pruning.delete_run(self.agent, call.query.get("run"), call.query.get("subject"))
+        return Response(status=204)
+
+
+class Prune(ApiView):
+    @endpoint("Prune a thread", needs=_WRITE, body=ThreadToPrune, replies={204: None}, retry=VERBATIM)
+    def post(self, call: Call) -> Response:
+        """Deletes these checkpoints, with their writes. A thread that has no others is deleted."""
+        doomed = [pruning.CheckpointName(**each) for each in call.body["checkpoints"]]
+        pruning.prune_thread(self.agent, _named_in(call.body), doomed)
+        return Response(status=204)
+
+
+class Copy(ApiView):
+    @endpoint("Copy a thread", needs=_WRITE, body=ThreadToCopy, replies={204: None}, retry=VERBATIM)
+    def post(self, call: Call) -> Response:
+        """To the name `target`, with the same person, purpose and expiry. It is no error if there is none."""
+        copying.copy_thread(self.agent, _named_in(call.body), call.body["target"])
         return Response(status=204)
 
 
@@ -158,5 +209,7 @@ class Writes(ApiView):
 urlpatterns = [
     path("threads", Threads.as_view(), name="threads"),
     path("threads/checkpoints", Checkpoints.as_view(), name="thread_checkpoints"),
+    path("threads/copy", Copy.as_view(), name="copy_thread"),
+    path("threads/prune", Prune.as_view(), name="prune_thread"),
     path("threads/writes", Writes.as_view(), name="thread_writes"),
 ]

@@ -43,6 +43,7 @@ SENTENCES: dict[str, StrOrPromise] = {
     Action.THREAD_SAVED: _("{actor} saved a step of a thread with {person}"),
     Action.THREAD_READ: _("{actor} read a thread with {person}"),
     Action.THREAD_DELETED: _("{actor} deleted a thread with {person}"),
+    Action.THREAD_PRUNED: _("{actor} deleted part of a thread with {person}"),
     Action.THREAD_EXPIRED: _("{actor} removed an expired thread with {person}"),
     Action.SESSION_OPENED: _("{actor} opened a session with {person}"),
     Action.SESSION_APPENDED: _("{actor} added to a session with {person}"),

@@ -71,6 +71,16 @@ def lookup(actor: AgentActor, name: str) -> bytes:
     return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("thread", str(actor.id), name)
 
 
+def run_lookup(actor: AgentActor, run: str) -> bytes:
+    return keys.cipher(keys.TenantKey.LOOKUP.id(actor.tenant_id)).digest("thread run", str(actor.id), run)
+
+
+def inherited_from(thread: Thread) -> dict[str, object]:
+    """Return the fields of a thread that takes parts of this one, whose digests have to stay valid."""
+    names = "subject_id", "agent_id", "purpose", "key_id", "active_at", "kept_until"
+    return {name: getattr(thread, name) for name in names}
+
+
 def digest(thread: Thread, name: str) -> bytes:
     return keys.cipher(thread.key_id or thread.subject_id).digest("thread part", name)
 

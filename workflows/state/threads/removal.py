@@ -26,15 +26,24 @@ _BATCH = 10
 
 @action(Permission.STATE_WRITE)
 def delete_thread(actor: AgentActor, named: ThreadName) -> None:
+    if thread := locked_for_removal(actor, named):
+        delete_locked(actor, thread)
+
+
+def locked_for_removal(actor: AgentActor, named: ThreadName) -> Thread | None:
+    """Neither a restriction nor a no to its purpose stands in the way of removing it."""
     threads = access.own_threads(actor, named.subject).filter(lookup=access.lookup(actor, named.name))
     seen = access.only_one(threads)
     if seen is None:
-        return
+        return None
     owners.lock(seen.subject_id)
-    if thread := threads.filter(id=seen.id).first():
-        journal.write(_DELETED, [thread.id])
-        record(actor, Action.THREAD_DELETED, thread, subject_id=thread.subject_id)
-        _drop(thread)
+    return threads.filter(id=seen.id).first()
+
+
+def delete_locked(actor: AgentActor, thread: Thread) -> None:
+    journal.write(_DELETED, [thread.id])
+    record(actor, Action.THREAD_DELETED, thread, subject_id=thread.subject_id)
+    _drop(thread)
 
 
 def _drop(thread: Thread) -> None:

@@ -6,6 +6,7 @@ person erased, would otherwise put its whole state back with its next step.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -42,18 +43,26 @@ class Write:
 
 @action(Permission.STATE_WRITE)
 def save_checkpoint(
-    actor: AgentActor, position: Position, parent: str | None, data: bytes, purpose: str | None = None
+    actor: AgentActor,
+    position: Position,
+    parent: str | None,
+    data: bytes,
+    purpose: str | None = None,
+    run: str | None = None,
 ) -> None:
     """`purpose` counts when this starts the thread."""
     _check(position, len(data))
     _check_id("parent", parent or position.checkpoint)
-    thread = _locked(actor, position.thread) or (None if parent else _start(actor, position.thread, purpose))
+    thread = locked_thread(actor, position.thread) or (
+        None if parent else _start(actor, position.thread, purpose)
+    )
     if thread is None:
         raise _gone()
     checkpoint = ThreadCheckpoint(
         **_place(thread, position),
         namespace=position.namespace,
         parent=parent or "",
+        run_lookup=access.run_lookup(actor, run) if run else None,
         data=data,
         size=len(data),
     )
@@ -67,7 +76,7 @@ def save_checkpoint(
 def save_writes(actor: AgentActor, position: Position, writes: Sequence[Write]) -> None:
     size = sum(len(write.data) for write in writes)
     _check(position, size)
-    thread = _locked(actor, position.thread)
+    thread = locked_thread(actor, position.thread)
     if thread is None:
         raise _gone()
     place, rows, replaced = _place(thread, position), {}, []
@@ -93,7 +102,7 @@ def _check_id(field: str, checkpoint: str) -> None:
         raise Invalid(field, _("Use up to 128 letters, digits and _ . : / -."))
 
 
-def _locked(actor: AgentActor, named: ThreadName) -> Thread | None:
+def locked_thread(actor: AgentActor, named: ThreadName) -> Thread | None:
     threads = access.own_threads(actor, named.subject).filter(lookup=access.lookup(actor, named.name))
     if seen := access.only_one(threads):
         custody.lock_for_writing(seen.subject_id)
@@ -107,10 +116,8 @@ def _start(actor: AgentActor, named: ThreadName, purpose: str | None) -> Thread:
     custody.lock_for_writing(subject_id)
     purpose = custody.chosen_purpose(actor, purpose)
     custody.require_purpose(subject_id, purpose)
-    namesakes = Thread.objects.filter(subject_id=subject_id, lookup=lookup)
-    namesakes.filter(access.expired()).update(lookup=None)
     now = timezone.now()
-    return namesakes.first() or Thread.objects.create(
+    return namesake(subject_id, lookup) or Thread.objects.create(
         subject_id=subject_id,
         agent_id=actor.id,
         purpose=purpose,
@@ -119,6 +126,13 @@ def _start(actor: AgentActor, named: ThreadName, purpose: str | None) -> Thread:
         active_at=now,
         kept_until=now,
     )
+
+
+def namesake(subject_id: UUID, lookup: bytes) -> Thread | None:
+    """Return the person's thread of this name. One that has expired gives the name up."""
+    namesakes = Thread.objects.filter(subject_id=subject_id, lookup=lookup)
+    namesakes.filter(access.expired()).update(lookup=None)
+    return namesakes.first()
 
 
 def _gone() -> Conflict:

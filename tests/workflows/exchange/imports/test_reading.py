@@ -293,6 +293,8 @@ def test_langgraph():
     assert (format, row.subject, row.text) == (Format.LANGGRAPH, "alice", "drink: tea\ncups: 2")
     assert (row.key, row.value, row.observed_at) == ("langgraph/memories/~/a%2Fb", item["value"], MARCH)
     assert read([item | {"value": {"text": None}}])[1][0].fault
+    langmems = {"kind": "Memory", "content": {"content": "Prefers dark mode"}}
+    assert said([item | {"value": langmems}]) == [("alice", "Prefers dark mode", None)]
     person_first = [{"prefix": "alice.memories", "key": "1", "value": {"text": "Likes tea"}}]
     assert fault(person_first).option == "segment"
     assert said(person_first, segment=1) == [("alice", "Likes tea", None)]

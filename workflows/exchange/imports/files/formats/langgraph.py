@@ -68,6 +68,9 @@ def _text(value: Any) -> Any:
     for name in _TEXTS:
         if isinstance(value.get(name), str) and value[name].strip():
             return value[name]
+    match value:
+        case {"content": {"content": str(text)}} if text.strip():  # as LangMem's store manager writes it
+            return text
     return "\n".join(
         f"{name}: {each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)}"
         for name, each in value.items()
