@@ -1,6 +1,7 @@
 """A rejection is remembered: the same proposal is refused, with the reason, until a reviewer lifts that."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -17,6 +18,8 @@ from governance.models import Review
 from governance.people import owners
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
+from memories import namespaces
+from memories.admission.candidates import digest_of
 from memories.admission.reasons import Effect, Reason
 from memories.models import Memory, Version
 from memories.vocabulary import Status
@@ -31,11 +34,19 @@ def remembered() -> QuerySet[Review]:
 def remember(review: Review, memory: Memory, version: Version) -> None:
     """To reject a renewal, or new tags, is not to reject the words that are in use."""
     if memory.status != Status.ACTIVE or memory.shown.digest != version.digest:
-        assign(review, rejected_digest=version.digest)
+        assign(review, rejected_digest=_digest(version, memory.purpose))
 
 
-def objection(candidate: Version) -> Reason | None:
-    same = remembered().filter(owner_id=candidate.owner_id, rejected_digest=candidate.digest)
+def _digest(version: Version, purpose: str) -> bytes:
+    """A key that is drawn at random does not make it another proposal."""
+    content = replace(version.content, key=namespaces.without_random_id(version.content.key))
+    if content.key == version.content.key:
+        return bytes(version.digest)
+    return digest_of(version.owner_id, purpose, content)
+
+
+def objection(candidate: Version, purpose: str) -> Reason | None:
+    same = remembered().filter(owner_id=candidate.owner_id, rejected_digest=_digest(candidate, purpose))
     if (review := same.order_by("decided_at").last()) is None:
         return None
     return Reason(

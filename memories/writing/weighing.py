@@ -55,7 +55,8 @@ def if_forgotten(write: Write) -> Verdict | None:
 
 
 def if_rejected(write: Write) -> Verdict | None:
-    reason = rejections.objection(write.candidate) if write.case.place.is_shared else None
+    place = write.case.place
+    reason = rejections.objection(write.candidate, place.purpose.slug) if place.is_shared else None
     return Verdict((reason,)) if reason else None
 
 

@@ -16,7 +16,7 @@ class ScriptedModel(BaseChatModel):
         return "scripted"
 
     def bind_tools(self, tools, **options):
-        return self
+        return self.bind()
 
     def _generate(self, messages, stop=None, run_manager=None, **options):
         self.prompts.append(messages)

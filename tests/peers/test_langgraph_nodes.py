@@ -72,7 +72,11 @@ def test_a_memory_stays_text_in_the_prompt_and_out_of_checkpoints(acme, site, bu
     assert ("my favourite" in saved, "Sencha" in saved) == (True, False)
 
 
-def test_neither_a_replay_nor_a_later_turn_brings_back_what_was_deleted(acme, build, model, clock):
+def test_neither_a_replay_nor_a_later_turn_brings_back_what_was_deleted(
+    acme, build, model, clock, monkeypatch
+):
+    # LangGraph's checkpoint ids never go back in time, so later tests would inherit the shifted clock.
+    monkeypatch.setattr("langgraph.checkpoint.base.id._last_v6_timestamp", None)
     graph = build(InMemorySaver())
     graph.invoke({"messages": "I live in Lisbon."}, CONFIG)
     history = {state.next: state.config for state in graph.get_state_history(CONFIG)}

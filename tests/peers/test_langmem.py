@@ -112,6 +112,8 @@ def test_the_model_hears_that_reviewers_turned_a_proposal_down(acme, store, run,
     ok(acme.admin.decide(acme.admin.results("/reviews")[0], "reject", reason="Untrue"))
     assert propose().startswith("Not saved")
     assert "rejected_before" in caplog.text
+    (other,) = answers(run, store, manage("Refunds take a week"), namespace=("teams", "support"))
+    assert "waits for review" in other
 
 
 def test_the_model_hears_of_a_write_that_was_dropped_in_an_outage(run):
@@ -156,6 +158,13 @@ def test_the_store_manager_goes_on_after_a_correction_in_the_portal(acme, store,
 
     acme.portal().post(f"/portal/memories/{memory['id']}/correct", {"text": "Prefers light mode"})
     model.replies.append(patching("Prefers light mode", "Prefers blue mode"))
+    # With schemas of the program's own, LangMem has the model mend a patch to plain text, and then drops it.
+    mending = {
+        "json_doc_id": "",
+        "planned_edits": "",
+        "patches": [{"op": "add", "path": "/subject", "value": "Alice"}],
+    }
+    model.replies += [calling(("PatchFunctionErrors", mending)) for _ in range(3)]
     run(manager, "Which mode do I prefer?")
     assert id_of("Prefers light mode", model.prompts[1])
     assert kept(acme) == ["Prefers light mode"], "the person's word outranks the model's"

@@ -116,6 +116,15 @@ def test_a_failing_model_is_retried_and_then_the_rules_take_over(acme, model, cl
     assert len(acme.events(action="extraction.sent")) == 3
 
 
+def test_a_turn_that_is_only_context_goes_to_no_model(acme, model):
+    model.script = [
+        '{"memories": ["Is vegetarian", {"text": "Lives in Lisbon", "quote": "I live in Lisbon."}]}'
+    ]
+    extract(acme, {"role": "user", "content": "I live in Lisbon.", "context_only": True}, "I am vegetarian.")
+    ((_path, _authorization, sent),) = model.requests
+    assert ("I live in Lisbon" in sent, list(remembered(acme))) == (False, ["Is vegetarian"])
+
+
 def test_nothing_is_sent_out_before_the_consent_that_the_purpose_needs(acme, model):
     ok(acme.admin.patch("/purposes/personalization", {"basis": "consent"}))
     assert (outcomes(extract(acme, "I live in Lisbon.")), model.requests) == (["pending_consent"], [])

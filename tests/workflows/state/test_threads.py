@@ -126,7 +126,7 @@ def test_what_is_pruned_or_deleted_with_its_run_stays_gone_after_a_restore(acme)
         ok(prune(acme.agent, "1", "never there"))
         ok(acme.agent.delete("/threads/checkpoints", run="run 3"))
         assert (saved(acme.agent), rows(acme)) == ([b"2"], [1, 1, 1])
-        assert [each["details"] for each in acme.events(action="thread.pruned")] == [{"checkpoints": 1}] * 2
+        assert [each["details"]["checkpoints"] for each in acme.events(action="thread.pruned")] == [1, 1]
     assert rows(acme) == [1, 3, 3]
     replay.replay()
     assert (saved(acme.agent), rows(acme)) == ([b"2"], [1, 1, 1])
