@@ -19,7 +19,6 @@ Namespace = tuple[str, ...]
 PERSON = "~"  # in a memory's key, as in langgraph/memories/~/42
 UNUSUAL = "namespace:*"  # the match key of every item whose namespace does not begin with a topic
 _MARK = "langgraph"
-_SHARED_ITEM_ID = re.compile(r"\A(langgraph-shared/.*/)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z")
 _MANY = 5  # labels after the same first one, which is then taken for a topic
 
 _PEOPLE = {"user", "users", "usr", "u", "customer", "customers", "cust", "member", "members", "people"}
@@ -155,11 +154,6 @@ def place_in(key: str | None, subject: str) -> tuple[Namespace, int] | None:
         return None
     at = labels.index(PERSON)
     return tuple(subject if position == at else unquote(each) for position, each in enumerate(labels)), at
-
-
-def without_random_id(key: str | None) -> str | None:
-    """Leave only the namespace of a shared item whose key is a UUID, as LangMem draws for each write."""
-    return key and _SHARED_ITEM_ID.sub(r"\1", key)
 
 
 def rekeyed(key: str, namespace: Namespace, at: int) -> str:

@@ -6,7 +6,7 @@ Each refresh replaces both tokens in the one row. Nothing piles up, and nothing 
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from audit.vocabulary import Action
@@ -36,8 +36,8 @@ class Tokens:
 def actor_for_token(token: str) -> AgentActor | None:
     now = timezone.now()
     held = _live().filter(access_digest=tokens.digest(token), access_expires_at__gt=now)
-    row = held.select_related("agent__mcp_access").first()
-    if row is None or not mcp_clients.is_allowed(row.redirect_uri, row.agent.mcp_access.clients):
+    row = held.select_related("agent").annotate(allowed=F("agent__mcp_access__clients")).first()
+    if row is None or not mcp_clients.is_allowed(row.redirect_uri, row.allowed or []):
         return None
     if row.last_used_at is None or row.last_used_at < now - LAST_USED_PRECISION:
         Authorisation.before_entry.filter(id=row.id).update(last_used_at=now)

@@ -18,13 +18,15 @@ from governance.models import Review
 from governance.people import owners
 from governance.permissions import Permission
 from governance.vault.models import JournalEntry
-from memories import namespaces
+from memories import screening
 from memories.admission.candidates import digest_of
 from memories.admission.reasons import Effect, Reason
 from memories.models import Memory, Version
+from memories.screening import Family
 from memories.vocabulary import Status
 
 _LIFTED = "review.rejection_lifted"
+_DELICATE = {*screening.PROTECTED, Family.SECRET, Family.IDENTIFIER, Family.UNSCREENED}
 
 
 def remembered() -> QuerySet[Review]:
@@ -33,25 +35,35 @@ def remembered() -> QuerySet[Review]:
 
 def remember(review: Review, memory: Memory, version: Version) -> None:
     """To reject a renewal, or new tags, is not to reject the words that are in use."""
-    if memory.status != Status.ACTIVE or memory.shown.digest != version.digest:
-        assign(review, rejected_digest=_digest(version, memory.purpose))
+    digest = _digest(version, memory.purpose)
+    if memory.status != Status.ACTIVE or _digest(memory.shown, memory.purpose) != digest:
+        assign(review, rejected_digest=digest)
 
 
 def _digest(version: Version, purpose: str) -> bytes:
-    """A key that is drawn at random does not make it another proposal."""
-    content = replace(version.content, key=namespaces.without_random_id(version.content.key))
-    if content.key == version.content.key:
-        return bytes(version.digest)
-    return digest_of(version.owner_id, purpose, content)
+    """Another key does not make it another proposal: some frameworks draw one at random for each write."""
+    return digest_of(version.owner_id, purpose, replace(version.content, key=None))
 
 
 def objection(candidate: Version, purpose: str) -> Reason | None:
-    same = remembered().filter(owner_id=candidate.owner_id, rejected_digest=_digest(candidate, purpose))
+    # What the upgrade found rejected is known by its version's digest.
+    digests = [_digest(candidate, purpose), candidate.digest]
+    same = remembered().filter(owner_id=candidate.owner_id, rejected_digest__in=digests)
     if (review := same.order_by("decided_at").last()) is None:
         return None
-    return Reason(
-        "rejected_before", _in_words(_("Reviewers have rejected this before."), review), Effect.REFUSE
-    )
+    message = _("Reviewers have rejected this before.")
+    may_be_told = review.reason and not _is_delicate(review.reason)
+    return Reason("rejected_before", _in_words(message, review) if may_be_told else message, Effect.REFUSE)
+
+
+def _is_delicate(reason: str) -> bool:
+    """A reviewer may have written of a person what no agent is to learn."""
+    return any(each.family in _DELICATE for each in screening.screen(reason))
+
+
+def forget_those_of(proposed: QuerySet[Review]) -> None:
+    """For an erasure. The digest would confirm a guess at the words, and the reason may repeat them."""
+    proposed.filter(status=Review.Status.REJECTED).update(rejected_digest=None, reason=None)
 
 
 def note_on(rejected: Review) -> Reason:

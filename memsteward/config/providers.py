@@ -47,18 +47,19 @@ class Provider:
 
     def groups_in(self, claims: Mapping[str, Any]) -> list[str]:
         """Refuse where the provider has not said, since taking that for "none" would remove the person."""
-        claimed = _claim(claims, self.groups_claim)
-        if claimed is not None:
-            # Zitadel gives an object, with the roles as its keys.
-            listed = claimed if isinstance(claimed, list | dict) else [claimed]
-            return [group for group in listed if isinstance(group, str)]
         elsewhere = claims.get("_claim_names")
-        if claims.get("hasgroups") or (isinstance(elsewhere, dict) and self.groups_claim in elsewhere):
+        has_more = claims.get("hasgroups") and self.groups_claim == "groups"
+        if has_more or (isinstance(elsewhere, dict) and self.groups_claim in elsewhere):
             message = _(
                 "You are in too many groups for %s to list them, so nothing was changed. Whoever manages it "
                 "can send app roles, or only the groups that are assigned to this application."
             )
             raise Forbidden(message % self.name, code="too_many_groups")
+        claimed = _claim(claims, self.groups_claim)
+        if claimed is not None:
+            # Zitadel gives an object, with the roles as its keys.
+            listed = claimed if isinstance(claimed, list | dict) else [claimed]
+            return [group for group in listed if isinstance(group, str)]
         message = _(
             "%(provider)s sent no “%(claim)s” claim, so nothing was changed. Either you are in no group, or "
             "it is not set up to send them. Ask whoever manages it."

@@ -143,7 +143,7 @@ def arrive(
             team_ids = groups.teams_following(provider.groups_in(claims))
         except Forbidden:  # the provider has not said what their groups are
             team_ids = None
-        else:
+        if team_ids is not None:
             groups.follow(SystemActor(tenant_id=tenant.id), address, team_ids)
         token = checks.vouched_for(address, team_ids)
         return codes.carrying(redirect("privacy:enter", tenant.slug), token)

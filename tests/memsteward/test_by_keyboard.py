@@ -39,12 +39,15 @@ def test_the_search_box_leads_to_a_page_an_agent_and_a_person(acme, site, browse
         expect(page.get_by_role("heading", level=1)).to_have_text("Insights")
 
 
-def test_a_number_keeps_that_wording_of_a_group(acme, site, browser):
+@pytest.mark.parametrize("ticks", [False, True])
+def test_a_number_or_a_tick_and_enter_keeps_only_that_wording(acme, site, browser, ticks):
     for text in ("Release notes go out on Tuesdays",) * 2 + ("Release notes go out on Thursdays",):
         acme.agent.remember(text, scope="team", team="support")
     with window(browser, site, acme.console("reviewer")) as page:
         page.goto("/console/reviews")
-        page.keyboard.press("2")
+        if ticks:
+            page.locator("input[name=keep]").last.check()
+        page.keyboard.press("Enter" if ticks else "2")
         expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert acme.agent.recalled("release notes") == ["Release notes go out on Thursdays"]
 

@@ -18,6 +18,7 @@ from governance.models.base import found
 from governance.people import owners
 from governance.permissions import Permission
 from memories import screening
+from memories.access.masking import holds_special_categories
 from memories.models import Version
 from workflows.models.runs import Approval
 from workflows.reviews.reviewers import Reviewers
@@ -48,6 +49,9 @@ def comment_on(actor: StaffActor, review_id: UUID, text: str) -> Comment:
         raise Invalid("text", _("Write 1 to %d characters.") % MAX_COMMENT)
     if screening.find_secrets(text):
         raise Invalid("text", _("This seems to hold a password or a key. Leave that out."), code="secret")
+    if holds_special_categories(text):  # an erasure finds a comment only through the proposal's people
+        message = _("This seems to say something sensitive about a person. Leave that out.")
+        raise Invalid("text", message, code="sensitive")
     if review.comments.count() >= MAX_COMMENTS:
         raise Conflict(_("A review can have up to %d comments.") % MAX_COMMENTS, code="too_many_comments")
     comment = Comment.objects.create(review=review, author_id=actor.id, text=text)

@@ -115,5 +115,6 @@ def decide(
         return Decided([each for each in approved if not each.is_open], endorsed)
     reason = reason.strip() or (_("Another wording was kept.") if kept else "")
     others = [each for each in group.waiting if each not in kept]
+    others = [each for each in others if not kept or settling.winner_over(each.memory, memories)]
     rejected = [reviews.reject_review(actor, each.id, each.digest, reason) for each in others]
     return Decided(approved, [], rejected, settling.keep_only(actor, locked, memories, dropped))

@@ -84,7 +84,7 @@ def relate(review_id: UUID) -> None:
     version = _versions().filter(id=seen.item_id).first()
     # The judging is slow, so it comes before the lock.
     related, rejected = (_related_to(version), _rejected_like(version)) if version else ([], None)
-    owners.lock(seen.owner_id)
+    owners.lock_all([seen.owner_id, *(each.owner_id for each in related)])
     if review := uncompared().filter(id=review_id, item_id=seen.item_id).first():
         _join(review, related)
         assign(review, compared=True, resembles_id=rejected)
@@ -96,10 +96,10 @@ def _join(review: Review, related: Sequence[Version]) -> None:
     item_ids = {each.id for each in (*related, *own_wording)}
     review.related.all().delete()
     RelatedItem.objects.bulk_create(RelatedItem(review=review, item_id=each) for each in item_ids)
-    beside = waiting().filter(owner_id=review.owner_id).exclude(id=review.id)
-    joined = list(
-        beside.filter(Q(item_id__in=item_ids) | Q(related__item_id__in=[*item_ids, review.item_id]))
-    )
+    beside = waiting().exclude(id=review.id)
+    # Two teams can each differ from one memory of the organisation, and have nothing to do with each other.
+    alongside = Q(owner_id=review.owner_id, related__item_id__in=item_ids)
+    joined = list(beside.filter(Q(item_id__in=item_ids) | Q(related__item_id=review.item_id) | alongside))
     if not (joined or related):
         return
     group_ids = [each.group_id for each in sorted(joined, key=lambda each: each.created_at) if each.group_id]

@@ -13,6 +13,7 @@ from memsteward.api.core.endpoint import Call, endpoint
 from memsteward.web.filters import SelectionForm
 from workflows.dashboard.insights import summary
 from workflows.dashboard.insights.figures import FIGURES, Selection, access_figure
+from workflows.evidence import searches
 
 _NAMES = [*FIGURES, "helpful", "unhelpful"]
 _QUERY = SelectionForm.base_fields
@@ -80,6 +81,7 @@ class Behind(ApiView):
     )
     def get(self, call: Call, name: str) -> Response:
         figure = access_figure(self.actor, name)
+        searches.note_search(self.actor, {"figure": name})  # the list names people
         return call.query.page(
             figure.rows(_selection(call)),
             lambda rows: InsightItemSerializer(list(map(figure.item, rows)), many=True).data,

@@ -27,8 +27,16 @@ from memsteward.web.filters import SelectionForm
 from memsteward.web.forms import options
 from memsteward.web.paging import page_of
 from workflows.dashboard.insights import summary
-from workflows.dashboard.insights.figures import DEFAULT_DAYS, FIGURES, Figure, Item, Selection, access_figure
+from workflows.dashboard.insights.figures import (
+    DEFAULT_DAYS,
+    FIGURES,
+    Figure,
+    Item,
+    Selection,
+    access_figure,
+)
 from workflows.dashboard.insights.sources import EMPTY, MEMORIES, Refused, Took
+from workflows.evidence import searches
 
 _MOST_BARS = 92
 _COLUMNS = [
@@ -110,6 +118,7 @@ def behind(request: StaffRequest, name: str) -> HttpResponse:
     }
     if selection is None:
         return render(request, "console/dashboard/insight.html", context, status=400)
+    searches.note_search(request.actor, {"figure": name})  # the list names people
     page = page_of(figure.rows(selection), request.GET.get("cursor"), PAGE_SIZE, figure.order)
     items = [figure.item(each) for each in page.rows]
     names = Names(request.actor, [each.subject_id for each in items])

@@ -24,7 +24,7 @@ from memsteward.web.pages import FORM
 
 
 class GroupForm(Form):
-    """Each member is a hidden `seen`. The pressed button and the ticked boxes are all named `keep`."""
+    """Each member is a hidden `seen`. A wording's own button keeps that one, whatever is ticked."""
 
     reason = forms.CharField(required=False, max_length=reviews.MAX_REASON)
 
@@ -36,11 +36,9 @@ class GroupForm(Form):
             with suppress(ValueError):
                 self.digests[UUID(member_id)] = digest
         self.rejects_all = "reject" in request.POST
-        self.keep = [
-            each
-            for each in self.digests
-            if str(each) in request.POST.getlist("keep") and not self.rejects_all
-        ]
+        self.ticked = [each for each in self.digests if str(each) in request.POST.getlist("keep")]
+        pressed = [each for each in self.digests if str(each) == request.POST.get("only")]
+        self.keep = [] if self.rejects_all else pressed or self.ticked
 
     def clean(self) -> None:
         if self.rejects_all and not self.cleaned_data.get("reason"):
@@ -90,7 +88,7 @@ def of_conflict(request: StaffRequest, id: UUID) -> HttpResponse:
 def _tell(request: StaffRequest, decided: of_proposals.Decided) -> None:
     if decided.endorsed:
         messages.warning(
-            request, _("Your approval is noted. The group waits until a second person keeps the same.")
+            request, _("Your approval is noted. The rest waits for a second person, whose choice settles it.")
         )
     approved, rejected = len(decided.approved), len(decided.rejected)
     parts = [

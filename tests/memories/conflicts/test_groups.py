@@ -188,7 +188,8 @@ def test_the_queue_has_one_line_for_a_group_and_one_press_decides_it(acme):
     seen = [f"{each['id']}:{each['digest']}" for each in sent["members"]]
     form = form_on(pages, "/console/reviews", "Keep this")
     assert "Say why you are rejecting them" in words(form.send(pages, seen=seen, reject=""))
-    done = form.send(pages, follow=True, seen=seen, keep=sent["keep"])
+    ticked = decision(group, THURSDAYS)["keep"]
+    done = form.send(pages, follow=True, seen=seen, keep=ticked, only=sent["keep"][0])
     assert "You approved 1 proposal. You rejected 2 proposals." in words(done)
     assert in_use(acme) == [TUESDAYS]
 
@@ -206,3 +207,13 @@ def test_conflicts_that_share_a_memory_are_decided_together(acme):
     assert len(ok(acme.admin.post(path, decision(group, "Stand-up is at 10:00")))["conflicts"]) == 2
     work()
     assert (in_use(acme), acme.admin.results("/conflicts")) == (["Stand-up is at 10:00"], [])
+
+
+def test_a_teams_proposal_and_the_organisations_wait_together_and_another_teams_outlasts_the_decision(acme):
+    ours = propose(acme, TUESDAYS)
+    acme.agent.remember(THURSDAYS, scope="tenant")
+    theirs = propose(acme, "Release notes go out on Mondays", team="finance")
+    group = group_of(acme, ours)
+    assert len(group["members"]) == 3
+    ok(keep(acme.admin, group, TUESDAYS))
+    assert [each["memory"]["id"] for each in acme.admin.results("/reviews")] == [theirs]

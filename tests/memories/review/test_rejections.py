@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.browsing import form_on
+from tests.workflows.compliance.privacy.desk import Desk
 from tests.world import ok, refusal, turned_back, words, work
 from workflows import replay
 
@@ -76,3 +77,39 @@ def test_a_restore_does_not_bring_a_lifted_rejection_back(acme):
         ok(acme.reviewer.post(f"/reviews/{review['id']}/lift"))
     replay.replay()
     assert propose(acme).status_code == 202
+
+
+def test_another_key_does_not_make_it_another_proposal(acme):
+    keyed = acme.agent.remember(TEXT, scope="team", team="support", key="refunds")
+    ok(acme.admin.decide(acme.admin.review_of(keyed), "reject", reason=REASON))
+    assert propose(acme).status_code == 422
+    assert acme.agent.write(TEXT, scope="team", team="support", key="other").status_code == 422
+
+
+def test_a_reason_that_says_something_sensitive_is_not_passed_to_agents(acme):
+    review = acme.admin.review_of(ok(propose(acme))["memory"]["id"])
+    ok(acme.admin.decide(review, "reject", reason="She is on sick leave for depression"))
+    assert propose(acme).json()["reasons"][0]["message"] == "Reviewers have rejected this before."
+
+
+def test_erasing_its_proposer_ends_a_rejection_even_after_its_text_has_gone(acme, clock):
+    review = rejected(acme)
+    clock.shift(timedelta(days=40))
+    work()
+    Desk(acme).run("erasure")
+    after = ok(acme.admin.get(f"/reviews/{review['id']}"))
+    assert (after["remembered"], after["reason"]) == (False, None)
+    assert propose(acme, subject="bob").status_code == 202
+
+
+def test_comments_go_with_anyone_who_proposed_an_earlier_wording(acme):
+    memory_id = acme.share("The spare key is at reception", subject="bob")
+    ok(acme.agent.patch(f"/memories/{memory_id}", {"subject": "alice", "text": "Alice has the spare key"}))
+    review = acme.admin.review_of(memory_id)
+    comments = f"/reviews/{review['id']}/comments"
+    assert refusal(acme.admin.post(comments, {"text": "Alice has cancer"})) == (400, "sensitive")
+    ok(acme.admin.post(comments, {"text": "It says that Alice has the spare key"}))
+    ok(acme.agent.patch(f"/memories/{memory_id}", {"subject": "bob", "text": "The spare key is in the safe"}))
+    assert len(acme.admin.results(comments)) == 1
+    Desk(acme).run("erasure")
+    assert acme.admin.results(comments) == []

@@ -121,4 +121,7 @@ def test_no_page_shows_private_text_or_whose_sensitive_write_was_refused(month):
     assert {
         (each["id"], each["subject_id"]) for each in month.admin.results("/insights/refused_sensitive")
     } == {(None, None)}
+    assert month.admin.results("/insights/refused_sensitive", team="support") == []
+    assert ok(month.admin.get("/insights", team="support"))["totals"]["refused_sensitive"] == 0
+    assert "forgotten" in str([each["details"] for each in month.events(action="audit.searched")])
     assert pages.get("/console/insights?since=yesterday").status_code == 400

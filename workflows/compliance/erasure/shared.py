@@ -12,13 +12,14 @@ from django.db.models import F, Func, Q, QuerySet, Value
 from audit.vocabulary import Action
 from governance.actors import SystemActor
 from governance.events import record
-from governance.models import Application, Review, Team
+from governance.models import Application, Comment, Review, Team
 from governance.people import owners
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from memories.access.loaders import live
 from memories.lifecycle import deletion, purging
 from memories.models import Conflict, Memory, Version
 from memories.models.memories import SHARED_WORDING
+from memories.review import rejections
 from memories.versions import held, transitions
 from workflows.models.erasure import Erasure, Ruling
 
@@ -148,6 +149,9 @@ def _disown(version: Version, subject_id: UUID) -> None:
 
 
 def _forget_their_part(subject_id: UUID, handled: list[UUID]) -> None:
+    proposed = Review.objects.filter(proposer_ids__contains=[subject_id])
+    rejections.forget_those_of(proposed)
+    Comment.objects.filter(review__in=proposed).delete()
     without_them = Func(F("proposer_ids"), Value(subject_id), function="array_remove")
     Review.objects.filter(target_id__in=handled).update(proposer_ids=without_them)
     Conflict.objects.filter(asked_id=subject_id).update(asked_id=None, advice="")

@@ -57,18 +57,11 @@ _WORDS: dict[str, dict[str, str]] = {
         Regime.UK_GDPR: "uk_gdpr uk",
         Regime.CCPA: "ccpa cpra",
     },
-}
-_CLOSED = {
-    "completed",
-    "complete",
-    "closed",
-    "done",
-    "solved",
-    "resolved",
-    "refused",
-    "rejected",
-    "cancelled",
-    "canceled",
+    "status": {
+        "open": "open new pending received waiting in_progress on_hold hold running approved",
+        "closed": "closed completed complete done solved resolved fulfilled "
+        "refused rejected cancelled canceled withdrawn",
+    },
 }
 
 
@@ -106,6 +99,7 @@ def enter(
     *,
     date_order: str | None = None,
     encoding: str | None = None,
+    subject_column: str | None = None,
     dry_run: bool = False,
 ) -> Batch:
     """A row that is in the register already is skipped, so the same file can be given again."""
@@ -114,7 +108,7 @@ def enter(
     if not 0 < len(records) <= MAX_ROWS:
         raise Invalid("file", _("Give a table with a row of column names, and 1 to %d requests.") % MAX_ROWS)
     names = list(dict.fromkeys(name for each in records for name in each.cells))
-    columns = _columns(names)
+    columns = _columns(names, subject_column)
     order = (
         dates.Order(date_order)
         if date_order
@@ -131,19 +125,34 @@ def enter(
     return replace(batch, is_entered=True)
 
 
-def _columns(names: list[str]) -> dict[str, str]:
+def _columns(names: list[str], subject_column: str | None) -> dict[str, str]:
     theirs = {folded(name): name for name in reversed(names)}
     ours_to_theirs = {
         ours: theirs[name]
         for ours, aliases in _COLUMNS.items()
         if (name := next(filter(theirs.__contains__, map(folded, aliases.split())), None))
     }
+    if subject := _subject_column(theirs, subject_column):
+        ours_to_theirs["subject"] = subject
     if missing := [each for each in _NEEDED if each not in ours_to_theirs]:
         message = _("It has no column named %(missing)s. It needs the columns %(needed)s.")
         raise Invalid(
             "file", message % {"missing": ", ".join(missing), "needed": ", ".join(_NEEDED)}, code="no_column"
         )
     return ours_to_theirs
+
+
+def _subject_column(theirs: Mapping[str, str], chosen: str | None) -> str | None:
+    """A ticket's Subject is its title, and its Requester a name, so no column is preferred to another."""
+    if chosen:
+        if folded(chosen) not in theirs:
+            raise Invalid("subject_column", _("The file has no column of that name."), code="no_column")
+        return theirs[folded(chosen)]
+    possible = [theirs[each] for each in map(folded, _COLUMNS["subject"].split()) if each in theirs]
+    if len(possible) > 1:
+        message = _("Say which column has the person’s id: %s.") % ", ".join(possible)
+        raise Invalid("subject_column", message, code="ambiguous_column")
+    return next(iter(possible), None)
 
 
 def _order_in(days: Iterable[Any]) -> dates.Order | None:
@@ -166,12 +175,13 @@ def _judged(
         }
         if record.fault:
             row.fault = record.fault.message
-        elif folded(str(given.get("status", ""))) in _CLOSED:
-            row.skipped = "closed"
         else:
             try:
-                row.filing = _filing(given, order)
-                row.request = intake.draft(actor, row.filing)
+                if "status" in given and _read("status", given, order) == "closed":
+                    row.skipped = "closed"
+                else:
+                    row.filing = _filing(given, order)
+                    row.request = intake.draft(actor, row.filing)
             except Invalid as fault:
                 row.fault = f"{columns.get(fault.field, fault.field)}: {fault.message}"
         if row.request:
@@ -184,19 +194,19 @@ def _judged(
 
 
 def _filing(given: Mapping[str, Any], order: dates.Order | None) -> Filing:
-    values: dict[str, Any] = {}
-    for name in (each for each in _COLUMNS if each != "status" and (each in given or each in _NEEDED)):
-        if name not in given:
-            raise Invalid(name, _("It is empty."))
-        try:
-            values[name] = _value(name, given[name], order)
-        except cells.Damaged:
-            raise Invalid(
-                name, _("It holds characters that are not text. Check the file’s encoding.")
-            ) from None
-        except ValueError:
-            raise Invalid(name, _expected(name)) from None
-    return Filing(**values)
+    names = [each for each in _COLUMNS if each != "status" and (each in given or each in _NEEDED)]
+    return Filing(**{name: _read(name, given, order) for name in names})
+
+
+def _read(name: str, given: Mapping[str, Any], order: dates.Order | None) -> Any:
+    if name not in given:
+        raise Invalid(name, _("It is empty."))
+    try:
+        return _value(name, given[name], order)
+    except cells.Damaged:
+        raise Invalid(name, _("It holds characters that are not text. Check the file’s encoding.")) from None
+    except ValueError:
+        raise Invalid(name, _expected(name)) from None
 
 
 def _value(name: str, cell: Any, order: dates.Order | None) -> Any:

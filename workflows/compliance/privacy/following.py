@@ -42,13 +42,15 @@ def may_fetch(request: PrivacyRequest) -> bool:
     """Whether the package may go to whoever reads the contact address.
 
     It must be one of the person's own ids, or staff must have confirmed who gave it. An address that was only
-    typed into the portal may have a slip in it.
+    typed into the portal may have a slip in it, and one that a key has vouched for may be the key's own.
     """
     if not request.contact or request.subject_id is None or identity.in_doubt(request):
         return False
     bearer = find_subject(SystemActor(tenant_id=request.tenant_id), request.contact)
     is_confirmed = request.identity_confirmed_on and request.channel != PrivacyRequest.Channel.PORTAL
-    return bearer.id == request.subject_id if bearer else bool(is_confirmed)
+    if bearer:
+        return bearer.id == request.subject_id
+    return bool(is_confirmed) and not identity.rests_on_a_keys_word(request)
 
 
 def fetch(request: PrivacyRequest, check: AddressCheck) -> downloads.Download:

@@ -33,6 +33,8 @@ def visible_requests(actor: Actor) -> QuerySet[PrivacyRequest]:
     requests = PrivacyRequest.objects.all()
     if isinstance(actor, AgentActor):
         requests = requests.filter(filed_by_id=actor.id)
+        if not (actor.can(Permission.SUBJECTS_ERASE) or actor.can(Permission.CONSENTS_WRITE)):
+            requests = requests.filter(type__in=[PrivacyRequest.Type.ACCESS, PrivacyRequest.Type.PORTABILITY])
     if isinstance(actor, PersonActor) or actor.subject_id:
         requests = requests.filter(subject_id=actor.subject_id)
     return requests

@@ -21,6 +21,11 @@ def was_verified_by_its_filer(request: PrivacyRequest) -> bool:
     return request.identity_confirmed_on is not None and by_the_tool.exists()
 
 
+def rests_on_a_keys_word(request: PrivacyRequest) -> bool:
+    checks = request.steps.filter(kind=Kind.IDENTITY_CONFIRMED)
+    return checks.values_list("actor_type", flat=True).last() == ActorType.AGENT
+
+
 def require_no_doubt(request: PrivacyRequest) -> None:
     if in_doubt(request):
         message = _("The last identity check failed, so nothing is done or given out until one passes.")

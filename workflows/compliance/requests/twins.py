@@ -1,5 +1,6 @@
 """Finding requests by the reference that they were filed with, and noticing one that is filed twice."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import timedelta
@@ -23,8 +24,11 @@ def references(requests: QuerySet[PrivacyRequest]) -> Iterator[tuple[UUID, str]]
 
 
 def plain(reference: str) -> str:
-    """Case, spaces and punctuation do not count."""
-    return "".join(filter(str.isalnum, fold(reference))) or reference
+    """Case, spaces and punctuation do not count, except between two numbers."""
+    return (
+        "".join(re.findall(r"[^\W_]|(?<=\d)[\W_]+(?=\d)", re.sub(r"[\W_]+", "-", fold(reference))))
+        or reference
+    )
 
 
 def with_reference(requests: QuerySet[PrivacyRequest], wanted: str) -> QuerySet[PrivacyRequest]:

@@ -129,8 +129,8 @@ class Figure:
     def item(self, row: Any) -> Item:
         kind, column = _LEADS_TO[self.source]
         item = Item(kind, getattr(row, column), row.at, row.by_agent, row.for_purpose, row.person, row.detail)
-        # Such a refusal says something about the person, so its row leads neither to them nor to the event.
-        return replace(item, id=None, subject_id=None) if row.detail == Refused.SENSITIVE else item
+        # Such a refusal says something about the person, so its row does not lead to the event.
+        return replace(item, id=None) if row.detail == Refused.SENSITIVE else item
 
 
 FIGURES = {

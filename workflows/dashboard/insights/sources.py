@@ -76,6 +76,11 @@ _REASON_CODES = {
     Refused.OWN_TERM: ["own_term"],
     Refused.SOURCE: ["untrusted_source"],
 }
+_OF_AN_EVENT: dict[str, Any] = {
+    "at": F("timestamp"),
+    "person": F("subject_id"),
+    "shared_with": Cast(KT("details__owner_id"), UUIDField()),
+}
 _LIMITS = {
     Took.HOUR: timedelta(hours=1),
     Took.DAY: timedelta(days=1),
@@ -96,8 +101,7 @@ def _with(rows: Rows, **columns: Any) -> Rows:
 
 def _events(*actions: Action) -> Rows:
     events = Event.objects.filter(tenant_id=current_tenant_id(), action__in=actions)
-    team = Cast(KT("details__owner_id"), UUIDField())
-    return _with(events, at=F("timestamp"), person=F("subject_id"), shared_with=team)
+    return _with(events, **_OF_AN_EVENT)
 
 
 def _recalls() -> Rows:
@@ -112,11 +116,15 @@ def _refusals() -> Rows:
         Refused.SENSITIVE: Q(action=Action.MEMORY_REJECTED_SENSITIVE),
         **{name: Q(details__reasons__has_any_keys=codes) for name, codes in _REASON_CODES.items()},
     }
+    refusals = Event.objects.filter(tenant_id=current_tenant_id(), action__in=REFUSALS)
+    # Such a refusal says something about the person, and a small team would give them away too.
+    person = Case(When(~Q(detail=str(Refused.SENSITIVE)), then=F("subject_id")), output_field=UUIDField())
+    refusals = _with(refusals, detail=_first(why, Refused.OTHER))
     return _with(
-        _events(*REFUSALS),
+        refusals,
+        **_OF_AN_EVENT | {"person": person},
         by_agent=F("agent_id"),
         for_purpose=KT("details__purpose"),
-        detail=_first(why, Refused.OTHER),
     )
 
 

@@ -35,6 +35,7 @@ class EnterRequests(ApiView):
         query={
             "date_order": forms.ChoiceField(required=False, choices=[(each, each) for each in Order]),
             "encoding": forms.CharField(required=False),
+            "subject_column": forms.CharField(required=False, help_text="If several could name the person"),
             "dry_run": forms.BooleanField(required=False),
         },
         replies={200: EnteredRequestsSerializer},
@@ -42,7 +43,9 @@ class EnterRequests(ApiView):
     )
     def post(self, call: Call) -> Response:
         """A table with the columns subject, type and received_on. If any row is at fault, none is entered."""
-        options = {name: call.query.get(name) for name in ("date_order", "encoding", "dry_run")}
+        options = {
+            name: call.query.get(name) for name in ("date_order", "encoding", "subject_column", "dry_run")
+        }
         batch = batches.enter(self.actor, found(call.file), **options)
         if batch.faulty:
             first, *rest = (Invalid(_("row %d") % each.number, each.fault) for each in batch.faulty)

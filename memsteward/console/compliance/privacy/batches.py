@@ -22,6 +22,9 @@ class BatchForm(Form):
             (Order.MONTH_FIRST, _("Month first")),
         ],
     )
+    subject_column = forms.CharField(
+        label=_("Column with the person’s id (optional)"), required=False, max_length=200
+    )
     encoding = forms.CharField(
         label=_("Encoding (optional)"),
         required=False,

@@ -77,3 +77,20 @@ def test_a_request_is_found_by_its_reference_and_one_filed_twice_is_noticed(acme
     assert "may have been filed twice" in words(pages.get(f"/console/requests/{second}"))
     desk.do(second, "cancel")
     assert desk.read(first)["duplicates"] == []
+
+
+def test_a_tickets_title_is_not_taken_for_the_person(desk):
+    table = "Subject,Email,Type,Created\nPlease delete my data,alice@example.com,Deletion,2026-11-25\n"
+    assert refusal(enter(desk, table)) == (400, "ambiguous_column")
+    assert refusal(enter(desk, table, subject_column="Mail")) == (400, "no_column")
+    assert results(enter(desk, table, subject_column="email")) == ["entered"]
+    assert [each["subject"] for each in desk.api.results("/privacy-requests")] == ["alice@example.com"]
+
+
+def test_an_unknown_status_is_a_fault_and_numbers_in_a_reference_stay_apart(desk):
+    table = "subject,type,date,ref,status\nbob,access,2026-05-25,1-23,{}\nbob,access,2026-11-25,12-3,\n"
+    assert (
+        "row 2: status: Use one of: open, closed." in enter(desk, table.format("erledigt")).json()["detail"]
+    )
+    assert results(enter(desk, table.format("Withdrawn"), dry_run="true")) == ["closed", "new"]
+    assert results(enter(desk, table.format("In progress"))) == ["entered", "entered"]

@@ -2,6 +2,9 @@ import pytest
 
 from tests.workflows.compliance.privacy.desk import texts, unpacked
 from tests.world import ok, refusal, words, work
+from workflows.compliance.privacy import following
+from workflows.compliance.requests.access import find_request
+from workflows.models.privacy import RequestStep
 
 VERIFIED = {"subject": "alice", "type": "access", "identity_verified": "Signed in to their account"}
 
@@ -52,3 +55,23 @@ def test_an_officers_doubt_or_a_lower_ceiling_stops_it(acme, desk, tool):
 
 def test_such_a_key_needs_a_second_approver(acme):
     assert ok(acme.admin.post("/agents/helper/keys", {"permissions": ["requests:access"]}))["awaits_approval"]
+
+
+def test_no_letter_offers_the_package_at_an_address_that_only_the_tool_has_vouched_for(acme, desk, tool):
+    request = file(tool, contact="other@example.org")
+
+    def may_fetch():
+        with acme.entered():
+            return following.may_fetch(find_request(request))
+
+    assert not may_fetch()
+    with acme.entered():
+        officer = RequestStep.objects.filter(kind=RequestStep.Kind.IDENTITY_CONFIRMED)
+        assert officer.update(actor_type="staff") == 1
+    assert may_fetch()
+
+
+def test_it_cannot_cancel_what_another_key_of_its_agent_has_filed(acme, tool):
+    host = acme.key(permissions=["consents:write"])
+    objection = ok(host.post("/privacy-requests", {"subject": "alice", "type": "objection"}))["id"]
+    assert tool.post(f"/privacy-requests/{objection}/cancel").status_code == 404
