@@ -97,7 +97,7 @@ class PendingEvent(models.Model):
     tenant_id = Column.EVIDENCE(models.UUIDField())
 
     class Meta:
-        constraints = [TenantIsolation(name="pendingevent_isolation")]
+        constraints = [TenantIsolation(name="pendingevent_isolation", open_before_entry=True)]
         indexes = [models.Index(fields=["tenant_id", "id"], name="pendingevent_by_tenant")]
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ Going by `id > last` would miss an event whose transaction commits after that of
 """
 
 from collections.abc import Sequence
+from uuid import UUID
 
 from django.db.models import Max
 
@@ -13,6 +14,10 @@ from audit.records import canonical, stamp
 from audit.tree import Tree
 
 BATCH = 2000
+
+
+def waiting_tenant_ids() -> set[UUID]:
+    return set(PendingEvent.objects.values_list("tenant_id", flat=True).distinct())
 
 
 def place_pending(tree: Tree) -> bool:

@@ -1,16 +1,19 @@
 """Long work as rows.
 
-A worker claims a job with a conditional update and does it in batches. Each batch commits together with the
-job's progress and extends the claim. If the worker dies the claim lapses, and the sweep sends the job again.
-The broker only carries ids, so losing it loses nothing.
+A worker claims a job and does it in batches. Each batch locks the job's row, commits together with its
+progress and extends the claim. If the worker dies, the lock goes and the claim lapses.
+`workers` decides which job goes next.
 """
 
 import logging
+import math
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 from uuid import UUID
 
 from celery import current_app
@@ -60,16 +63,30 @@ class JobKind:
     label: StrOrPromise
     batch: Batch
     sends_mail: bool = False
+    is_urgent: bool = False  # it erases or deletes, and waits for no outside server
+
+
+class Due(NamedTuple):
+    id: UUID
+    tenant_id: UUID
+    kind: str
+    due_at: datetime
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.kind in KINDS and KINDS[self.kind].is_urgent
 
 
 KINDS: dict[str, JobKind] = {}
 
 
-def job_kind(name: str, label: StrOrPromise, *, sends_mail: bool = False) -> Callable[[Batch], JobKind]:
+def job_kind(
+    name: str, label: StrOrPromise, *, sends_mail: bool = False, is_urgent: bool = False
+) -> Callable[[Batch], JobKind]:
     """Register a function that does one bounded batch. The job is done when nothing remains."""
 
     def register(batch: Batch) -> JobKind:
-        KINDS[name] = JobKind(name, label, batch, sends_mail)
+        KINDS[name] = JobKind(name, label, batch, sends_mail, is_urgent)
         return KINDS[name]
 
     return register
@@ -134,30 +151,46 @@ def due_job_ids() -> list[UUID]:
     return list(_due().order_by("due_at").values_list("id", flat=True)[:_SWEEP_LIMIT])
 
 
-def send_due_jobs() -> None:
-    for job_id in due_job_ids():
-        _send(job_id)
+def first_of_each_kind(without: Iterable[UUID] = ()) -> list[Due]:
+    """Return each tenant's longest due job of each kind."""
+    due = _due().exclude(id__in=without).order_by("tenant_id", "kind", "due_at").distinct("tenant_id", "kind")
+    return [Due(*row) for row in due.values_list("id", "tenant_id", "kind", "due_at")]
 
 
 def run(job_id: UUID) -> None:
-    claim = uuid.uuid4()
-    after_crash = Case(When(status=Job.Status.RUNNING, then=1), default=0)
-    claimed = _due().filter(id=job_id)
-    if not claimed.update(
-        status=Job.Status.RUNNING,
-        claim=claim,
-        due_at=timezone.now() + settings.JOB_CLAIM,
-        retries=F("retries") + after_crash,
-    ):
-        return
-    tenant_id = Job.before_entry.get(id=job_id).tenant_id
-    ours = Job.before_entry.select_for_update().filter(id=job_id, claim=claim, status=Job.Status.RUNNING)
-    while True:
+    """Do all of the job here and now, unless a worker has it."""
+    if held := claim(job_id):
+        work_on(job_id, held)
+
+
+def claim(job_id: UUID) -> UUID | None:
+    """A job whose row is locked is in the middle of a batch, however long ago its claim has lapsed."""
+    held = uuid.uuid4()
+    after_crash = Case(When(status=Job.Status.RUNNING, claim__isnull=False, then=1), default=0)
+    with transaction.atomic():
+        if not _due().filter(id=job_id).select_for_update(skip_locked=True).values_list("id"):
+            return None
+        Job.before_entry.filter(id=job_id).update(
+            status=Job.Status.RUNNING,
+            claim=held,
+            due_at=timezone.now() + settings.JOB_CLAIM,
+            retries=F("retries") + after_crash,
+        )
+    return held
+
+
+def work_on(job_id: UUID, held: UUID, seconds: float = math.inf) -> None:
+    """Do batches until it rests or its turn is over. It is then due again, behind those that have waited."""
+    ours = Job.before_entry.filter(id=job_id, claim=held, status=Job.Status.RUNNING)
+    tenant_id, ends = ours.values_list("tenant_id", flat=True).first(), time.monotonic() + seconds
+    while tenant_id:
         with in_tenant(tenant_id):
-            job = ours.first()
+            job = ours.select_for_update().first()
             if job is None:
                 return
             _advance(job)
+            if job.status == Job.Status.RUNNING and time.monotonic() >= ends:
+                job.claim, job.due_at = None, timezone.now()
             job.save()
 
 
@@ -197,6 +230,8 @@ def _due() -> QuerySet[Job]:
 
 def _send(job_id: UUID) -> None:
     try:
-        current_app.send_task("governance.tasks.run_job", [str(job_id)], retry=False)
+        current_app.send_task("governance.tasks.run_job", [str(job_id)], retry=False, expires=60)
     except Exception as error:
-        logger.warning("The broker did not take job %s (%s); the sweep will", job_id, type(error).__name__)
+        logger.warning(
+            "The broker did not take job %s (%s); a worker will find it", job_id, type(error).__name__
+        )

@@ -1,10 +1,9 @@
-from uuid import UUID
-
 from celery import shared_task
 
-from governance import jobs
+from governance.workers import dispatcher
 
 
 @shared_task
 def run_job(job_id: str) -> None:
-    jobs.run(UUID(job_id))
+    """The job starts now if it is next. The id is for whoever reads the queue or the log."""
+    dispatcher.wake()

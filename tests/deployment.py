@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
@@ -23,7 +24,7 @@ class Deployment:
     def __init__(self, folder, database, urls, **settings):
         self.folder, self.database, self.owner_url = folder, database, urls.owner
         self.redis_port, self.ports = free_port(), {"web1": free_port(), "web2": free_port()}
-        self.running = {}
+        self.running, self.app_role = {}, urlsplit(urls.app).username
         password = cluster.superuser_password(folder / "postgres")
         self.superuser_url = f"postgresql://postgres:{password}@{urls.owner.partition('@')[2]}"
         self.as_superuser(f"CREATE DATABASE vault OWNER {OWNER}")
@@ -84,7 +85,7 @@ class Deployment:
         return [sys.executable, "-m", "memsteward", name.rstrip("12"), *bind, *one]
 
     def wait_until_ready(self):
-        eventually(lambda: is_listening(self.redis_port))
+        eventually(lambda: "redis" not in self.running or is_listening(self.redis_port))
         for name in self.running.keys() - {"redis"}:
             eventually(lambda name=name: self._is_ready(name))
 

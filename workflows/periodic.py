@@ -1,18 +1,20 @@
 """All that runs because time has passed, and when.
 
 The scheduler seals the audit log itself. Every `MEMSTEWARD_SWEEP_SECONDS` it also sends the two `tasks`, of
-which `tidy` goes through `JOBS` and the removals below for each tenant.
+which `tidy` goes through `JOBS` and the removals below for the tenants that `rounds` chooses.
 """
 
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import close_old_connections
 from django.utils import timezone
 
+from audit import queue
 from governance import jobs
 from governance.actors import SystemActor
 from governance.auth import authorisations
@@ -37,6 +39,7 @@ from memories.lifecycle import ageing, enforcement, retention
 from memories.models import Extraction
 from memories.review import rescreening
 from memories.search import backfill
+from workflows import rounds
 from workflows.compliance.erasure import running, undecided
 from workflows.compliance.privacy import letters, upkeep
 from workflows.compliance.requests import reminders
@@ -92,16 +95,36 @@ JOBS: dict[jobs.JobKind, Callable[[], bool]] = {
 
 
 def tidy() -> None:
+    _tidy(Tenant.objects.values_list("id", flat=True))
+
+
+def tidy_next() -> None:
+    _tidy(rounds.next_tenant_ids())
+
+
+def _tidy(tenant_ids: Iterable[UUID]) -> None:
     AccountLink.objects.filter(expires_at__lte=timezone.now()).delete()
     idempotency.forget_old_submissions()
-    for tenant_id in Tenant.objects.values_list("id", flat=True):
-        with in_tenant(tenant_id):
-            if holds.are_current():
-                tidy_tenant(SystemActor(tenant_id=tenant_id))
+    for tenant_id in tenant_ids:
+        try:
+            _make_round(tenant_id)
+        except Exception:
+            logger.exception("The sweep failed in tenant %s", tenant_id)
 
 
-def tidy_tenant(actor: SystemActor) -> None:
-    for kind in [kind for kind, is_due in JOBS.items() if is_due()]:
+def _make_round(tenant_id: UUID) -> None:
+    # In a transaction of its own, since the sealer changes the same row.
+    with in_tenant(tenant_id):
+        rounds.note_made()
+    with in_tenant(tenant_id):
+        has_work = not holds.are_current() or tidy_tenant(SystemActor(tenant_id=tenant_id))
+    rounds.note_stirring([tenant_id] if has_work else [])
+
+
+def tidy_tenant(actor: SystemActor) -> bool:
+    """Return whether any job is due."""
+    due = [kind for kind, is_due in JOBS.items() if is_due()]
+    for kind in due:
         jobs.enqueue(actor, kind)
 
     # The rest is quick, so it needs no job and is done on every pass.
@@ -122,6 +145,7 @@ def tidy_tenant(actor: SystemActor) -> None:
     Invitation.objects.filter(expires_at__lte=now).delete()
     IdempotencyRecord.objects.filter(created_at__lte=now - idempotency.LIFETIME).delete()
     Job.objects.filter(status=Job.Status.COMPLETED, created_at__lte=now - JOB_RETENTION).delete()
+    return bool(due)
 
 
 def start_sealing() -> None:
@@ -131,10 +155,16 @@ def start_sealing() -> None:
 
 
 def _keep_sealing() -> None:
+    """Beside those with new events it takes one other tenant in turn, to notice a crash or a restore."""
+    to_do: set[UUID] | None = None
+    in_turn: list[UUID] = []
     while True:
         try:
             close_old_connections()
-            sealing.seal_all()
+            in_turn = in_turn or list(Tenant.objects.values_list("id", flat=True))
+            to_do = set(in_turn) if to_do is None else to_do
+            to_do = sealing.seal_each({*to_do, *queue.waiting_tenant_ids(), *in_turn[-1:]})
+            del in_turn[-1:]
         except Exception as error:
             logger.warning("Sealing found the database unavailable (%s)", type(error).__name__)
         time.sleep(SEAL_EVERY.total_seconds())

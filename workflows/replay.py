@@ -3,6 +3,7 @@
 from datetime import timedelta
 from itertools import takewhile
 
+from django.db.models import Q
 from django.utils import timezone
 
 from audit.log import Detail
@@ -23,19 +24,23 @@ _BATCH = 1000
 _SETTLED = timedelta(minutes=5)
 
 
-def replay(after: int = 0) -> int:
-    """Replay what is unapplied past a position. Return the position that a later call can start from."""
-    settled, cursor = after, after
+def replay() -> None:
+    """Replay what is unapplied. The bookmark is in the main database, so a restore turns it back too."""
+    marked = AppliedEntry.objects.filter(is_bookmark=True)
+    bookmark = JournalEntry.objects.filter(id__in=list(marked.values_list("entry_id", flat=True))).first()
+    settled, cursor = bookmark, bookmark.position if bookmark else 0
     while entries := list(JournalEntry.objects.filter(position__gt=cursor).order_by("position")[:_BATCH]):
         applied = _applied(entries)
         for entry in entries:
             if entry.id not in applied:
                 _apply(entry)
         old = list(takewhile(lambda entry: entry.created_at < timezone.now() - _SETTLED, entries))
-        if old and settled == cursor:
-            settled = old[-1].position
+        if old and cursor == (settled.position if settled else 0):
+            settled = old[-1]
         cursor = entries[-1].position
-    return settled
+    if settled and settled != bookmark:
+        moved = Q(entry_id=settled.id)
+        AppliedEntry.objects.filter(Q(is_bookmark=True) | moved).update(is_bookmark=moved)
 
 
 def _applied(entries: list[JournalEntry]) -> set[object]:

@@ -1,20 +1,18 @@
-from celery import Task, current_app, shared_task
+from celery import current_app, shared_task
 from django.conf import settings
 
-from governance import jobs
 from workflows import periodic, replay
 
 
-@shared_task(bind=True, replayed_through=0)
-def sweep(self: Task) -> None:
-    """Finish whatever a crash or a lost message left undone. A new worker reads the whole journal once."""
-    jobs.send_due_jobs()
-    self.replayed_through = replay.replay(after=self.replayed_through)
+@shared_task
+def sweep() -> None:
+    """Finish whatever a crash has left undone."""
+    replay.replay()
 
 
 @shared_task
 def tidy() -> None:
-    periodic.tidy()
+    periodic.tidy_next()
 
 
 # A message that no worker has taken within a minute is dropped, since newer ones follow it.

@@ -1,6 +1,7 @@
 """Locks that last until the transaction ends. Those on memories are in `owners`."""
 
 import hashlib
+from uuid import UUID
 
 from django.db import connection
 
@@ -18,3 +19,8 @@ def lock_name(name: bytes) -> None:
 def lock_setup() -> Tenant:
     """Take turns with other changes to the tenant's agents, teams, staff and purposes."""
     return Tenant.objects.select_for_update(no_key=True).get(id=current_tenant_id())
+
+
+def lock_global_writes(tenant_id: UUID) -> None:
+    """Take turns with the tenant's own writes of global memories, and with no other tenant's."""
+    lock_name(b"global writes" + tenant_id.bytes)

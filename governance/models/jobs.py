@@ -62,6 +62,12 @@ class AppliedEntry(models.Model):
 
     position = models.BigAutoField(primary_key=True)
     entry_id = Column.EVIDENCE(models.UUIDField(unique=True))
+    is_bookmark = models.BooleanField(default=False, db_default=False)  # all before it are applied too
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["position"], condition=models.Q(is_bookmark=True), name="journal_bookmark")
+        ]
 
     def __str__(self) -> str:
         return f"applied entry {self.entry_id}"

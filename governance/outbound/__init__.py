@@ -3,7 +3,6 @@
 import ipaddress
 import json
 import socket
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -15,12 +14,10 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
+from governance.outbound.bounds import Deadline, bounded
+from governance.outbound.bounds import Unreachable as Unreachable
 
 MAX_REPLY_BYTES = 1024 * 1024
-
-
-class Unreachable(Exception):
-    """The message is ours, and safe to show: it never quotes what the other side sent."""
 
 
 class _Route(NamedTuple):
@@ -89,27 +86,27 @@ def _is_public(address: str) -> bool:
 
 def post_json(url: str, body: Any, headers: dict[str, str], timeout: float) -> Any:
     with posting(url, headers, timeout, json=body) as response:
-        return _read(response, time.monotonic() + timeout)
+        return _read(response)
 
 
 @contextmanager
 def sending(
     method: str, url: str, headers: dict[str, str], timeout: float, **body: Any
 ) -> Iterator[httpx.Response]:
-    """Give the answer with its body unread. No redirect is followed."""
+    """Give the answer with its body unread. No redirect is followed, and the timeout covers all of it."""
     try:
-        target = _parsed(url, "url", takes_query=True)
-        routes = _routes(target, "url")
-    except Invalid as refusal:
-        raise Unreachable(refusal.message) from None
-    request: dict[str, Any] = {
-        "headers": {**headers, "Host": target.netloc.decode(), "Accept-Encoding": "identity"},
-        "timeout": httpx.Timeout(timeout, connect=timeout / len(routes)),
-        **body,
-    }
-    try:
-        with ExitStack() as stack:
-            yield _first_answer(stack, routes, method, target, request)
+        with bounded(timeout) as deadline, ExitStack() as stack:
+            try:
+                target = _parsed(url, "url", takes_query=True)
+                routes = _routes(target, "url")
+            except Invalid as refusal:
+                raise Unreachable(refusal.message) from None
+            request: dict[str, Any] = {
+                "headers": {**headers, "Host": target.netloc.decode(), "Accept-Encoding": "identity"},
+                "timeout": httpx.Timeout(timeout, connect=timeout / len(routes)),
+                **body,
+            }
+            yield _first_answer(stack, routes, method, target, request, deadline)
     except httpx.TimeoutException:
         raise Unreachable(_("It did not answer in time.")) from None
     except httpx.ProxyError:
@@ -119,15 +116,26 @@ def sending(
 
 
 def _first_answer(
-    stack: ExitStack, routes: list[_Route], method: str, target: httpx.URL, request: dict[str, Any]
+    stack: ExitStack,
+    routes: list[_Route],
+    method: str,
+    target: httpx.URL,
+    request: dict[str, Any],
+    deadline: Deadline,
 ) -> httpx.Response:
+    def watch(event: str, info: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.complete"):
+            deadline.watch(info["return_value"].get_extra_info("socket").fileno())
+
     def ask(route: _Route) -> httpx.Response:
         # With a transport of our own, httpx does not choose a proxy by the IP address.
         client = stack.enter_context(httpx.Client(transport=httpx.HTTPTransport(proxy=route.proxy)))
         # Through a proxy, this name would be expected of the proxy's own certificate.
         extensions = {} if route.proxy else {"sni_hostname": target.raw_host.decode()}
         url = target.copy_with(host=route.host)
-        return stack.enter_context(client.stream(method, url, extensions=extensions, **request))
+        return stack.enter_context(
+            client.stream(method, url, extensions={"trace": watch, **extensions}, **request)
+        )
 
     for route in routes[:-1]:
         with suppress(httpx.ConnectError, httpx.ConnectTimeout):  # nothing has been sent yet
@@ -138,14 +146,14 @@ def _first_answer(
 posting = partial(sending, "POST")
 
 
-def _read(response: httpx.Response, deadline: float) -> Any:
+def _read(response: httpx.Response) -> Any:
     if response.status_code != httpx.codes.OK:
         raise Unreachable(_("It answered with the status %d.") % response.status_code)
     data = bytearray()
     for chunk in response.iter_raw():
         data += chunk
-        if len(data) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-            raise Unreachable(_("Its answer was too long, or too slow."))
+        if len(data) > MAX_REPLY_BYTES:
+            raise Unreachable(_("Its answer was too long."))
     try:
         return json.loads(data)
     except (ValueError, RecursionError):

@@ -106,6 +106,6 @@ def _delete_again(entry: JournalEntry) -> None:
         _end(SystemActor(tenant_id=entry.tenant_id), owner, [memory])
 
 
-@jobs.job_kind("memories.purge_deleted", gettext_lazy("Remove deleted memories"))
+@jobs.job_kind("memories.purge_deleted", gettext_lazy("Remove deleted memories"), is_urgent=True)
 def purge_deleted(actor: SystemActor, job: Job) -> jobs.Progress:
     return purging.purge_batch(actor, purging.unpurged().filter(owner_id__in=[job.target_id]))

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from governance import reviews
 from governance.actions import action
 from governance.actors import Actor, StaffActor
+from governance.db.locks import lock_global_writes
 from governance.errors import Conflict, NotFound
 from governance.models import Owner
 from governance.models.base import found
@@ -82,6 +83,8 @@ def _revise(
     subject: str | None = None,
     shows: bool = True,
 ) -> Admission:
+    if memory.tenant_id != actor.tenant_id:
+        lock_global_writes(actor.tenant_id)
     weighing.require_no_erasure(memory)
     with in_tenant(actor.tenant_id):
         person_id = person_behind(actor, memory, base, subject)

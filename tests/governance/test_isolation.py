@@ -21,6 +21,8 @@ READ_BEFORE_ENTRY = {
     "governance_mcpaccess",
     "governance_portallink",
     "governance_staff",
+    "audit_pendingevent",
+    "workflows_round",
 }
 WITHOUT_A_TENANT = {
     "governance_accountlink",

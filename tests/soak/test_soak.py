@@ -40,7 +40,7 @@ def customers_of(site, slug):
 
 
 def kill_everything_in_turn(site):
-    for name in PROCESSES:
+    for name in [each for each in PROCESSES if each in site.running]:
         time.sleep(CALM_SECONDS)
         site.kill(name)
         time.sleep(1)
@@ -92,11 +92,12 @@ def check_log(site, staff):
 
 
 @pytest.mark.slow
-def test_nothing_acknowledged_is_lost_and_nothing_deleted_returns(tmp_path, monkeypatch):
-    with deployed(tmp_path, monkeypatch) as site:
+@pytest.mark.parametrize("broker", ["postgres", "redis"])
+def test_nothing_acknowledged_is_lost_and_nothing_deleted_returns(tmp_path, monkeypatch, broker):
+    with deployed(tmp_path, monkeypatch, **({} if broker == "redis" else {"REDIS_URL": ""})) as site:
         tenants = [customers_of(site, slug) for slug in ("acme", "globex")]
         customers, stop = [each for some in tenants for each in some], threading.Event()
-        site.start("redis", *(name for name in PROCESSES if name != "redis"))
+        site.start(*(name for name in PROCESSES if name != "redis" or broker == "redis"))
         site.wait_until_ready()
 
         with ThreadPoolExecutor(len(customers)) as pool:

@@ -11,7 +11,7 @@ If they do not, the database has been turned back, and sealing goes on under a n
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from uuid import UUID
@@ -30,6 +30,7 @@ from governance.models import Tenant
 from governance.tenancy import in_tenant
 from governance.vault.keys import signer
 from governance.vault.models import LogHead
+from workflows import rounds
 from workflows.evidence import origins, proving
 
 logger = logging.getLogger(__name__)
@@ -47,11 +48,19 @@ def seal(tenant_id: UUID) -> None:
 
 
 def seal_all() -> None:
-    for tenant_id in list(Tenant.objects.values_list("id", flat=True)):
+    seal_each(Tenant.objects.values_list("id", flat=True))
+
+
+def seal_each(tenant_ids: Iterable[UUID]) -> set[UUID]:
+    """Return those whose log could not be sealed."""
+    failed = set()
+    for tenant_id in list(tenant_ids):
         try:
             seal(tenant_id)
         except Exception:
             logger.exception("The log of tenant %s could not be sealed", tenant_id)
+            failed.add(tenant_id)
+    return failed
 
 
 def seal_now(tenant_id: UUID) -> None:
@@ -134,6 +143,7 @@ def _catch_up(tenant_id: UUID) -> None:
             more = queue.place_pending(origins.current(tenant_id)[1])
         with _turn(tenant_id):
             _sign(*origins.current(tenant_id))
+            rounds.note_stirring([tenant_id])
 
 
 def _sign(head: LogHead, tree: Tree) -> None:

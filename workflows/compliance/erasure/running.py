@@ -25,7 +25,7 @@ _FINISHED = "erasure.finished"
 _RECHECK_STORES_AFTER = timedelta(minutes=1)  # a store's answer wakes the job sooner
 
 
-@jobs.job_kind("erasure.erase", _("Erase a person"))
+@jobs.job_kind("erasure.erase", _("Erase a person"), is_urgent=True)
 def erase(actor: SystemActor, job: Job) -> jobs.Progress:
     erasure = lock(job.target_id)
     if erasure is None or erasure.is_resting:

@@ -113,7 +113,7 @@ def due() -> list[tuple[Erasure, UUID]]:
     return [each for each in found if _target(*each) not in decided]
 
 
-@jobs.job_kind("erasure.erase_undecided", _("Erase shared memories that no one decided on"))
+@jobs.job_kind("erasure.erase_undecided", _("Erase shared memories that no one decided on"), is_urgent=True)
 def erase_due(actor: SystemActor, job: Job) -> jobs.Progress:
     """Erase what no officer has decided on in time. A batch takes one erasure, since each takes locks."""
     first = next(iter(due()), None)

@@ -27,7 +27,7 @@ def anything_due() -> bool:
     return due.exists() or bool(storage.misquoting()) or matching.ready_to_go_on().exists()
 
 
-@jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"))
+@jobs.job_kind("requests.upkeep", _("Start due erasures and tidy the register"), is_urgent=True)
 def keep_up(actor: SystemActor, job: Job) -> jobs.Progress:
     """Do the upkeep that is due. A batch takes one person, whose state is read again under their lock."""
     if ready := _erasures().order_by("runs_at").first() or matching.ready_to_go_on().first():

@@ -1,7 +1,6 @@
 """JSON over HTTP to a store, through the guard on addresses."""
 
 import json
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -48,11 +47,11 @@ class Server:
     def call(self, method: str, path: str = "", **request: Any) -> Any:
         """Return the answer's JSON, or None if it has no body."""
         with self._sending(method, path, **request) as response:
-            deadline, body = time.monotonic() + TIMEOUT_SECONDS, bytearray()
+            body = bytearray()
             for chunk in response.iter_raw():
                 body += chunk
-                if len(body) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                    raise Unreachable(_("Its answer was too long, or too slow."))
+                if len(body) > MAX_REPLY_BYTES:
+                    raise Unreachable(_("Its answer was too long."))
         with understanding():
             return json.loads(body) if body.strip() else None
 

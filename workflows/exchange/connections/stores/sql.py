@@ -19,9 +19,11 @@ from psycopg import errors, sql
 from governance import outbound
 from governance.errors import Invalid
 from governance.outbound import Unreachable
+from governance.outbound.bounds import bounded
 from workflows.models.stores import Missing, Setting, Settings
 
 TIMEOUT_SECONDS = 20
+_TRANSACTION_SECONDS = 120  # for a server that has stopped answering, and so ends no statement
 _NO_FILE = "/nonexistent/memsteward"
 
 
@@ -94,7 +96,12 @@ def table(settings: Settings) -> sql.Identifier:
 @contextmanager
 def transaction(settings: Settings, *, read_only: bool) -> Iterator[psycopg.Connection[Any]]:
     try:
-        with _authorities(settings) as trusted, _connect(settings, trusted) as connection:
+        with (
+            bounded(_TRANSACTION_SECONDS) as deadline,
+            _authorities(settings) as trusted,
+            _connect(settings, trusted) as connection,
+        ):
+            deadline.watch(connection.fileno())
             connection.read_only = read_only
             connection.execute(f"SET LOCAL statement_timeout = '{TIMEOUT_SECONDS}s'")
             # A policy that hid rows from this user would otherwise pass for "there are none".
