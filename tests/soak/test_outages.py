@@ -19,7 +19,8 @@ def test_old_messages_lapse_and_the_worker_reads_on_after_acknowledgements_were_
             return site.as_superuser(f"SELECT count(*) FROM {rows}")[0][0]
 
         def erase(person):
-            customer.agent.send("POST", "/memories", {"subject": person, "text": "Collects kites"})
+            said = {"subject": person, "text": "Collects kites", "source": {"type": "user_statement"}}
+            customer.agent.send("POST", "/memories", said)
             body = {"subject": person, "type": "erasure"}
             address = (
                 "/privacy-requests/" + customer.staff.send("POST", "/privacy-requests", body).json()["id"]
