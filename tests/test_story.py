@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.memsteward.operations.local.running import Operator
 from tests.world import SECRET
 
-MARKER = f"zq{uuid.uuid4().hex[:10]}"
+MARKER, OTHER_MARKER = "zq4c1e97d03b", "xvortelbrik"
 PERSON = f"alice-{MARKER}"
 PASSWORD = "a long made-up phrase"
 
@@ -35,7 +35,7 @@ def unfold(row):
 
 def fill(page, **values):
     for name, value in values.items():
-        page.locator(f"[name={name}]").fill(value)
+        page.locator(f"main [name={name}]").fill(value)
 
 
 def set_up(admin, link):
@@ -150,7 +150,7 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         assert recalled("Does she have a dog?") == recalled("When is staging rebuilt?") == []
 
         assert call("memories", text=f"Allergic to peanuts and {MARKER}", **said).status_code == 202
-        extraction = call("extractions", turns=[{"role": "user", "content": f"I work at {MARKER}."}])
+        extraction = call("extractions", turns=[{"role": "user", "content": f"I work at {OTHER_MARKER}."}])
         assert extraction.status_code == 202
         person.reload()
         press(person, "Remember this")
@@ -162,6 +162,7 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         expect(person.get_by_role("heading", level=1)).to_have_text("Your receipt")
         assert recalled("peanuts") == []
 
+        press(admin, "Settings")
         press(admin, "Playground")
         fill(admin, text=f"Allergic to {MARKER}")
         expect(admin.get_by_role("heading", level=2)).to_contain_text("wait for the person’s consent")
@@ -183,6 +184,7 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         admin.keyboard.press("a")
         expect(admin.get_by_text("Nothing to review")).to_be_visible()
         assert recalled(f"When is staging {MARKER} rebuilt?")[0].startswith("Staging")
+        press(admin, "Settings")
         press(admin, "Jobs")
         expect(admin.get_by_role("row").filter(has_text="Remove deleted memories").last).to_contain_text(
             "Done"
@@ -194,14 +196,15 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         officer.goto(invitation)
         fill(officer, name="Carla", password=PASSWORD)
         press(officer, "Accept the invitation")
-        press(officer, "Audit trail")
+        press(officer, "Activity")
         officer.get_by_label("Decision").select_option("deny")
         expect(officer).to_have_url(re.compile("policy_decision=deny"))
-        expect(officer.get_by_role("link", name="Details")).to_have_count(1)
+        expect(officer.locator("tbody[data-queue] > tr")).to_have_count(1)
         expect(officer.get_by_role("main")).to_contain_text("Helper tried to store")
         officer.goto(f"{server.url}/console/audit?correlation_id={reference}")
         expect(officer.get_by_role("main")).to_contain_text(f"{PERSON} deleted one of their memories")
-        press(officer, "Details")
+        officer.locator("tbody[data-queue] a").first.click()
+        press(officer, "Its proof, and the whole record")
         expect(officer.get_by_role("heading", level=1)).to_contain_text("removed the text of a memory")
         press(officer, "Follow its whole life")
         expect(officer.get_by_role("main")).to_contain_text(f"Helper stored a memory about {PERSON}")
@@ -213,7 +216,7 @@ def test_an_agent_remembers_a_person_deletes_an_admin_approves_and_compliance_tr
         output = server.output + server.progress
 
     assert faults == []
-    needles = [MARKER, SECRET, key, portal_link.rpartition("/")[2], "Lives in", PASSWORD]
+    needles = [MARKER, OTHER_MARKER, SECRET, key, portal_link.rpartition("/")[2], "Lives in", PASSWORD]
     assert files_holding(tmp_path / "data", needles) == []
     assert not any(needle in output for needle in needles)
     # The same search does find what is stored in the clear.

@@ -113,10 +113,13 @@ def update_agent(actor: Actor, spec: AgentSpec) -> Agent:
     reach = {name: values[name] for name in ("enabled", *_grants(agent))}
     if any(getattr(agent, name) != value for name, value in reach.items()):
         journal.write(_GRANTED, [agent.id], **reach)
+    application_id = agent.application_id
     if changed := assign(agent, **values):
         record(actor, Action.AGENT_UPDATED, agent, changed=changed, enabled=agent.enabled, **_grants(agent))
     if not agent.enabled:
         authorisations.end_all(actor, authorisations.Cause.AGENT_OFF, agent=agent)
+    elif agent.application_id != application_id:  # whose memories no one has agreed to let a client read
+        authorisations.end_all(actor, authorisations.Cause.WITHDRAWN, agent=agent)
     return agent
 
 

@@ -9,11 +9,11 @@ from governance.models import Tenant
 from governance.tenancy import current_tenant_id
 
 
-def lock_name(name: bytes) -> None:
+def lock_name(name: bytes, *, shared: bool = False) -> None:
     """Lock something that has no row yet."""
     number = int.from_bytes(hashlib.sha256(name).digest()[:8], signed=True)
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [number])
+        cursor.execute(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(%s)", [number])
 
 
 def lock_setup() -> Tenant:
@@ -21,6 +21,11 @@ def lock_setup() -> Tenant:
     return Tenant.objects.select_for_update(no_key=True).get(id=current_tenant_id())
 
 
-def lock_global_writes(tenant_id: UUID) -> None:
-    """Take turns with the tenant's own writes of global memories, and with no other tenant's."""
+def note_global_write(tenant_id: UUID) -> None:
+    """Writers do not wait for each other here, so it does not matter which lock they take first."""
+    lock_name(b"global writes" + tenant_id.bytes, shared=True)
+
+
+def wait_for_global_writes(tenant_id: UUID) -> None:
+    """Only for the tenant's own."""
     lock_name(b"global writes" + tenant_id.bytes)

@@ -23,7 +23,7 @@ _FILE_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|%PDF-|ID3|\xff[\xf2\xf3\xfb]|OggS|\x1aE\xdf\xa3|PK\x03\x04|.{4}ftyp",
     re.DOTALL,
 )
-_LONGEST_KEY = 200
+_LONGEST_KEY, _LONGEST_LABEL = 200, 24
 
 
 def is_file(value: object) -> bool:
@@ -50,6 +50,5 @@ def without_files(data: Any) -> Any:
 def _is_random(line: str) -> bool:
     if not _RANDOM.fullmatch(line) or _REGULAR.search(line):
         return False
-    return all(
-        finding.start > 0 for finding in find_secrets(line[:_LONGEST_KEY])
-    )  # or it is simply a long key
+    # One that starts like a key, or does so after a short label, is simply a long key.
+    return all(finding.start > _LONGEST_LABEL for finding in find_secrets(line[:_LONGEST_KEY]))

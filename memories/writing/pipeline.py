@@ -10,7 +10,7 @@ from functools import cache, partial
 from uuid import UUID, uuid4
 
 from governance.actors import Actor
-from governance.db.locks import lock_global_writes
+from governance.db.locks import note_global_write
 from governance.errors import Refusal
 from governance.models import Owner
 from governance.models.base import found
@@ -76,7 +76,7 @@ def admit(actor: Actor, entries: Sequence[Entry], *, shows: bool = False) -> Non
         INSTALLATION_ID if each.case.place.scope == Scope.GLOBAL else actor.tenant_id for each in allowed
     }
     if home != actor.tenant_id:
-        lock_global_writes(actor.tenant_id)
+        note_global_write(actor.tenant_id)
     with within(home):
         locked = owners.lock_all(each.case.place.owner_id for each in allowed)
     context, all_leads = load_with_leads(actor, [each.case for each in allowed])

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from governance import reviews
 from governance.actions import action
 from governance.actors import Actor, StaffActor
-from governance.db.locks import lock_global_writes
+from governance.db.locks import note_global_write
 from governance.errors import Conflict, NotFound
 from governance.models import Owner
 from governance.models.base import found
@@ -84,7 +84,7 @@ def _revise(
     shows: bool = True,
 ) -> Admission:
     if memory.tenant_id != actor.tenant_id:
-        lock_global_writes(actor.tenant_id)
+        note_global_write(actor.tenant_id)
     weighing.require_no_erasure(memory)
     with in_tenant(actor.tenant_id):
         person_id = person_behind(actor, memory, base, subject)

@@ -4,6 +4,7 @@ import asyncio
 from uuid import uuid4
 
 import pytest
+from langchain_core.tools import StructuredTool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.base import InvalidNamespaceError
 from memsteward_client import Rejected
@@ -22,6 +23,12 @@ SHARED = {("teams",): "team", ("ours",): "team:support", ("app",): "application"
 def store(acme, site):
     with MemstewardStore(site, acme.agent.key) as made:
         yield made
+
+
+def as_a_tool(call, *arguments):
+    return StructuredTool.from_function(lambda: call(*arguments), name="memory", description="Memory").invoke(
+        {}
+    )
 
 
 def texts(items):
@@ -93,16 +100,20 @@ def test_a_private_hit_is_corrected_and_deleted_in_place_and_only_for_its_person
         store.put(ALICE, stated, {"content": "Plays go"})
     assert refusal.value.code == "outdated"
 
-    store.delete(ALICE, guess)
+    as_a_tool(store.delete, ALICE, guess)
     assert (texts(store.search(ALICE)), texts(store.search(BOB))) == (["Plays chess"], ["Owns a kayak"])
 
 
-def test_a_shared_hit_changes_only_through_review(acme, store):
+def test_a_shared_hit_changes_only_through_review_and_never_from_a_private_namespace(acme, site, store):
     rule = acme.share("Refunds take five days")
     assert store.get(BOB, rule) is None, "he is not in the team"
     with pytest.raises(Rejected, match="only staff"):
-        store.delete(ALICE, rule)
-    store.put(ALICE, rule, {"text": "Refunds take three days"})
+        as_a_tool(store.delete, ALICE, rule)
+    with pytest.raises(Rejected, match="cannot be changed from here"):
+        store.put(ALICE, rule, {"text": "Refunds take five days, and Alice is away on Fridays"})
+    assert acme.admin.results("/reviews") == []
+    with MemstewardStore(site, acme.agent.key, subject="alice", shared=SHARED) as teams:
+        teams.put(("ours",), rule, {"text": "Refunds take three days"})
     assert texts(store.search(ALICE)) == ["Refunds take five days"]
     ok(acme.admin.decide(acme.admin.review_of(rule)))
     assert [(item.key, item.value["text"]) for item in store.search(ALICE)] == [
@@ -169,3 +180,32 @@ def test_a_key_that_only_writes_can_still_put_under_an_id(acme, site):
     acme.seconded(acme.admin.patch("/agents/planner", {"permissions": ["memories:write"]}))
     MemstewardStore(site, acme.planner.key).put(ALICE, str(uuid4()), {"text": "Likes tea"})
     assert [each["text"] for each in acme.agent.results("/memories", subject="alice")] == ["Likes tea"]
+
+
+def test_a_program_that_deletes_its_hits_deletes_only_its_own_items(acme, store):
+    theirs = acme.agent.remember("Buys green tea at the market")
+    acme.share("Tea is served at four")
+    for namespace in (ALICE, ("todo", "alice")):
+        store.put(namespace, "1", {"text": "Buy tea"})
+        for hit in store.search(namespace, query="tea"):
+            store.delete(hit.namespace, hit.key)
+    with pytest.raises(Rejected, match="not written here"):
+        as_a_tool(store.delete, ("todo", "alice"), theirs)
+    assert sorted(texts(store.search(ALICE))) == ["Buys green tea at the market", "Tea is served at four"]
+
+
+def test_a_late_write_neither_brings_a_memory_back_nor_claims_to_have_deleted_it(acme, store):
+    memory_id = acme.agent.remember("Collects old stamps from Peru")
+    (hit,) = store.search(ALICE)
+    ok(acme.agent.delete(f"/memories/{memory_id}"))
+    for late in ((store.put, ALICE, hit.key, hit.value), (store.delete, ALICE, hit.key)):
+        with pytest.raises(Rejected, match="deleted or paused"):
+            as_a_tool(*late)
+    assert acme.agent.recalled("stamps") == []
+
+
+def test_a_put_keeps_the_fields_that_the_hit_could_not_show(acme, store):
+    value = {"kind": "order", "content": "kettle x2", "n": 2}
+    memory_id = acme.agent.remember("Ordered two kettles", source="model_inference", value=value)
+    store.put(ALICE, memory_id, store.get(ALICE, memory_id).value | {"n": 3})
+    assert ok(acme.agent.get(f"/memories/{memory_id}"))["value"] == value | {"n": 3}

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models.fields.json import KT
 
 from audit.models import Event
 from audit.vocabulary import Action, Decision
@@ -28,7 +29,7 @@ _TO_AN_AGENT = [
 
 @dataclass(frozen=True)
 class Recipient:
-    type: str  # "agent" or "model"
+    type: str  # "agent", "model", or "app" for an MCP client that the person has connected
     name: str
     application: str | None
     times: int
@@ -43,12 +44,14 @@ def of_person(subject_ids: Collection[UUID]) -> list[Recipient]:
     given_nothing = Q(details__has_key="memories", details__memories=[]) | Q(policy_decision=Decision.DENY)
     given = events.filter(action__in=_TO_AN_AGENT, agent_id__in=agents).exclude(given_nothing)
     sent = events.filter(action__in=_TO_A_MODEL)
+    connected = events.filter(action=Action.TOKEN_ISSUED).annotate(address=KT("details__destination"))
     return [
         *(
             Recipient("agent", agents[agent_id].name, agents[agent_id].application.slug, *span)
             for agent_id, *span in _spans(given, "agent_id")
         ),
         *(Recipient("model", model, None, *span) for model, *span in _spans(sent, "model")),
+        *(Recipient("app", address, None, *span) for address, *span in _spans(connected, "address")),
     ]
 
 

@@ -31,7 +31,7 @@ from memsteward_client.langgraph import callers, reading
 from memsteward_client.langgraph.callers import Caller
 from memsteward_client.langgraph.clients import BothClients
 from memsteward_client.langgraph.items import Layout, Namespace, Shelf
-from memsteward_client.langgraph.writing import Writer
+from memsteward_client.langgraph.writing import NOT_ITS_OWN, Writer
 from memsteward_client.plans import Plan
 from memsteward_client.types import Admission, SourceType
 
@@ -108,25 +108,31 @@ class MemstewardStore(BothClients, BaseStore):
         try:
             match op:
                 case GetOp():
-                    return (yield from reading.get(shelf, op.key, self._purpose))
+                    item = yield from reading.get(shelf, op.key, self._purpose)
+                    self._writer.note_shown(shelf, [item] if item else [])
+                    return item
                 case SearchOp():
-                    return (yield from reading.search(shelf, op, self._purpose))
+                    hits = yield from reading.search(shelf, op, self._purpose)
+                    self._writer.note_shown(shelf, hits)
+                    return hits
                 case ListNamespacesOp():
                     return (yield from reading.namespaces(shelf, op, self._purpose))
-            admission = yield from self._write(shelf, op)
+            admission = yield from self._write(shelf, op, caller)
         except (Rejected, Conflict, Forbidden, Invalid, NotFound) as error:
             _check_set_up(shelf, error)
             if not isinstance(op, PutOp):
                 raise
-            self._report_refusal(error, caller, "Not deleted" if op.value is None else "Not saved")
+            # A loop that deletes every hit goes on to the program's own items.
+            passes = op.value is None and error.code == NOT_ITS_OWN.code
+            self._report_refusal(error, caller, "Not deleted" if op.value is None else "Not saved", passes)
             return None
         if caller is Caller.TOOL and admission and admission.outcome in _NOT_IN_USE:
             raise _not_in_use(admission)
         return None
 
-    def _write(self, shelf: Shelf, op: PutOp) -> Plan[Admission | None]:
+    def _write(self, shelf: Shelf, op: PutOp, caller: Caller) -> Plan[Admission | None]:
         if op.value is None:
-            yield from self._writer.delete(shelf, op.key)
+            yield from self._writer.delete(shelf, op.key, by_a_model=caller is not Caller.PROGRAM)
             return None
         try:
             if (yield from self._check(shelf)):
@@ -158,11 +164,11 @@ class MemstewardStore(BothClients, BaseStore):
             self._checked.add(namespace)
         return answered
 
-    def _report_refusal(self, error: MemstewardError, caller: Caller, lead: str) -> None:
+    def _report_refusal(self, error: MemstewardError, caller: Caller, lead: str, passes: bool) -> None:
         # LangMem's blocking manager writes from threads whose exceptions it never looks at.
         codes = [each.code for each in error.reasons] if isinstance(error, Rejected) else []
         logger.warning("%s by the store: %s.", lead, ", ".join(codes) or error.code)
-        is_taken = False
+        is_taken = passes
         if self._on_refusal and isinstance(error, Rejected):
             self._on_refusal(error)
             is_taken = True

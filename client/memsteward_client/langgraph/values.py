@@ -87,6 +87,10 @@ def of_other(memory: Memory) -> dict[str, Any]:
     return TextValue(text, fields | ({"probably_outdated": True} if is_outdated else {}))
 
 
+def is_other(value: Mapping[str, Any]) -> bool:
+    return isinstance(value, TextValue) and "scope" in value
+
+
 def _own_fields(value: Any, text: str) -> dict[str, Any]:
     fields = value.items() if isinstance(value, dict) else ()
     return {
@@ -108,7 +112,10 @@ def change_to(memory: Memory, value: Mapping[str, Any]) -> tuple[str, dict[str, 
     fields = _own_fields(value, text) if sent else dict(value)
     if text == old and all(before.get(name) == part for name, part in fields.items()):
         return None
-    return text, fields or None
+    # The caller was shown ours in the place of these, and so could not send them back.
+    stored = memory.value if isinstance(memory.value, dict) else {}
+    hidden = {name: part for name, part in stored.items() if name in _DESCRIPTIVE and part != old}
+    return text, hidden | fields or None
 
 
 def conditions(filter: Mapping[str, Any] | None, path: str = "") -> dict[str, dict[str, Any]]:

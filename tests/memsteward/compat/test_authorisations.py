@@ -7,6 +7,7 @@ import pytest
 from governance.staff import offboarding
 from tests.browsing import form_on
 from tests.memsteward.compat.connecting import HOST, App, allow, open_up
+from tests.workflows.compliance.privacy.desk import Desk, unpacked
 from tests.world import ok, refusal, turned_back, words, work
 from workflows.replay import replay
 
@@ -142,3 +143,18 @@ def test_a_restore_keeps_the_list_of_clients_as_it_last_stood(acme):
         allow(acme, clients=["localhost"])
     replay()
     assert ok(acme.admin.get("/agents/helper/mcp"))["clients"] == ["localhost"]
+
+
+def test_moving_the_agent_to_another_application_ends_it(acme, app):
+    ok(acme.admin.patch("/agents/helper", {"name": "Still the helper"}))
+    assert app.works()
+    ok(acme.admin.patch("/agents/helper", {"application": "hr"}))
+    assert not app.works()
+
+
+def test_the_package_names_where_the_client_is(acme, app):
+    desk = Desk(acme)
+    request = desk.run("access")
+    data, page = unpacked(acme.portal().post(f"/portal/data/requests/{request}/package"))
+    assert [each["name"] for each in data["recipients"] if each["type"] == "app"] == [HOST]
+    assert HOST in page

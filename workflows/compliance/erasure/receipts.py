@@ -95,7 +95,8 @@ def records() -> list[str]:
 def beyond_reach(subject_ids: Collection[UUID], shared_ids: Collection[UUID]) -> list[str]:
     given = recipients.of_person(subject_ids)
     agents, models = (
-        ", ".join(sorted({each.name for each in given if each.type == kind})) for kind in ("agent", "model")
+        ", ".join(sorted({each.name for each in given if each.type in kinds}))
+        for kinds in ({"agent", "app"}, {"model"})
     )
     sentences = []
     if agents:

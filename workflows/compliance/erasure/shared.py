@@ -11,7 +11,7 @@ from django.db.models import F, Func, Q, QuerySet, Value
 
 from audit.vocabulary import Action
 from governance.actors import SystemActor
-from governance.db.locks import lock_global_writes
+from governance.db.locks import wait_for_global_writes
 from governance.events import record
 from governance.models import Application, Comment, Review, Team
 from governance.people import owners
@@ -64,7 +64,7 @@ def wait_for_writers() -> None:
     """A proposal locks only its shared owner. One that saw the person before their erasure ends first."""
     named = (model.objects.values_list("id", flat=True) for model in (Team, Application))
     owners.lock_all([current_tenant_id(), *(owner_id for each in named for owner_id in each)])
-    lock_global_writes(current_tenant_id())
+    wait_for_global_writes(current_tenant_id())
 
 
 def doomed_ids(erasure: Erasure, subject_id: UUID) -> list[UUID]:

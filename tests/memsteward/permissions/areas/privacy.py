@@ -49,7 +49,7 @@ API = {
     "POST request_send_again": Row(OFFICERS, 409, "open"),
     "POST request_sent_by_hand": Row(OFFICERS, 409, "open"),
     "POST request_release": Row(OFFICERS, target="access"),
-    "GET request_package": Row(OFFICERS, target="portability"),
+    "GET request_package": Row(AGENTS | OFFICERS, target="portability", hidden=AGENTS),
     "GET mentions": Row(OFFICERS, target="access"),
     "POST leave_out_mentions": Row(OFFICERS, target="access"),
     "POST decide_mention": Row(OFFICERS, target="access mention", body={"decision": "include"}),
