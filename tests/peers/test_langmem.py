@@ -100,7 +100,7 @@ def test_the_model_hears_what_became_of_each_write_and_the_run_goes_on(acme, sto
         (rule, "Refunds take five days")
     ]
     assert deleted.startswith("Not deleted")
-    assert proposed.startswith("Not in use yet: it waits for review")
+    assert proposed.startswith("Not saved: Other people rely on this memory")
     assert kept(acme) == ["Likes tea", "Lives in Porto"]
 
 
