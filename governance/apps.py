@@ -11,6 +11,7 @@ class GovernanceConfig(AppConfig):
         import governance.auth.authorisations
         import governance.auth.safeguards.switches
         import governance.db.binding
+        import governance.db.pooling
         import governance.grants.granting
         import governance.journal.people
         import governance.journal.rules

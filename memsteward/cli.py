@@ -6,7 +6,8 @@ import sys
 from importlib.metadata import version
 
 from memsteward.config.environment import SetupError
-from memsteward.operations import processes, verify
+from memsteward.operations import failures, processes, verify
+from memsteward.operations.doctor import launch as doctor
 from memsteward.operations.drill import launch as drill
 from memsteward.operations.local import commands, interruption, progress, up
 
@@ -28,7 +29,8 @@ def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in {"-h", "--help"}:
         migrate = {"migrate": "In production: update the databases"}
-        listed = commands.PRODUCT | commands.UPKEEP | {"drill": drill.SUMMARY} | migrate | processes.COMMANDS
+        checking = {"doctor": doctor.SUMMARY, "drill": drill.SUMMARY}
+        listed = commands.PRODUCT | commands.UPKEEP | checking | migrate | processes.COMMANDS
         lines = (f"  {command.replace('_', '-'):<22}{does}" for command, does in listed.items())
         print(OVERVIEW.format(commands="\n".join(lines)))
         return 0
@@ -37,24 +39,31 @@ def main() -> int:
         return 0
     try:
         interruption.raise_on_signals()
-        if name == "audit":
-            return verify.main(arguments)
-        if name == "up":
-            options = _up_parser().parse_args(arguments)
-            os.umask(commands.PRIVATE_UMASK)
-            up.run(port=options.port, demo=options.demo, worker=options.worker)
-        elif name == "drill":
-            return drill.run(arguments)
-        elif name in processes.COMMANDS:
-            processes.run(name, arguments)
-        else:
-            commands.run(name.replace("-", "_"), arguments)
+        with failures.explained():
+            return _run(name, arguments)
     except SetupError as error:
         progress.say(str(error))
         return 1
     except interruption.Interrupted as interrupted:
         # A signal is how `up` is meant to end; any other command was cut short.
         return 0 if name == "up" else 128 + interrupted.signal
+
+
+def _run(name: str, arguments: list[str]) -> int:
+    if name == "audit":
+        return verify.main(arguments)
+    if name == "up":
+        options = _up_parser().parse_args(arguments)
+        os.umask(commands.PRIVATE_UMASK)
+        up.run(port=options.port, demo=options.demo, worker=options.worker)
+    elif name == "doctor":
+        return doctor.run(arguments)
+    elif name == "drill":
+        return drill.run(arguments)
+    elif name in processes.COMMANDS:
+        processes.run(name, arguments)
+    else:
+        commands.run(name.replace("-", "_"), arguments)
     return 0
 
 

@@ -84,6 +84,9 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
 
 DATABASES = connections.databases()
+# The folder on this machine that holds the vault or the database. In production there is none.
+_IS_LOCAL = not environment.text("MEMSTEWARD_VAULT_URL") or (environment.data_dir() / "postgres").exists()
+LOCAL_STORAGE = environment.data_dir() if _IS_LOCAL else None
 DATABASE_ROUTERS = ["governance.vault.router.VaultRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Sign-in attempts are counted here, so every web process has to see the same cache.

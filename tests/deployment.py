@@ -84,7 +84,7 @@ class Deployment:
         return [sys.executable, "-m", "memsteward", name.rstrip("12"), *bind, *one]
 
     def wait_until_ready(self):
-        eventually(lambda: is_listening(self.redis_port))
+        eventually(lambda: "redis" not in self.running or is_listening(self.redis_port))
         for name in self.running.keys() - {"redis"}:
             eventually(lambda name=name: self._is_ready(name))
 

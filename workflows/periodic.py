@@ -13,7 +13,7 @@ from datetime import timedelta
 from django.db import close_old_connections
 from django.utils import timezone
 
-from governance import jobs
+from governance import heartbeats, jobs
 from governance.actors import SystemActor
 from governance.auth import authorisations
 from governance.db import idempotency
@@ -135,6 +135,7 @@ def _keep_sealing() -> None:
         try:
             close_old_connections()
             sealing.seal_all()
+            heartbeats.note(heartbeats.Part.SEALER)
         except Exception as error:
             logger.warning("Sealing found the database unavailable (%s)", type(error).__name__)
         time.sleep(SEAL_EVERY.total_seconds())

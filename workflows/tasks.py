@@ -1,13 +1,14 @@
 from celery import Task, current_app, shared_task
 from django.conf import settings
 
-from governance import jobs
+from governance import heartbeats, jobs
 from workflows import periodic, replay
 
 
 @shared_task(bind=True, replayed_through=0)
 def sweep(self: Task) -> None:
     """Finish whatever a crash or a lost message left undone. A new worker reads the whole journal once."""
+    heartbeats.note(heartbeats.Part.WORKER)
     jobs.send_due_jobs()
     self.replayed_through = replay.replay(after=self.replayed_through)
 

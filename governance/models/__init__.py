@@ -2,6 +2,7 @@ from governance.models.agents import Agent, ApiKey, IdempotencyRecord
 from governance.models.base import Tenant, TenantRow
 from governance.models.departures import Departure
 from governance.models.grants import AccessGrant
+from governance.models.heartbeats import Heartbeat
 from governance.models.holds import Hold
 from governance.models.jobs import AppliedEntry, Job
 from governance.models.mcp import Authorisation, McpAccess, McpClient
@@ -28,6 +29,7 @@ __all__ = [
     "ConsentRecord",
     "Departure",
     "FormSubmission",
+    "Heartbeat",
     "Hold",
     "IdempotencyRecord",
     "Invitation",

@@ -6,6 +6,7 @@ from memsteward.api.core import reference
 from memsteward.api.core.base import AlwaysJson
 from memsteward.api.governance import (
     agents,
+    health,
     jobs,
     keys,
     model_endpoint,
@@ -124,6 +125,7 @@ urlpatterns = [
     path("", include("memsteward.api.exchange.connections")),
     path("", include("memsteward.api.exchange.imports")),
     path("", include("memsteward.api.compliance.reports")),
+    path("health", health.Health.as_view(), name="health"),
     path("jobs", jobs.Jobs.as_view(), name="jobs"),
     path("jobs/<uuid:id>", jobs.OneJob.as_view(), name="job"),
     path("jobs/<uuid:id>/retry", jobs.Retry.as_view(), name="retry_job"),

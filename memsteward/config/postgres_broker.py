@@ -27,6 +27,7 @@ class Transport(pgmq.Transport):
             min_size=1,
             max_size=options["pool_size"],
             timeout=options["pool_timeout"],
+            kwargs={"prepare_threshold": None},  # a prepared statement would be lost behind PgBouncer
             open=True,
         )
         return _Queue(conn_string=None, pool=pool, vt=options["visibility_timeout"], init_extension=False)

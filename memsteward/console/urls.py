@@ -5,6 +5,7 @@ from memsteward.console.dashboard import insights, overview, search
 from memsteward.console.governance import (
     account,
     agents,
+    health,
     jobs,
     keys,
     mcp,
@@ -104,6 +105,7 @@ urlpatterns = [
     path("", include("memsteward.console.exchange.connections")),
     path("", include("memsteward.console.exchange.imports")),
     path("", include("memsteward.console.compliance.reports")),
+    path("health", health.health, name="health"),
     path("jobs", jobs.job_list, name="jobs"),
     path("jobs/<uuid:id>", jobs.job_list, name="job"),
     path("jobs/<uuid:id>/retry", jobs.retry, name="retry_job"),

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from governance.errors import Conflict, Forbidden, NotFound, Refusal
+from memsteward.web import storage
 
 PROBLEM_JSON = "application/problem+json"
 
@@ -80,7 +81,16 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return respond(request, 500, "server_error", _("Something went wrong on our side. It has been logged."))
 
 
-def unavailable(request: HttpRequest) -> HttpResponse:
-    response = respond(request, 503, "unavailable", _("Storage cannot be reached. Try again in a moment."))
+def unavailable(request: HttpRequest, error: Exception | None = None) -> HttpResponse:
+    if error:
+        storage.note(error)
+    if storage.is_full():
+        detail = _("The server’s disk is full. Try again once its operator has freed some space.")
+    else:
+        detail = _("Storage cannot be reached. Try again in a moment.")
+    if request.path == reverse("ready"):
+        response = HttpResponse(f"{detail}\n", status=503, content_type="text/plain; charset=utf-8")
+    else:
+        response = respond(request, 503, "unavailable", detail)
     response["Retry-After"] = "5"
     return response

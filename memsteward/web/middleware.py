@@ -86,4 +86,4 @@ class FailClosed(Middleware):
         if not isinstance(exception, OperationalError | InterfaceError):
             return None
         logger.error("%s found storage unavailable", _route(request), exc_info=exception)
-        return errors.unavailable(request)
+        return errors.unavailable(request, exception)

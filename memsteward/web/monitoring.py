@@ -16,9 +16,16 @@ from governance.actors import SystemActor
 from governance.tenancy import in_tenant
 from governance.tenants import all_tenants
 from governance.vault import keys
-from workflows.backlog import backlog
+from memsteward.web import errors, storage
+from workflows.backlog import backlog, vital_signs
 
 LATENCY = Histogram("memsteward_request_seconds", "Time to answer a request", ["route", "status"])
+_VITAL_SIGNS = {
+    "worker_silence_seconds": "How long ago a worker last swept",
+    "sealer_silence_seconds": "How long ago the audit log's sealer last ran",
+    "backup_age_seconds": "The age of the newest backup that Memsteward made",
+    "disk_free_bytes": "Room on the data folder's disk",
+}
 
 
 class Backlog(Collector):
@@ -29,6 +36,7 @@ class Backlog(Collector):
             name: GaugeMetricFamily(f"memsteward_{name}", meaning, labels=["tenant"])
             for name, meaning in {
                 "job_age_seconds": "How long the oldest due job has waited for a worker",
+                "worker_stalled": "1 if the workers have fallen silent, or a job is over two minutes late",
                 "failed_jobs": "Jobs that have used up their retries",
                 "unsealed_events": "Audit events that are not yet in the signed log",
                 "overdue_requests": "Open privacy requests past their deadline",
@@ -39,6 +47,8 @@ class Backlog(Collector):
                 for name, value in backlog(SystemActor(tenant_id=tenant.id)).items():
                     gauges[name].add_metric([tenant.slug], value)
         yield from gauges.values()
+        for name, value in vital_signs().items():
+            yield GaugeMetricFamily(f"memsteward_{name}", _VITAL_SIGNS[name], value)
 
 
 @require_safe
@@ -63,7 +73,9 @@ def alive(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def ready(request: HttpRequest) -> HttpResponse:
-    """Answer 200 if both databases do. If one does not, the middleware answers 503."""
+    """Answer 200 if both databases do and the disk has room. If one does not, the middleware answers 503."""
+    if storage.is_full():
+        return errors.unavailable(request)
     all_tenants().exists()
     keys.ping()
     return HttpResponse("ready\n", content_type="text/plain")

@@ -102,9 +102,9 @@ class SubmitOnce(Middleware):
             return self.get_response(request)
         except Conflict as conflict:
             return errors.refused(request, conflict)
-        except (OperationalError, InterfaceError):
+        except (OperationalError, InterfaceError) as error:
             logger.exception("A form found storage unavailable")
-            return errors.unavailable(request)
+            return errors.unavailable(request, error)
 
     def _once(self, request: HttpRequest, submission: Submission) -> HttpResponse:
         if earlier := submission.claim():

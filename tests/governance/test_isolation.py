@@ -24,6 +24,7 @@ READ_BEFORE_ENTRY = {
 }
 WITHOUT_A_TENANT = {
     "governance_accountlink",
+    "governance_heartbeat",
     "governance_appliedentry",
     "governance_mcpclient",
     "governance_tenant",

@@ -81,6 +81,12 @@ SETTINGS = Section(
             "playground", _("Playground"), _SETUP, _("Try a text or a conversation against the policy")
         ),
         Destination("jobs", _("Jobs"), Permission.JOBS_READ, _("Background work, and what has failed")),
+        Destination(
+            "health",
+            _("Health"),
+            Permission.SETUP_WRITE,
+            _("Workers, sealing, the model, mail, disk and backups"),
+        ),
     ],
 )
 SECTIONS = [

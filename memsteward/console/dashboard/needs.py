@@ -26,6 +26,8 @@ from workflows.compliance.stores import asking
 from workflows.dashboard import failures
 from workflows.dashboard.overview import Overview
 from workflows.exchange.webhooks import setup as webhooks
+from workflows.health import backups, checks, machine
+from workflows.health.findings import Level
 from workflows.reviews import queue, settings, upkeep
 from workflows.state.runs import attention
 from workflows.state.runs.access import visible_runs
@@ -180,14 +182,20 @@ def _jobs(frame: Frame) -> Iterator[Need]:
             "bad",
             str(diagnosis.problem) if diagnosis else "",
         )
-    if jobs.is_stalled():
+    if checks.is_worker_stalled():
         yield Need(
             _("Jobs are not being picked up"),
-            _url("jobs"),
+            _url("health" if frame.actor.can(Permission.SETUP_WRITE) else "jobs"),
             _("Stalled"),
             "bad",
             _("Check that a worker is running."),
         )
+
+
+def _health(frame: Frame) -> Iterator[Need]:
+    for found in (machine.check_disk(), backups.check()):
+        if found.level == Level.FAILING:
+            yield Need(str(found.check.label), _url("health"), _("Failing"), "bad", found.summary)
 
 
 def _setup(frame: Frame) -> Iterator[Need]:
@@ -271,5 +279,6 @@ _SOURCES: list[tuple[Permission, Callable[[Frame], Iterator[Need]]]] = [
     (Permission.ACCESS_ASK, _second_opinions),
     (ANY_STAFF, _keys),
     (Permission.JOBS_READ, _jobs),
+    (Permission.SETUP_WRITE, _health),
     (Permission.SETUP_WRITE, _setup),
 ]

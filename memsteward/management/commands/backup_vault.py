@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from memsteward.operations.backups import vault_copy
+from memsteward.operations.backups import saving
 
 
 class Command(BaseCommand):
@@ -13,7 +13,7 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, help="an earlier copy of this name is replaced")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        vault_copy.copy(file)
+        saving.back_up_vault(file)
         self.stdout.write(
             f"Copied the vault to {file}. Keep it apart from the master key.\n"
             "Keep only the newest copy: older ones hold the keys of people who have been erased since."

@@ -64,7 +64,7 @@ def add_manifest(zipped: zipfile.ZipFile, manifest: Manifest, cipher: Cipher) ->
     text = json.dumps(asdict(manifest), indent=1)
     seal = {
         "format": FORMAT,
-        "installation": _fingerprint(cipher),
+        "installation": fingerprint(cipher),
         "mac": cipher.digest("backup", text).hex(),
     }
     zipped.writestr(_MANIFEST, text)
@@ -103,7 +103,7 @@ class Archive:
             seal, text = json.loads(self._text(_SEAL)), self._text(_MANIFEST)
             if seal["format"] != FORMAT:
                 raise SetupError("A newer Memsteward made this backup. Upgrade, then restore it.")
-            if seal["installation"] != _fingerprint(cipher):
+            if seal["installation"] != fingerprint(cipher):
                 raise SetupError(
                     "This is a backup of another installation. It can be restored only beside that "
                     "installation's vault and master key."
@@ -142,5 +142,5 @@ def _damaged() -> SetupError:
     return SetupError("This file is damaged, cut short, or not from `memsteward backup`. Use another copy.")
 
 
-def _fingerprint(cipher: Cipher) -> str:
+def fingerprint(cipher: Cipher) -> str:
     return cipher.digest("installation").hex()[:16]

@@ -1,11 +1,13 @@
 """Writes a backup whole or not at all, and never over something that is not one."""
 
+import errno
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from governance import disk
 from memsteward.config.environment import SetupError
 from memsteward.operations.local import private_files
 
@@ -30,4 +32,21 @@ def replacing(target: Path, is_earlier_one: Callable[[Path], bool]) -> Iterator[
             os.close(descriptor)
             Path(name).unlink(missing_ok=True)
     except OSError as error:
+        if disk.says_full(error):
+            raise SetupError(
+                f"{target} was not written: its disk is full, or would have been. Free some space, or use "
+                "another disk."
+            ) from None
         raise SetupError(f"{target} cannot be written: {error.strerror}.") from None
+
+
+def check_room(draft: Path, size: int) -> None:
+    """Give up well before the disk is full: the database may be on it too."""
+    if disk.room(draft).spare < size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def while_there_is_room(draft: Path, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        check_room(draft, len(chunk))
+        yield chunk

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from django.db import connections
 
+from governance.db import pooling
 from memsteward.config import environment
 from memsteward.config.environment import SetupError
 from memsteward.operations.backups import tables
@@ -15,6 +16,10 @@ _OTHERS = """
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND usename IN (current_user, %s) AND pid <> pg_backend_pid()
 """
+_POOLER_HINT = (
+    " DATABASE_URL seems to name a pooler, whose own connections count too: stop it, and give this command "
+    "a direct URL."
+)
 
 
 @contextmanager
@@ -28,13 +33,19 @@ def kept(command: str) -> Iterator[None]:
                 f"Memsteward is running. Stop it, then run `memsteward {command}` again."
             ) from None
         stack.enter_context(locks.held(environment.data_dir()))
+        hint = _POOLER_HINT if _is_pooled() else ""
         connections["default"].close()
         if not waiting.until(lambda: not _others(), seconds=LEFTOVER_SECONDS):
             raise SetupError(
                 "Other processes are connected to the database. Stop every web process, worker and beat, "
-                f"then run `memsteward {command}` again."
+                f"then run `memsteward {command}` again.{hint}"
             )
         yield
+
+
+def _is_pooled() -> bool:
+    connections["default"].ensure_connection()
+    return pooling.is_pooled(connections["default"].connection)
 
 
 def _others() -> int:

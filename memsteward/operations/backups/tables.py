@@ -3,7 +3,7 @@
 COPY needs no client programs, so a backup moves between a private Postgres and any other, of any version.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from typing import Any
 
 from django.apps import apps
@@ -26,6 +26,7 @@ SHORT_LIVED = {
     "governance_authorisation",
     "governance_invitation",
     "governance_portallink",
+    "governance_heartbeat",  # no way in, but as untrue after a restore
     settings.CACHES["default"]["LOCATION"],
 }
 _COLUMNS = """
@@ -74,7 +75,7 @@ def migrate_to(wanted: Collection[Migration]) -> None:
             executor.migrate([], plan)
 
 
-def copy_out(table: str, columns: Sequence[str]) -> Iterator[bytes]:
+def copy_out(table: str, columns: Sequence[str]) -> Generator[bytes, None, None]:
     gathered = bytearray()
     with connections[OWNER].cursor() as cursor, cursor.copy(_copy(table, columns, "TO STDOUT")) as rows:
         for row in rows:

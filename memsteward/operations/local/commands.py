@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 import django
 from django.core import management
 
+from memsteward.operations.backups import tending
 from memsteward.operations.local import installation
 from memsteward.operations.local.children import python_module
 
@@ -26,6 +27,7 @@ PRODUCT = {
 # These take the database as they find it: it may be out of date, damaged or empty.
 UPKEEP = {
     "backup": "Write the database to a file",
+    "backup_due": "Remove expired backups, and make and try out one that is due",
     "backup_vault": "Write a copy of the vault",
     "restore": "Put a backup in place of the database",
     "rotate_master_key": "Put the vault under a new master key",
@@ -56,6 +58,8 @@ def run(name: str, arguments: list[str]) -> None:
         # At a prompt, Ctrl-C must work more than once.
         signal.signal(signal.SIGINT, signal.default_int_handler)
     os.umask(PRIVATE_UMASK)
+    if name == "backup_due":
+        tending.tend()  # old backups have to go even if the database is down
     with installation.opened():
         if name in PRODUCT:
             django.setup()

@@ -7,11 +7,14 @@ from pathlib import Path
 
 def write(path: Path, text: str) -> None:
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    with os.fdopen(descriptor, "w") as file:
-        file.write(f"{text}\n")
-        file.flush()
-        os.fsync(file.fileno())
-    move(Path(draft), path)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(f"{text}\n")
+            file.flush()
+            os.fsync(file.fileno())
+        move(Path(draft), path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def move(source: Path, target: Path) -> None:

@@ -7,8 +7,11 @@ import sys
 import time
 from contextlib import ExitStack, closing
 
+from governance import disk
 from memsteward.config import environment
 from memsteward.config.environment import SetupError
+from memsteward.operations import failures
+from memsteward.operations.backups import schedule, tending
 from memsteward.operations.local import (
     claims,
     commands,
@@ -32,6 +35,7 @@ def run(*, port: int, demo: bool, worker: bool) -> None:
     with ExitStack() as stack:
         lock = stack.enter_context(claims.folder(data_folder.prepare()))
         claims.check_port(port)
+        _check_room()
         url = environment.text(installation.URL_VARIABLE, f"http://{claims.HOST}:{port}")
         data_folder.remember_url(url)
         os.environ["DJANGO_SETTINGS_MODULE"] = commands.SETTINGS
@@ -58,13 +62,23 @@ def run(*, port: int, demo: bool, worker: bool) -> None:
             stack.enter_context(supervisor.running())
             if not waiting.until(is_ready, seconds=READY_SECONDS):
                 raise SetupError(f"The site did not become ready. {logs.pointer('web')}")
+        stack.enter_context(schedule.Schedule(lock).running())
         stack.callback(progress.say, "Stopping...")
         # In one write, and only now: whoever sees a link sees them all, and can use them.
-        sys.stdout.write(f"{welcome}\n\nMemsteward is running at {url} (Ctrl-C stops it)\n")
+        sys.stdout.write(
+            f"{welcome}\n{schedule.announcement()}\n\nMemsteward is running at {url} (Ctrl-C stops it)\n"
+        )
         sys.stdout.flush()
         while True:
             time.sleep(TEND_SECONDS)
             tend()
+
+
+def _check_room() -> None:
+    if disk.room(environment.data_dir()).is_full:
+        tending.tend()  # expired backups may be what fills it
+    if disk.room(environment.data_dir()).is_full:
+        raise SetupError(failures.disk_is_full())
 
 
 def _prepare(*, demo: bool, lock: int) -> str:

@@ -48,7 +48,10 @@ class SettingsForm(ChangeForm):
     )
     second_officer = forms.BooleanField(label=_("Approving an erasure takes two officers"), required=False)
     backup_days = forms.IntegerField(
-        label=_("Days for which you keep backups"), help_text=_("Receipts and packages state this.")
+        label=_("Days for which you keep backups"),
+        help_text=_(
+            "Receipts and packages state this. Lowering it removes older scheduled backups for good."
+        ),
     )
     download_days = forms.IntegerField(label=_("Days for which a package can be downloaded"))
     record_months = forms.IntegerField(label=_("Months for which closed requests are kept"))

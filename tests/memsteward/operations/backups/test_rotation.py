@@ -8,7 +8,7 @@ from governance.vault.models import Key
 from memsteward.config import environment
 from memsteward.config.environment import SetupError
 from memsteward.operations import preflight
-from memsteward.operations.backups import rotation, saving, vault_copy
+from memsteward.operations.backups import rotation, saving
 from memsteward.operations.backups.archive import opened
 from memsteward.operations.local import private_files
 
@@ -87,12 +87,12 @@ def test_a_key_from_the_environment_is_replaced_by_one_in_a_file(old_key, settin
 
 def test_a_copy_of_the_vault_replaces_only_an_earlier_copy(acme, tmp_path):
     file = tmp_path / "vault copy?"
-    vault_copy.copy(file)
+    saving.back_up_vault(file)
     acme.agent.remember("Lives in Lisbon", "nia")
-    vault_copy.copy(file)
+    saving.back_up_vault(file)
     assert sqlite3.connect(file).execute("SELECT count(*) FROM vault_key").fetchone() == (
         Key.objects.count(),
     )
     for precious in (environment.vault_file(), environment.master_key_file()):
         with pytest.raises(SetupError, match="Name another file"):
-            vault_copy.copy(precious)
+            saving.back_up_vault(precious)

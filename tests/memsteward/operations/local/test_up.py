@@ -80,7 +80,7 @@ class TestWhileRunning:
 
     def test_every_file_is_private(self, operator, server):
         logs = {path.name for path in (operator.folder / "logs").iterdir()}
-        assert logs == {"postgres.log", "web.log", "worker.log", "beat.log"}
+        assert logs == {"postgres.log", "web.log", "worker.log", "beat.log", "backups.log"}
         ours = [*operator.folder.glob("*"), *operator.folder.glob("logs/*")]
         assert [path for path in ours if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
 

@@ -1,0 +1,1 @@
+"""`memsteward doctor`: the health page at the command line, also when there is no page to look at."""
