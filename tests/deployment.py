@@ -120,9 +120,9 @@ class Deployment:
 
 
 @contextmanager
-def deployed(folder, monkeypatch, **settings):
+def deployed(folder, monkeypatch, *, durable=True, **settings):
     monkeypatch.setenv("MEMSTEWARD_DATA_DIR", str(folder))
-    database = PrivateDatabase(folder, durable=True)
+    database = PrivateDatabase(folder, durable=durable)
     with ExitStack() as stack:
         deployment = Deployment(folder, database, stack.enter_context(database.running()), **settings)
         stack.callback(lambda: deployment.kill(*deployment.running))

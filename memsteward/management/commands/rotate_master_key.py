@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from memsteward.config import environment
-from memsteward.operations.backups import rotation, standstill
+from memsteward.operations.backups import rotation, standstill, tending
 
 
 class Command(BaseCommand):
@@ -18,6 +18,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, new_key: Path | None, **options: Any) -> None:
         with standstill.kept("rotate-master-key"):
             wrapped = rotation.rotate(new_key)
+        for problem in tending.tend():  # the scheduled copy of the vault is still under the old key
+            self.stderr.write(problem)
         if environment.text("MEMSTEWARD_MASTER_KEY"):
             where = f"Before you start, set MEMSTEWARD_MASTER_KEY to the key in {new_key}, on every machine."
         else:

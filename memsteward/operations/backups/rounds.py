@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from datetime import timedelta
 
+import psycopg
 from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
@@ -96,7 +97,12 @@ def _back_up(current: Folder, days: int, cipher: Cipher) -> None:
     now = timezone.now().replace(microsecond=0)
     backup = Backup(now, now + timedelta(days=days))
     file = current.file_of(backup)
-    saving.back_up(file)
+    try:
+        saving.back_up(file)
+    except (DatabaseError, psycopg.Error) as error:
+        raise SetupError(
+            f"The database could not be read ({type(error.__cause__ or error).__name__})."
+        ) from None
     try:
         tending.copy_vault(current, now=True)  # afterwards, since it has to be at least as new
         is_checked = _tried(current, backup, cipher)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from memsteward.operations.backups import vault_file
 from tests.memsteward.operations.local.processes import postgres_runs
 from tests.memsteward.operations.local.running import Operator, closed_url, eventually
 
@@ -57,6 +58,13 @@ def test_up_backs_up_by_itself_and_the_doctor_sees_it_running_stopped_and_broken
     assert (stopped.returncode, "Memsteward is not running." in stopped.stdout) == (1, True)
     assert levels(stopped)["Database"] == "Working"
     assert not postgres_runs(operator.folder)
+
+    operator.run("rotate-master-key")
+    wrapped = []
+    for vault in (operator.folder / "vault.sqlite3", *backups.glob("*vault.sqlite3")):
+        with vault_file.reading(vault) as keys:
+            wrapped.append(set(keys.execute("SELECT wrapped FROM vault_key")))
+    assert wrapped[0] == wrapped[1]
 
     (operator.folder / "postgres" / "PG_VERSION").unlink()
     broken = operator.run("doctor", check=False)

@@ -38,7 +38,7 @@ def call(site, key, method, path, body=None):
 
 
 def test_everything_runs_behind_pgbouncer_in_transaction_mode(tmp_path, monkeypatch):
-    with deployed(tmp_path, monkeypatch, REDIS_URL="") as site:
+    with deployed(tmp_path, monkeypatch, durable=False, REDIS_URL="") as site:
         direct = site.env["DATABASE_URL"]
         with pooled(direct, site.env["MEMSTEWARD_VAULT_URL"]) as (main, vault):
             with psycopg.connect(main) as through, psycopg.connect(direct) as straight:
@@ -102,7 +102,7 @@ def test_everything_runs_behind_pgbouncer_in_transaction_mode(tmp_path, monkeypa
 
 def test_an_owner_who_is_no_superuser_needs_nothing_more(tmp_path, monkeypatch):
     """It may create roles, and was only granted its database, as providers have it."""
-    with deployed(tmp_path, monkeypatch) as site:
+    with deployed(tmp_path, monkeypatch, durable=False) as site:
         site.as_superuser("CREATE ROLE tenant LOGIN CREATEROLE CREATEDB PASSWORD 'sesame'")
         site.as_superuser("CREATE DATABASE hosted")
         site.as_superuser("GRANT ALL ON DATABASE hosted TO tenant")
@@ -116,5 +116,5 @@ def test_an_owner_who_is_no_superuser_needs_nothing_more(tmp_path, monkeypatch):
         (backup,) = (operator.folder / "backups").glob("*.backup")
         site.as_superuser("UPDATE governance_owner SET generation = 77", "hosted")
         assert "Restored the database" in operator.run("restore", backup).stdout
-        assert site.as_superuser("SELECT FROM governance_owner WHERE generation = 77", "hosted") == []
+        assert site.as_superuser("SELECT id FROM governance_owner WHERE generation = 77", "hosted") == []
         assert "The database and the vault answer" in operator.run("doctor", check=False).stdout

@@ -205,6 +205,12 @@ def test_an_older_or_another_vault_does_not_replace_the_copy(is_older, acme, pla
     assert len(kept(place)) == 1
 
 
+def test_a_database_that_cannot_be_read_is_reported_and_leaves_no_file(place, monkeypatch):
+    monkeypatch.setattr(tables, "ours", lambda: {"governance_missing": ["id"]})
+    assert rounds.run().problem == "The database could not be read (UndefinedTable)."
+    assert list(place.iterdir()) == []
+
+
 def test_a_backup_whose_rows_do_not_load_is_not_kept(place, monkeypatch):
     monkeypatch.setattr(tables, "SHORT_LIVED", tables.SHORT_LIVED | {"governance_owner"})
     assert "Its rows do not load (ForeignKeyViolation)" in rounds.run().problem
