@@ -15,7 +15,7 @@ from django.db import close_old_connections
 from django.utils import timezone
 
 from audit import queue
-from governance import jobs
+from governance import heartbeats, jobs
 from governance.actors import SystemActor
 from governance.auth import authorisations
 from governance.db import idempotency
@@ -165,6 +165,7 @@ def _keep_sealing() -> None:
             to_do = set(in_turn) if to_do is None else to_do
             to_do = sealing.seal_each({*to_do, *queue.waiting_tenant_ids(), *in_turn[-1:]})
             del in_turn[-1:]
+            heartbeats.note(heartbeats.Part.SEALER)
         except Exception as error:
             logger.warning("Sealing found the database unavailable (%s)", type(error).__name__)
         time.sleep(SEAL_EVERY.total_seconds())

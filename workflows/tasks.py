@@ -1,12 +1,14 @@
 from celery import current_app, shared_task
 from django.conf import settings
 
+from governance import heartbeats
 from workflows import periodic, replay
 
 
 @shared_task
 def sweep() -> None:
     """Finish whatever a crash has left undone."""
+    heartbeats.note(heartbeats.Part.WORKER)
     replay.replay()
 
 

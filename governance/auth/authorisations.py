@@ -41,6 +41,10 @@ def visible_authorisations(actor: Actor) -> QuerySet[Authorisation]:
     return live
 
 
+def newest_first(actor: Actor) -> QuerySet[Authorisation]:
+    return visible_authorisations(actor).order_by("-created_at")
+
+
 def narrowed(actor: Actor, agent: str | None, subject_id: UUID | None) -> QuerySet[Authorisation]:
     wanted = {"agent__slug": agent, "subject_id": subject_id}
     return visible_authorisations(actor).filter(**{name: each for name, each in wanted.items() if each})

@@ -57,7 +57,7 @@ def choices(request: PersonRequest) -> HttpResponse:
     chosen = choices_of(request.actor.subject_id)
     context = {
         "choices": chosen,
-        "authorisations": authorisations.visible_authorisations(request.actor).order_by("-created_at"),
+        "authorisations": authorisations.newest_first(request.actor),
         "blocks": blocks.with_earlier_wordings(blocks.listed_blocks(request.actor)),
         "sections": [
             _section(request.actor.subject_id, chosen, purpose) for purpose in purposes_of(request.actor)

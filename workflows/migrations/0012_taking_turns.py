@@ -13,7 +13,7 @@ import governance.tenancy
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("governance", "0012_taking_turns"),
+        ("governance", "0013_taking_turns"),
         ("workflows", "0011_checkpoints_by_run"),
     ]
 

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("governance", "0011_mcp_sign_in"),
+        ("governance", "0012_heartbeats"),
     ]
 
     operations = [
