@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from audit.vocabulary import Action
+from governance import tenants
 from governance.actions import action
 from governance.actors import Actor
 from governance.db.locks import lock_setup
@@ -51,6 +52,8 @@ def change(actor: Actor, /, **changes: Any) -> DeskSettings:
     settings = DeskSettings.objects.first() or DeskSettings()
     checked = {name: _checked(name, value) for name, value in changes.items()}
     changed = {name: value for name, value in checked.items() if value != getattr(settings, name)}
+    if changed.get("backup_days") == 0 and len(tenants.organisations()) > 1:
+        raise Invalid("backup_days", _("Use at least 1: other organisations here rely on the same backups."))
     if changed:
         for name, value in changed.items():
             setattr(settings, name, value)

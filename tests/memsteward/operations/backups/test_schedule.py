@@ -233,3 +233,8 @@ def test_without_room_for_a_trial_the_backup_is_kept_and_not_called_checked(acme
     assert not rounds.run().is_checked
     assert kept(place)[0].name.endswith("-unchecked.backup")
     assert "It could not be tried out." in ok(acme.admin.get("/health"))["checks"][-1]["summary"]
+
+
+def test_one_organisation_cannot_leave_another_without_backups(acme, globex):
+    assert acme.compliance.patch("/privacy-requests/settings", {"backup_days": 0}).status_code == 400
+    ok(acme.compliance.patch("/privacy-requests/settings", {"backup_days": 1}))
