@@ -89,14 +89,14 @@ def _by_rules(version: Version, near: Sequence[Neighbour], opinion: SecondOpinio
 
 def _updates(version: Version, near: Sequence[Neighbour]) -> Iterator[Clash]:
     """Yield what it most likely replaces or, if it is dated back, what replaces it."""
-    readable = [each for each in near if replacing.can_read(each.memory.text)]
-    if not (readable and replacing.can_read(version.content.text)):
+    # One that came later makes its own comparison, in which it can choose among all its candidates.
+    since = version.served_from or version.created_at
+    earlier = [
+        each for each in near if each.memory.recorded_at <= since and replacing.can_read(each.memory.text)
+    ]
+    if not (earlier and replacing.can_read(version.content.text)):
         return
     judge, [note] = replacing.shipped(), replacing.read([version.content.text])
-    # One that came later makes its own comparison, in which it can choose among all its candidates.
-    earlier = [
-        each for each in readable if each.memory.recorded_at <= (version.served_from or version.created_at)
-    ]
     others, judged = _on_its_topic(note, earlier), []
     for other, theirs in zip(others, replacing.read([each.text for each in others]), strict=True):
         older, newer = (theirs, note) if is_newer(version, other) else (note, theirs)

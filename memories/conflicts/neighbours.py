@@ -33,15 +33,13 @@ def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
     embedded = version.embedded if embedding.reads(text) else None
     terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
     for owner in among:
-        with cache.index_of(owner) as index:
-            matches = index.match(terms, embedded)
-            closeness = matches.cosines.copy()
-            for posting in matches.postings.values():
-                closeness[list(posting)] += 0.1
-            slots = np.argsort(-closeness)[: 2 * NEIGHBOURS]
-            vectors, is_encoders = index.vectors_of(slots), index.model == encoder_files.NAME
-        for slot, vector in zip(slots.tolist(), vectors, strict=True):
-            other = matches.entries[slot]
+        index = cache.index_of(owner)
+        matches = index.match(terms, embedded)
+        closeness = matches.cosines.copy()
+        for posting in matches.postings.values():
+            closeness[posting.slots] += 0.1
+        slots = np.argsort(-closeness)[: 2 * NEIGHBOURS].tolist()
+        for slot, other in zip(slots, index.entries(slots), strict=True):
             if (
                 other
                 and other.status == Status.ACTIVE
@@ -49,8 +47,8 @@ def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
                 and _is_peer(version, other)
             ):
                 similarity = float(matches.cosines[slot]) or None
-                neighbour = Neighbour(other, similarity, vector if is_encoders and similarity else None)
-                scored.append((closeness[slot], neighbour))
+                vector = index.vector_of(slot) if similarity and index.model == encoder_files.NAME else None
+                scored.append((closeness[slot], Neighbour(other, similarity, vector)))
     return [neighbour for _score, neighbour in sorted(scored, key=lambda each: -each[0])[:NEIGHBOURS]]
 
 

@@ -23,13 +23,14 @@ _MOST = 20
 def related(agent: AgentActor, subject_id: UUID, purpose: Purpose, said: Sequence[str]) -> list[Snapshot]:
     """Return the person's nearest everyday memories, of those that the agent could recall."""
     text, now = "\n".join(said), timezone.now()
-    with cache.index_of(Owner.objects.get(id=subject_id)) as index:
-        matches = index.match(dict.fromkeys(search_terms.words(text)), embedding.embed(text))
+    index = cache.index_of(Owner.objects.get(id=subject_id))
+    matches = index.match(dict.fromkeys(search_terms.words(text)), embedding.embed(text))
     everyday = agent.sensitivities & {Sensitivity.NORMAL}
     allowance = Allowance(policy.active(), purpose, choices_of(subject_id), everyday, now)
-    allowed = (
-        hit.memory
-        for hit in Ranking([matches], now).everything()
-        if allowance.concerns(hit.memory) and not allowance.objection_to(hit.memory)
-    )
+
+    def is_allowed(memory: Snapshot) -> bool:
+        return allowance.concerns(memory) and not allowance.objection_to(memory)
+
+    hits = Ranking([matches], now).everything(is_allowed)
+    allowed = (hit.memory for hit in hits if is_allowed(hit.memory))
     return list(islice((each for each in allowed if len(each.text) <= sentences.WINDOW), _MOST))

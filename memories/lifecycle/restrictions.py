@@ -109,7 +109,9 @@ def _paused_of(owner_id: UUID) -> list[Version]:
     paused = Version.objects.filter(
         memory__head__isnull=False, memory__restrictions__contains=[Restriction.SUPPRESSED]
     )
-    return list(paused.filter(owner_id=owner_id).exclude(state=State.REJECTED).order_by("created_at"))
+    # Said in the words of the index `memory_restricted`, so that it is used.
+    restricted = Memory.objects.filter(owner_id=owner_id).exclude(restrictions=[])
+    return list(paused.filter(memory__in=restricted).exclude(state=State.REJECTED).order_by("created_at"))
 
 
 def _repeated(version: Version, paused: Sequence[Version]) -> UUID | None:

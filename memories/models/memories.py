@@ -87,6 +87,12 @@ class Memory(TenantRow):
             models.Index(fields=["owner", "generation"], name="memory_by_change"),
             models.Index(fields=["owner", "created_at", "id"], name="memory_by_owner"),
             models.Index(fields=["owner"], condition=models.Q(asked_at__isnull=False), name="memory_asked"),
+            models.Index(fields=["owner"], condition=~models.Q(restrictions=[]), name="memory_restricted"),
+            models.Index(
+                fields=["owner"],
+                condition=models.Q(last_number__gt=1) | models.Q(status=Status.SUPERSEDED),
+                name="memory_changed",
+            ),
             models.Index(
                 fields=["tenant", "created_at", "id"],
                 condition=~models.Q(scope=Scope.USER),

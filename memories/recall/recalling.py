@@ -42,15 +42,13 @@ def recall(
     # The model works while the database answers.
     embedding_query = embedding.begin_query(wanted) if embedding.reads(wanted) else None
     facts = load_facts(actor, question.subject, timezone.now())
-    context, subject_id, parts = facts.context, facts.subject_id, []
+    context, subject_id = facts.context, facts.subject_id
     purpose = purpose_for(actor, question.purpose, context.purposes)
     terms = dict.fromkeys(search_terms.words_and_dates(wanted, query=True))
 
     embedded = embedding_query.result() if embedding_query else None
     overview = not asked and sentences.is_prose(wanted) and meaning.holds("overview", wanted)
-    for owner in facts.owners:
-        with cache.index_of(owner) as index:
-            parts.append(index.match(terms, embedded, asked))
+    parts = [cache.index_of(owner).match(terms, embedded, asked) for owner in facts.owners]
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     with_conflicts = [owner.id for owner in facts.owners] if facts.has_conflicts else []

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
@@ -37,12 +38,15 @@ class Question:
     standing: bool = True  # False for a caller that has nowhere to put them
     max_tokens: int | None = None
 
+    def wants_such(self, memory: Snapshot) -> bool:
+        """The filters that need no content."""
+        return (not self.kind or memory.kind in self.kind) and (not self.scope or memory.scope in self.scope)
+
     def wants(self, memory: Snapshot) -> bool:
         content = memory.content
         return (
             content is not None
-            and (not self.kind or memory.kind in self.kind)
-            and (not self.scope or memory.scope in self.scope)
+            and self.wants_such(memory)
             and set(self.tags) <= set(content.tags)
             and filtering.satisfies(content.metadata, self.metadata)
             and filtering.satisfies(content.value, self.value)
@@ -82,13 +86,17 @@ def select(
                 break
         return taken
 
-    wanted = (
-        hit for hit in ranking.relevant() if hit.score >= question.min_score and question.wants(hit.memory)
-    )
-    results = take(wanted, question.limit)
-    standing = take(
-        sorted(ranking.standing(), key=_weight, reverse=True) if question.standing else (), MAX_STANDING
-    )
+    def is_worth_reading(profile: Snapshot) -> bool:
+        """Once the trace has its fill of omissions, pass over all that `take` would leave out as well."""
+        return allowance.concerns(profile) and (
+            len(left_out) < MAX_LEFT_OUT or allowance.objection_to(profile) in {None, Omission.SUPERSEDED}
+        )
+
+    relevant = ranking.relevant(lambda profile: question.wants_such(profile) and is_worth_reading(profile))
+    good_enough = takewhile(lambda hit: hit.score >= question.min_score, relevant)
+    results = take((hit for hit in good_enough if question.wants(hit.memory)), question.limit)
+    always = ranking.standing(allowance.concerns) if question.standing else ()
+    standing = take(sorted(always, key=_weight, reverse=True), MAX_STANDING)
     standing = [hit for hit in standing if hit not in left_out]
     succession = Succession([*standing, *results], ranking, allowance, owner_ids)
     results = succession.newer_first(results, question.wants, overruled)[: question.limit]

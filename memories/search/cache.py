@@ -6,8 +6,9 @@ a change that any process has committed shows in the very next recall.
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from dataclasses import replace
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -18,41 +19,59 @@ from memories.models import Memory
 from memories.search.index import Index
 
 MAX_BYTES = 100_000_000
-MAX_AGE_SECONDS = 600
+MAX_AGE_SECONDS = 600  # since it was last found up to date, which bounds how long deleted text can stay
 _BATCH = 500
 
-_indexes: TTLCache[UUID, Index] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=lambda index: index.size)
+
+def _charge(index: Index) -> int:
+    """An index that outgrows the cache is still kept, or each thread would build one for each recall."""
+    return min(index.size, MAX_BYTES * 9 // 10)
+
+
+_indexes: TTLCache[UUID, Index] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=_charge)
+_turns: WeakValueDictionary[UUID, threading.Lock] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-@contextmanager
-def index_of(owner: Owner) -> Iterator[Index]:
-    """Yield the owner's index, locked and no older than `owner.generation`."""
+def index_of(owner: Owner) -> Index:
+    """Return the owner's index, no older than `owner.generation`."""
     # What this transaction has written may yet roll back, so no one else may see an index built from it.
-    private = owner.id in current_work().changed_owners
+    if owner.id in current_work().changed_owners:
+        return _up_to_date(owner)
+    with _lock:
+        turn = _turns.setdefault(owner.id, threading.Lock())
+    with turn:  # one thread fetches the changes, and the others take its index
+        index = _up_to_date(owner)
+        with _lock:
+            _indexes.pop(owner.id, None)  # or room would be made for both
+            _indexes[owner.id] = index
+    return index
+
+
+def _up_to_date(owner: Owner) -> Index:
     with _lock:
         _indexes.expire()
-        index = None if private else _indexes.get(owner.id)
-    if index is None or index.model != embedding.model_name() or index.generation > owner.generation:
-        index = Index(embedding.model_name())
-    with index.lock:
-        if index.generation < owner.generation:
-            _refresh(index, owner)
-            with _lock, suppress(ValueError):  # raised for an index larger than the whole cache
-                if not private:
-                    _indexes[owner.id] = index
-        yield index
-
-
-def _refresh(index: Index, owner: Owner) -> None:
+        index = _indexes.get(owner.id)
+    if index is None or index.model != embedding.model_name() or _is_turned_back(owner, index):
+        index = Index(owner.tenant_id, embedding.model_name())
+    if index.generation >= owner.generation:
+        return index
     with within(owner.tenant_id):
         for memories in _changes(owner.id, index.generation):
-            index.apply(memories)
-    index.generation = owner.generation
+            index = index.after(memories)
+    return replace(index, generation=owner.generation)
+
+
+def _is_turned_back(owner: Owner, index: Index) -> bool:
+    """An index is ahead after a restore, but far more often because another thread has seen a later write."""
+    if index.generation <= owner.generation:
+        return False
+    with within(owner.tenant_id):
+        return not Owner.objects.filter(id=owner.id, generation__gte=index.generation).exists()
 
 
 def _changes(owner_id: UUID, since: int) -> Iterator[list[Memory]]:
-    """Yield a few at a time, since rows take several times the memory that their entries do."""
+    """Yield a few at a time, since rows take many times the memory that their entries do."""
     changed = Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
     if len(first := list(changed.select_related("head")[:_BATCH])) < _BATCH:
         yield first

@@ -35,11 +35,14 @@ _SURE_ENOUGH = 0.3
 def topics_of(subject_id: UUID, memories: QuerySet[Memory]) -> dict[UUID, Topic]:
     """Return the topic of each of the person's memories. Without the encoder's vector it is `OTHER`."""
     topics = dict.fromkeys(memories.values_list("id", flat=True), Topic.OTHER)
-    with indexes.index_of(Owner.objects.get(id=subject_id)) as index:
-        entries = index.match((), None).entries
-        vectors = index.vectors_of(np.arange(len(entries)))
-        has_vectors = index.model == encoder_files.NAME and vectors.shape[1]
-    for entry, topic in zip(entries, _likeliest(vectors) if has_vectors else (), strict=False):
+    index = indexes.index_of(Owner.objects.get(id=subject_id))
+    slots = range(len(index) if index.model == encoder_files.NAME else 0)
+    vectors = {slot: vector for slot in slots if (vector := index.vector_of(slot)) is not None}
+    if not vectors:
+        return topics
+    likeliest = dict(zip(vectors, _likeliest(np.array(list(vectors.values()))), strict=True))
+    for slot, entry in enumerate(index.entries(slots)):
+        topic = likeliest.get(slot, Topic.OTHER)
         if entry and entry.id in topics:
             topics[entry.id] = Topic.HEALTH if Category.HEALTH in entry.categories else topic
     return topics
@@ -48,7 +51,7 @@ def topics_of(subject_id: UUID, memories: QuerySet[Memory]) -> dict[UUID, Topic]
 def _likeliest(vectors: Floats) -> list[Topic]:
     names, weights, bias = _weights()
     odds = np.exp(vectors @ weights + bias)
-    is_sure = (odds.max(axis=1) >= _SURE_ENOUGH * odds.sum(axis=1)) & vectors.any(axis=1)
+    is_sure = odds.max(axis=1) >= _SURE_ENOUGH * odds.sum(axis=1)
     return [names[at] if sure else Topic.OTHER for at, sure in zip(odds.argmax(axis=1), is_sure, strict=True)]
 
 

@@ -14,6 +14,7 @@ from memories.admission.judging import Case
 from memories.lifecycle.retractions import LONG_AGO
 from memories.versions import transitions
 
+# The last two repeat the conditions of `memory_restricted` and `memory_changed`, so as to use those indexes.
 _SQL = """
 WITH stones AS (
     SELECT owner_id, text_digest, key_digest, fingerprint FROM memories_tombstone
@@ -30,7 +31,7 @@ SELECT
     ARRAY(SELECT DISTINCT owner_id FROM memories_block
         WHERE owner_id = ANY(%(owners)s::uuid[])) AS with_blocks,
     ARRAY(SELECT DISTINCT owner_id FROM memories_memory WHERE owner_id = ANY(%(owners)s::uuid[])
-        AND head_id IS NOT NULL AND 'suppressed' = ANY(restrictions)) AS with_pauses,
+        AND restrictions <> '{}' AND head_id IS NOT NULL AND 'suppressed' = ANY(restrictions)) AS with_pauses,
     ARRAY(SELECT DISTINCT owner_id FROM memories_memory
         WHERE %(backdated)s AND owner_id = ANY(%(owners)s::uuid[])
         AND (last_number > 1 OR status = 'superseded')) AS with_corrections
