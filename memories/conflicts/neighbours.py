@@ -32,8 +32,7 @@ def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
     text = version.content.text
     embedded = version.embedded if embedding.reads(text) else None
     terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
-    for owner in among:
-        index = cache.index_of(owner)
+    for index in cache.indexes_of(list(among)):
         matches = index.match(terms, embedded)
         closeness = matches.cosines.copy()
         for posting in matches.postings.values():

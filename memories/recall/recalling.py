@@ -48,7 +48,7 @@ def recall(
 
     embedded = embedding_query.result() if embedding_query else None
     overview = not asked and sentences.is_prose(wanted) and meaning.holds("overview", wanted)
-    parts = [cache.index_of(owner).match(terms, embedded, asked) for owner in facts.owners]
+    parts = [index.match(terms, embedded, asked) for index in cache.indexes_of(facts.owners)]
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     with_conflicts = [owner.id for owner in facts.owners] if facts.has_conflicts else []

@@ -5,8 +5,8 @@ a change that any process has committed shows in the very next recall.
 """
 
 import threading
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
 from weakref import WeakValueDictionary
 
@@ -20,38 +20,64 @@ from memories.search.index import Index
 
 MAX_BYTES = 100_000_000
 MAX_AGE_SECONDS = 600  # since it was last found up to date, which bounds how long deleted text can stay
+_MOST_TOGETHER = 0.9  # of the cache, so that other people's small indexes still have room
 _BATCH = 500
 
 
-def _charge(index: Index) -> int:
-    """An index that outgrows the cache is still kept, or each thread would build one for each recall."""
-    return min(index.size, MAX_BYTES * 9 // 10)
+@dataclass(frozen=True)
+class _Kept:
+    index: Index
+    share: float = 1  # of its size, that it counts for
+
+    def charge(self) -> int:
+        return int(self.index.size * self.share)
 
 
-_indexes: TTLCache[UUID, Index] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=_charge)
+_indexes: TTLCache[UUID, _Kept] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=_Kept.charge)
 _turns: WeakValueDictionary[UUID, threading.Lock] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
 def index_of(owner: Owner) -> Index:
-    """Return the owner's index, no older than `owner.generation`."""
-    # What this transaction has written may yet roll back, so no one else may see an index built from it.
-    if owner.id in current_work().changed_owners:
-        return _up_to_date(owner)
-    with _lock:
-        turn = _turns.setdefault(owner.id, threading.Lock())
-    with turn:  # one thread fetches the changes, and the others take its index
-        index = _up_to_date(owner)
+    return indexes_of([owner])[0]
+
+
+def indexes_of(owners: Sequence[Owner]) -> list[Index]:
+    """Return each owner's index, no older than `owner.generation`."""
+    found: dict[UUID, Index] = {}
+    for owner in owners:
+        # What this transaction has written may yet roll back, so no one else may see an index built from it.
+        if owner.id in current_work().changed_owners:
+            found[owner.id] = _up_to_date(owner)
+            continue
         with _lock:
-            _indexes.pop(owner.id, None)  # or room would be made for both
-            _indexes[owner.id] = index
-    return index
+            turn = _turns.setdefault(owner.id, threading.Lock())
+        with turn:  # one thread fetches the changes, and the others take its index
+            found[owner.id] = _up_to_date(owner)
+            _keep(owner.id, found[owner.id], beside=owners)
+    return list(found.values())
+
+
+def _keep(owner_id: UUID, index: Index, beside: Sequence[Owner]) -> None:
+    """What is searched together stays together, even if it outgrows the cache.
+
+    Otherwise each of those indexes would push out the next, and every recall would build them all.
+    """
+    with _lock:
+        _indexes.expire()
+        together = {each.id: kept for each in beside if (kept := _indexes.get(each.id))}
+        together[owner_id] = replace(together.get(owner_id, _Kept(index)), index=index)
+        share = _MOST_TOGETHER * _indexes.maxsize / sum(kept.index.size for kept in together.values())
+        renewed = {each: kept for each, kept in together.items() if each == owner_id or share < kept.share}
+        for each in renewed:
+            _indexes.pop(each, None)  # first all of them, or room would be made for the old and the new
+        for each, kept in renewed.items():
+            _indexes[each] = _Kept(kept.index, min(share, kept.share))
 
 
 def _up_to_date(owner: Owner) -> Index:
     with _lock:
-        _indexes.expire()
-        index = _indexes.get(owner.id)
+        index = kept.index if (kept := _indexes.get(owner.id)) else None
     if index is None or index.model != embedding.model_name() or _is_turned_back(owner, index):
         index = Index(owner.tenant_id, embedding.model_name())
     if index.generation >= owner.generation:

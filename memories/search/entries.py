@@ -48,7 +48,7 @@ class Entries:
         contents: list[bytes | None] = []
         size = 0
         for each in snapshots:
-            packed = each.content and _packed(each.content)
+            packed = _packed(each.content) if each.content else None
             contents.append(packed if size + _size(packed) <= room else None)
             size += _size(contents[-1])
         return cls(np.array(rows, _ROW), list(profiles), np.array(numbers, np.uint16), contents, size)
@@ -74,7 +74,7 @@ class Entries:
         }
         packed = self.contents[slot]
         return replace(
-            self.profiles[self.profile_of[slot]],
+            self.profiles[int(self.profile_of[slot])],
             id=UUID(bytes=memory_id),
             version=version,
             confidence=confidence,
