@@ -21,6 +21,7 @@ BENCHMARKS = (
     "importing",
     "peers",
     "scale",
+    "owners",
     "erasure",
 )
 

@@ -1,0 +1,22 @@
+"""What one owner's size costs a recall, in CPU time of the process that recalls."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.scratch import scratch_installation
+
+Results = dict[str, dict[str, Any]]
+
+
+def run(data: Path | None) -> Results:
+    with scratch_installation(durable=False):
+        from benchmarks.speed import large_owners
+
+        return large_owners.measure()
+
+
+def report(results: Results) -> str:
+    return "\n".join(
+        f"{owner}: " + ", ".join(f"{name} {value}" for name, value in figures.items())
+        for owner, figures in results.items()
+    )
