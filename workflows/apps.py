@@ -40,6 +40,7 @@ class WorkflowsConfig(AppConfig):
         import workflows.exchange.imports.retention
         import workflows.exchange.imports.running
         import workflows.exchange.imports.threads
+        import workflows.exchange.imports.unpacking
         import workflows.exchange.webhooks.sending
         import workflows.exchange.webhooks.setup
         import workflows.people.aliases

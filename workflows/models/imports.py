@@ -26,6 +26,8 @@ class Import(TenantRow):
     """A file on its way in. What it says is under a key of its own, which goes when the import ends."""
 
     class Status(models.TextChoices):
+        READING = "reading", _("Being read")
+        UNREADABLE = "unreadable", _("Could not be read")
         READY = "ready", _("Not started")
         CHECKING = "checking", _("Dry run under way")
         CHECKED = "checked", _("Dry run done")
@@ -44,6 +46,10 @@ class Import(TenantRow):
     key_id = Column.EVIDENCE(models.UUIDField(null=True))
     survey: EncryptedField[dict[str, Any] | None] = Column.UPLOAD(EncryptedField(key=own_file_key, null=True))
     mapping: EncryptedField[dict[str, Any] | None] = Column.UPLOAD(
+        EncryptedField(key=own_file_key, null=True)
+    )
+    # While a job reads the file: its options. If it could not: the fault, which can name the file's sheets.
+    reading: EncryptedField[dict[str, Any] | None] = Column.UPLOAD(
         EncryptedField(key=own_file_key, null=True)
     )
     rows = models.PositiveIntegerField(default=0)
@@ -67,6 +73,10 @@ class Import(TenantRow):
         ]
 
     @property
+    def is_being_read(self) -> bool:
+        return self.status == self.Status.READING
+
+    @property
     def is_waiting(self) -> bool:
         return self.status in {self.Status.READY, self.Status.CHECKED}
 
@@ -84,7 +94,7 @@ class Import(TenantRow):
 
 
 class ImportPage(TenantRow):
-    """As many of a file's records as one batch takes."""
+    """As many of a file's records as one batch takes or, until a job has read the file, a piece of it."""
 
     upload = models.ForeignKey(Import, models.CASCADE, "pages", db_index=False)
     number = models.PositiveIntegerField()

@@ -92,6 +92,9 @@ class ImportSerializer(ModelReply[Import]):
 
 class ImportDetailSerializer(ImportSerializer):
     preview = ImportPreviewSerializer(allow_null=True, help_text="For whoever uploaded it, until it starts")
+    fault = ImportObstacleSerializer(
+        allow_null=True, help_text="For whoever uploaded it, if it is unreadable"
+    )
 
 
 class ImportRefusalSerializer(serializers.Serializer[ImportRefusal]):
@@ -104,7 +107,12 @@ class ImportRefusalSerializer(serializers.Serializer[ImportRefusal]):
 def _one(view: ApiView, import_id: UUID) -> Any:
     upload = access.access_import(view.actor, import_id)
     preview = uploading.preview(view.actor, upload)
-    return {**ImportSerializer(upload).data, "preview": preview and ImportPreviewSerializer(preview).data}
+    fault = access.fault_of(view.actor, upload)
+    return {
+        **ImportSerializer(upload).data,
+        "preview": preview and ImportPreviewSerializer(preview).data,
+        "fault": fault and ImportObstacleSerializer(fault).data,
+    }
 
 
 _RETRY = OnRetry(lambda data: data["id"], _one)
@@ -124,7 +132,10 @@ class Imports(ApiView):
         retry=_RETRY,
     )
     def post(self, call: Call) -> Response:
-        """Nothing is imported until it is started. A file that waits for a day is removed."""
+        """Nothing is imported until it is started. A file that waits for a day is removed.
+
+        A large workbook or archive has the status `reading` at first, and then `ready` or `unreadable`.
+        """
         options = Options(**{name: call.query.get(name) for name in _OPTIONS})
         upload = uploading.upload_file(self.actor, found(call.file), options, Mapping())
         return Response(_one(self, upload.id), 201)

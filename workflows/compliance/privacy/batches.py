@@ -1,5 +1,6 @@
 """Entering requests from a table, such as a ticket system's export. Either every row is entered, or none."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -20,7 +21,7 @@ from workflows.compliance.privacy import approval
 from workflows.compliance.requests import intake, settings, twins
 from workflows.compliance.requests.intake import Filing
 from workflows.exchange.imports.access import as_refusals
-from workflows.exchange.imports.files import cells, dates, reading
+from workflows.exchange.imports.files import cells, dates, limits, reading
 from workflows.exchange.imports.files.columns import folded
 from workflows.exchange.imports.files.options import Options
 from workflows.exchange.imports.files.rows import Record
@@ -109,8 +110,12 @@ def enter(
     dry_run: bool = False,
 ) -> Batch:
     """A row that is in the register already is skipped, so the same file can be given again."""
+    if file.seek(0, os.SEEK_END) > limits.QUICK_BYTES:
+        message = _("A file of requests can have up to %d MB.") % (limits.QUICK_BYTES // limits.MEGABYTE)
+        raise Invalid("file", message, code="too_large")
     with as_refusals():
-        records = list(islice(reading.read(file, Options(encoding=encoding or None)).records, MAX_ROWS + 1))
+        table = reading.read(file, Options(encoding=encoding or None), quickly=True)
+        records = list(islice(table.records, MAX_ROWS + 1))
     if not 0 < len(records) <= MAX_ROWS:
         raise Invalid("file", _("Give a table with a row of column names, and 1 to %d requests.") % MAX_ROWS)
     names = list(dict.fromkeys(name for each in records for name in each.cells))

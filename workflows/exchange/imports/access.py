@@ -12,7 +12,7 @@ from governance.errors import Conflict, Forbidden, Invalid
 from governance.models.base import found
 from governance.permissions import Permission
 from workflows.exchange.imports import custody
-from workflows.exchange.imports.files.rows import Unreadable
+from workflows.exchange.imports.files.rows import Fault, Unreadable
 from workflows.models.imports import Import
 
 
@@ -35,13 +35,21 @@ def may_look(actor: Actor, upload: Import) -> bool:
     return is_theirs and upload.is_waiting and custody.is_readable(upload)
 
 
+def fault_of(actor: Actor, upload: Import) -> Fault | None:
+    """Tell the uploader why a job could not read their file."""
+    is_theirs = upload.uploaded_by_id == actor.id and upload.status == Import.Status.UNREADABLE
+    return Fault(**found(upload.reading)) if is_theirs and custody.is_readable(upload) else None
+
+
 def waiting_import(actor: Actor, import_id: UUID) -> Import:
     """Lock an import before changing its status."""
     upload = locked_import(actor, import_id)
     if upload.uploaded_by_id != actor.id:
         message = _("Only whoever uploaded the file can do this.")
         raise Forbidden(message, code="not_your_upload", resource=("import", upload.id))
-    if upload.is_working:
+    if fault := fault_of(actor, upload):
+        raise Conflict(fault.message, code=fault.code)
+    if upload.is_working or upload.is_being_read:
         raise Conflict(_("It is under way. Wait for it, or cancel it."), code="import_under_way")
     if not may_look(actor, upload):
         raise Conflict(_("Its file has been removed. Upload it again."), code="import_ended")

@@ -8,8 +8,11 @@ finds its key gone and ends as abandoned: the file can be imported again, and no
 """
 
 import uuid
-from collections.abc import Callable, Iterable
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from typing import IO
 from uuid import UUID
 
 from django.utils import timezone
@@ -20,13 +23,16 @@ from governance.models.base import found
 from governance.tenancy import current_tenant_id
 from governance.vault import keys
 from governance.vault.models import JournalEntry
+from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.mapping import Mapping
 from workflows.exchange.imports.files.parsing import records_from
 from workflows.exchange.imports.files.rows import Record
+from workflows.exchange.imports.files.spool import spool
 from workflows.exchange.imports.files.survey import Survey
 from workflows.models.imports import Import, ImportPage
 
 _KEY_MADE = "import.key_made"
+_FIRST_PIECE = 1_000_000_000  # the pieces of a file that is yet to be read are numbered beyond any page
 
 
 def new_key() -> UUID:
@@ -45,6 +51,26 @@ def _destroy_orphan(entry: JournalEntry) -> None:
 def keep(upload: Import, pages: Iterable[list[Record]]) -> None:
     for number, records in enumerate(pages):
         insert([ImportPage(upload=upload, number=number, records=records)])
+
+
+def keep_file(upload: Import, file: IO[bytes]) -> None:
+    file.seek(0)
+    for number, piece in enumerate(iter(lambda: file.read(limits.MEGABYTE), b""), _FIRST_PIECE):
+        insert([ImportPage(upload=upload, number=number, records=[b64encode(piece).decode()])])
+
+
+@contextmanager
+def file_of(upload: Import) -> Iterator[IO[bytes]]:
+    with spool() as file:
+        number = _FIRST_PIECE
+        while piece := upload.pages.filter(number=number).first():
+            file.write(b64decode(piece.records[0]))
+            number += 1
+        yield file
+
+
+def drop_file(upload: Import) -> None:
+    upload.pages.filter(number__gte=_FIRST_PIECE).delete()
 
 
 def is_readable(upload: Import) -> bool:
@@ -82,6 +108,7 @@ def discard(upload: Import, status: Import.Status) -> None:
     upload.pages.all().delete()
     upload.forecasts.all().delete()
     upload.status, upload.key_id, upload.survey, upload.mapping = status, None, None, None
+    upload.reading = None
     upload.updated_at = upload.ended_at = timezone.now()
     upload.save()
     keys.destroy(key_id)

@@ -30,7 +30,7 @@ def drop_person(actor: Actor, lookups: Collection[bytes], began_at: datetime) ->
             continue
         mapping, filled = custody.mapping_of(upload), custody.survey_of(upload).filled
         # A file that does not yet say whom it is about may be all theirs.
-        if not mapping.names_people(filled) or names_them(mapping.subject):
+        if upload.reading or not mapping.names_people(filled) or names_them(mapping.subject):
             running.end(actor, upload, Import.Status.OVERTAKEN)
         else:
             dropped += _drop_rows(upload, names_them)

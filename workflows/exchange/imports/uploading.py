@@ -1,6 +1,7 @@
 """Taking a file in, and settling how it is to be read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import IO, Any
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.vocabulary import Action
+from governance import jobs
 from governance.actions import action
 from governance.actors import Actor
 from governance.errors import Invalid
@@ -19,11 +21,11 @@ from governance.permissions import Permission
 from governance.policy.purposes import purpose_for
 from governance.tenancy import INSTALLATION_ID
 from memories import screening
-from workflows.exchange.imports import access, custody, threads
+from workflows.exchange.imports import access, custody, threads, unpacking
 from workflows.exchange.imports.files import parsing
 from workflows.exchange.imports.files.mapping import Mapping
 from workflows.exchange.imports.files.options import Format, Options
-from workflows.exchange.imports.files.rows import Row
+from workflows.exchange.imports.files.rows import Row, TooMuchWork
 from workflows.exchange.imports.files.survey import Survey
 from workflows.models.imports import Import
 
@@ -42,8 +44,22 @@ class Preview:
 
 @action(Permission.IMPORTS_WRITE)
 def upload_file(actor: Actor, file: IO[bytes], options: Options, mapping: Mapping) -> Import:
-    with access.as_refusals(), parsing.parsed(file, options) as parsed:
+    """A workbook or an archive that cannot be read quickly is left to a job."""
+    with access.as_refusals(), suppress(TooMuchWork), parsing.parsed(file, options, quickly=True) as parsed:
         return keep_parsed(actor, parsed, mapping.completed(parsed.survey))
+    _check_names(actor, mapping)
+    upload = Import.objects.create(
+        status=Import.Status.READING,
+        uploaded_by_id=actor.id,
+        key_id=custody.new_key(),
+        survey=asdict(Survey()),
+        mapping=asdict(mapping),
+        reading={"options": asdict(options)},
+    )
+    custody.keep_file(upload, file)
+    record(actor, Action.IMPORT_UPLOADED, upload)
+    jobs.enqueue(actor, unpacking.read_upload, upload.id)
+    return upload
 
 
 @action(Permission.IMPORTS_WRITE)

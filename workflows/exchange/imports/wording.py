@@ -18,6 +18,7 @@ OUTCOMES: dict[str, StrOrPromise] = {
 FORMATS: dict[str, StrOrPromise] = {
     Format.CSV: "CSV",
     Format.TSV: "TSV",
+    "": _("Workbook or archive"),  # that has not been read
     Format.XLSX: _("Excel workbook"),
     Format.JSON: "JSON",
     Format.JSONL: "JSON Lines",

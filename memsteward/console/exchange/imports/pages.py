@@ -16,7 +16,7 @@ from memsteward.web.downloads import csv_download
 from memsteward.web.forms import render_form
 from memsteward.web.pages import FORM, POST
 from memsteward.web.paging import page_of
-from workflows.exchange.imports import access, refusals, running, uploading
+from workflows.exchange.imports import access, refusals, running, unpacking, uploading
 from workflows.exchange.imports.files.mapping import Mapping
 from workflows.exchange.imports.files.options import Format, Options
 from workflows.exchange.imports.wording import FORMATS
@@ -107,8 +107,11 @@ def _show(request: StaffRequest, shown: Import, form: MappingForm | None = None)
         "waiting": outcomes[Outcome.PENDING_REVIEW] + outcomes[Outcome.PENDING_CONSENT],
         "left_out": outcomes[Outcome.REJECTED] + outcomes[Outcome.OUTDATED],
         "reasons": refusals.commonest(shown, 20),
-        "job": jobs.latest_job(running.run_import, shown.id),
-        "stalled": shown.is_working and jobs.is_stalled(),
+        "job": jobs.latest_job(
+            unpacking.read_upload if shown.is_being_read else running.run_import, shown.id
+        ),
+        "fault": access.fault_of(request.actor, shown),
+        "stalled": (shown.is_working or shown.is_being_read) and jobs.is_stalled(),
     }
     return render(request, "console/exchange/imports/import.html", context, status=400 if form else 200)
 

@@ -2,6 +2,7 @@ from io import BytesIO
 
 import pytest
 
+from tests import workbooks
 from tests.world import at_once, ok, refusal, words
 
 TABLE = """Ticket ID;Email;Request type;Received;Status;Owner
@@ -77,3 +78,24 @@ def test_a_request_is_found_by_its_reference_and_one_filed_twice_is_noticed(acme
     assert "may have been filed twice" in words(pages.get(f"/console/requests/{second}"))
     desk.do(second, "cancel")
     assert desk.read(first)["duplicates"] == []
+
+
+def test_a_workbook_with_cells_far_out_in_its_margin_is_read(desk):
+    request = workbooks.row("alice", "access", "2026-11-25", more='<c r="XFD2"><v>1</v></c>')
+    table = workbooks.workbook(workbooks.row("subject", "type", "received_on") + request)
+    assert results(enter(desk, table)) == ["entered"]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: workbooks.with_formats(640_000), "cell formats"),
+        (lambda: workbooks.with_far_cells(5000), "1 to 500 requests"),
+        (lambda: workbooks.workbook(strings="<si/>" * 1_500_000), "shared strings"),
+        (lambda: workbooks.packed({"requests.csv": "\n" * 9_000_000}), "more than 2 MB"),
+        (lambda: TABLE + "\n" * 3_000_000, "up to 2 MB"),
+    ],
+)
+def test_a_file_that_would_keep_the_request_waiting_is_refused(desk, make, cause):
+    response = enter(desk, make())
+    assert (response.status_code, cause in response.text) == (400, True)

@@ -88,7 +88,8 @@ def guess(filled: Mapping[str, int], without: Collection[str] = ()) -> dict[str,
         free = [name for name in filled if folded(name) in ranks and name not in chosen.values()]
         if field == "observed_at":
             # A row that has never changed may have no date of change.
-            free = [name for name in free if filled[name] == max(filled[each] for each in free)]
+            most = max((filled[name] for name in free), default=0)
+            free = [name for name in free if filled[name] == most]
         if free and field not in without:
             chosen[field] = min(free, key=lambda name: ranks[folded(name)])
     return chosen

@@ -29,8 +29,8 @@ class Parsed:
 
 
 @contextmanager
-def parsed(file: IO[bytes], options: Options | None = None) -> Iterator[Parsed]:
-    source, survey = reading.read(file, options), Survey()
+def parsed(file: IO[bytes], options: Options | None = None, *, quickly: bool = False) -> Iterator[Parsed]:
+    source, survey = reading.read(file, options, quickly=quickly), Survey()
     with spool() as pages:
         for page in _pages(survey.watching(source.records)):
             pages.write(page.encode())

@@ -1,5 +1,6 @@
 """Recognises a file by its content, never its name, and reads it one record at a time."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,11 +9,12 @@ from dataclasses import dataclass, replace
 from gettext import gettext as _
 from typing import IO
 
-from workflows.exchange.imports.files import decoding
+from workflows.exchange.imports.files import decoding, limits
 from workflows.exchange.imports.files.formats import archives, delimited, json_items, pasted
 from workflows.exchange.imports.files.options import Format, Options
-from workflows.exchange.imports.files.rows import Record, Unreadable
+from workflows.exchange.imports.files.rows import Record, TooMuchWork, Unreadable
 
+_BYTES_TO_A_FILE = 4096  # opening one takes about as long as reading this many
 _OTHER_PROGRAMS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -34,23 +36,33 @@ class Reading:
     encoding: str = ""
 
 
-def read(file: IO[bytes], options: Options | None = None) -> Reading:
-    """The file has to be seekable. A fault in it may be raised here, or as the records are read."""
+def read(file: IO[bytes], options: Options | None = None, *, quickly: bool = False) -> Reading:
+    """The file has to be seekable. A fault in it may be raised here, or as the records are read.
+
+    With `quickly`, a workbook or an archive that would take more than about a second raises `TooMuchWork`.
+    """
     options = options or Options()
     file.seek(0)
     if not file.read(4).startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_text(file, options)
     with _unpacking():
-        reading = _read_archive(file, options)
-    return replace(reading, records=_unpacked(reading.records))
+        reading = _read_archive(file, options, quickly)
+    return replace(reading, records=_unpacked(reading.records, quickly))
 
 
-def _read_archive(file: IO[bytes], options: Options) -> Reading:
+def _read_archive(file: IO[bytes], options: Options, quickly: bool) -> Reading:
     archive = archives.opened(file)
     if archives.is_workbook(archive):
         from workflows.exchange.imports.files.formats import xlsx  # openpyxl is slow to import
 
-        return Reading(Format.XLSX, xlsx.records(file, options))
+        steps = limits.MIN_STEPS + limits.STEPS_TO_A_BYTE * file.seek(0, os.SEEK_END)
+        return Reading(Format.XLSX, xlsx.records(archive, options, limits.QUICK_STEPS if quickly else steps))
+    if (
+        quickly
+        and sum(max(each.file_size, _BYTES_TO_A_FILE) for each in archive.infolist()) > limits.QUICK_BYTES
+    ):
+        message = _("It unpacks to more than %d MB, or to too many files.")
+        raise TooMuchWork("too_large", message % (limits.QUICK_BYTES // limits.MEGABYTE))
     if member := archives.only_data_file(archive):
         return _read_text(archive.open(member), options)
     return Reading(Format.MARKDOWN, archives.markdown_records(archive, options))
@@ -79,9 +91,14 @@ def _read_text(file: IO[bytes], options: Options) -> Reading:
     return Reading(Format.LIST, pasted.records(text.lines()), text.encoding)
 
 
-def _unpacked(records: Iterator[Record]) -> Iterator[Record]:
+def _unpacked(records: Iterator[Record], quickly: bool) -> Iterator[Record]:
+    cells = 0
     with _unpacking():
-        yield from records
+        for record in records:
+            # A short row still gets a cell for each of the table's columns.
+            if quickly and (cells := cells + len(record.cells)) > limits.QUICK_STEPS:
+                raise TooMuchWork("too_large", _("It has more than {:,} cells.").format(limits.QUICK_STEPS))
+            yield record
 
 
 @contextmanager

@@ -13,6 +13,10 @@ class Unreadable(Exception):
         self.code, self.message, self.option = code, message, option
 
 
+class TooMuchWork(Unreadable):
+    """Reading was given up, though the file may be sound."""
+
+
 class Fault(NamedTuple):
     """Why one row is left out. It is kept for staff to read, so it never quotes the row."""
 

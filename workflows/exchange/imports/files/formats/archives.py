@@ -6,7 +6,7 @@ from gettext import gettext as _
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from workflows.exchange.imports.files import decoding, limits
 from workflows.exchange.imports.files.formats import letta, pasted
@@ -16,22 +16,34 @@ from workflows.exchange.imports.files.spool import spool
 
 _DATA = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".af", ".txt"}
 _MARKDOWN = {".md", ".markdown"}
+_ENTRY = b"PK\x01\x02"
 _ALWAYS_ALLOWED = 10 * limits.MEGABYTE
 
 
 def opened(file: IO[bytes]) -> ZipFile:
     """Reading stops at the size that the archive states, so the stated sizes can be trusted."""
+    # Listing a million files would take seconds, so the marks of their entries are counted first.
+    file.seek(0)
+    if sum(chunk.count(_ENTRY) for chunk in iter(lambda: file.read(limits.MEGABYTE), b"")) > limits.MAX_FILES:
+        raise _too_large()
     size, archive = file.seek(0, os.SEEK_END), ZipFile(file)
     members = archive.infolist()
     allowed = min(limits.MAX_UNPACKED, max(_ALWAYS_ALLOWED, size * limits.MAX_EXPANSION))
     if len(members) > limits.MAX_FILES or sum(member.file_size for member in members) > allowed:
-        message = _("It unpacks to more than {size} MB, {times} times its size or {files:,} files.").format(
-            size=limits.MAX_UNPACKED // limits.MEGABYTE, times=limits.MAX_EXPANSION, files=limits.MAX_FILES
-        )
-        raise Unreadable("too_large", message)
+        raise _too_large()
+    # zipfile unpacks a piece of bzip2 or LZMA whole, whatever size was stated.
+    if any(member.compress_type not in {ZIP_STORED, ZIP_DEFLATED} for member in members):
+        raise Unreadable("unknown_format", _("The archive is not compressed with Deflate. Unpack it first."))
     if any(member.flag_bits & 1 for member in members):
         raise Unreadable("unknown_format", _("The archive has a password. Unpack it first."))
     return archive
+
+
+def _too_large() -> Unreadable:
+    message = _("It unpacks to more than {size} MB, {times} times its size or {files:,} files.").format(
+        size=limits.MAX_UNPACKED // limits.MEGABYTE, times=limits.MAX_EXPANSION, files=limits.MAX_FILES
+    )
+    return Unreadable("too_large", message)
 
 
 def is_workbook(archive: ZipFile) -> bool:

@@ -1,93 +1,126 @@
-"""Excel workbooks."""
+"""Excel workbooks: choosing the sheet, and reading its cells."""
 
-import warnings
-from array import array
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date, time, timedelta
 from gettext import gettext as _
 from itertools import islice
-from typing import IO, Any
+from typing import Any
+from xml.parsers.expat import ExpatError
+from zipfile import ZipFile
 
-from defusedxml.ElementTree import iterparse
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils.escape import unescape
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.utils.cell import column_index_from_string
+from openpyxl.utils.datetime import from_ISO8601
 
+from workflows.exchange.imports.files import limits
 from workflows.exchange.imports.files.formats import tables
+from workflows.exchange.imports.files.formats.workbook import CELLS, Sheet, Workbook, is_text
+from workflows.exchange.imports.files.formats.xml_parts import Effort, elements
 from workflows.exchange.imports.files.options import Options
 from workflows.exchange.imports.files.rows import Record, Unreadable
-from workflows.exchange.imports.files.spool import spool
 
-_LAST_ROW = 1_048_576  # Excel's own
-_ITEM, _RUN, _TEXT = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "r", "t"))
-
-
-class _Strings:
-    """A workbook keeps all of its text in one list, which openpyxl would hold in memory."""
-
-    def __init__(self) -> None:
-        self._file, self._ends = spool(), array("L", [0])
-
-    def load(self, source: IO[bytes]) -> None:
-        events = iterparse(source, ("start", "end"))
-        _event, root = next(events)
-        for event, node in events:
-            if event == "end" and node.tag == _ITEM:
-                parts = [*node.findall(_TEXT), *node.findall(f"{_RUN}/{_TEXT}")]
-                words = unescape("".join(part.text or "" for part in parts))
-                self._ends.append(self._ends[-1] + self._file.write(words.encode(errors="replace")))
-                root.clear()
-
-    def __getitem__(self, index: int) -> str:
-        self._file.seek(self._ends[index])
-        return self._file.read(self._ends[index + 1] - self._ends[index]).decode()
-
-    def close(self) -> None:
-        self._file.close()
+_NAMED_SHEETS = 20  # in a message
+_COLUMNS_TO_A_STEP = 8
+_STEPS_TO_A_HEADING = 10
 
 
-class _Reader(ExcelReader):
-    shared_strings: Any
-
-    def read_strings(self) -> None:
-        if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as source:
-                self.shared_strings.load(source)
-
-
-def records(file: IO[bytes], options: Options) -> Iterator[Record]:
-    with closing(_Strings()) as strings, _parsing():
-        reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
-        reader.shared_strings = strings
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that we do not read
-            reader.read()
-        yield from tables.records(_lines(_sheet(reader.wb, options.sheet)), options.header_row, ragged=True)
+def records(archive: ZipFile, options: Options, steps: int) -> Iterator[Record]:
+    with closing(Workbook(archive, Effort(steps))) as book, _parsing():
+        book.load()
+        for record in tables.records(
+            _lines(book, _sheet(book, options.sheet)), options.header_row, ragged=True
+        ):
+            book.effort.spend(len(record.cells), CELLS)
+            yield record
 
 
 @contextmanager
 def _parsing() -> Iterator[None]:
     try:
         yield
-    except (SyntaxError, LookupError, TypeError, ValueError, AttributeError):
+    except (ExpatError, LookupError, OverflowError, ValueError):
         raise Unreadable("damaged", _("The workbook is damaged. Open it, and save it again.")) from None
 
 
-def _sheet(workbook: Any, name: str | None) -> Any:
-    sheets = [each for each in workbook.worksheets if each.sheet_state == "visible"]
+def _sheet(book: Workbook, name: str | None) -> Sheet:
+    likely = sheets = [each for each in book.sheets if each.is_visible]
     if name:
-        likely = [each for each in workbook.worksheets if each.title.casefold() == name.casefold()]
-    else:
-        heads = {each: [cells for _number, cells in islice(_lines(each), tables.HEAD)] for each in sheets}
-        likely = [each for each in sheets if any(tables.known_names(cells) >= 2 for cells in heads[each])]
-        likely = likely or [each for each in sheets if any(map(tables.filled, heads[each]))] or sheets[:1]
+        likely = [each for each in book.sheets if each.title.casefold() == name.casefold()]
+    elif 1 < len(sheets) <= limits.MAX_SHEETS:
+        promise = [_promise(book, each) for each in sheets]
+        best = max(promise)
+        likely = (
+            [each for each, its in zip(sheets, promise, strict=True) if its == best] if best else sheets[:1]
+        )
     if len(likely) != 1:
-        message = _("Name the sheet to import. It has: %s.") % ", ".join(each.title for each in sheets)
-        raise Unreadable("ambiguous_sheet", message, "sheet")
+        titles = [each.title[:100] for each in sheets[:_NAMED_SHEETS]]
+        if len(sheets) > _NAMED_SHEETS:
+            titles.append(_("and {:,} more sheets").format(len(sheets) - _NAMED_SHEETS))
+        raise Unreadable(
+            "ambiguous_sheet", _("Name the sheet to import. It has: %s.") % ", ".join(titles), "sheet"
+        )
     return likely[0]
 
 
-def _lines(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
-    sheet.reset_dimensions()  # many programs state them wrongly
-    for number, cells in enumerate(islice(sheet.iter_rows(values_only=True), _LAST_ROW), 1):
-        yield number, [str(cell) if isinstance(cell, date | time | timedelta) else cell for cell in cells]
+def _promise(book: Workbook, sheet: Sheet) -> int:
+    """Return 2 if it begins with column names that we know, 1 if with anything, and 0 if with nothing."""
+    promise = 0
+    for number, cells in islice(_lines(book, sheet), tables.HEAD):
+        if number > tables.HEAD:
+            break
+        filled = tables.filled(cells)
+        book.effort.spend(_STEPS_TO_A_HEADING * len(filled), _("sheets"))
+        if tables.known_names(filled) >= 2:
+            return 2
+        promise = max(promise, bool(filled))
+    return promise
+
+
+def _lines(book: Workbook, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
+    """Stated dimensions are often wrong, and merged cells change no value, so neither is read."""
+    cells: list[Any] = []
+    pieces: list[str] = []
+    number = column = length = 0
+    for name, parent, attributes, text in elements(book.archive, sheet.path, book.effort, CELLS, "sheetData"):
+        if name == "v" or is_text(name, parent):
+            pieces.append(text)
+            length += len(text)
+        elif name == "c":
+            letters = attributes.get("r", "").rstrip("0123456789")
+            column = column_index_from_string(letters) if letters else column + 1
+            value, pieces = _value(book, attributes, "".join(pieces)), []
+            length += len(value) if value and attributes.get("t") == "s" else 0
+            _put(cells, column, value)
+        elif name == "row":
+            number = int(float(attributes.get("r", number + 1)))
+            book.effort.spend(len(cells) // _COLUMNS_TO_A_STEP, CELLS)
+            if cells:
+                yield number, cells
+            cells, column, length = [], 0, 0
+        if length > limits.MAX_RECORD:
+            raise limits.too_long(number + 1)
+
+
+def _put(cells: list[Any], column: int, value: Any) -> None:
+    """One place stands for all beyond the last column that is read, to show that something is there."""
+    if column > limits.MAX_COLUMNS:
+        if not tables.filled([value]):
+            return
+        column = limits.MAX_COLUMNS + 1
+    cells += [None] * (column - len(cells))
+    cells[column - 1] = value
+
+
+def _value(book: Workbook, cell: dict[str, str], text: str) -> Any:
+    if not text:
+        return None
+    match cell.get("t", "n"):
+        case "s":
+            return book.text(int(text))
+        case "n":
+            number = float(text) if any(mark in text for mark in ".eE") else int(text)
+            return book.shown(number, int(cell.get("s") or 0))
+        case "b":
+            return bool(int(text))
+        case "d":
+            return str(from_ISO8601(text))
+    return text
