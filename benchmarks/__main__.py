@@ -19,6 +19,7 @@ BENCHMARKS = (
     "screening",
     "audit",
     "importing",
+    "workbooks",
     "peers",
     "scale",
     "owners",

@@ -106,12 +106,12 @@ def repeats_paused(subject_id: UUID, text: str) -> bool:
 
 
 def _paused_of(owner_id: UUID) -> list[Version]:
-    paused = Version.objects.filter(
-        memory__head__isnull=False, memory__restrictions__contains=[Restriction.SUPPRESSED]
-    )
     # Said in the words of the index `memory_restricted`, so that it is used.
-    restricted = Memory.objects.filter(owner_id=owner_id).exclude(restrictions=[])
-    return list(paused.filter(memory__in=restricted).exclude(state=State.REJECTED).order_by("created_at"))
+    restricted = Memory.objects.filter(owner_id=owner_id, head__isnull=False).exclude(restrictions=[])
+    paused = restricted.filter(restrictions__contains=[Restriction.SUPPRESSED])
+    return list(
+        Version.objects.filter(memory__in=paused).exclude(state=State.REJECTED).order_by("created_at")
+    )
 
 
 def _repeated(version: Version, paused: Sequence[Version]) -> UUID | None:

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from tests import workbooks
+from benchmarks import workbooks
 from tests.world import at_once, ok, refusal, words
 
 TABLE = """Ticket ID;Email;Request type;Received;Status;Owner

@@ -3,7 +3,7 @@
 import pytest
 from django.utils import timezone
 
-from tests.workbooks import NOTES, packed, row, with_formats, workbook
+from benchmarks.workbooks import NOTES, packed, row, with_formats, workbook
 from tests.world import at_once, ok, words, work
 from workflows.exchange.imports import custody, erasing
 from workflows.exchange.imports.files import limits

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from tests.workbooks import NOTES, packed, row, with_far_cells, with_formats, workbook
+from benchmarks.workbooks import NOTES, packed, row, with_far_cells, with_formats, workbook
 from workflows.exchange.imports.files import limits, reading
 from workflows.exchange.imports.files.options import Options
 from workflows.exchange.imports.files.rows import TooMuchWork, Unreadable
