@@ -19,9 +19,11 @@ BENCHMARKS = (
     "screening",
     "audit",
     "importing",
+    "workbooks",
     "peers",
     "scale",
     "crowding",
+    "owners",
     "erasure",
 )
 

@@ -5,9 +5,10 @@ a change that any process has committed shows in the very next recall.
 """
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -18,41 +19,85 @@ from memories.models import Memory
 from memories.search.index import Index
 
 MAX_BYTES = 100_000_000
-MAX_AGE_SECONDS = 600
+MAX_AGE_SECONDS = 600  # since it was last found up to date, which bounds how long deleted text can stay
+_MOST_TOGETHER = 0.9  # of the cache, so that other people's small indexes still have room
 _BATCH = 500
 
-_indexes: TTLCache[UUID, Index] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=lambda index: index.size)
+
+@dataclass(frozen=True)
+class _Kept:
+    index: Index
+    share: float = 1  # of its size, that it counts for
+
+    def charge(self) -> int:
+        return int(self.index.size * self.share)
+
+
+_indexes: TTLCache[UUID, _Kept] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=_Kept.charge)
+_turns: WeakValueDictionary[UUID, threading.Lock] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-@contextmanager
-def index_of(owner: Owner) -> Iterator[Index]:
-    """Yield the owner's index, locked and no older than `owner.generation`."""
-    # What this transaction has written may yet roll back, so no one else may see an index built from it.
-    private = owner.id in current_work().changed_owners
+def index_of(owner: Owner) -> Index:
+    return indexes_of([owner])[0]
+
+
+def indexes_of(owners: Sequence[Owner]) -> list[Index]:
+    """Return each owner's index, no older than `owner.generation`."""
+    found: dict[UUID, Index] = {}
+    for owner in owners:
+        # What this transaction has written may yet roll back, so no one else may see an index built from it.
+        if owner.id in current_work().changed_owners:
+            found[owner.id] = _up_to_date(owner)
+            continue
+        with _lock:
+            turn = _turns.setdefault(owner.id, threading.Lock())
+        with turn:  # one thread fetches the changes, and the others take its index
+            found[owner.id] = _up_to_date(owner)
+            _keep(owner.id, found[owner.id], beside=owners)
+    return list(found.values())
+
+
+def _keep(owner_id: UUID, index: Index, beside: Sequence[Owner]) -> None:
+    """What is searched together stays together, even if it outgrows the cache.
+
+    Otherwise each of those indexes would push out the next, and every recall would build them all.
+    """
     with _lock:
         _indexes.expire()
-        index = None if private else _indexes.get(owner.id)
-    if index is None or index.model != embedding.model_name() or index.generation > owner.generation:
-        index = Index(embedding.model_name())
-    with index.lock:
-        if index.generation < owner.generation:
-            _refresh(index, owner)
-            with _lock, suppress(ValueError):  # raised for an index larger than the whole cache
-                if not private:
-                    _indexes[owner.id] = index
-        yield index
+        together = {each.id: kept for each in beside if (kept := _indexes.get(each.id))}
+        together[owner_id] = replace(together.get(owner_id, _Kept(index)), index=index)
+        share = _MOST_TOGETHER * _indexes.maxsize / sum(kept.index.size for kept in together.values())
+        renewed = {each: kept for each, kept in together.items() if each == owner_id or share < kept.share}
+        for each in renewed:
+            _indexes.pop(each, None)  # first all of them, or room would be made for the old and the new
+        for each, kept in renewed.items():
+            _indexes[each] = _Kept(kept.index, min(share, kept.share))
 
 
-def _refresh(index: Index, owner: Owner) -> None:
+def _up_to_date(owner: Owner) -> Index:
+    with _lock:
+        index = kept.index if (kept := _indexes.get(owner.id)) else None
+    if index is None or index.model != embedding.model_name() or _is_turned_back(owner, index):
+        index = Index(owner.tenant_id, embedding.model_name())
+    if index.generation >= owner.generation:
+        return index
     with within(owner.tenant_id):
         for memories in _changes(owner.id, index.generation):
-            index.apply(memories)
-    index.generation = owner.generation
+            index = index.after(memories)
+    return replace(index, generation=owner.generation)
+
+
+def _is_turned_back(owner: Owner, index: Index) -> bool:
+    """An index is ahead after a restore, but far more often because another thread has seen a later write."""
+    if index.generation <= owner.generation:
+        return False
+    with within(owner.tenant_id):
+        return not Owner.objects.filter(id=owner.id, generation__gte=index.generation).exists()
 
 
 def _changes(owner_id: UUID, since: int) -> Iterator[list[Memory]]:
-    """Yield a few at a time, since rows take several times the memory that their entries do."""
+    """Yield a few at a time, since rows take many times the memory that their entries do."""
     changed = Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
     if len(first := list(changed.select_related("head")[:_BATCH])) < _BATCH:
         yield first

@@ -1,3 +1,4 @@
+from governance.models import AppliedEntry
 import pytest
 from django.db import transaction
 
@@ -156,12 +157,16 @@ def test_a_change_cut_short_does_not_undo_a_later_one(acme):
 
 
 def test_the_sweep_moves_on_only_past_entries_that_have_settled(acme, clock):
+    def bookmark():
+        replay()
+        return JournalEntry.objects.get(id=AppliedEntry.objects.get(is_bookmark=True).entry_id).position
+
     clock.shift(600)
     settled = JournalEntry.objects.latest("position").position
     ok(acme.agent.delete(f"/memories/{acme.agent.remember('Lives in Lisbon')}"))
-    assert replay() == settled
+    assert bookmark() == settled
     clock.shift(600)
-    assert replay() == JournalEntry.objects.latest("position").position
+    assert bookmark() == JournalEntry.objects.latest("position").position
 
 
 @pytest.mark.parametrize("lost", [JournalEntry, Key])
