@@ -44,10 +44,7 @@ def list_recallable(actor: AgentActor, question: Question, portion: Portion) -> 
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id = facts.context, facts.subject_id
     purpose = purpose_for(actor, question.purpose, context.purposes)
-    memories: list[Snapshot] = []
-    for owner in facts.owners:
-        with cache.index_of(owner) as index:
-            memories += index.memories()
+    memories = [each for index in cache.indexes_of(facts.owners) for each in index.memories()]
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     wanted = [

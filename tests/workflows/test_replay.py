@@ -1,4 +1,3 @@
-from governance.models import AppliedEntry
 import pytest
 from django.db import transaction
 
@@ -7,7 +6,7 @@ from governance.agents import api_keys, registry
 from governance.auth import tokens
 from governance.auth.authentication import actor_for_key
 from governance.auth.safeguards import switches
-from governance.models import ApiKey, ConsentRecord, Staff, Tenant
+from governance.models import ApiKey, AppliedEntry, ConsentRecord, Staff, Tenant
 from governance.outbound import model_endpoints
 from governance.people import owners
 from governance.policy import drafting

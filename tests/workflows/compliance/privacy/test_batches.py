@@ -95,6 +95,8 @@ def test_an_unknown_status_is_a_fault_and_numbers_in_a_reference_stay_apart(desk
     )
     assert results(enter(desk, table.format("Withdrawn"), dry_run="true")) == ["closed", "new"]
     assert results(enter(desk, table.format("In progress"))) == ["entered", "entered"]
+
+
 def test_a_workbook_with_cells_far_out_in_its_margin_is_read(desk):
     request = workbooks.row("alice", "access", "2026-11-25", more='<c r="XFD2"><v>1</v></c>')
     table = workbooks.workbook(workbooks.row("subject", "type", "received_on") + request)
