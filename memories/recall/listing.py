@@ -34,7 +34,7 @@ class Portion:
 
     def may_hold(self, memory: Snapshot) -> bool:
         key = memory.content.key if memory.content else None
-        return self.id in {None, memory.id} and self.key in {None, key}
+        return self.key in {None, key}
 
 
 @action(Permission.MEMORIES_READ)
@@ -44,7 +44,7 @@ def list_recallable(actor: AgentActor, question: Question, portion: Portion) -> 
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id = facts.context, facts.subject_id
     purpose = purpose_for(actor, question.purpose, context.purposes)
-    memories = [each for index in cache.indexes_of(facts.owners) for each in index.memories()]
+    memories = [each for index in cache.indexes_of(facts.owners) for each in index.memories(portion.id)]
     choices = context.choices(subject_id)
     allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     wanted = [

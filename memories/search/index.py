@@ -83,8 +83,12 @@ class Index:
             segments.append(Segment.of([Snapshot.of(*each) for each in heads], embeddings, room))
         return replace(self, segments=_merged(segments))
 
-    def memories(self) -> list[Snapshot]:
-        return [entry for entry in self._entries if entry]
+    def memories(self, only: UUID | None = None) -> list[Snapshot]:
+        slots: Iterable[int] = range(len(self))
+        if only and self.segments:
+            is_it = np.concatenate([each.entries.are_among(as_ids([only])) for each in self.segments])
+            slots = np.flatnonzero(is_it).tolist()
+        return [entry for entry in self.entries(slots) if entry]
 
     def match(
         self, words: Iterable[Forms], query: Embedded | None, asked: AskedDays | None = None
