@@ -22,15 +22,23 @@ MAX_BYTES = 100_000_000
 MAX_AGE_SECONDS = 600  # since it was last found up to date, which bounds how long deleted text can stay
 _MOST_TOGETHER = 0.9  # of the cache, so that other people's small indexes still have room
 _BATCH = 500
+_REBUILT_IN_EACH_AGE = 20_000  # memories; a larger index is built anew so much less often
 
 
 @dataclass(frozen=True)
 class _Kept:
     index: Index
+    built_at: float
     share: float = 1  # of its size, that it counts for
 
     def charge(self) -> int:
         return int(self.index.size * self.share)
+
+    @property
+    def is_worn(self) -> bool:
+        """A database that has gone back and caught up again shows in no generation. This ends the error."""
+        lifetime = MAX_AGE_SECONDS * max(1, len(self.index) / _REBUILT_IN_EACH_AGE)
+        return _indexes.timer() > self.built_at + lifetime
 
 
 _indexes: TTLCache[UUID, _Kept] = TTLCache(MAX_BYTES, MAX_AGE_SECONDS, getsizeof=_Kept.charge)
@@ -66,17 +74,19 @@ def _keep(owner_id: UUID, index: Index, beside: Sequence[Owner]) -> None:
     with _lock:
         _indexes.expire()
         together = {each.id: kept for each in beside if (kept := _indexes.get(each.id))}
-        together[owner_id] = replace(together.get(owner_id, _Kept(index)), index=index)
+        together[owner_id] = replace(together.get(owner_id, _Kept(index, _indexes.timer())), index=index)
         share = _MOST_TOGETHER * _indexes.maxsize / sum(kept.index.size for kept in together.values())
         renewed = {each: kept for each, kept in together.items() if each == owner_id or share < kept.share}
         for each in renewed:
             _indexes.pop(each, None)  # first all of them, or room would be made for the old and the new
         for each, kept in renewed.items():
-            _indexes[each] = _Kept(kept.index, min(share, kept.share))
+            _indexes[each] = replace(kept, share=min(share, kept.share))
 
 
 def _up_to_date(owner: Owner) -> Index:
     with _lock:
+        if (kept := _indexes.get(owner.id)) and kept.is_worn:
+            del _indexes[owner.id]
         index = kept.index if (kept := _indexes.get(owner.id)) else None
     if index is None or index.model != embedding.model_name() or _is_turned_back(owner, index):
         index = Index(owner.tenant_id, embedding.model_name())

@@ -97,10 +97,15 @@ def chosen_path() -> Path | None:
 def used() -> list[Folder]:
     """Return the folders that hold this installation's backups. They expire in one that was left, too."""
     stored = json.loads(private_files.read(_memory()) or "{}")
-    # A copy of the data folder must not tend the backups of its original.
-    if stored.get("data_folder") != str(environment.data_dir().resolve()):
-        return []
-    return [Folder(Path(path), installation) for path, installation in stored["folders"]]
+    here, folders = environment.data_dir().resolve(), stored.get("folders", [])
+    if (before := Path(stored.get("data_folder", here))) == here:
+        return [Folder(Path(path), installation) for path, installation in folders]
+    # It has been moved or copied. Those inside came along, and those outside may be its original's.
+    return [
+        Folder(here / Path(path).resolve().relative_to(before), installation)
+        for path, installation in folders
+        if Path(path).resolve().is_relative_to(before)
+    ]
 
 
 def remember(folders: list[Folder]) -> None:

@@ -41,6 +41,8 @@ def run() -> Report:
             folder.remember([*filter(_is_still_needed, left), *filter(None, [current])])
             if current and _is_due(current, days):
                 _back_up(current, days, cipher)
+            elif current:
+                _try_again(current, cipher)
     problems += tending.tend()
     report = replace(
         describe(current), days=days, shortest=shortest, problem=" ".join(dict.fromkeys(problems))
@@ -111,6 +113,12 @@ def _back_up(current: Folder, days: int, cipher: Cipher) -> None:
         raise SetupError(f"The new backup would not have restored, and was not kept. {error}") from None
     if is_checked:
         current.relabel(backup, replace(backup, is_checked=True))
+
+
+def _try_again(current: Folder, cipher: Cipher) -> None:
+    for newest in current.backups()[-1:]:
+        if not newest.is_checked and _tried(current, newest, cipher):
+            current.relabel(newest, replace(newest, is_checked=True))
 
 
 def _tried(current: Folder, backup: Backup, cipher: Cipher) -> bool:

@@ -58,6 +58,8 @@ class Schedule:
             self._told = problems
         if self._child:
             self._child.stop()
+        if problems := tending.tend():  # an erasure may have ended since the last look
+            progress.say("\n".join(problems))
 
     def _keep_rounds_going(self) -> None:
         if self._child and self._child.has_ended():

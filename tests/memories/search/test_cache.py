@@ -122,7 +122,7 @@ def test_a_transaction_that_has_written_builds_on_the_shared_index_and_leaves_it
     assert cache._indexes[owner_id].index is shared
 
 
-def test_an_index_lasts_while_it_is_used_and_ten_minutes_longer(acme, indexed, monkeypatch):
+def test_a_small_index_lasts_for_ten_minutes(acme, indexed, monkeypatch):
     now = 0
     use_cache(monkeypatch, timer=lambda: now)
     acme.agent.remember("Likes tea")
@@ -131,7 +131,7 @@ def test_an_index_lasts_while_it_is_used_and_ten_minutes_longer(acme, indexed, m
         now += wait
         acme.agent.recall("tea")
         built.append(indexed())
-    assert built == [1, 0, 0, 1]
+    assert built == [1, 0, 1, 1]
 
 
 @pytest.mark.parametrize(("room", "more_queries"), [(indexing.MAX_CONTENT_BYTES, 0), (50_000, 1)])
@@ -200,3 +200,17 @@ def test_a_write_looks_for_pauses_and_corrections_without_reading_every_memory(a
         draft = Draft(Content("Lives in Porto"), observed_at=yesterday)
         assert writes.remember(agent, Address(subject="alice"), draft).memory_id
         assert 0 < rows_read() - before < 50
+
+
+def test_an_index_in_constant_use_is_still_built_anew_after_the_database_went_back(acme, monkeypatch):
+    now = 0
+    use_cache(monkeypatch, timer=lambda: now)
+    tea = acme.agent.remember("Likes tea")
+    with turned_back():
+        acme.agent.remember("Likes jazz")
+        acme.agent.recalled("tea")
+    ok(acme.agent.delete(f"/memories/{tea}"))
+    for _ in range(3):
+        now += cache.MAX_AGE_SECONDS * 0.4
+        recalled = acme.agent.recalled("tea")
+    assert recalled == []

@@ -21,6 +21,7 @@ from memsteward.operations.backups import (
     restoring,
     rounds,
     saving,
+    schedule,
     tables,
     tending,
     trial,
@@ -238,3 +239,26 @@ def test_without_room_for_a_trial_the_backup_is_kept_and_not_called_checked(acme
 def test_one_organisation_cannot_leave_another_without_backups(acme, globex):
     assert acme.compliance.patch("/privacy-requests/settings", {"backup_days": 0}).status_code == 400
     ok(acme.compliance.patch("/privacy-requests/settings", {"backup_days": 1}))
+
+
+def test_a_trial_that_was_cut_off_is_made_in_the_next_round(place, quickly, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(rounds, "_tried", lambda *arguments: False)
+        assert not rounds.run().is_checked
+    assert (rounds.run().is_checked, len(kept(place))) == (True, 1)
+
+
+def test_a_data_folder_that_has_moved_tends_the_backups_that_came_along(tmp_path, monkeypatch):
+    (old := tmp_path / "old").mkdir()
+    monkeypatch.setenv("MEMSTEWARD_DATA_DIR", str(old))
+    folder.remember([folder.Folder(old / "backups", "ours"), folder.Folder(tmp_path / "outside", "ours")])
+    monkeypatch.setenv("MEMSTEWARD_DATA_DIR", str(old.rename(tmp_path / "new")))
+    assert folder.used() == [folder.Folder(tmp_path / "new" / "backups", "ours")]
+
+
+def test_the_copy_of_the_vault_is_tended_once_more_on_stopping(monkeypatch):
+    tended = []
+    monkeypatch.setattr(tending, "tend", lambda: tended.append(True) or [])
+    with schedule.Schedule(0).running():
+        assert tended == []
+    assert tended == [True]

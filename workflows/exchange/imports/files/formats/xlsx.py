@@ -29,7 +29,8 @@ def records(archive: ZipFile, options: Options, steps: int) -> Iterator[Record]:
         for record in tables.records(
             _lines(book, _sheet(book, options.sheet)), options.header_row, ragged=True
         ):
-            book.effort.spend(len(record.cells), CELLS)
+            filled = sum(cell not in (None, "") for cell in record.cells.values())
+            book.effort.spend(filled + len(record.cells) // _COLUMNS_TO_A_STEP, CELLS)
             yield record
 
 
