@@ -134,7 +134,7 @@ def test_a_search_outlasts_a_filter_and_back(acme, site, browser, scripts):
         press(page, link)
         expect(page).not_to_have_url(listed)
         page.go_back()
-        expect(page.get_by_role("searchbox")).to_have_value("staging")
+        expect(page.get_by_role("main").get_by_role("searchbox")).to_have_value("staging")
         expect(rows).to_have_count(1)
         assert "staging" not in page.url
 
