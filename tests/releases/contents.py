@@ -100,6 +100,7 @@ def _check_journal():
     for model in (Hold, Block):
         assert model._base_manager.using("owner").all().delete()[0]
     AppliedEntry.objects.filter(entry_id__in=[entry.id for entry in sealed]).delete()
+    AppliedEntry.objects.update(is_bookmark=False)  # a database that lacks them has not read past them
     replay()
     assert values.items() <= plain_values().items()
     replayed = Event.objects.using("owner").filter(action="journal.replayed", result="ok")
