@@ -55,10 +55,11 @@ class Folder:
     def relabel(self, backup: Backup, new: Backup) -> None:
         private_files.move(self.file_of(backup), self.file_of(new))
 
-    def shorten_to(self, days: int) -> None:
+    def shorten_to(self, days: int, taken_by: datetime | None = None) -> None:
         """Never lengthen: people have been given dates by the earlier number."""
         for backup in self.backups():
-            if (sooner := backup.taken_at + timedelta(days=days)) < backup.expires_at:
+            sooner = backup.taken_at + timedelta(days=days)
+            if sooner < backup.expires_at and (taken_by is None or backup.taken_at <= taken_by):
                 self.relabel(backup, replace(backup, expires_at=sooner))
 
     def remove_expired(self) -> None:

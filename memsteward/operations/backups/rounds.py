@@ -1,7 +1,7 @@
 """One round of scheduled backups: apply the retention, make and try a backup if one is due, and report."""
 
 from dataclasses import asdict, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import psycopg
 from django.conf import settings
@@ -26,7 +26,7 @@ EVERY = timedelta(days=1)
 def run() -> Report:
     cipher = saving.marking_key()
     preflight.check_migrated()
-    days, shortest = _retention()
+    (days, shortest), earlier = _retention(), _earlier_retentions()
     problems: list[str] = []
     with locks.held(tending.backup_lock()):
         path, installation = folder.chosen_path(), archive.fingerprint(cipher)
@@ -35,6 +35,8 @@ def run() -> Report:
         for each in [*left, *filter(None, [current])]:
             with tending.noting(problems):
                 each.shorten_to(days)
+                for chosen_at, chosen in earlier:
+                    each.shorten_to(chosen, taken_by=chosen_at)
                 each.remove_expired()
                 each.remove_backup_drafts()
         with tending.noting(problems):
@@ -74,8 +76,17 @@ def _retention() -> tuple[int, str]:
     promises = []
     for tenant in tenants.organisations() or tenants.all_tenants():
         with in_tenant(tenant.id):
-            promises.append((desk.current().backup_days, tenant.slug))
+            promises.append((desk.backup_days(), tenant.slug))
     return min(promises)
+
+
+def _earlier_retentions() -> list[tuple[datetime, int]]:
+    """A number that was lowered and raised again between two rounds still binds the backups of its time."""
+    chosen = []
+    for tenant in tenants.organisations():
+        with in_tenant(tenant.id):
+            chosen += desk.backup_days_chosen()
+    return chosen
 
 
 def _is_still_needed(left: Folder) -> bool:

@@ -226,17 +226,17 @@ def _backups(erasure: Erasure) -> dict[str, Any]:
             "expire. Restoring one does not bring back what has been erased."
         )
         return {"expire_by": None, "sentence": sentence}
-    desk = settings.current()
+    days = settings.backup_days()
     # A shared memory can go later than the key, after a decision or a hold.
     last = max([erasure.key_destroyed_at, *filter(None, keeping.purge_times(erasure.erased_ids))])
-    day = desk.day_of(last) + timedelta(days=desk.backup_days)
+    day = settings.current().day_of(last) + timedelta(days=days)
     sentences = [
         _(
             "Backups from before the erasure expire by %(day)s, going by the %(days)d days for which we keep "
             "them. Until then the person’s own data in them is encrypted under a key that we have destroyed, "
             "and restoring one erases it again."
         )
-        % {"day": date_format(day, _("j F Y")), "days": desk.backup_days}
+        % {"day": date_format(day, _("j F Y")), "days": days}
     ]
     if erasure.erased_ids or erasure.trimmed_ids:
         sentences.append(
@@ -251,8 +251,7 @@ def _backups_for_no_one(erasure: Erasure) -> dict[str, Any]:
     misfiled = Errand.objects.filter(request_id=erasure.id, kind=Errand.MISFILED, found__gt=0).first()
     if misfiled is None or misfiled.settled_at is None:
         return {"expire_by": None, "sentence": _("Nothing was erased here, so no backup has to expire.")}
-    desk = settings.current()
-    day = desk.day_of(misfiled.settled_at) + timedelta(days=desk.backup_days)
+    day = settings.current().day_of(misfiled.settled_at) + timedelta(days=settings.backup_days())
     sentence = _(
         "The items that were filed under another person are readable in earlier backups, which expire by %s. "
         "Restoring one erases them again."

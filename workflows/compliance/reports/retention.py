@@ -95,7 +95,7 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     note = _(
         "No agent reaches an overdue memory, session or run, and a running worker removes what is overdue. "
         "Backups keep what is removed, encrypted, for up to %s more."
-    ) % days(settings.current().backup_days)
+    ) % days(settings.backup_days())
     return [
         Section("stores", _("Stores"), columns, [_row(each) for each in stores()], note),
         _coming(),

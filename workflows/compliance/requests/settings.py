@@ -1,9 +1,11 @@
+from datetime import datetime
 from typing import Any
 from zoneinfo import available_timezones
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from audit.models import Event
 from audit.vocabulary import Action
 from governance import tenants
 from governance.actions import action
@@ -12,6 +14,7 @@ from governance.db.locks import lock_setup
 from governance.errors import Invalid
 from governance.events import record
 from governance.permissions import Permission
+from governance.tenancy import current_tenant_id
 from workflows.compliance.requests.deadlines import calendars
 from workflows.compliance.requests.wording import clean
 from workflows.models.privacy import DeskSettings, Regime
@@ -38,6 +41,18 @@ _COMPLAINT_ROUTES = {
 
 def current() -> DeskSettings:
     return DeskSettings.objects.first() or DeskSettings()
+
+
+def backup_days() -> int:
+    """What people are told. A 0 was chosen alone, and cannot leave those who came later without backups."""
+    return current().backup_days or int(len(tenants.organisations()) > 1)
+
+
+def backup_days_chosen() -> list[tuple[datetime, int]]:
+    """Return every number that has been set, with its time. A receipt may have been issued under any."""
+    events = Event.objects.filter(tenant_id=current_tenant_id(), action=Action.DESK_CONFIGURED)
+    chosen = events.filter(details__values__has_key="backup_days")
+    return list(chosen.values_list("timestamp", "details__values__backup_days"))
 
 
 def complaint_route(regime: str | None = None) -> str:

@@ -28,6 +28,7 @@ from memsteward.operations.backups import (
     vault_file,
 )
 from tests.world import ok
+from workflows.compliance.requests import settings as desk
 
 DAY = timedelta(days=1, minutes=1)
 
@@ -100,6 +101,29 @@ def test_the_shortest_promise_binds_and_a_longer_one_extends_nothing(acme, globe
     clock.shift(timedelta(minutes=6))
     tending.tend()
     assert kept(place) == []
+
+
+def test_a_promise_that_stood_only_between_two_rounds_binds_the_backups_of_its_time(
+    acme, place, clock, quickly
+):
+    rounds.run()
+    (before,) = kept(place)
+    promise(acme, 3)
+    promise(acme, 35)
+    clock.shift(DAY)
+    assert rounds.run().count == 2
+    clock.shift(4 * DAY)
+    assert rounds.run().count == 2
+    assert not any(each.name.startswith(before.name.partition("-until")[0]) for each in kept(place))
+
+
+def test_no_days_chosen_alone_become_one_when_a_second_organisation_comes(acme, place, quickly, request):
+    promise(acme, 0)
+    request.getfixturevalue("globex")
+    report = rounds.run()
+    assert (report.count, report.days) == (1, 1)
+    with acme.entered():
+        assert desk.backup_days() == 1
 
 
 def test_a_promise_of_no_days_keeps_none(acme, place, quickly):

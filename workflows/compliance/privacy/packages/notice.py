@@ -55,7 +55,7 @@ def about(subject: Subject) -> dict[str, Any]:
             "Each memory shows the day on which it is removed. What assistants asked about you is kept for "
             "%(traces)d days. What is removed can stay in encrypted backups for up to %(backups)d days more."
         )
-        % {"traces": policy.active().rules.trace_days, "backups": desk.backup_days},
+        % {"traces": policy.active().rules.trace_days, "backups": settings.backup_days()},
         "transfers": desk.transfers or _("We have recorded no transfer of your data to another country."),
         "automated_decisions": _(
             "Assistants can guess at your preferences and circumstances. Such guesses are marked, weigh "
