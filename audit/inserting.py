@@ -1,12 +1,11 @@
 """Inserts rows of several tables in one round trip, which `bulk_create` cannot."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
+from functools import cache
 from typing import Any, NamedTuple
-from uuid import UUID
 
+import orjson
 from django.db import DEFAULT_DB_ALIAS, connection, models
 
 
@@ -29,19 +28,20 @@ def insert(rows: Iterable[models.Model], along: Sequence[Statement] = ()) -> Non
 
 
 def _insertion(model: type[models.Model], rows: list[models.Model]) -> Statement:
+    sql, fields = _shape(model)
+    records = [{field.column: field.pre_save(row, True) for field in fields} for row in rows]
+    return Statement(sql, orjson.dumps(records, _as_text).decode())
+
+
+@cache
+def _shape(model: type[models.Model]) -> tuple[str, list["models.Field[Any, Any]"]]:
     fields = [field for field in model._meta.concrete_fields if not isinstance(field, models.AutoField)]
     table, columns = model._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
-    records = [{field.column: field.pre_save(row, True) for field in fields} for row in rows]
-    return Statement(
-        f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)",
-        json.dumps(records, default=_as_text),
-    )
+    sql = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+    return sql, fields
 
 
 def _as_text(value: object) -> str:
-    match value:
-        case UUID() | date():
-            return str(value)
-        case bytes() | memoryview():
-            return rf"\x{value.hex()}"
+    if isinstance(value, bytes | memoryview):
+        return rf"\x{value.hex()}"
     raise TypeError(f"A {type(value).__name__} is not a plain value.")

@@ -31,6 +31,9 @@ def scratch_installation(*, durable: bool = True) -> Iterator[Path]:
         for name in _ELSEWHERE:
             os.environ.pop(name, None)
         os.environ.update(MEMSTEWARD_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="memsteward.settings")
+        os.environ["MEMSTEWARD_BACKUP_DIR"] = (
+            "none"  # the day's one backup would run beside the first figures
+        )
         with installation.opened(durable=durable):
             django.setup()
             call_command("migrate", verbosity=0)

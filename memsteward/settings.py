@@ -60,6 +60,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "memsteward.api.core.head_start.HeadStart",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memsteward.web.middleware.RequestLog",
     "csp.middleware.CSPMiddleware",

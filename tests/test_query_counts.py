@@ -52,7 +52,7 @@ def name_of(sql):
 
 
 OPENING = ["select apikey agent", "begin", "enter the tenant"]
-RECALL = [*OPENING, "load the context", "insert trace, insert use, insert event", "commit"]
+RECALL = [*OPENING, "load the context", "insert trace, insert event", "commit"]
 WRITING = [
     "load the context",
     "lock owner",

@@ -4,17 +4,18 @@ import csv
 import itertools
 import os
 import subprocess
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import psycopg
+from memsteward_client import Memsteward
 
 from benchmarks.speed import filling, rivals, texts
-from benchmarks.speed.site import Caller, Site, served
+from benchmarks.speed.site import Site, served
 from benchmarks.speed.timing import Figures, interleaved, say, summary, timed, under_load
-from memories.language import embedding
+from memories.language import encoder
 from memsteward.operations.local.children import python_module
 from memsteward.operations.local.postgres import cluster
 
@@ -32,6 +33,19 @@ def person(size: int, number: int) -> str:
     return f"p{size:05}-{number % PEOPLE_BY_SIZE[size]:03}"
 
 
+class Agent:
+    """Our own client, on one kept connection."""
+
+    def __init__(self, site: Site, key: str) -> None:
+        self._client = Memsteward(f"http://127.0.0.1:{site.port}", key, retries=0, timeout=60)
+
+    def recall(self, person: str, query: str) -> list[str]:
+        return [each.text for each in self._client.recall(person, query).results]
+
+    def write(self, person: str, text: str) -> None:
+        self._client.remember(person, text, source="user_statement")
+
+
 class Contest:
     def __init__(self, folder: Path) -> None:
         self.folder, self.url = folder, _rivals_database(folder)
@@ -41,21 +55,22 @@ class Contest:
             for number in range(count)
         }
         say("Filling Memsteward")
-        self.authorization = filling.fill(people).authorization
+        self.key = filling.fill(people).authorization.removeprefix("Bearer ")
         say("Filling the others")
         self.floor = rivals.Floor(self.url, _vector)
         self.langgraph = rivals.LangGraph(self.url, _vector)
         self.mem0 = rivals.Mem0(self.url, _vector, folder)
-        with filling.each_text_read_once():
-            self.langgraph.load(people)
-            self.mem0.load(people)
+        self.langgraph.embed = self.mem0.embed = cache(_vector)  # many people have the same sentence
+        self.langgraph.load(people)
+        self.mem0.load(people)
+        self.langgraph.embed = self.mem0.embed = _vector
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
             connection.execute("CHECKPOINT")
 
     def run(self) -> dict[str, Any]:
         with served() as site:
-            ours = self._caller(site)
+            ours = Agent(site, self.key)
             say("Recalling")
             results: dict[str, Any] = {"first_recall": self._first_recalls(ours)}
             results |= {f"recall_{size}": self._recalls(ours, size) for size in PEOPLE_BY_SIZE}
@@ -67,10 +82,7 @@ class Contest:
         say("Importing")
         return results | {"import_per_second": self._imports()}
 
-    def _caller(self, site: Site) -> Caller:
-        return Caller(site, Authorization=self.authorization)
-
-    def _first_recalls(self, ours: Caller) -> dict[str, Figures]:
+    def _first_recalls(self, ours: Agent) -> dict[str, Figures]:
         """Each person's first recall in this web process, and at once their second."""
         for _ in range(30):
             ours.recall(person(1000, 0), "tea")
@@ -78,7 +90,7 @@ class Contest:
         first, warm = zip(*((timed(ask), timed(ask)) for ask in asks), strict=True)
         return {"first": summary(first), "warm": summary(warm)}
 
-    def _recalls(self, ours: Caller, size: int) -> dict[str, Figures]:
+    def _recalls(self, ours: Agent, size: int) -> dict[str, Figures]:
         stores: dict[str, Any] = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
         for name, store in stores.items():
             found = [store.recall(person(size, n), _question(n)) for n in range(PEOPLE_BY_SIZE[size])]
@@ -90,7 +102,7 @@ class Contest:
             RECALLS[size],
         )
 
-    def _recalls_after_writes(self, ours: Caller) -> dict[str, Figures]:
+    def _recalls_after_writes(self, ours: Agent) -> dict[str, Figures]:
         after, warm = [], []
         for number, text in enumerate(texts.memories(WRITES, seed=-1)):
             ask = partial(_ask, ours, 100, number)
@@ -100,20 +112,20 @@ class Contest:
             warm.append(timed(ask))
         return {"after_write": summary(after), "warm": summary(warm)}
 
-    def _writes(self, ours: Caller) -> dict[str, Figures]:
+    def _writes(self, ours: Agent) -> dict[str, Figures]:
         new = texts.memories(WRITES, seed=-2)
 
         def write(store: Any, number: int) -> None:
-            store.write(person(100, number), _unseen(new[number]))
+            store.write(person(100, number), f"{new[number]}, I hear")
 
         stores = {"memsteward": ours, "langgraph": self.langgraph, "mem0": self.mem0}
         return interleaved({name: partial(write, store) for name, store in stores.items()}, WRITES)
 
     def _loads(self, site: Site) -> dict[str, Figures]:
-        def ask(caller: Caller, chance: Random) -> None:
+        def ask(caller: Agent, chance: Random) -> None:
             caller.recall(person(100, chance.randrange(1000)), _unseen(texts.question(chance)))
 
-        clients = [partial(ask, self._caller(site), Random(n)) for n in range(max(CLIENTS))]
+        clients = [partial(ask, Agent(site, self.key), Random(n)) for n in range(max(CLIENTS))]
         under_load(clients, WARMING_SECONDS)
         return {str(count): under_load(clients[:count], LOAD_SECONDS) for count in CLIENTS}
 
@@ -150,9 +162,10 @@ def _question(number: int) -> str:
 
 
 def _vector(text: str) -> list[float]:
-    if not (embedded := embedding.embed(text)):
-        raise SystemExit("The embedding model did not load.")
-    return list(embedded.vector.astype(float).tolist())
+    """The encoder alone. The others do not pay for the classifiers that run on it in Memsteward."""
+    if not (model := encoder.load()):
+        raise SystemExit("The encoder did not load.")
+    return list(model.vectors([text])[0].tolist())
 
 
 def _rivals_database(folder: Path) -> str:

@@ -23,7 +23,7 @@ from governance.actors import SystemActor
 from governance.models import Job, Owner, Subject, User
 from governance.people.subjects import ensure_subject
 from governance.tenancy import in_tenant
-from memories.models import Memory, Stage, Trace, Use, Version
+from memories.models import Memory, Stage, Trace, Version
 from memsteward.console.core.navigation import DESTINATIONS
 from workflows.compliance.reports.catalogue import KINDS
 from workflows.dashboard import census
@@ -141,7 +141,6 @@ def _bytes_by_row() -> dict[str, int]:
     with connections["owner"].cursor() as cursor:
         for table in [
             *(model._meta.db_table for model in _COPIED),
-            Use._meta.db_table,
             Appearance._meta.db_table,
         ]:
             cursor.execute(f"SELECT pg_total_relation_size('{table}') / count(*) FROM {table}")

@@ -64,7 +64,7 @@ def _figures(agent: AgentActor, subject: str, rounds: int) -> dict[str, Any]:
 
     def ask(**filters: Any) -> float:
         question = Question(subject=subject, query=texts.question(chance), **filters)
-        embedding.begin_query(question.query).result()  # the encoder remembers it, so its pass is not timed
+        embedding.embed_query(question.query)  # the encoder remembers it, so its pass is not timed
         return _cpu_ms(partial(recall, agent, question))
 
     first, warm = ask(), [ask() for _round in range(rounds)]

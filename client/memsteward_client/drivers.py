@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import wraps
+from http.cookiejar import CookieJar
 from typing import Any, Generic, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 import httpx
@@ -21,6 +22,13 @@ class Options(TypedDict, total=False):
     timeout: float  # seconds for each attempt; 10 by default
     retries: int  # further attempts; 2 by default
     carry_on: bool  # in an outage, recall nothing and drop new memories instead of raising
+
+
+class _NoCookies(CookieJar):
+    """None is ever sent, and looking through each reply for them takes time."""
+
+    def extract_cookies(self, response: Any, request: Any) -> None:
+        pass
 
 
 class Driver:
@@ -41,7 +49,7 @@ class Blocking(Driver):
         self, url: str, key: str, *, http: httpx.Client | None = None, **options: Unpack[Options]
     ) -> None:
         super().__init__(url, key, **options)
-        self._http, self._owns_http = http or httpx.Client(), http is None
+        self._http, self._owns_http = http or httpx.Client(cookies=_NoCookies()), http is None
 
     def perform(self, plan: Plan[T]) -> T:
         steps, outcome = self._exchange.steps(plan), None
@@ -62,7 +70,7 @@ class Blocking(Driver):
             yield from items
 
     def _send(self, request: httpx.Request) -> Outcome:
-        request.headers = httpx.Headers({**self._http.headers, **request.headers})
+        _add_defaults(request, self._http.headers)
         try:
             return self._http.send(request)
         except httpx.RequestError as error:
@@ -108,7 +116,7 @@ class Awaiting(Driver):
 
     async def _send(self, request: httpx.Request) -> Outcome:
         http = self._given_http or self._pool()
-        request.headers = httpx.Headers({**http.headers, **request.headers})
+        _add_defaults(request, http.headers)
         try:
             return await http.send(request)
         except httpx.RequestError as error:
@@ -120,7 +128,7 @@ class Awaiting(Driver):
         if loop not in self._pools:
             for ended in [each for each in list(self._pools) if each.is_closed()]:
                 self._pools.pop(ended, None)
-            self._pools[loop] = httpx.AsyncClient()
+            self._pools[loop] = httpx.AsyncClient(cookies=_NoCookies())
         return self._pools[loop]
 
     async def aclose(self) -> None:
@@ -132,6 +140,12 @@ class Awaiting(Driver):
 
     async def __aexit__(self, *exception: object) -> None:
         await self.aclose()
+
+
+def _add_defaults(request: httpx.Request, defaults: httpx.Headers) -> None:
+    given = {name.lower() for name, _value in request.headers.raw}
+    missing = [(name, value) for name, value in defaults.raw if name.lower() not in given]
+    request.headers = httpx.Headers([*request.headers.raw, *missing])
 
 
 class Call(Generic[P, T]):

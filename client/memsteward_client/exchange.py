@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 30.0  # a server that asks for more is taken to be down
 RESPITE = 10.0  # for this long after a failure, a client that carries on does not try again
 _NEVER_SENT = httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout
+_parsed_url = lru_cache(maxsize=64)(httpx.URL)
 
 
 @dataclass
@@ -113,8 +115,8 @@ class Exchange:
         }
         return httpx.Request(
             request.method,
-            f"{self.url}/api/v1/{request.path}",
-            params=query,
+            _parsed_url(f"{self.url}/api/v1/{request.path}"),
+            params=query or None,
             headers=headers,
             content=None if request.body is None else _encode(request.body),
             extensions={"timeout": httpx.Timeout(self.timeout).as_dict()},

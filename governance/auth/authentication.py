@@ -8,19 +8,24 @@ from django.utils import timezone
 
 from governance.actors import Actor, AgentActor, StaffActor
 from governance.auth import tokens
+from governance.db import rows
 from governance.models import Agent, ApiKey, Staff
 from governance.permissions import Permission, Role, permissions_of
 from governance.vocabulary import within
 
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
 LAST_USED_PRECISION = timedelta(minutes=5)
+_KEY_AND_AGENT = f"""
+SELECT {rows.columns(ApiKey)}, {rows.columns(Agent)} FROM "governance_apikey"
+LEFT JOIN "governance_agent" ON governance_agent.id = agent_id WHERE digest = %s
+"""
 
 
 def actor_for_key(secret: str) -> Actor | None:
-    try:
-        key = ApiKey.before_entry.select_related("agent").get(digest=tokens.digest(secret))
-    except ApiKey.DoesNotExist:
+    if not (found := rows.fetch(_KEY_AND_AGENT, tokens.digest(secret))):
         return None
+    (row,), width = found, len(ApiKey._meta.concrete_fields)
+    key = rows.instance(ApiKey, row[:width])
     if not key.is_live or key.awaits_approval:
         return None
     now = timezone.now()
@@ -30,7 +35,8 @@ def actor_for_key(secret: str) -> Actor | None:
         staff = Staff.before_entry.get(id=key.staff_id)
         memberships = memberships_of(staff.user_id)
         return staff_actor(staff, memberships, key.id) if staff in memberships else None
-    return agent_actor(key.agent, key) if key.agent and key.agent.enabled else None
+    agent = rows.instance(Agent, row[width:])
+    return agent_actor(agent, key) if agent.enabled else None
 
 
 def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:

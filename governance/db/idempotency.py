@@ -13,11 +13,13 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from governance.db import rows
 from governance.errors import Conflict
-from governance.models import FormSubmission, IdempotencyRecord
+from governance.models import FormSubmission
 from governance.tenancy import current_tenant_id
 from governance.vault.cipher import Cipher
 
@@ -29,7 +31,10 @@ LONGEST_WAIT = timedelta(minutes=1)
 # This waits for an attempt that is under way, then locks the row and returns it. A refused one left it empty.
 _CLAIM = """
 INSERT INTO governance_idempotencyrecord (id, tenant_id, created_at, request_digest, reply)
-VALUES (%s, %s, %s, '', '') ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING *
+VALUES (%s, %s, %s, '', '') ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING request_digest, reply
+"""
+_SAVE = """
+UPDATE governance_idempotencyrecord SET request_digest = %s, reply = %s, created_at = %s WHERE id = %s
 """
 
 
@@ -42,19 +47,18 @@ class Attempt:
 
     def earlier_reply(self) -> Any | None:
         """Return what an earlier attempt saved. One that is still running is waited for."""
-        (record,) = IdempotencyRecord.objects.raw(_CLAIM, [self._id, current_tenant_id(), timezone.now()])
-        if not record.reply:
+        ((digest, reply),) = rows.fetch(_CLAIM, self._id, current_tenant_id(), timezone.now())
+        if not reply:
             return None
-        if bytes(record.request_digest) != self._request_digest:
+        if digest != self._request_digest:
             message = _("This Idempotency-Key was used for a different request. Use a new one.")
             raise Conflict(message, code="idempotency_key_reused")
-        return json.loads(self._cipher.decrypt(bytes(record.reply), b"reply"))
+        return json.loads(self._cipher.decrypt(reply, b"reply"))
 
     def save(self, reply: Any) -> None:
         sealed = self._cipher.encrypt(json.dumps(reply, default=str).encode(), b"reply")
-        IdempotencyRecord.objects.filter(id=self._id).update(
-            request_digest=self._request_digest, reply=sealed, created_at=timezone.now()
-        )
+        with connection.cursor() as cursor:
+            cursor.execute(_SAVE, [self._request_digest, sealed, timezone.now(), self._id])
 
 
 class Submission:

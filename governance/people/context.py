@@ -2,6 +2,9 @@
 
 One statement sees one moment, so the policy, the purposes and a person's choices always belong together.
 It is SQL because building it with the ORM takes several times as long as running it.
+
+Its parameters pass through a materialised row, `given`. Seeing their values, the planner would think a fresh
+plan cheaper than the kept one, and making that plan takes most of the time.
 """
 
 from collections.abc import Iterable, Mapping
@@ -20,16 +23,16 @@ _PURPOSE_COLUMNS = ["id", "slug", "name", "basis", "retention_days", "is_default
 # It returns a row for each person, and one without a person that holds everything else.
 # A person's own id comes before anyone's alias, and a literal alias before a normal form.
 _SQL = """
-WITH named AS MATERIALIZED (
+WITH given AS MATERIALIZED (SELECT %(literal)s::bytea[] AS literals, %(normal)s::bytea[] AS normals),
+named AS MATERIALIZED (
     SELECT ARRAY(
         SELECT coalesce(
             (SELECT id FROM governance_subject WHERE lookup = asked.literal AND erased_at IS NULL),
             (SELECT subject_id FROM governance_alias WHERE lookup IN (asked.literal, asked.normal)
                 AND NOT ended ORDER BY lookup <> asked.literal LIMIT 1)
         )
-        FROM unnest(%(literal)s::bytea[], %(normal)s::bytea[]) WITH ORDINALITY asked(literal, normal, place)
-        ORDER BY place
-    ) AS ids
+        FROM unnest(literals, normals) WITH ORDINALITY asked(literal, normal, place) ORDER BY place
+    ) AS ids FROM given
 ),
 people AS MATERIALIZED (SELECT ids || %(ids)s::uuid[] AS ids FROM named)
 SELECT * FROM (SELECT * FROM governance_subject WHERE id = ANY((SELECT ids FROM people)::uuid[])) person

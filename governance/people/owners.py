@@ -3,16 +3,21 @@
 from collections.abc import Collection, Iterable
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from audit.inserting import Statement
+from governance.db import rows
 from governance.errors import Merged
 from governance.models import Owner, Subject
 from governance.models.base import found
 from governance.tenancy import current_tenant_id, current_work
 from governance.vault import keys
 from governance.vocabulary import Scope
+
+# Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
+_LOCK = (
+    f'SELECT {rows.columns(Owner)} FROM "governance_owner" WHERE id = ANY(%s) ORDER BY id FOR NO KEY UPDATE'
+)
 
 
 def create(scope: Scope, owner_id: UUID) -> Owner:
@@ -40,18 +45,16 @@ def merged_into(subject_ids: Iterable[UUID]) -> QuerySet[Subject]:
 
 def lock_all(owner_ids: Iterable[UUID]) -> dict[UUID, Owner]:
     """Lock those that exist, in one order."""
-    wanted = Owner.objects.filter(id__in=set(owner_ids)).order_by("id")
-    # Without NO KEY, the lock would also hold up every insert that merely refers to the owner.
-    return {owner.id: owner for owner in wanted.select_for_update(no_key=True)}
+    current_tenant_id()  # outside a tenant, row security would answer that none exists
+    locked = (rows.instance(Owner, row) for row in rows.fetch(_LOCK, list(set(owner_ids))))
+    return {owner.id: owner for owner in locked}
 
 
 def advance(owner: Owner) -> int:
     """Count a change to a locked owner's memories, which makes every cache of them out of date."""
     sql, owner_ids = advancing([owner])
-    with connection.cursor() as cursor:
-        # The database has the last word: a nested action may have advanced another copy of this row.
-        cursor.execute(f"{sql} RETURNING generation", [owner_ids])
-        owner.generation = int(cursor.fetchone()[0])
+    # The database has the last word: a nested action may have advanced another copy of this row.
+    owner.generation = int(rows.fetch(f"{sql} RETURNING generation", owner_ids)[0][0])
     return owner.generation
 
 

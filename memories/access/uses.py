@@ -4,9 +4,10 @@ The answers come from the audit events, so they outlast traces and erasures. A t
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
@@ -14,12 +15,22 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from audit.models import Appearance, Event
 from audit.vocabulary import Action
 from governance.actors import Actor, AgentActor
+from governance.db import rows
 from governance.grants import trail
 from governance.models import Tenant
 from governance.people.subjects import find_subject, leaving_ids
 from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, within
 from memories.models import Memory, Trace, Use
+
+# Where the host has not said which memories it used, a standing one is taken to have played no part.
+_RATINGS = """
+SELECT memory_id, rating, count(*)
+FROM memories_trace, jsonb_to_recordset(supplied) AS use (memory_id uuid, standing boolean, used boolean)
+JOIN unnest(%s::uuid[], %s::timestamptz[]) asked (memory_id, since) USING (memory_id)
+WHERE rated_at IS NOT NULL AND rated_at > since AND coalesce(used, NOT standing)
+GROUP BY memory_id, rating
+"""
 
 
 @dataclass(frozen=True)
@@ -29,11 +40,12 @@ class Delivery:
     event: Event
     memory_id: UUID
     version: int  # the latest, where several were given together
-    recalled: Use | None  # a recall's score, for as long as its trace is kept
+    trace: Trace | None  # a recall's, for as long as it is kept
 
-    @property
-    def trace(self) -> Trace | None:
-        return self.recalled.trace if self.recalled else None
+    @cached_property
+    def recalled(self) -> Use | None:
+        uses = self.trace.uses if self.trace else []
+        return next((use for use in uses if use.memory_id == self.memory_id), None)
 
     @property
     def is_recall(self) -> bool:
@@ -59,15 +71,8 @@ def uses_of(actor: Actor, memory: Memory) -> QuerySet[Appearance]:
 
 
 def deliveries(actor: Actor, uses: Sequence[Appearance]) -> list[Delivery]:
-    traces = visible_traces(actor).filter(id__in=list(filter(None, map(_trace_id, uses))))
-    kept = Use.objects.filter(trace__in=traces, memory_id__in={use.memory_id for use in uses})
-    details: dict[object, Use] = {
-        (each.trace_id, each.memory_id): each for each in kept.select_related("trace")
-    }
-    return [
-        Delivery(use.event, use.memory_id, use.given[-1], details.get((_trace_id(use), use.memory_id)))
-        for use in uses
-    ]
+    traces = traces_by_id(actor, set(map(_trace_id, uses)))
+    return [Delivery(use.event, use.memory_id, use.given[-1], traces.get(_trace_id(use))) for use in uses]
 
 
 def _trace_id(use: Appearance) -> UUID | None:
@@ -122,5 +127,6 @@ def traces_by_id(actor: Actor, trace_ids: Collection[UUID | None]) -> dict[UUID 
     return visible_traces(actor).in_bulk([each for each in trace_ids if each])
 
 
-def supplied_counts(traces: Collection[Trace]) -> Counter[UUID]:
-    return Counter(dict(Use.objects.filter(trace__in=traces).values_list("trace_id").annotate(Count("id"))))
+def ratings_since(moments: Mapping[UUID, datetime | None]) -> list[tuple[UUID, str, int]]:
+    """Count the later ratings of the answers that each memory went into, by memory and rating."""
+    return rows.fetch(_RATINGS, list(moments), list(moments.values()))

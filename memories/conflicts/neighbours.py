@@ -33,7 +33,7 @@ def nearest(version: Version, among: Iterable[Owner]) -> list[Neighbour]:
     embedded = version.embedded if embedding.reads(text) else None
     terms, now, scored = dict.fromkeys(search_terms.words_and_dates(text)), timezone.now(), []
     for index in cache.indexes_of(list(among)):
-        matches = index.match(terms, embedded)
+        matches = index.match(terms).with_meaning(embedded)
         closeness = matches.cosines.copy()
         for posting in matches.postings.values():
             closeness[posting.slots] += 0.1

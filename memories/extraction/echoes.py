@@ -6,7 +6,7 @@ from uuid import UUID
 
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from memories.language import keywords
-from memories.models import Use, Version
+from memories.models import Trace, Version
 
 WINDOW = timedelta(hours=24)
 
@@ -16,8 +16,8 @@ _SPEAKER = {"user", "person"}
 
 class Echoes:
     def __init__(self, subject_id: UUID, moment: datetime) -> None:
-        uses = Use.objects.filter(trace__subject_id=subject_id, trace__created_at__gt=moment - WINDOW)
-        supplied = set(uses.values_list("memory_id", "version"))
+        traces = Trace.objects.filter(subject_id=subject_id, created_at__gt=moment - WINDOW).only("supplied")
+        supplied = {(use.memory_id, use.version) for trace in traces for use in trace.uses}
         self._heard = []
         for tenant_id in (current_tenant_id(), INSTALLATION_ID):
             with in_tenant(tenant_id):

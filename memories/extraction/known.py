@@ -24,7 +24,7 @@ def related(agent: AgentActor, subject_id: UUID, purpose: Purpose, said: Sequenc
     """Return the person's nearest everyday memories, of those that the agent could recall."""
     text, now = "\n".join(said), timezone.now()
     index = cache.index_of(Owner.objects.get(id=subject_id))
-    matches = index.match(dict.fromkeys(search_terms.words(text)), embedding.embed(text))
+    matches = index.match(dict.fromkeys(search_terms.words(text))).with_meaning(embedding.embed(text))
     everyday = agent.sensitivities & {Sensitivity.NORMAL}
     allowance = Allowance(policy.active(), purpose, choices_of(subject_id), everyday, now)
 

@@ -33,7 +33,9 @@ class Classifiers:
     @classmethod
     def from_file(cls, file: Path) -> Self:
         with np.load(file) as arrays:
-            return cls(**{**arrays, "hidden": arrays["hidden"].astype(np.float32)})  # stored at half the size
+            hidden = arrays["hidden"].astype(np.float32)  # stored at half the size
+            spelling = np.ascontiguousarray(arrays["spelling"])  # read a row at a time
+            return cls(**{**arrays, "hidden": hidden, "spelling": spelling})
 
     def log_odds(self, text: str, tokens: Floats) -> Floats:
         meant = pooled(np.maximum(tokens @ self.hidden + self.hidden_bias, 0)) @ self.output

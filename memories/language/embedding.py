@@ -1,11 +1,13 @@
 """Embeddings for recall: the encoder's, or another model's. Without any, recall uses keywords."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 from django.conf import settings
@@ -14,9 +16,11 @@ from numpy.typing import NDArray
 from memories.language import classifiers, embedders, encoder, encoder_files, keywords, sentences
 from memories.language.features import Floats
 
+T = TypeVar("T")
 Embedder = Callable[[Sequence[str]], list[Floats]]
 
 _THREADS = 8
+_HEAD_START = 0.001  # seconds at most, for when every thread is busy
 _PART = 64  # texts that one thread takes at a time
 _ENGLISH_ONLY = "Xenova/all-MiniLM-L6-v2"
 
@@ -96,12 +100,13 @@ def _quantised(vectors: Floats) -> NDArray[np.int8]:
     return np.asarray(np.round(vectors * 127 / largest), np.int8)
 
 
-def begin_query(text: str) -> Future[Embedded | None]:
-    """Embed in another thread."""
-    return _threads(os.getpid()).submit(_embed_query, text)
+def read_ahead(text: str) -> None:
+    """Have another thread read a short text that is about to be screened or embedded."""
+    if len(text) <= sentences.WINDOW and not encoder.has_begun(text.strip()):
+        _begin(partial(encoder.read, [text.strip()]))
 
 
-def _embed_query(text: str) -> Embedded | None:
+def embed_query(text: str) -> Embedded | None:
     embedder = load()
     return _embed_with(turned if embedder is _by_encoder else embedder, model_name(), [text])[0]
 
@@ -126,7 +131,7 @@ class Vectors:
         new = [text for text in dict.fromkeys(texts) if text not in self._coming]
         for start in range(0, len(new), _PART):
             part = new[start : start + _PART]
-            future = _threads(os.getpid()).submit(embed_all, part)
+            future = _begin(partial(embed_all, part))
             self._coming.update((text, (future, position)) for position, text in enumerate(part))
 
     def finish(self, texts: Sequence[str]) -> None:
@@ -137,6 +142,19 @@ class Vectors:
         self.begin([text])
         future, position = self._coming[text]
         return future.result()[position]
+
+
+def _begin(work: Callable[[], T]) -> Future[T]:
+    """Let the other thread reach the model first: it needs the interpreter's lock until it is there."""
+    begun = threading.Event()
+
+    def run() -> T:
+        begun.set()
+        return work()
+
+    future = _threads(os.getpid()).submit(run)
+    begun.wait(_HEAD_START)
+    return future
 
 
 @cache

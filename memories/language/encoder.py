@@ -133,7 +133,7 @@ def read(sentences: Sequence[str], task: Task = "screening") -> list[Reading]:
     process, futures, claimed = _process(), [], []
     with process.claiming:
         for text in map(readable, sentences):
-            key = hashlib.sha256(f"{task} {text}".encode()).digest()
+            key = _key(text, task)
             if (future := process.readings.get(key)) is None:
                 future = process.readings[key] = Future()
                 claimed.append((text, future))
@@ -146,3 +146,14 @@ def read(sentences: Sequence[str], task: Task = "screening") -> list[Reading]:
         for future in (each for _text, each in claimed if not each.done()):
             future.set_exception(Unavailable())  # or other threads would wait for ever
     return [each.result() for each in futures]
+
+
+def has_begun(sentence: str) -> bool:
+    """Whether its reading is there, or on its way."""
+    process = _process()
+    with process.claiming:
+        return _key(readable(sentence), "screening") in process.readings
+
+
+def _key(text: str, task: Task) -> bytes:
+    return hashlib.sha256(f"{task} {text}".encode()).digest()

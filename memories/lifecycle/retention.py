@@ -22,7 +22,7 @@ from governance.people import holds, owners
 from memories.access.loaders import live
 from memories.lifecycle import purging
 from memories.lifecycle.purging import BATCH
-from memories.models import Memory, Trace, Use, Version
+from memories.models import Memory, Trace, Version
 from memories.versions import held, transitions
 from memories.vocabulary import Status
 
@@ -90,7 +90,6 @@ def _drop_traces(actor: SystemActor) -> jobs.Progress:
     owners.lock_all(each for each in due.values() if each)
     trace_ids = list(due_traces().filter(id__in=due).values_list("id", flat=True))
     if trace_ids:
-        Use.objects.filter(trace_id__in=trace_ids).delete()
         Trace.objects.filter(id__in=trace_ids).delete()
         record(actor, Action.TRACE_PURGED, count=len(trace_ids))
     return jobs.Progress("old traces", len(trace_ids))

@@ -1,3 +1,7 @@
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+from uuid import UUID
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -5,6 +9,33 @@ from audit.columns import Column
 from governance.fields import EncryptedField, subjects_key
 from governance.models import Subject, TenantRow
 from governance.models.base import isolation
+
+_IDS = "memory_id", "outdated_by"
+
+
+class Use(NamedTuple):
+    """One version that a recall supplied, with the parts of its score."""
+
+    memory_id: UUID
+    version: int
+    standing: bool  # supplied whatever the query
+    score: float
+    meaning: float
+    keywords: float
+    recency: float
+    confidence: float
+    outdated_by: UUID | None = None
+    as_update: bool = False  # in the place of one that it outdates
+    used: bool | None = None  # in the answer, if the host has said
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        ids: dict[str, Any] = {name: UUID(stored[name]) for name in _IDS if stored[name]}
+        return cls(**stored | ids)
+
+    def as_stored(self) -> dict[str, Any]:
+        fields = self._asdict()
+        return fields | {name: str(fields[name]) for name in _IDS if fields[name]}
 
 
 class Trace(TenantRow):
@@ -23,6 +54,7 @@ class Trace(TenantRow):
     embedding_model = Column.EVIDENCE(models.CharField(blank=True))  # blank when it ran on keywords alone
     correlation_id = Column.EVIDENCE(models.CharField())
     policy_version = models.PositiveIntegerField()
+    supplied = Column.EVIDENCE(models.JSONField(default=list))  # `uses`, as they are stored
     left_out = Column.EVIDENCE(models.JSONField(default=list))  # ids, version numbers and reason codes
     answer_id: EncryptedField[str | None] = EncryptedField(key=subjects_key, null=True)
     answer_digest = Column.DIGEST(models.BinaryField(null=True))
@@ -45,26 +77,10 @@ class Trace(TenantRow):
             ),
         ]
 
+    @property
+    def uses(self) -> list[Use]:
+        return [Use.from_stored(each) for each in self.supplied]
 
-class Use(TenantRow):
-    """One version that a recall supplied, with the parts of its score."""
-
-    trace = models.ForeignKey(Trace, models.CASCADE, "uses")
-    memory_id = Column.EVIDENCE(models.UUIDField())  # a global memory is in another tenant
-    version = models.PositiveIntegerField()
-    position = models.PositiveSmallIntegerField()
-    standing = models.BooleanField()  # supplied whatever the query
-    score = models.FloatField()
-    meaning = models.FloatField()
-    keywords = models.FloatField()
-    recency = models.FloatField()
-    confidence = models.FloatField()
-    outdated_by = Column.EVIDENCE(models.UUIDField(null=True))
-    as_update = models.BooleanField(db_default=False, default=False)  # in the place of one that it outdates
-    used = models.BooleanField(null=True)  # in the answer, if the host has said
-
-    erased_with = "trace__subject_id"
-
-    class Meta:
-        constraints = [isolation()]
-        indexes = [models.Index(fields=["memory_id", "created_at"], name="use_by_memory")]
+    @uses.setter
+    def uses(self, uses: Iterable[Use]) -> None:
+        self.supplied = [use.as_stored() for use in uses]

@@ -42,10 +42,10 @@ def report_answer(
         )
         trace.save(update_fields=["answer_id", "answer_digest"])
     if used is not None:
-        if not set(used) <= set(trace.uses.values_list("memory_id", flat=True)):
+        if not set(used) <= {use.memory_id for use in trace.uses}:
             raise Invalid("used", _("Name only memories that this recall supplied."))
-        trace.uses.update(used=False)
-        trace.uses.filter(memory_id__in=used).update(used=True)
+        trace.uses = [use._replace(used=use.memory_id in used) for use in trace.uses]
+        trace.save(update_fields=["supplied"])
     if rating:
         assign(trace, rating=rating, rated_at=trace.rated_at or timezone.now())
     record(

@@ -13,7 +13,7 @@ from governance.tenancy import INSTALLATION_ID
 # `waiting` counts what the portal lists: `waiting.waiting_for`, `ageing.asked_of` and unanswered conflicts.
 _SQL = """
 WITH reach AS MATERIALIZED (
-    SELECT ids[1] AS person, ids || %(wider)s::uuid[]
+    SELECT %(now)s::timestamptz AS now, ids[1] AS person, ids || %(wider)s::uuid[]
         || ARRAY(SELECT team_id FROM governance_teammember WHERE subject_id = ids[1]) AS owner_ids
     FROM people
 )
@@ -23,17 +23,17 @@ SELECT
     EXISTS(SELECT FROM memories_conflict
         WHERE owner_id = ANY(owner_ids) AND resolution IN ('', 'keep_new', 'keep_old')) AS has_conflicts,
     (SELECT count(*) FROM memories_version version
-        WHERE worked_for_id = person AND state = 'pending' AND expires_at > %(now)s
+        WHERE worked_for_id = person AND state = 'pending' AND expires_at > now
         AND (owner_id = person OR 'agreement' = ANY(awaits)) AND 'screening' <> ALL(awaits)
         AND (SELECT head_id IS NOT NULL AND 'quarantined' <> ALL(restrictions)
             FROM memories_memory WHERE id = version.memory_id))
     + (SELECT count(*) FROM memories_memory
         WHERE owner_id = person AND asked_at IS NOT NULL
-        AND head_id IS NOT NULL AND status = 'active' AND expires_at > %(now)s)
+        AND head_id IS NOT NULL AND status = 'active' AND expires_at > now)
     + (SELECT count(*) FROM memories_conflict
         WHERE asked_id = person AND resolution = '' AND advice = ''
         AND 2 = (SELECT count(*) FROM memories_memory WHERE id IN (older_id, newer_id)
-            AND head_id IS NOT NULL AND status = 'active' AND restrictions = '{}' AND expires_at > %(now)s)
+            AND head_id IS NOT NULL AND status = 'active' AND restrictions = '{}' AND expires_at > now)
     ) AS waiting
 FROM reach
 """

@@ -41,19 +41,19 @@ def recall(
     _check(question)
     asked = day_terms.asked_in(question.query, timezone.localdate())
     wanted = asked.rest if asked else question.query
-    # The model works while the database answers.
-    embedding_query = embedding.begin_query(wanted) if embedding.reads(wanted) else None
+    embedding.read_ahead(wanted)  # all that can do without the encoder comes first
     facts = load_facts(actor, question.subject, timezone.now())
     context, subject_id = facts.context, facts.subject_id
-    purpose = purpose_for(actor, question.purpose, context.purposes)
+    purpose, choices = purpose_for(actor, question.purpose, context.purposes), context.choices(subject_id)
     terms = dict.fromkeys(search_terms.words_and_dates(wanted, query=True))
-
-    embedded = embedding_query.result() if embedding_query else None
-    overview = not asked and sentences.is_prose(wanted) and meaning.holds("overview", wanted)
-    parts = [index.match(terms, embedded, asked) for index in cache.indexes_of(facts.owners)]
-    choices = context.choices(subject_id)
-    allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
+    by_words = [index.match(terms, asked) for index in cache.indexes_of(facts.owners)]
     with_conflicts = [owner.id for owner in facts.owners] if facts.has_conflicts else []
+    query = traces.without_secrets(question.query)
+
+    embedded = embedding.embed_query(wanted) if embedding.reads(wanted) else None
+    overview = not asked and sentences.is_prose(wanted) and meaning.holds("overview", wanted)
+    parts = [each.with_meaning(embedded) for each in by_words]
+    allowance = Allowance(context.policy, purpose, choices, actor.sensitivities, timezone.now())
     supply = select(Ranking(parts, allowance.now, overview=overview), question, allowance, with_conflicts)
     supply = narrow(supply) if narrow else supply
 
@@ -61,8 +61,8 @@ def recall(
         subject_id = ensure_subject(actor, question.subject).id
     model = embedded.model if embedded else ""
     # What is asked about someone who has said no to the purpose is not ours to keep.
-    query = question.query if subject_id and not choices.has_ended(purpose.slug) else None
-    explanation = traces.leave(actor, subject_id, allowance, query, model, supply)
+    kept = query if subject_id and not choices.has_ended(purpose.slug) else None
+    explanation = traces.leave(actor, subject_id, allowance, kept, model, supply)
     return Recollection(explanation, supply.conflicts, facts.waiting)
 
 

@@ -61,6 +61,10 @@ class Explanation:
         return [each for each in self.supplied if each.use.standing]
 
 
+def without_secrets(query: str) -> str:
+    return screening.redact(query, screening.find_said_secrets(query))
+
+
 def leave(
     actor: AgentActor,
     subject_id: UUID | None,
@@ -69,12 +73,13 @@ def leave(
     model: str,
     supply: Supply,
 ) -> Explanation:
+    """The query is kept as it is given, so it comes `without_secrets`."""
     hits, purpose = [*supply.results, *supply.standing], allowance.purpose.slug
     trace = Trace(
         agent_id=actor.id,
         subject_id=subject_id,
         purpose=purpose,
-        query=screening.redact(query, screening.find_said_secrets(query)) if query else None,
+        query=query,
         embedding_model=model,
         correlation_id=actor.correlation_id,
         policy_version=allowance.policy.version,
@@ -85,10 +90,8 @@ def leave(
     )
     uses = [
         Use(
-            trace=trace,
             memory_id=hit.memory.id,
             version=hit.memory.version,
-            position=position,
             standing=position >= len(supply.results),
             score=hit.score,
             meaning=hit.meaning,
@@ -100,13 +103,14 @@ def leave(
         )
         for position, hit in enumerate(hits)
     ]
+    trace.uses = uses
     details: dict[str, Detail] = {"purpose": purpose, "memories": texts_given(hit.memory for hit in hits)}
     if query and not supply.results:
         details["empty"] = True
     used = NewEvent(
         Action.MEMORY_USED, trace, subject_id, details=details, policy_version=trace.policy_version
     )
-    record_all(actor, [used], [trace, *uses])
+    record_all(actor, [used], [trace])
     return Explanation(
         trace, trace.query, [Supplied(use, hit.memory) for use, hit in zip(uses, hits, strict=True)]
     )
@@ -117,7 +121,7 @@ def explain(actor: Actor, trace_id: UUID, *, only_current: bool = False) -> Expl
     """Staff get the ids, scores and shared text. For the query and private text, they need a grant."""
     trace = found(visible_traces(actor).filter(id=trace_id).first())
     actor = reveal_if_granted(actor, trace.subject_id, Shown.TRACES, trace)
-    uses = list(trace.uses.order_by("position"))
+    uses = trace.uses
     omitted = {UUID(each["id"]): each for each in trace.left_out}
     if isinstance(actor, AgentActor):
         # That a paused or too sensitive memory matches its query is more than an agent should learn.

@@ -45,6 +45,11 @@ class Matches:
     postings: dict[Forms, Holders]
     dated: NDArray[np.int8]  # 1 for a memory of the days asked about, and -1 for one that names other days
 
+    def with_meaning(self, query: Embedded | None) -> "Matches":
+        if query is None or query.model != self.index.model:
+            return self
+        return Matches(self.index, *self.index.compare(query), self.postings, self.dated)
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -90,19 +95,17 @@ class Index:
             slots = np.flatnonzero(is_it).tolist()
         return [entry for entry in self.entries(slots) if entry]
 
-    def match(
-        self, words: Iterable[Forms], query: Embedded | None, asked: AskedDays | None = None
-    ) -> Matches:
-        cosines = meanings = np.zeros(len(self), np.float32)
-        if query and query.model == self.model:
-            spaces = [each.space for each in self.segments]
-            cosines, meanings = space.compare(spaces, self._starts, space.unit(query.rows))
-        dated = np.zeros(len(self), np.int8)
+    def match(self, words: Iterable[Forms], asked: AskedDays | None = None) -> Matches:
+        """By words and dates alone. `Matches.with_meaning` adds the rest."""
+        dated, nothing = np.zeros(len(self), np.int8), np.zeros(len(self), np.float32)
         if asked:
             days = self._holders([asked.misleading, asked.fitting])
             dated[days[asked.misleading].slots] = -1
             dated[days[asked.fitting].slots] = 1
-        return Matches(self, cosines, meanings, self._holders(list(words)), dated)
+        return Matches(self, nothing, nothing, self._holders(list(words)), dated)
+
+    def compare(self, query: Embedded) -> tuple[Scores, Scores]:
+        return space.compare([each.space for each in self.segments], self._starts, space.unit(query.rows))
 
     def entries(self, slots: Iterable[int]) -> list[Snapshot | None]:
         """An entry is None if its content had to be read from the database, and has just gone from there."""

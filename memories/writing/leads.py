@@ -16,25 +16,28 @@ from memories.versions import transitions
 
 # The last two repeat the conditions of `memory_restricted` and `memory_changed`, so as to use those indexes.
 _SQL = """
-WITH stones AS (
+WITH given AS MATERIALIZED (
+    SELECT %(owners)s::uuid[] AS owners, %(digests)s::bytea[] AS digests, %(texts)s::bytea[] AS texts,
+        %(keys)s::bytea[] AS keys, %(since)s::timestamptz AS since, %(backdated)s::boolean AS backdated
+),
+stones AS (
     SELECT owner_id, text_digest, key_digest, fingerprint FROM memories_tombstone
-    WHERE owner_id = ANY(%(owners)s::uuid[]) AND created_at > %(since)s
+    WHERE owner_id = ANY((SELECT owners FROM given)::uuid[]) AND created_at > (SELECT since FROM given)
 )
 SELECT
     ARRAY(SELECT digest FROM memories_version
-        WHERE owner_id = ANY(%(owners)s::uuid[]) AND digest = ANY(%(digests)s::bytea[])) AS twins,
+        WHERE owner_id = ANY(owners) AND digest = ANY(digests)) AS twins,
     ARRAY(SELECT key_digest FROM memories_memory
-        WHERE owner_id = ANY(%(owners)s::uuid[]) AND key_digest = ANY(%(keys)s::bytea[])) AS keys,
+        WHERE owner_id = ANY(owners) AND key_digest = ANY(given.keys)) AS keys,
     ARRAY(SELECT DISTINCT digest FROM stones, unnest(ARRAY[text_digest, key_digest]) digest
-        WHERE digest = ANY(%(texts)s::bytea[] || %(keys)s::bytea[])) AS deleted,
+        WHERE digest = ANY(texts || given.keys)) AS deleted,
     ARRAY(SELECT DISTINCT owner_id FROM stones WHERE fingerprint IS NOT NULL) AS with_fingerprints,
-    ARRAY(SELECT DISTINCT owner_id FROM memories_block
-        WHERE owner_id = ANY(%(owners)s::uuid[])) AS with_blocks,
-    ARRAY(SELECT DISTINCT owner_id FROM memories_memory WHERE owner_id = ANY(%(owners)s::uuid[])
+    ARRAY(SELECT DISTINCT owner_id FROM memories_block WHERE owner_id = ANY(owners)) AS with_blocks,
+    ARRAY(SELECT DISTINCT owner_id FROM memories_memory WHERE owner_id = ANY(owners)
         AND restrictions <> '{}' AND head_id IS NOT NULL AND 'suppressed' = ANY(restrictions)) AS with_pauses,
-    ARRAY(SELECT DISTINCT owner_id FROM memories_memory
-        WHERE %(backdated)s AND owner_id = ANY(%(owners)s::uuid[])
+    ARRAY(SELECT DISTINCT owner_id FROM memories_memory WHERE backdated AND owner_id = ANY(owners)
         AND (last_number > 1 OR status = 'superseded')) AS with_corrections
+FROM given
 """
 
 

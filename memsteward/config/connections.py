@@ -13,12 +13,14 @@ from memsteward.config.environment import SetupError
 
 # For commands that need the settings but no database, such as `check`.
 _NOWHERE = "postgresql://%2Fnonexistent/memsteward"
+_KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}  # seconds, and tries
 
 
 def databases() -> dict[str, dict[str, Any]]:
+    # Under row security, planning a statement takes longer than running it, so Postgres keeps the plans.
+    app = _postgres("DATABASE_URL", server_side_binding=True, prepare_threshold=2, **_KEEPALIVES)
     return {
-        # Under row security, planning a statement takes longer than running it, so Postgres keeps the plans.
-        "default": _postgres("DATABASE_URL", server_side_binding=True, prepare_threshold=2),
+        "default": app | {"ENGINE": "governance.db.backend"},
         "owner": _postgres("MEMSTEWARD_OWNER_DATABASE_URL"),
         "vault": _postgres("MEMSTEWARD_VAULT_URL") if environment.text("MEMSTEWARD_VAULT_URL") else _sqlite(),
     }

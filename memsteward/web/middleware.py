@@ -2,11 +2,12 @@ import logging
 import time
 import zoneinfo
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from http import HTTPMethod
 from urllib.parse import unquote
 
-from django.core.signals import got_request_exception
+from django.core.signals import got_request_exception, request_finished
 from django.db import DatabaseError, InterfaceError, OperationalError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
@@ -19,6 +20,7 @@ from memsteward.web import errors, monitoring
 logger = logging.getLogger("memsteward.requests")
 
 _VAULT_SECONDS = 1
+_answered: ContextVar[tuple[str, int, float] | None] = ContextVar("answered", default=None)
 
 
 class Middleware:
@@ -37,11 +39,19 @@ class RequestLog(Middleware):
         actors.correlation_id.set(None)
         response = self.get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
-        route, status, elapsed = _route(request), response.status_code, time.perf_counter() - started
+        _answered.set((_route(request), response.status_code, time.perf_counter() - started))
+        return response
+
+
+@receiver(request_finished)
+def _log_answer(**signal: object) -> None:
+    """After the answer has gone, so that the caller does not wait for it."""
+    if answered := _answered.get():
+        _answered.set(None)
+        route, status, elapsed = answered
         monitoring.LATENCY.labels(route, status).observe(elapsed)
         fields = {"route": route, "status": status, "ms": round(elapsed * 1000, 1)}
         logger.info("%s %d %.0fms", route, status, elapsed * 1000, extra={"fields": fields})
-        return response
 
 
 @receiver(got_request_exception)

@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 from uuid import UUID
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextChoices
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -29,7 +29,7 @@ from governance.vocabulary import Scope
 from memories.access import uses
 from memories.access.loaders import reachable, with_status
 from memories.lifecycle import ageing, superseding
-from memories.models import Memory, Trace, Use
+from memories.models import Memory, Trace
 from memories.versions import lifetimes, transitions
 from memories.vocabulary import Status
 from workflows.models.feedback import Feedback
@@ -91,13 +91,11 @@ def _tests(memories: QuerySet[Memory]) -> dict[Symptom, Q]:
 
 def _ratings(memories: QuerySet[Memory]) -> tuple[Counter[UUID], Counter[UUID]]:
     """Count all ratings, and the unhelpful ones, since someone last vouched for each memory."""
-    vouched_at = Subquery(Memory.objects.filter(id=OuterRef("memory_id")).values("head__confirmed_at"))
-    rated = Use.objects.filter(trace__rated_at__isnull=False, memory_id__in=memories.values("id"))
-    in_answers = rated.filter(Q(used=True) | Q(used=None, standing=False), trace__rated_at__gt=vouched_at)
+    in_answers = uses.ratings_since(dict(memories.values_list("id", "head__confirmed_at")))
     direct = Feedback.objects.filter(memory__in=memories, created_at__gt=F("memory__head__confirmed_at"))
     ratings, unhelpful = Counter[UUID](), Counter[UUID]()
     for memory_id, rating, count in (
-        *in_answers.values_list("memory_id", "trace__rating").annotate(Count("id")),
+        *in_answers,
         *direct.exclude(rating="").values_list("memory_id", "rating").annotate(Count("id")),
     ):
         ratings[memory_id] += count

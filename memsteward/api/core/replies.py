@@ -61,30 +61,37 @@ def fast_serializer(shape: type[serializers.Serializer[Any]]) -> Callable[[Any],
 
     The shape must need no context, and read attributes that already have the right types.
     """
-    return _for_field(shape())
+    return _for_object(shape())
 
 
-def _for_field(field: serializers.Field[Any, Any, Any, Any]) -> Convert:
+def _for_field(field: serializers.Field[Any, Any, Any, Any]) -> Convert | None:
+    """Return None where the value needs no converting."""
     match field:
         case serializers.Serializer():
-            parts = [(name, each.source_attrs, _for_field(each)) for name, each in field.fields.items()]
-            return lambda row: {name: _at(row, path, convert) for name, path, convert in parts}
+            return _for_object(field)
         case serializers.ListField():
             child = _for_field(field.child)
-            return lambda values: [child(value) for value in values]
+            return (lambda values: list(map(child, values))) if child else list
         case serializers.DateTimeField():
             return _time
         case serializers.CharField() | serializers.UUIDField():
             return str
-    return (lambda value: value) if isinstance(field, _ALREADY_JSON) else field.to_representation
+    return None if isinstance(field, _ALREADY_JSON) else field.to_representation
 
 
-def _at(value: Any, path: list[str], convert: Convert) -> Any:
-    for step in path:
-        value = getattr(value, step)
-        if value is None:
-            return None
-    return convert(value)
+def _for_object(shape: serializers.Serializer[Any]) -> Callable[[Any], dict[str, Any]]:
+    parts = [(name, each.source_attrs, _for_field(each)) for name, each in shape.fields.items()]
+
+    def serialize(row: Any) -> dict[str, Any]:
+        data = {}
+        for name, path, convert in parts:
+            value = row
+            for step in path:
+                value = None if value is None else getattr(value, step)
+            data[name] = convert(value) if convert and value is not None else value
+        return data
+
+    return serialize
 
 
 def _time(moment: datetime) -> str:

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from governance.agents.registry import all_agents
 from governance.people import subjects
 from governance.permissions import Permission
-from memories.access.uses import supplied_counts, visible_traces
+from memories.access.uses import visible_traces
 from memories.recall import answers, traces
 from memories.recall.selection import MAX_LEFT_OUT
 from memsteward.console.core.frame import StaffRequest, staff_page
@@ -30,9 +30,8 @@ def trace_list(request: StaffRequest) -> HttpResponse:
     )
     page = listed.page.rows
     names = Names(request.actor, [each.subject_id for each in page])
-    supplied = supplied_counts(page)
     described = [
-        (each, names.agent(each.agent_id), names.person(each.subject_id), supplied[each.id]) for each in page
+        (each, names.agent(each.agent_id), names.person(each.subject_id), len(each.supplied)) for each in page
     ]
     context = {"listing": listed, "rows": described, "query": query, "most_left_out": MAX_LEFT_OUT}
     return render(request, "console/memories/traces.html", context)

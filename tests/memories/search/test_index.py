@@ -48,7 +48,7 @@ def test_a_change_leaves_alone_the_index_that_a_recall_is_still_ranking(acme):
     with acme.entered():
         after = before.after(rows())
     assert (texts(before), texts(after)) == (["Likes tea"], ["Plays the oboe on Sundays"])
-    assert [len(each.match([("tea",)], None).postings["tea",].slots) for each in (before, after)] == [1, 0]
+    assert [len(each.match([("tea",)]).postings["tea",].slots) for each in (before, after)] == [1, 0]
 
 
 @pytest.mark.parametrize("room", [0, 10_000])
@@ -97,7 +97,7 @@ def test_an_index_that_has_followed_many_changes_ranks_as_a_new_one_does(acme, m
 
 
 def ranked_by_id(index, query, now):
-    matches = index.match(search_terms.words(query[0].text), query[1])
+    matches = index.match(search_terms.words(query[0].text)).with_meaning(query[1])
     return {hit.memory.id: hit.score for hit in Ranking([matches], now).everything()}
 
 

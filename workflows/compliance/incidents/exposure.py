@@ -22,7 +22,7 @@ from governance.permissions import Permission
 from governance.tenancy import INSTALLATION_ID, current_tenant_id, in_tenant
 from memories.access import uses
 from memories.access.uses import Delivery
-from memories.models import Memory, Trace, Use
+from memories.models import Memory, Trace
 from workflows.models.incidents import Incident, IncidentItem
 
 _COLUMNS = (
@@ -98,7 +98,7 @@ def _count(items: Sequence[IncidentItem], since: datetime) -> Reach:
 
 def uses_of(items: Iterable[IncidentItem]) -> QuerySet[Appearance]:
     """Return the present tenant's uses of the suspect versions."""
-    suspect = uses.in_this_tenant().filter(_any_of(items, "given__overlap"))
+    suspect = uses.in_this_tenant().filter(_any_of(items))
     # The installation's log repeats what agents' writes did to global memories. Their own tenants count that.
     return suspect.exclude(tenant_id=INSTALLATION_ID).select_related("event")
 
@@ -109,18 +109,19 @@ def latest_uses(items: Iterable[IncidentItem], count: int) -> list[Appearance]:
 
 def answers_exposed(items: Iterable[IncidentItem]) -> int:
     """Count the answers that were given the memories, as far as their traces are still kept."""
-    traces = Trace.objects.filter(id__in=Use.objects.filter(_any_of(items, "version__in")).values("trace_id"))
+    recalls = uses_of(items).filter(action=Action.MEMORY_USED)
+    traces = Trace.objects.filter(id__in=recalls.values("event__resource_id"))
     return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()
 
 
-def _any_of(items: Iterable[IncidentItem], version_lookup: str) -> Q:
+def _any_of(items: Iterable[IncidentItem]) -> Q:
     """Memories with the same suspect versions share one condition, which keeps the query short."""
     alike = defaultdict(list)
     for item in items:
         alike[tuple(item.numbers)].append(item.memory_id)
     suspect = Q(pk__in=[])
     for numbers, memory_ids in alike.items():
-        suspect |= Q((version_lookup, list(numbers)), memory_id__in=memory_ids)
+        suspect |= Q(given__overlap=list(numbers), memory_id__in=memory_ids)
     return suspect
 
 
@@ -134,7 +135,7 @@ def describe(actor: Actor, incident: Incident, rows: Sequence[Appearance]) -> li
             row.event,
             row.memory_id,
             max(set(row.given) & set(numbers[row.memory_id])),
-            delivery.recalled,
+            delivery.trace,
             present[row.subject_id] if row.subject_id else None,
             people.get(present[row.subject_id]) if row.subject_id else None,
         )

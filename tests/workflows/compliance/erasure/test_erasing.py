@@ -49,7 +49,7 @@ def test_everything_of_the_person_goes_and_nothing_of_anyone_else(acme, globex, 
     acme.hire("ann", roles=["auditor"], subject="alice")
     acme.agent.remember("Lives in Oslo", "bob")
     globex.agent.remember("Lives in Rome")
-    assert len(tables_with(acme, alice)) >= 15
+    assert len(tables_with(acme, alice)) >= 14
 
     request = approve(acme)
 

@@ -119,7 +119,7 @@ def _recipients(subject: Subject) -> Iterator[Entry]:
 
 def _uses(subject_id: UUID) -> Iterator[Entry]:
     agents = dict(Agent.objects.values_list("id", "name"))
-    traces = Trace.objects.filter(subject_id=subject_id).prefetch_related("uses").order_by("created_at", "id")
+    traces = Trace.objects.filter(subject_id=subject_id).order_by("created_at", "id")
     for trace in traces.iterator(BATCH):
         yield {
             "id": trace.id,
@@ -130,7 +130,7 @@ def _uses(subject_id: UUID) -> Iterator[Entry]:
             "answer_id": trace.answer_id,
             "memories": [
                 {"id": use.memory_id, "version": use.version, "score": use.score, "used": use.used}
-                for use in sorted(trace.uses.all(), key=lambda use: use.position)
+                for use in trace.uses
             ],
         }
 
