@@ -25,13 +25,13 @@ def append(events: Sequence[Event], rows: Iterable[Model] = (), along: Sequence[
 
 def _codes(value: Detail) -> Detail:
     match value:
+        case str() if TOKEN.fullmatch(value):
+            return str(value)
         case int() if abs(value) > _MAX_EXACT:
             return _codes(str(value))
         case None | bool() | int():
             return value
         case UUID():
-            return str(value)
-        case str() if TOKEN.fullmatch(value):
             return str(value)
         case list() | tuple():
             return [_codes(item) for item in value]

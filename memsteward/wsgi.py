@@ -1,5 +1,8 @@
+import gc
 import os
+from importlib import import_module
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 
@@ -16,9 +19,11 @@ def _get_ready() -> None:
     lines.most = gunicorn_settings.threads // 2
     preflight.run()
     connections.close_all()
-    # Spare the first request the loading of the model and the compiling of the rules.
+    # Spare the first request the loading of the model and the views, and the compiling of the rules.
     embedding.load()
+    import_module(settings.ROOT_URLCONF)
     screening.screen("Ready")
+    gc.freeze()  # or some requests would wait while the collector walks through the whole program
 
 
 _get_ready()

@@ -37,9 +37,12 @@ class Classifiers:
             spelling = np.ascontiguousarray(arrays["spelling"])  # read a row at a time
             return cls(**{**arrays, "hidden": hidden, "spelling": spelling})
 
-    def log_odds(self, text: str, tokens: Floats) -> Floats:
-        meant = pooled(np.maximum(tokens @ self.hidden + self.hidden_bias, 0)) @ self.output
-        return np.asarray(meant + self._spelt(text) + self.bias, np.float32)
+    def log_odds(self, texts: Sequence[str], tokens: Floats) -> Floats:
+        """Return a row for each of the texts, which have one length."""
+        units = tokens.reshape(-1, tokens.shape[2]) @ self.hidden  # as one product, which is quicker
+        units += self.hidden_bias
+        meant = pooled(np.maximum(units, 0, out=units).reshape(*tokens.shape[:2], -1)) @ self.output
+        return np.asarray(meant + np.array(list(map(self._spelt, texts))) + self.bias, np.float32)
 
     def hint(self, text: str, labels: Sequence[str]) -> float:
         """Return how strongly the spelling alone suggests any of the labels, which needs no encoder."""

@@ -21,7 +21,7 @@ Embedder = Callable[[Sequence[str]], list[Floats]]
 
 _THREADS = 8
 _HEAD_START = 0.001  # seconds at most, for when every thread is busy
-_PART = 64  # texts that one thread takes at a time
+_PART = 128  # texts that one thread takes at a time
 _ENGLISH_ONLY = "Xenova/all-MiniLM-L6-v2"
 
 _loader, _endpoint = cache(embedders.Loader), cache(embedders.Endpoint)
@@ -100,10 +100,11 @@ def _quantised(vectors: Floats) -> NDArray[np.int8]:
     return np.asarray(np.round(vectors * 127 / largest), np.int8)
 
 
-def read_ahead(text: str) -> None:
-    """Have another thread read a short text that is about to be screened or embedded."""
-    if len(text) <= sentences.WINDOW and not encoder.has_begun(text.strip()):
-        _begin(partial(encoder.read, [text.strip()]))
+def read_ahead(*texts: str) -> None:
+    """Have other threads read the short ones among texts that are about to be screened or embedded."""
+    short = (text.strip() for text in texts if len(text) <= sentences.WINDOW)
+    for part in _parts(text for text in short if not encoder.has_begun(text)):
+        _begin(partial(encoder.read, part))
 
 
 def embed_query(text: str) -> Embedded | None:
@@ -128,9 +129,7 @@ class Vectors:
         self._coming: dict[str, tuple[Future[Sequence[Embedded | None]], int]] = {}
 
     def begin(self, texts: Iterable[str]) -> None:
-        new = [text for text in dict.fromkeys(texts) if text not in self._coming]
-        for start in range(0, len(new), _PART):
-            part = new[start : start + _PART]
+        for part in _parts(text for text in texts if text not in self._coming):
             future = _begin(partial(embed_all, part))
             self._coming.update((text, (future, position)) for position, text in enumerate(part))
 
@@ -142,6 +141,12 @@ class Vectors:
         self.begin([text])
         future, position = self._coming[text]
         return future.result()[position]
+
+
+def _parts(texts: Iterable[str]) -> list[list[str]]:
+    """Those of about one length stay together, since the encoder takes them in one pass."""
+    ordered = sorted(dict.fromkeys(texts), key=len)
+    return [ordered[start : start + _PART] for start in range(0, len(ordered), _PART)]
 
 
 def _begin(work: Callable[[], T]) -> Future[T]:

@@ -68,7 +68,12 @@ class Encoder:
         )
 
     def run(self, texts: Sequence[str]) -> Iterator[tuple[int, Floats, Floats]]:
-        """Yield each text's position, embedding and token features. Texts of one length go together."""
+        """Yield each text's position, embedding and token features."""
+        for group in self.run_in_groups(texts):
+            yield from zip(*group, strict=True)
+
+    def run_in_groups(self, texts: Sequence[str]) -> Iterator[tuple[list[int], Floats, Floats]]:
+        """Texts of one length go through together, which needs no padding."""
         # The model has seen little text in capitals.
         plain = (text.lower() if text.isupper() else text for text in texts)
         encoded, by_length = [self._pieces.encode(text)[:_MAX_TOKENS] for text in plain], defaultdict(list)
@@ -81,13 +86,9 @@ class Encoder:
                 ids = [
                     [_START, *(each + 1 if each else _UNKNOWN for each in encoded[at]), _END] for at in group
                 ]
-                output = self._model.forward_batch(ids)
-                for at, states in zip(group, np.array(output.last_hidden_state), strict=True):
-                    yield (
-                        at,
-                        states.mean(axis=0),
-                        token_features(states, self._pieces.id_to_piece(encoded[at])),
-                    )
+                states = np.array(self._model.forward_batch(ids).last_hidden_state)
+                pieces = [self._pieces.id_to_piece(encoded[at]) for at in group]
+                yield group, states.mean(axis=1), token_features(states, pieces)
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         found = {position: vector for position, vector, _tokens in self.run(texts)}
@@ -120,6 +121,7 @@ def load(*, download: bool = False) -> Encoder | None:
             process.next_try = time.monotonic() + _RETRY_SECONDS
             try:
                 process.encoder = Encoder(encoder_files.prepare() if download else encoder_files.prepared())
+                classifiers.shipped("screening")  # once, and not by every thread that comes to read
             except (encoder_files.Missing, OSError, RuntimeError) as error:
                 logger.warning("The encoder did not load: %s. New memories wait to be screened", str(error))
         return process.encoder
@@ -139,9 +141,11 @@ def read(sentences: Sequence[str], task: Task = "screening") -> list[Reading]:
                 claimed.append((text, future))
             futures.append(future)
     try:
-        for position, vector, tokens in encoder.run([text for text, _future in claimed]):
-            text, future = claimed[position]
-            future.set_result(Reading(vector, classifiers.shipped(task).log_odds(text, tokens), task))
+        texts = [text for text, _future in claimed]
+        for group, vectors, tokens in encoder.run_in_groups(texts):
+            log_odds = classifiers.shipped(task).log_odds([texts[at] for at in group], tokens)
+            for at, vector, odds in zip(group, vectors, log_odds, strict=True):
+                claimed[at][1].set_result(Reading(vector, odds, task))
     finally:
         for future in (each for _text, each in claimed if not each.done()):
             future.set_exception(Unavailable())  # or other threads would wait for ever

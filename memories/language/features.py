@@ -16,15 +16,15 @@ _NUMBER = re.compile(r"\d+")
 _ASCII_WORD = re.compile(r"[!-~]+")
 
 
-def token_features(states: Floats, pieces: Sequence[str]) -> Floats:
-    """Return a row for each token. The encoder hardly tells 14 from 41, so the kind of number is added."""
-    mean = states.mean(axis=0)
-    numbers = np.zeros((len(states), 3), np.float32)
-    for row, piece in enumerate(pieces, 1):  # the first state is that of the start mark
-        if number := _NUMBER.search(piece):
-            numbers[row, _number_kind(number[0])] = 2
+def token_features(states: Floats, pieces: Sequence[Sequence[str]]) -> Floats:
+    """Return a row for each token of each text. The encoder hardly tells 14 from 41, so that is added."""
+    numbers = np.zeros((*states.shape[:2], 3), np.float32)
+    for text, its_pieces in enumerate(pieces):
+        for row, piece in enumerate(its_pieces, 1):  # the first state is that of the start mark
+            if number := _NUMBER.search(piece):
+                numbers[text, row, _number_kind(number[0])] = 2
     # The states of one sentence are much alike. What sets each apart is doubled.
-    return np.hstack([2 * states - mean, numbers])
+    return np.concatenate([2 * states - states.mean(axis=1, keepdims=True), numbers], axis=2)
 
 
 def spelling_features(text: str) -> list[int]:

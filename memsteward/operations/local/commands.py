@@ -1,5 +1,6 @@
 """Runs a Django management command with as much of the installation as it needs."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -63,6 +64,7 @@ def run(name: str, arguments: list[str]) -> None:
     with installation.opened():
         if name in PRODUCT:
             django.setup()
+            gc.freeze()  # so that the collector does not walk through the whole program again and again
             bring_up_to_date()
         management.execute_from_command_line(command_line)
 

@@ -19,6 +19,7 @@ from workflows.exchange.imports import ledger
 from workflows.exchange.imports.files.rows import Row
 
 KEPT = frozenset({Outcome.STORED, Outcome.PENDING_REVIEW, Outcome.PENDING_CONSENT})
+_KINDS = frozenset(Kind.values)
 
 
 @action(Permission.MEMORIES_WRITE)
@@ -66,7 +67,7 @@ def _entry(row: Row) -> Entry:
     draft = Draft(
         Content(row.text, row.value, row.key, row.tags, row.metadata, row.source_ref),
         Source.IMPORT,
-        kind=Kind(row.kind) if row.kind in Kind.values else None,
+        kind=Kind(row.kind) if row.kind in _KINDS else None,
         confidence=row.confidence,
         standing=row.standing,
         observed_at=row.observed_at,

@@ -20,6 +20,8 @@ from governance.events import record
 from governance.models import Job
 from governance.models.base import found
 from governance.permissions import Permission
+from memories.language import embedding
+from memories.vocabulary import Outcome
 from memories.writing.outcomes import Admission
 from workflows.exchange.imports import access, admitting, custody, forecasting, refusals, threads, uploading
 from workflows.exchange.imports.files.rows import Record, Row
@@ -84,8 +86,13 @@ def advance(actor: SystemActor, import_id: UUID) -> Import:
 
 
 def _take(actor: SystemActor, upload: Import, records: list[Record]) -> None:
-    mapping = custody.mapping_of(upload)
-    rows = list(mapping.rows(records, custody.survey_of(upload), upload.format))
+    mapping, survey = custody.mapping_of(upload), custody.survey_of(upload)
+    rows = list(mapping.rows(records, survey, upload.format))
+    # The encoder goes on to the next page while this one is stored. Known rows need no reading.
+    if 2 * upload.counts.get(Outcome.DUPLICATE, 0) <= upload.done:
+        coming = mapping.rows(custody.page(upload, upload.next_page + 1) or [], survey, upload.format)
+        embedding.read_ahead(*(row.text for row in rows))
+        embedding.read_ahead(*(row.text for row in coming))
     if upload.dry_run:
         admissions = forecasting.foresee(actor, rows, forecasting.StoredNotes(upload))
     else:
