@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 import orjson
 from django.db import DEFAULT_DB_ALIAS, connection, models
 
+# Ends a statement whose plan Postgres should keep. Under row security, planning takes longer than running.
+PREPARED = " /* prepared */"
+
 
 class Statement(NamedTuple):
     sql: str
@@ -24,7 +27,7 @@ def insert(rows: Iterable[models.Model], along: Sequence[Statement] = ()) -> Non
     if statements:
         parts = ", ".join(f"part{number} AS ({each.sql})" for number, each in enumerate(statements))
         with connection.cursor() as cursor:
-            cursor.execute(f"WITH {parts} SELECT", [each.parameter for each in statements])
+            cursor.execute(f"WITH {parts} SELECT{PREPARED}", [each.parameter for each in statements])
 
 
 def _insertion(model: type[models.Model], rows: list[models.Model]) -> Statement:

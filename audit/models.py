@@ -11,6 +11,7 @@ from audit.records import RECORD_FIELDS, rfc3339
 from audit.vocabulary import ActorType, Decision
 
 SCHEMA_VERSION = 1
+FOUND_NOTHING = models.Q(details__empty=True) | models.Q(details__memories=[])  # of a recall
 
 
 class Event(models.Model):
@@ -48,6 +49,9 @@ class Event(models.Model):
             models.Index(fields=["actor_id", "timestamp"], name="event_by_actor"),
             models.Index(fields=["resource_id", "action"], name="event_by_resource_action"),
             models.Index(fields=["correlation_id"], name="event_by_correlation"),
+            models.Index(
+                fields=["tenant_id", "timestamp"], condition=FOUND_NOTHING, name="event_found_nothing"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -8,11 +8,15 @@ from uuid import UUID
 
 from django.db import connection, transaction
 
+from audit.inserting import PREPARED
 from audit.isolation import TENANT_SETTING
 
 # Global memories belong to a built-in tenant, whose staff are the installation's operators.
 INSTALLATION_ID = UUID("00000000-0000-4000-8000-000000000001")
 INSTALLATION_SLUG = "installation"
+
+# Row security inflates the planner's estimates, and JIT would then spend seconds compiling a quick query.
+_ANNOUNCE = f"SELECT set_config(%s, %s, true), set_config('jit', 'off', true){PREPARED}"
 
 
 class NoTenant(RuntimeError):
@@ -78,4 +82,4 @@ def _current() -> tuple[UUID, Work]:
 
 def _announce(tenant_id: UUID) -> None:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config(%s, %s, true)", [TENANT_SETTING, str(tenant_id)])
+        cursor.execute(_ANNOUNCE, [TENANT_SETTING, str(tenant_id)])

@@ -13,7 +13,6 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -34,7 +33,8 @@ INSERT INTO governance_idempotencyrecord (id, tenant_id, created_at, request_dig
 VALUES (%s, %s, %s, '', '') ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING request_digest, reply
 """
 _SAVE = """
-UPDATE governance_idempotencyrecord SET request_digest = %s, reply = %s, created_at = %s WHERE id = %s
+UPDATE governance_idempotencyrecord SET request_digest = %s, reply = %s, created_at = %s
+WHERE id = %s RETURNING id
 """
 
 
@@ -57,8 +57,7 @@ class Attempt:
 
     def save(self, reply: Any) -> None:
         sealed = self._cipher.encrypt(json.dumps(reply, default=str).encode(), b"reply")
-        with connection.cursor() as cursor:
-            cursor.execute(_SAVE, [self._request_digest, sealed, timezone.now(), self._id])
+        rows.fetch(_SAVE, self._request_digest, sealed, timezone.now(), self._id)
 
 
 class Submission:

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, models
 
+from audit.inserting import PREPARED
+
 M = TypeVar("M", bound=models.Model)
 
 
@@ -13,8 +15,9 @@ def columns(model: type[models.Model]) -> str:
 
 
 def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    """Its plan is kept, so it should find its rows by a key."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
+        cursor.execute(sql + PREPARED, parameters)
         return list(cursor.fetchall())
 
 

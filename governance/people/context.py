@@ -14,6 +14,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS
 
+from audit.inserting import PREPARED
 from governance.models import Purpose, Subject
 from governance.people.choices import Choices, choices_of, choices_on
 from governance.policy import Policy, Rules
@@ -83,7 +84,7 @@ def load_context(
         "normal": [each[-1] for each in lookups.values()],
         **more.parameters,
     }
-    sql = _SQL.format(purpose=", ".join(_PURPOSE_COLUMNS), more=more.sql)
+    sql = _SQL.format(purpose=", ".join(_PURPOSE_COLUMNS), more=more.sql) + PREPARED
     people: dict[Any, Any] = {row.id: row for row in Subject.objects.raw(sql, parameters)}
     facts = people.pop(None)
     number, rules = facts.policy

@@ -10,12 +10,12 @@ from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from audit.models import Appearance, Event
 from audit.vocabulary import Action
 from governance.actors import Actor, AgentActor
-from governance.db import rows
 from governance.grants import trail
 from governance.models import Tenant
 from governance.people.subjects import find_subject, leaving_ids
@@ -129,4 +129,6 @@ def traces_by_id(actor: Actor, trace_ids: Collection[UUID | None]) -> dict[UUID 
 
 def ratings_since(moments: Mapping[UUID, datetime | None]) -> list[tuple[UUID, str, int]]:
     """Count the later ratings of the answers that each memory went into, by memory and rating."""
-    return rows.fetch(_RATINGS, list(moments), list(moments.values()))
+    with connection.cursor() as cursor:
+        cursor.execute(_RATINGS, [list(moments), list(moments.values())])
+        return list(cursor.fetchall())

@@ -4,6 +4,7 @@ from uuid import UUID
 import numpy as np
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -224,6 +225,9 @@ class Version(TenantRow):
                 fields=["tenant", "owner"], condition=~models.Q(findings=[]), name="version_with_findings"
             ),
             models.Index(fields=["tenant", "created_at"], name="version_by_time"),
+            models.Index(
+                Greatest("observed_at", "reaffirmed_at", "confirmed_at"), name="version_by_last_word"
+            ),
             models.Index(
                 fields=["tenant", "created_at"],
                 condition=models.Q(compared=False, state=State.CURRENT),

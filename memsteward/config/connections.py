@@ -17,7 +17,7 @@ _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_coun
 
 
 def databases() -> dict[str, dict[str, Any]]:
-    # Under row security, planning a statement takes longer than running it, so Postgres keeps the plans.
+    # A threshold lets statements be prepared at all. The engine says which are.
     app = _postgres("DATABASE_URL", server_side_binding=True, prepare_threshold=2, **_KEEPALIVES)
     return {
         "default": app | {"ENGINE": "governance.db.backend"},

@@ -1,14 +1,30 @@
 import selectors
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.db.backends.postgresql import base
 from psycopg.pq import Format, TransactionStatus
 
+from audit.inserting import PREPARED
+
 _TIMESTAMPS = psycopg.adapters.get_loader(psycopg.adapters.types["timestamptz"].oid, Format.TEXT)
 
 
+class Cursor(psycopg.Cursor[Any]):
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        """Prepare only what asks for it.
+
+        Postgres soon runs a prepared statement by one plan for all values. For a query that counts on its
+        values being rare, such a plan can read a whole table.
+        """
+        options["prepare"] = isinstance(query, str) and query.endswith(PREPARED)
+        return super().execute(query, params, **options)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    def get_connection_params(self) -> dict[str, Any]:
+        return {**super().get_connection_params(), "cursor_factory": Cursor}
+
     def create_cursor(self, name: str | None = None) -> Any:
         """Read times with psycopg's compiled loader. Django's takes as long as the rest of a row."""
         cursor = super().create_cursor(name)

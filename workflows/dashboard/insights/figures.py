@@ -18,7 +18,7 @@ from governance.people.teams import named_team
 from governance.permissions import Permission
 from governance.policy.purposes import all_purposes
 from memories.models import Trace
-from workflows.dashboard.insights import counting
+from workflows.dashboard.insights import counting, sources
 from workflows.dashboard.insights.sources import EMPTY, MEMORIES, SOURCES, STALE, Refused, Rows, Took
 from workflows.models.census import Tally
 
@@ -112,10 +112,11 @@ class Figure:
         if self.source != MEMORIES:
             rows = counting.within(rows, selection.since, selection.until)
         elif self.used is not None:
-            rows = (
-                rows.filter(at__gte=counting.start_of(selection.since)) if self.used else rows.filter(at=None)
-            )
-        wanted = {"detail": self.detail, "by_agent": selection.agent_id, "for_purpose": selection.purpose}
+            since = counting.start_of(selection.since)
+            rows = sources.used(rows, since) if self.used else sources.never_used(rows)
+        if self.detail:
+            rows = sources.with_detail(rows, self.detail)
+        wanted = {"by_agent": selection.agent_id, "for_purpose": selection.purpose}
         rows = rows.filter(**{name: value for name, value in wanted.items() if value})
         if selection.team_id:
             members = TeamMember.objects.filter(team_id=selection.team_id).values("subject_id")

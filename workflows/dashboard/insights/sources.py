@@ -4,12 +4,13 @@ Every source has the same annotations: `at`, `by_agent`, `for_purpose`, `person`
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import (
     Case,
     CharField,
+    Exists,
     F,
     OuterRef,
     Q,
@@ -25,7 +26,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from audit.models import Event
+from audit.models import FOUND_NOTHING, Event
 from audit.vocabulary import Action, ActorType
 from governance.models import Review
 from governance.people.subjects import leaving_ids
@@ -105,7 +106,7 @@ def _events(*actions: Action) -> Rows:
 
 
 def _recalls() -> Rows:
-    found_nothing = _first({EMPTY: Q(details__empty=True) | Q(details__memories=[])})
+    found_nothing = _first({EMPTY: FOUND_NOTHING})
     recalls = _events(Action.MEMORY_USED).filter(agent_id__isnull=False)
     return _with(recalls, by_agent=F("agent_id"), for_purpose=KT("details__purpose"), detail=found_nothing)
 
@@ -194,7 +195,7 @@ def _reviews() -> Rows:
 def _memories() -> Rows:
     serving = Version.objects.filter(
         state=State.CURRENT,
-        memory__head=F("id"),
+        memory__head__isnull=False,
         memory__status=Status.ACTIVE,
         memory__restrictions=[],
         memory__expires_at__gt=timezone.now(),
@@ -212,6 +213,24 @@ def _memories() -> Rows:
 
 def _shared_owner() -> Case:
     return Case(When(~Q(memory__scope=Scope.USER), then=F("memory__owner_id")), output_field=UUIDField())
+
+
+def with_detail(rows: Rows, detail: str) -> Rows:
+    """The two that are rare among very many rows are asked for by their own tests, which have indexes."""
+    tests = {EMPTY: FOUND_NOTHING, STALE: ageing.stale()}
+    return rows.filter(tests.get(detail) or Q(detail=detail))
+
+
+def used(memories: Rows, since: datetime) -> Rows:
+    return memories.filter(Exists(_uses().filter(timestamp__gte=since)))
+
+
+def never_used(memories: Rows) -> Rows:
+    return memories.exclude(Exists(_uses()))
+
+
+def _uses() -> Rows:
+    return uses.in_this_tenant().filter(memory_id=OuterRef("memory_id"))
 
 
 SOURCES: dict[str, Callable[[], Rows]] = {
