@@ -154,7 +154,7 @@ def _ask(store: Any, size: int, number: int) -> None:
 
 def _unseen(text: str) -> str:
     """The encoder keeps its readings for a minute, which must help no timed call."""
-    return f"{text} #{next(_serial)}"
+    return f"{text.rstrip('?')} #{next(_serial)}?"
 
 
 def _question(number: int) -> str:

@@ -34,25 +34,26 @@ _read = encoder.read
 class Filled:
     tenant_id: UUID
     authorization: str
+    officer_key: str
 
 
 def fill(people: Mapping[str, Sequence[str]]) -> Filled:
     plan = Plan(
         slug=SLUG,
         purposes=[PurposeSpec(slug="personalization")],
-        staff=[StaffPlan(email=OFFICER, duties=Duties(roles=["admin", "compliance"]))],
+        staff=[StaffPlan(email=OFFICER, duties=Duties(roles=["admin", "compliance"]), key=True)],
         agents=[
             AgentPlan(spec=AgentSpec(slug="agent", permissions=AGENT_PERMISSIONS, sources=CLAIMABLE_SOURCES))
         ],
     )
-    key = provision(plan)["agent"]
+    keys = provision(plan)
     tenant_id = Tenant.objects.get(slug=SLUG).id
     rows = [Row(number=1, subject=person, text=text) for person, texts in people.items() for text in texts]
     with each_text_read_once():
         for start in range(0, len(rows), _BATCH):
             admit(SystemActor(tenant_id=tenant_id), rows[start : start + _BATCH])
     settle()
-    return Filled(tenant_id, f"Bearer {key}")
+    return Filled(tenant_id, f"Bearer {keys['agent']}", keys[OFFICER])
 
 
 def settle() -> None:

@@ -16,11 +16,11 @@ from django.test import Client
 from django.urls import reverse
 
 from audit.models import Appearance, Event
-from benchmarks.speed import filling, texts
+from benchmarks.speed import desks, filling, texts
 from benchmarks.speed.site import Caller, served
 from benchmarks.speed.timing import Figures, interleaved, say
 from governance.actors import SystemActor
-from governance.models import Job, Owner, Subject, User
+from governance.models import Job, Owner, Review, Subject, User
 from governance.people.subjects import ensure_subject
 from governance.tenancy import in_tenant
 from memories.models import Memory, Stage, Trace, Version
@@ -29,6 +29,8 @@ from workflows.compliance.reports.catalogue import KINDS
 from workflows.dashboard import census
 from workflows.dashboard.insights import counting
 from workflows.models.census import Tally
+from workflows.models.privacy import PrivacyRequest
+from workflows.models.runs import Run
 
 EACH, REAL = 100, 50
 PEOPLE = {"small": 1000, "large": 10_000}
@@ -44,6 +46,14 @@ _COPIED: dict[type[models.Model], str] = {
     Trace: "subject_id",
     Event: "subject_id",
 }
+_CLOSED: dict[type[models.Model], str] = {
+    Review: "status <> 'open'",
+    PrivacyRequest: "closed_at IS NOT NULL",
+    Run: "status = 'completed'",
+}
+_OF_A_CLOSED_COPY = {"id": "gen_random_uuid()"} | {
+    name: f"{name} - copy * interval '1 day'" for name in ("created_at", "decided_at", "closed_at")
+}
 _IDS = {"id", "owner_id", "subject_id", "worked_for_id", "head_id", "memory_id", "event_id", "resource_id"}
 
 
@@ -52,6 +62,7 @@ def measure() -> dict[str, Any]:
     system = SystemActor(tenant_id=filled.tenant_id)
     with in_tenant(filled.tenant_id):
         pattern = ensure_subject(system, "person-0").id
+    desks.fill(filled, [f"person-{number}" for number in range(1, REAL)])
     browser = Client()
     browser.force_login(User.objects.get(email=filling.OFFICER))
     cookie = f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"
@@ -68,6 +79,7 @@ def measure() -> dict[str, Any]:
             say(f"Growing to {people * EACH:,}")
             for start in range(have, people, 500):
                 _copy(start, min(start + 500, people) - 1)
+            _copy_closed(people // desks.CLOSED)
             have = people
             filling.settle()
             with in_tenant(filled.tenant_id):
@@ -126,6 +138,21 @@ def _copy(first: int, last: int) -> None:
         cursor.execute(
             "SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE audit_pendingevent"
         )  # the copies stay unsealed
+
+
+def _copy_closed(times: int) -> None:
+    """Bring the closed reviews, requests and runs up to so many times the real ones."""
+    with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+        for model, is_closed in _CLOSED.items():
+            table, columns = (
+                model._meta.db_table,
+                [str(field.column) for field in model._meta.concrete_fields],
+            )
+            names = ", ".join(f'"{each}"' for each in columns)
+            values = ", ".join(_OF_A_CLOSED_COPY.get(each, f'"{each}"') for each in columns)
+            copies = f"generate_series((SELECT count(*) FROM {table}) / {desks.CLOSED}, {times - 1}) AS copy"
+            real = f"(SELECT * FROM {table} WHERE {is_closed} ORDER BY created_at DESC LIMIT {desks.CLOSED})"
+            cursor.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {copies}, {real} AS real")
 
 
 def _copied(column: str) -> str:

@@ -21,6 +21,7 @@ from memories.vocabulary import Status
 NEWS = timedelta(days=14)  # for how long the portal announces an update
 FAINT = Q(kind=Conflict.Kind.UPDATE, resolution="", asked_id=None)  # no one is asked about these
 _SIDES = "older", "newer"
+_WORDINGS = "older__head", "newer__head", "newer__pending"
 
 
 def undecided() -> Q:
@@ -40,7 +41,7 @@ def _both_in_use() -> Q:
 def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
     actor.require(Permission.MEMORIES_READ, Permission.REVIEWS_DECIDE)
     conflicts = Conflict.objects.filter(older__head__isnull=False, newer__head__isnull=False).select_related(
-        "older__head", "newer__head", "newer__pending"
+        *_WORDINGS
     )
     ids = reachable(actor).values("id")
     if isinstance(actor, StaffActor):
@@ -52,6 +53,11 @@ def visible_conflicts(actor: Actor) -> QuerySet[Conflict]:
     )
     asked = Q(asked_id=actor.subject_id) if actor.subject_id else Q(pk__in=[])
     return conflicts.filter(private | asked | Q(older__in=ids, newer__in=ids))
+
+
+def listed_conflicts(actor: Actor) -> QuerySet[Conflict]:
+    """Their wordings are fetched apart, since Postgres takes long to plan a filter beside so many joins."""
+    return visible_conflicts(actor).select_related(None).prefetch_related(*_WORDINGS)
 
 
 def open_conflicts(actor: Actor) -> QuerySet[Conflict]:

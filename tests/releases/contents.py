@@ -79,6 +79,7 @@ def check(name):
     agent, officer = Caller(facts["agent"]), Caller(facts["officer"])
     with time_machine.travel(datetime.fromisoformat(facts["at"])):
         _check_trail(officer)
+        _check_traces(officer)
         assert [each["id"] for each in agent.post("/recall", **QUESTION)["results"]] == [facts["home"]]
         again = agent.post("/memories", subject="alice", text="Lives in Lisbon", key="home")
         assert again["outcome"] == "duplicate"
@@ -121,6 +122,21 @@ def _check_trail(officer):
         }
         actions |= {each["action"] for each in found}
     assert {"memory.created", "memory.used"} <= actions
+
+
+def _check_traces(officer):
+    """Each lists, in their order, the versions that its event names."""
+    traces = officer.get("/traces")["results"]
+    lengths = []
+    for trace in (officer.get(f"/traces/{each['id']}") for each in traces):
+        event = Event.objects.using("owner").get(resource_id=trace["id"], action="memory.used")
+        supplied = [*trace["results"], *trace["standing"]]
+        assert [{"id": each["id"], "version": each["version"]} for each in supplied] == event.details[
+            "memories"
+        ]
+        assert all(each["score"] > 0 for each in trace["results"])
+        lengths.append(len(supplied))
+    assert max(lengths) > 0
 
 
 def _check_receipt(facts):

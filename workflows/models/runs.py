@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import models
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -64,7 +63,7 @@ class Run(TaskRow):
         ]
         indexes = [
             models.Index(fields=["tenant", "created_at", "id"], name="run_by_time"),
-            models.Index("tenant", Coalesce("finished_at", "timeout_at"), name="run_by_end"),
+            models.Index(fields=["tenant", "finished_at"], name="run_by_finish"),
             models.Index(
                 fields=["tenant", "timeout_at"], condition=models.Q(finished_at=None), name="run_unfinished"
             ),
@@ -112,6 +111,11 @@ class Step(TaskRow):
     class Meta:
         ordering = ["position"]
         constraints = [isolation(), models.UniqueConstraint(fields=["run", "name"], name="step_once")]
+        indexes = [
+            models.Index(
+                fields=["run"], condition=models.Q(undo__in=["pending", "failed"]), name="step_not_undone"
+            )
+        ]
 
 
 class Superseded(TaskRow):

@@ -1,14 +1,13 @@
 """A limit on each key's requests. They are counted in Redis, or in each process while there is none."""
 
 import logging
-import math
 import threading
 import time
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from cachetools import TTLCache
+from cachetools import LRUCache
 from django.conf import settings
 from limits import RateLimitItemPerMinute
 from limits.storage import RedisStorage
@@ -20,6 +19,7 @@ from rest_framework.throttling import BaseThrottle
 logger = logging.getLogger(__name__)
 
 _MINUTE = 60
+_MOST_KEYS = 100_000
 _REDIS_SECONDS = 0.25
 _REST_SECONDS = 10  # after Redis has failed, so that requests do not each wait for it
 
@@ -39,7 +39,7 @@ class _Counters:
         self._shared = FixedWindowRateLimiter(RedisStorage(redis_url, **timeouts)) if redis_url else None
         self._next_try = 0.0
         # Not the library's storage in memory, which starts a thread for most requests.
-        self._windows: TTLCache[str, _Window] = TTLCache(math.inf, _MINUTE, timer=time.time)
+        self._windows: LRUCache[str, _Window] = LRUCache(_MOST_KEYS)
         self._lock = threading.Lock()
 
     def wait_for(self, name: str) -> float:
@@ -50,8 +50,11 @@ class _Counters:
             except RedisError as error:
                 logger.warning("Redis failed (%s); this process counts requests", type(error).__name__)
                 self._next_try = time.monotonic() + _REST_SECONDS
+        name = f"{name}/{settings.RATE_LIMIT}"  # as in Redis
         with self._lock:
-            window = self._windows.setdefault(f"{name}/{settings.RATE_LIMIT}", _Window(time.time() + _MINUTE))
+            window = self._windows.get(name)
+            if window is None or window.ends <= time.time():
+                window = self._windows[name] = _Window(time.time() + _MINUTE)
             window.count += 1
             return 0 if window.count <= settings.RATE_LIMIT else _until(window.ends)
 

@@ -9,9 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.permissions import Permission
 from memsteward.console.core.frame import StaffRequest, staff_page
+from memsteward.console.core.listing import PAGE_SIZE
 from memsteward.web.links import path_of
 from workflows.compliance.reports import catalogue
-from workflows.compliance.reports.parts import Cell, Link, Mark
+from workflows.compliance.reports.parts import MAX_ROWS, Cell, Link, Mark
 
 _FOR_REVIEWERS = {"reviews", "conflicts"}  # the pages that not every reader of a report can open
 
@@ -29,14 +30,17 @@ def reports(request: StaffRequest) -> HttpResponse:
 @staff_page(Permission.REPORTS_READ)
 def report(request: StaffRequest, name: str) -> HttpResponse:
     form = PeriodForm(request.GET)
-    made = catalogue.make(request.actor, name, **(form.cleaned_data if form.is_valid() else {}))
+    most = MAX_ROWS if request.GET.get("whole") else PAGE_SIZE
+    made = catalogue.make(
+        request.actor, name, most_rows=most, **(form.cleaned_data if form.is_valid() else {})
+    )
     tables = [
         (section, [[_drawn(request, row[column]) for column in section.columns] for row in section.rows])
         for section in made.sections
     ]
-    return render(
-        request, "console/compliance/reports/report.html", {"report": made, "tables": tables, "form": form}
-    )
+    has_more = most < MAX_ROWS and made.period and len(made.sections[-1].rows) == most
+    context = {"report": made, "tables": tables, "form": form, "has_more": has_more}
+    return render(request, "console/compliance/reports/report.html", context)
 
 
 def _drawn(request: StaffRequest, cell: Cell) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from memsteward.web.forms import Form, render_form
 from memsteward.web.links import sender
 from memsteward.web.pages import GET, reloading, serve
 from workflows.compliance.holds import placing
+from workflows.compliance.requests import register
 from workflows.compliance.requests.access import open_requests
 
 View = Callable[..., HttpResponseBase]
@@ -87,6 +88,10 @@ class Frame:
     @cached_property
     def can(self) -> dict[str, bool]:
         return {permission.name.lower(): self.actor.can(permission) for permission in Permission}
+
+    @cached_property
+    def desk(self) -> register.Figures:
+        return register.figures(self.actor)
 
     @cached_property
     def waiting(self) -> dict[str, int]:

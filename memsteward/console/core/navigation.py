@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -20,15 +21,17 @@ class Destination:
     about: StrOrPromise = ""  # for the page of settings, and for search
     also: tuple[str, ...] = ()  # further folders whose pages lie under it
 
-    @property
+    @cached_property
     def url(self) -> str:
         return reverse(f"console:{self.route}")
 
+    @cached_property
+    def _folders(self) -> list[str]:
+        return [self.url, *(reverse("console:overview") + each for each in self.also)]
+
     def depth_in(self, path: str) -> int:
         """Return how much of the path it accounts for."""
-        root = reverse("console:overview")
-        folders = [self.url, *(root + each for each in self.also)]
-        return max((len(each) for each in folders if path == each or path.startswith(f"{each}/")), default=0)
+        return max((len(each) for each in self._folders if f"{path}/".startswith(f"{each}/")), default=0)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ from memsteward.console.core.frame import Frame
 from memsteward.templatetags.pages import ago, exactly
 from workflows.compliance.erasure import undecided
 from workflows.compliance.incidents import opening
-from workflows.compliance.requests import register
 from workflows.compliance.stores import asking
 from workflows.dashboard import failures
 from workflows.dashboard.overview import Overview
@@ -99,7 +98,7 @@ def _requests(frame: Frame) -> Iterator[Need]:
         ) % {"count": count, "number": erasure.request.number}
         note: str = format_html(_("What is undecided on {} is erased."), exactly(when))
         yield Need(words, _url("request", erasure.id), _("Decide"), note=note)
-    desk = register.figures(frame.actor)
+    desk = frame.desk
     if desk.open:
         words = ngettext("%d privacy request is open", "%d privacy requests are open", desk.open) % desk.open
         note = _("%(due_soon)d due within seven days, %(overdue)d overdue") % vars(desk)

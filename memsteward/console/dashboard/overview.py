@@ -20,7 +20,7 @@ from memsteward.console.core.sentences import sentences
 from memsteward.console.dashboard.needs import needs_of
 from memsteward.console.review import actions
 from workflows.compliance.holds import placing
-from workflows.compliance.requests import access, register, settings
+from workflows.compliance.requests import access, settings
 from workflows.compliance.requests.timing import timing_of
 from workflows.dashboard.first_steps import first_steps
 from workflows.dashboard.overview import Overview, measure
@@ -69,7 +69,7 @@ def overview(request: StaffRequest) -> HttpResponse:
     elif actor.can(Permission.REVIEWS_DECIDE):
         context["reviewing"] = _reviewing(actor)
     if actor.can(Permission.REQUESTS_READ):
-        context["desk"] = _desk(actor)
+        context["desk"] = _desk(actor) | {"figures": request.frame.desk}
     if actor.can(Permission.AUDIT_READ):
         latest = trail.latest(actor, without=_ROUTINE) if is_admin else trail.latest(actor, only=_OF_PRIVACY)
         context |= {"status": status_of(actor), "latest": sentences(actor, list(latest[:_LISTED]))}
@@ -109,7 +109,6 @@ def _reviewing(actor: StaffActor) -> dict[str, Any]:
 def _desk(actor: StaffActor) -> dict[str, Any]:
     soonest, desk = list(access.due_next(actor)[:_LISTED]), settings.current()
     return {
-        "figures": register.figures(actor),
         "soonest": [(each, timing_of(each, desk)) for each in soonest],
         "holds": placing.in_force(actor).count(),
         "grants": granting.live(granting.visible_grants(actor)).count(),

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance.permissions import Permission
-from memories.access.conflicts import access_conflict, open_conflicts, visible_conflicts
+from memories.access.conflicts import access_conflict, listed_conflicts, open_conflicts
 from memories.conflicts import checking, resolving
 from memories.conflicts.groups.of_conflicts import Groups, find_group
 from memsteward.console.core.frame import StaffRequest, staff_page
@@ -21,7 +21,7 @@ from memsteward.web.pages import FORM, POST
 @staff_page(Permission.REVIEWS_DECIDE)
 def conflicts(request: StaffRequest) -> HttpResponse:
     groups = Groups(request.actor)
-    listed = listing(request, visible_conflicts(request.actor), ConflictFilter, collapse=groups.one_of_each)
+    listed = listing(request, listed_conflicts(request.actor), ConflictFilter, collapse=groups.one_of_each)
     loaded = groups.load([each.id for each in listed.page.rows])
     context = {
         "listing": listed,

@@ -19,6 +19,7 @@ from governance.permissions import Permission
 from memories.access.loaders import may_read
 from memories.conflicts.groups import members, of_proposals, relating
 from memories.conflicts.groups.members import Group, Support
+from memories.language import embedding
 from memories.models import Version
 from memories.review import approval, rejections
 from memories.versions import provenance
@@ -79,6 +80,7 @@ def page_context(request: StaffRequest, review_id: UUID | None, *, as_group: boo
     items = {
         key: item for key, item in approval.items_of(loaded).items() if may_read(actor, item.memory, item)
     }
+    embedding.read_ahead(*(item.content.text for item in items.values() if item.state == State.PENDING))
     lines = _lines(request, rows, items, groups)
     context: dict[str, Any] = {
         "listing": found,

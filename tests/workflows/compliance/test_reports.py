@@ -156,3 +156,14 @@ def test_look_ups_name_staff_person_and_purpose_until_the_person_is_erased(acme,
     desk.run("erasure")
     assert [(row["person"], row["looks"]) for row in report(acme, "lookups")["grants"]] == [("Erased", 2)]
     assert len(acme.events(action="report.read")) == 3
+
+
+def test_the_page_lists_the_latest_requests_and_leads_to_all_of_them(acme, desk):
+    for number in range(32):
+        desk.file("access", f"person-{number}")
+    pages = acme.console("compliance")
+    short, whole = (pages.get(f"/console/reports/requests{query}").text for query in ("", "?whole=1"))
+    assert [each.count('href="/console/requests/') for each in (short, whole)] == [30, 32]
+    assert "These are the latest 30 of 32." in short
+    assert ['href="?whole=1"' in short, "Show the whole list" in whole] == [True, False]
+    assert len(report(acme, "requests")["requests"]) == 32

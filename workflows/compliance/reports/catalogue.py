@@ -15,7 +15,7 @@ from governance.events import record
 from governance.models.base import found
 from governance.permissions import Permission
 from workflows.compliance.reports import lookups, processing, readiness, retention, timeliness
-from workflows.compliance.reports.parts import Period, Section
+from workflows.compliance.reports.parts import MAX_ROWS, Period, Section
 
 USUAL_PERIOD = timedelta(days=365)
 
@@ -64,12 +64,14 @@ class Report:
 
 
 @action(Permission.REPORTS_READ)
-def make(actor: Actor, name: str, since: date | None = None, until: date | None = None) -> Report:
+def make(
+    actor: Actor, name: str, since: date | None = None, until: date | None = None, most_rows: int = MAX_ROWS
+) -> Report:
     kind = found(KINDS.get(name))
     if (since or until) and not kind.covers_a_period:
         raise Invalid("since" if since else "until", gettext("This report is always about the present."))
     until = until or timezone.localdate()
-    period = Period(since or max(until, date.min + USUAL_PERIOD) - USUAL_PERIOD, until)
+    period = Period(since or max(until, date.min + USUAL_PERIOD) - USUAL_PERIOD, until, most_rows)
     if period.since > period.until:
         raise Invalid("since", gettext("The period ends before it begins."))
     record(actor, Action.REPORT_READ, report=name)

@@ -154,7 +154,7 @@ def workflow() -> list[Check]:
         ),
         Check(
             _("No run is stuck"),
-            _counted(_("Stuck: %d."), Run.objects.filter(attention.stuck()).count()),
+            _counted(_("Stuck: %d."), attention.stuck_runs(Run.objects.all()).count()),
             runs,
             "NIST MANAGE 4.1 · ISO A.6.2.6",
         ),

@@ -10,7 +10,7 @@ from audit.vocabulary import Action
 from governance.actors import Actor
 from governance.grants import trail
 from governance.models import AccessGrant, Staff, Subject
-from workflows.compliance.reports.parts import MAX_ROWS, Cell, Link, Period, Section, cut_short
+from workflows.compliance.reports.parts import Cell, Link, Period, Section, cut_short
 
 
 def sections(actor: Actor, period: Period) -> list[Section]:
@@ -37,7 +37,7 @@ def sections(actor: Actor, period: Period) -> list[Section]:
     grants = AccessGrant.objects.filter(created_at__range=period.moments) | AccessGrant.objects.filter(
         id__in=counts
     )
-    latest = list(grants.order_by("-created_at")[:MAX_ROWS])
+    latest = list(grants.order_by("-created_at")[: period.most_rows])
     people = Subject.objects.filter(erased_at=None).in_bulk([each.subject_id for each in latest])
     lines: list[dict[str, Cell]] = [
         {
@@ -65,5 +65,5 @@ def sections(actor: Actor, period: Period) -> list[Section]:
         note += " " + _("Some audit events have been dropped or lost, so these figures may be too low.")
     return [
         Section("staff", _("By member of staff"), columns, totals, note),
-        Section("grants", _("Each grant of access"), detail, lines, cut_short(grants.count())),
+        Section("grants", _("Each grant of access"), detail, lines, cut_short(grants.count(), period)),
     ]

@@ -51,6 +51,7 @@ class Period:
 
     since: date
     until: date
+    most_rows: int = MAX_ROWS  # of a list of what happened in it
 
     @property
     def moments(self) -> tuple[datetime, datetime]:
@@ -63,9 +64,14 @@ def facts(name: str, heading: str, *pairs: tuple[str, Cell], note: str = "") -> 
     return Section(name, heading, {"what": _("What"), "value": _("Answer")}, rows, note)
 
 
-def cut_short(total: int) -> str:
-    message = _("These are the latest %(shown)d of %(total)d. Choose a shorter period to see the rest.")
-    return message % {"shown": MAX_ROWS, "total": total} if total > MAX_ROWS else ""
+def cut_short(total: int, period: Period) -> str:
+    if total <= period.most_rows:
+        return ""
+    if period.most_rows < MAX_ROWS:
+        message = _("These are the latest %(shown)d of %(total)d.")
+    else:
+        message = _("These are the latest %(shown)d of %(total)d. Choose a shorter period to see the rest.")
+    return message % {"shown": period.most_rows, "total": total}
 
 
 def as_of(counted_at: datetime | None) -> str:

@@ -1,6 +1,6 @@
 """How long each store keeps things, and what should have gone by now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,12 +31,13 @@ class Store:
     name: str
     label: str
     limit: str
-    past: Sequence[Rows]  # what is past its time
-    removable: Sequence[Rows]  # the part of that which no hold or restriction keeps
+    # These are functions because a query takes time to build, and most callers want few of them.
+    past: Callable[[], Sequence[Rows]]  # what is past its time
+    removable: Callable[[], Sequence[Rows]]  # the part of that which no hold or restriction keeps
 
     @property
     def overdue(self) -> int:
-        return sum(rows.count() for rows in self.removable)
+        return sum(rows.count() for rows in self.removable())
 
 
 def stores() -> list[Store]:
@@ -48,39 +49,51 @@ def stores() -> list[Store]:
             "memories",
             _("Memories"),
             _("By purpose, at most %s") % days(longest),
-            [retention.due_memories(), purging.ended_with_text()],
-            retention.overdue_memories(),
+            lambda: [retention.due_memories(), purging.ended_with_text()],
+            retention.overdue_memories,
         ),
         Store(
             "versions",
             _("Earlier versions"),
             _("As long as their memory would have been"),
-            [retention.expired_versions()],
-            [retention.due_versions()],
+            lambda: [retention.expired_versions()],
+            lambda: [retention.due_versions()],
         ),
         Store(
             "traces",
             _("Traces"),
             days(rules.trace_days),
-            [retention.expired_traces()],
-            [retention.due_traces()],
+            lambda: [retention.expired_traces()],
+            lambda: [retention.due_traces()],
         ),
-        Store("sessions", _("Sessions"), idle % rules.session_hours, [sessions.expired()], [sessions.due()]),
-        Store("runs", _("Runs"), days(rules.run_days), [runs.expired()], [runs.due()]),
-        Store("threads", _("Graph checkpoints"), days(rules.run_days), [threads.expired()], [threads.due()]),
+        Store(
+            "sessions",
+            _("Sessions"),
+            idle % rules.session_hours,
+            lambda: [sessions.expired()],
+            lambda: [sessions.due()],
+        ),
+        Store("runs", _("Runs"), days(rules.run_days), lambda: [runs.expired()], lambda: [runs.due()]),
+        Store(
+            "threads",
+            _("Graph checkpoints"),
+            days(rules.run_days),
+            lambda: [threads.expired()],
+            lambda: [threads.due()],
+        ),
         Store(
             "requests",
             _("Privacy requests"),
             _("%d months after closing") % settings.current().record_months,
-            [upkeep.expired_records()],
-            [upkeep.old_records()],
+            lambda: [upkeep.expired_records()],
+            lambda: [upkeep.old_records()],
         ),
         Store(
             "events",
             _("Audit events"),
             days(rules.audit_days),
-            [log_retention.past_retention()],
-            [log_retention.overdue()],
+            lambda: [log_retention.past_retention()],
+            lambda: [log_retention.overdue()],
         ),
     ]
 
@@ -108,7 +121,7 @@ def _row(store: Store) -> dict[str, Cell]:
     return {
         "store": store.label,
         "limit": store.limit,
-        "held": max(sum(rows.count() for rows in store.past) - overdue, 0),
+        "held": max(sum(rows.count() for rows in store.past()) - overdue, 0),
         "overdue": Mark(str(overdue), Tone.BAD if overdue else Tone.GOOD),
     }
 

@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 from statistics import median_high
+from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
+from django.db.models import Count, F, QuerySet
+from django.db.models.functions import TruncDate
+from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
-from workflows.compliance.reports.parts import MAX_ROWS, Cell, Link, Mark, Period, Section, Tone, cut_short
+from workflows.compliance.reports.parts import Cell, Link, Mark, Period, Section, Tone, cut_short
 from workflows.compliance.requests import settings
 from workflows.compliance.requests.access import visible_requests
 from workflows.compliance.requests.timing import Timing, timing_of
@@ -17,19 +21,11 @@ from workflows.models.privacy import DeskSettings, PrivacyRequest
 
 def sections(actor: Actor, period: Period) -> list[Section]:
     received = visible_requests(actor).filter(received_on__range=(period.since, period.until))
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    durations: dict[str, list[int]] = defaultdict(list)
-    lines: list[dict[str, Cell]] = []
     desk = settings.current()
-    for request in received.order_by("-received_on", "-created_at").iterator(1000):
-        now = timing_of(request, desk)
-        (outcome, mark), taken = _outcome(request, now), _days_taken(request, desk)
-        tallies[request.type].update(["received", outcome, *(["extended"] if request.extended_on else [])])
-        if taken is not None:
-            durations[request.type].append(taken)
-        if len(lines) < MAX_ROWS:
-            lines.append(_line(request, now, mark, taken))
-
+    tallies, durations = _tally(received, desk)
+    lines = [
+        _line(each, desk) for each in received.order_by("-received_on", "-created_at")[: period.most_rows]
+    ]
     counted = {
         "received": _("Received"),
         "in_time": _("In time"),
@@ -65,8 +61,31 @@ def sections(actor: Actor, period: Period) -> list[Section]:
             totals,
             _removed(period),
         ),
-        Section("requests", _("Each request"), columns, lines, cut_short(received.count())),
+        Section("requests", _("Each request"), columns, lines, cut_short(received.count(), period)),
     ]
+
+
+def _tally(
+    received: QuerySet[PrivacyRequest], desk: DeskSettings
+) -> tuple[dict[str, Counter[str]], dict[str, list[int]]]:
+    """Count the outcomes, and list the days taken, by type. The database groups the closed requests."""
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    durations: dict[str, list[int]] = defaultdict(list)
+    for kind, count, extended in received.values_list("type").annotate(Count("id"), Count("extended_on")):
+        tallies[kind].update(received=count, extended=extended)
+    for request in received.filter(PrivacyRequest.OPEN).iterator(1000):
+        tallies[request.type][_outcome(request, timing_of(request, desk))[0]] += 1
+    day = TruncDate("closed_at", tzinfo=ZoneInfo(desk.time_zone))
+    closed = received.exclude(PrivacyRequest.OPEN).values_list(
+        "type", "status", LessThanOrEqual(day, F("due_on")), day - F("received_on")
+    )
+    for kind, status, in_time, taken, count in closed.annotate(Count("id")):
+        if status == PrivacyRequest.Status.CANCELLED:
+            tallies[kind]["cancelled"] += count
+        else:
+            tallies[kind]["in_time" if in_time else "late"] += count
+            durations[kind] += [] if taken is None else [taken.days] * count
+    return tallies, durations
 
 
 def _removed(period: Period) -> str:
@@ -93,7 +112,8 @@ def _days_taken(request: PrivacyRequest, desk: DeskSettings) -> int | None:
     return (desk.day_of(request.closed_at) - request.received_on).days
 
 
-def _line(request: PrivacyRequest, now: Timing, mark: Mark, taken: int | None) -> dict[str, Cell]:
+def _line(request: PrivacyRequest, desk: DeskSettings) -> dict[str, Cell]:
+    now = timing_of(request, desk)
     return {
         "request": Link(request.number, "request", request.id),
         "type": request.get_type_display(),
@@ -101,6 +121,6 @@ def _line(request: PrivacyRequest, now: Timing, mark: Mark, taken: int | None) -
         "received_on": request.received_on,
         "due_on": now.deadline.due_on,
         "status": request.get_status_display(),
-        "days": taken,
-        "timeliness": mark,
+        "days": _days_taken(request, desk),
+        "timeliness": _outcome(request, now)[1],
     }

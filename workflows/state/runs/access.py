@@ -7,8 +7,6 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
-from django.db.models.functions import Coalesce
-from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
 
 from audit.log import Detail
@@ -38,7 +36,8 @@ def retention_start() -> datetime:
 
 
 def outlived() -> Q:
-    return Q(LessThanOrEqual(Coalesce("finished_at", "timeout_at"), retention_start()))
+    start = retention_start()
+    return Q(finished_at__lte=start) | Q(finished_at=None, timeout_at__lte=start)
 
 
 def overdue() -> Q:

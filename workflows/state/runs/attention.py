@@ -55,7 +55,12 @@ def stuck() -> Q:
 
 
 def stuck_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
-    return runs.filter(stuck()).order_by("updated_at")
+    unfinished = Run.objects.filter(finished_at=None).values("id")
+    not_undone = (
+        Step.objects.filter(undo__in=[Step.Undo.PENDING, Step.Undo.FAILED]).values("run_id").order_by()
+    )
+    # Only these can be stuck, and indexes find them among all the finished ones.
+    return runs.filter(stuck(), id__in=unfinished.order_by().union(not_undone)).order_by("updated_at")
 
 
 def stuck_ids(runs: Iterable[Run]) -> set[UUID]:
