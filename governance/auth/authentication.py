@@ -16,7 +16,7 @@ from governance.vocabulary import within
 # Often enough to spot an unused key, seldom enough to keep a write off most requests.
 LAST_USED_PRECISION = timedelta(minutes=5)
 _KEY_AND_AGENT = f"""
-SELECT {rows.columns(ApiKey)}, {rows.columns(Agent)} FROM "governance_apikey"
+SELECT {rows.columns(ApiKey, Agent)} FROM "governance_apikey"
 LEFT JOIN "governance_agent" ON governance_agent.id = agent_id WHERE digest = %s
 """
 
@@ -24,8 +24,7 @@ LEFT JOIN "governance_agent" ON governance_agent.id = agent_id WHERE digest = %s
 def actor_for_key(secret: str) -> Actor | None:
     if not (found := rows.fetch(_KEY_AND_AGENT, tokens.digest(secret))):
         return None
-    (row,), width = found, len(ApiKey._meta.concrete_fields)
-    key = rows.instance(ApiKey, row[:width])
+    key, agent = rows.instance(ApiKey, found[0]), rows.joined(Agent, found[0])
     if not key.is_live or key.awaits_approval:
         return None
     now = timezone.now()
@@ -35,8 +34,7 @@ def actor_for_key(secret: str) -> Actor | None:
         staff = Staff.before_entry.get(id=key.staff_id)
         memberships = memberships_of(staff.user_id)
         return staff_actor(staff, memberships, key.id) if staff in memberships else None
-    agent = rows.instance(Agent, row[width:])
-    return agent_actor(agent, key) if agent.enabled else None
+    return agent_actor(agent, key) if agent and agent.enabled else None
 
 
 def agent_actor(agent: Agent, key: ApiKey) -> AgentActor:

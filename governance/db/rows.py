@@ -10,8 +10,8 @@ from audit.inserting import PREPARED
 M = TypeVar("M", bound=models.Model)
 
 
-def columns(model: type[models.Model]) -> str:
-    return ", ".join(f'"{model._meta.db_table}"."{field.column}"' for field in model._meta.concrete_fields)
+def columns(*of: type[models.Model]) -> str:
+    return ", ".join(f'"{each._meta.db_table}"."{field.column}"' for each in of for field in _fields(each))
 
 
 def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
@@ -22,5 +22,20 @@ def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
 
 
 def instance(model: type[M], row: Sequence[Any]) -> M:
-    """Build it from its `columns`. Not for a model with encrypted or JSON fields, which need converting."""
-    return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in model._meta.concrete_fields], row)
+    """Build it from the row's first values, which are its `columns`."""
+    fields = _fields(model)
+    values = [
+        field.from_db_value(value, None, connection) if hasattr(field, "from_db_value") else value
+        for field, value in zip(fields, row, strict=False)
+    ]
+    return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in fields], values)
+
+
+def joined(model: type[M], row: Sequence[Any]) -> M | None:
+    """Build it from the row's last values, if a left join has found them."""
+    values = row[-len(_fields(model)) :]
+    return None if values[0] is None else instance(model, values)
+
+
+def _fields(model: type[models.Model]) -> Sequence["models.Field[Any, Any]"]:
+    return model._meta.concrete_fields

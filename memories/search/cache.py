@@ -7,15 +7,17 @@ a change that any process has committed shows in the very next recall.
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
+from governance.db import rows
 from governance.models import Owner
 from governance.tenancy import current_work, within
 from memories.language import embedding
-from memories.models import Memory
+from memories.models import Memory, Version
 from memories.search.index import Index
 
 MAX_BYTES = 100_000_000
@@ -23,6 +25,11 @@ MAX_AGE_SECONDS = 600  # since it was last found up to date, which bounds how lo
 _MOST_TOGETHER = 0.9  # of the cache, so that other people's small indexes still have room
 _BATCH = 500
 _REBUILT_IN_EACH_AGE = 20_000  # memories; a larger index is built anew so much less often
+_FIRST_CHANGES = f"""
+SELECT {rows.columns(Memory, Version)}
+FROM "memories_memory" LEFT JOIN "memories_version" ON memories_version.id = head_id
+WHERE memories_memory.owner_id = %s AND generation > %s ORDER BY generation LIMIT {_BATCH}
+"""
 
 
 @dataclass(frozen=True)
@@ -108,14 +115,20 @@ def _is_turned_back(owner: Owner, index: Index) -> bool:
 
 def _changes(owner_id: UUID, since: int) -> Iterator[list[Memory]]:
     """Yield a few at a time, since rows take many times the memory that their entries do."""
-    changed = Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
-    if len(first := list(changed.select_related("head")[:_BATCH])) < _BATCH:
-        yield first
+    if len(first := rows.fetch(_FIRST_CHANGES, owner_id, since)) < _BATCH:
+        yield list(map(_with_head, first))
         return
+    changed = Memory.objects.filter(owner_id=owner_id, generation__gt=since).order_by("generation")
     ids = list((changed.filter(head__isnull=False) if since < 0 else changed).values_list("id", flat=True))
     for start in range(0, len(ids), _BATCH):
         batch = Memory.objects.filter(id__in=ids[start : start + _BATCH])
         yield list(batch.select_related("head").order_by("generation"))
+
+
+def _with_head(row: Sequence[Any]) -> Memory:
+    memory = rows.instance(Memory, row)
+    memory.head = rows.joined(Version, row)
+    return memory
 
 
 def clear() -> None:
