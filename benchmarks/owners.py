@@ -1,4 +1,4 @@
-"""What one owner's size costs a recall, in CPU time of the process that recalls."""
+"""What one owner's size costs a recall, in CPU time of the process that recalls and over HTTP."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ def run(data: Path | None) -> Results:
     with scratch_installation(durable=False):
         from benchmarks.speed import large_owners
 
-        return large_owners.measure()
+        inside, outside = large_owners.measure(), large_owners.measure_over_http()
+    return {name: inside[name] | outside[name] for name in inside}
 
 
 def report(results: Results) -> str:

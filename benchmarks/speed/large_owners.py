@@ -16,7 +16,11 @@ from django.db import connections
 from benchmarks.scratch import scratch_agent
 from benchmarks.speed import texts
 from benchmarks.speed.copies import copy_memory
-from governance.actors import AgentActor
+from benchmarks.speed.site import Caller, served
+from benchmarks.speed.timing import timed
+from governance.actors import AgentActor, SystemActor
+from governance.agents import api_keys
+from governance.models import Tenant
 from governance.models.base import found
 from governance.tenancy import in_tenant
 from governance.vocabulary import Source
@@ -47,6 +51,23 @@ def measure(owners: Mapping[str, tuple[int, int]] = OWNERS, rounds: int = 30) ->
     for number, (name, (count, metadata)) in enumerate(owners.items()):
         fill(agent, subject := f"person-{number}", count, metadata)
         results[name] = _figures(agent, subject, rounds)
+    return results
+
+
+def measure_over_http(rounds: int = 30) -> dict[str, dict[str, Any]]:
+    """Recall for the people whom `measure` has filled, from one real web process."""
+    system, results = SystemActor(tenant_id=Tenant.objects.get(slug="benchmark").id), {}
+    key, chance = api_keys.create_agent_key(system, "agent").secret, Random(1)
+    with served("--no-worker") as site:
+        agent = Caller(site, Authorization=f"Bearer {key}")
+        for number, name in enumerate(OWNERS):
+            asks = (f"{texts.question(chance).rstrip('?')} #{number}{each}?" for each in range(rounds + 1))
+            first, *warm = (timed(partial(agent.recall, f"person-{number}", each)) for each in asks)
+            results[name] = {
+                "http_first_ms": round(first),
+                "http_warm_ms": round(median(warm), 1),
+                "web_process_mb": site.largest_web_process_mb(),
+            }
     return results
 
 

@@ -4,9 +4,7 @@ from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Coalesce
-from django.db.models.lookups import GreaterThanOrEqual
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance.actors import Actor, StaffActor
@@ -97,31 +95,6 @@ def updates_among(memories: Collection[Memory]) -> dict[UUID, Conflict]:
     )
     ordered = updates.select_related("older__head", "newer__head").order_by("resolved_at")
     return {side: each for each in ordered for side in each.pair}
-
-
-def touching(memory_ids: Collection[UUID], owner_ids: Collection[UUID]) -> list[Conflict]:
-    """Return the conflicts that bear on a recall: open ones, these owners' exceptions, and lost ones.
-
-    They come in the order of their newer sides. What was said again after the newer is no longer outdated.
-    """
-    if not (memory_ids and owner_ids):
-        return []
-    involved = Q(older_id__in=memory_ids) | Q(newer_id__in=memory_ids)
-    chosen = Q(resolution__in=[Conflict.Resolution.KEEP_NEW, Conflict.Resolution.KEEP_OLD])
-    exception = chosen & ~Q(older__scope=F("newer__scope"))
-    lost = Q(
-        resolution=Conflict.Resolution.KEEP_NEW, older_id__in=memory_ids, older__status=Status.SUPERSEDED
-    )
-    theirs = Conflict.objects.filter(involved, owner_id__in=owner_ids)
-    bearing = theirs.filter(lost | (_both_in_use() & (Q(resolution="") | exception)))
-    last_said = {
-        side: Coalesce(f"{side}__head__reaffirmed_at", f"{side}__head__observed_at") for side in _SIDES
-    }
-    dated = bearing.annotate(is_later=GreaterThanOrEqual(last_said["newer"], last_said["older"]))
-    conflicts = list(dated.order_by(last_said["newer"]))
-    for each in conflicts:
-        each.outdates = each.outdates and bool(each.is_later)
-    return list(conflicts)
 
 
 def conflicts_of(actor: Actor, subject: Subject | None) -> QuerySet[Conflict]:

@@ -15,8 +15,8 @@ from governance.policy.purposes import purpose_for
 from governance.vocabulary import Scope
 from memories.access import reading
 from memories.access.allowance import Allowance
-from memories.access.conflicts import touching
 from memories.recall import recalling
+from memories.recall.conflicts import touching
 from memories.recall.facts import load_facts
 from memories.recall.selection import Question
 from memories.search import cache

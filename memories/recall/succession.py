@@ -5,8 +5,8 @@ from dataclasses import replace
 from uuid import UUID
 
 from memories.access.allowance import Allowance
-from memories.access.conflicts import touching
 from memories.models import Conflict
+from memories.recall.conflicts import touching
 from memories.search.ranking import Hit, Ranking
 from memories.versions.snapshots import Snapshot
 from memories.vocabulary import Omission, Status
