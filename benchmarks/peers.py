@@ -5,16 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.scratch import scratch_installation
+from benchmarks.speed import chart
 from memsteward.operations.local import conda_forge
 
 Results = dict[str, Any]
-
-_CHARTED = {
-    "recall_100": "Recall, 200 people × 100 memories",
-    "recall_1000": "Recall, 20 × 1,000",
-    "recall_10000": "Recall, 1 × 10,000",
-    "write": "One write",
-}
 
 
 def run(data: Path | None) -> Results:
@@ -60,15 +54,8 @@ def report(results: Results) -> str:
         for clients, each in measured["load"].items()
     ]
     lines.append(f"Largest web process: {measured['web_process_mb']} MB")
-    return "\n".join([*lines, "", _chart(measured)])
-
-
-def _chart(measured: Results) -> str:
-    lines = []
-    for work, title in _CHARTED.items():
-        lines.append(title)
-        lines += [
-            f"  {name:11}{'█' * max(round(each['p50']), 1)} {each['p50']:.1f}"
-            for name, each in measured[work].items()
-        ]
     return "\n".join(lines)
+
+
+def as_svg(results: Results) -> str:
+    return chart.draw(results["measured"])

@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_stored_data_opens_whole(release, tmp_path):
     stored, operator = HERE / release, Operator(tmp_path / "data", cwd=HERE.parent.parent)
     operator.folder.mkdir(mode=0o700)

@@ -79,7 +79,11 @@ def check_events(customers):
     assert resources("memory.updated") == acknowledged("corrected")
     assert resources("memory.used") == acknowledged("recalls")
     # A deletion that was journalled just before a crash is finished by the replay, under an event of its own.
-    assert resources("memory.deleted").keys() >= acknowledged("deleted").keys()
+    replays = (
+        each["details"] for each in customers[0].staff.everything("/audit/events", action="journal.replayed")
+    )
+    finished = {each["target_id"] for each in replays if each["kind"] == "memory.deleted"}
+    assert resources("memory.deleted").keys() | finished >= acknowledged("deleted").keys()
     assert resources("review.approved").total() == acknowledged("shared").total()
 
 

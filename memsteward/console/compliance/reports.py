@@ -38,7 +38,7 @@ def report(request: StaffRequest, name: str) -> HttpResponse:
         (section, [[_drawn(request, row[column]) for column in section.columns] for row in section.rows])
         for section in made.sections
     ]
-    has_more = most < MAX_ROWS and made.period and len(made.sections[-1].rows) == most
+    has_more = most < MAX_ROWS and made.period and made.sections[-1].note  # which says that it is cut short
     context = {"report": made, "tables": tables, "form": form, "has_more": has_more}
     return render(request, "console/compliance/reports/report.html", context)
 

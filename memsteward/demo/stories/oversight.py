@@ -34,7 +34,7 @@ def choices_and_policy(stage: Stage) -> Story:
     yield 10
     admin = stage.staff(ADMIN)
     enforcement.activate_policy(
-        admin, drafting.draft_policy(admin, {"phone": "redact", "episode_days": 60}).number
+        admin, drafting.draft_policy(admin, {"phone": "redact", "trace_days": 120}).number
     )
     stage.tell(INBOX, "bruno.notreal", "Pays with card 4111 1111 1111 1111")
     yield 2

@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 from django.utils import timezone
@@ -7,7 +7,9 @@ from tests.memsteward.operations.local.running import closed_url
 from tests.workflows.exchange.test_webhooks import deliver
 from tests.workflows.state.runs.tasks import Task
 from tests.world import ok, refusal, words, work
+from workflows.compliance.requests import register
 from workflows.evidence import sealing
+from workflows.models.privacy import PrivacyRequest
 
 pytestmark = pytest.mark.slow
 
@@ -167,3 +169,17 @@ def test_the_page_lists_the_latest_requests_and_leads_to_all_of_them(acme, desk)
     assert "These are the latest 30 of 32." in short
     assert ['href="?whole=1"' in short, "Show the whole list" in whole] == [True, False]
     assert len(report(acme, "requests")["requests"]) == 32
+
+
+@pytest.mark.parametrize(("zone", "in_time"), [("CET", 0), ("Europe/Berlin", 0), ("WET", 1), ("UTC", 1)])
+def test_an_answer_is_late_by_the_desks_own_midnight_in_summer_too(acme, desk, zone, in_time):
+    desk.configure(time_zone=zone)
+    request, due_on = desk.run("access"), date(timezone.now().year, 7, 15)
+    with acme.entered():
+        PrivacyRequest.objects.filter(id=request).update(
+            due_on=due_on, closed_at=datetime.combine(due_on, time(22, 30), UTC)
+        )
+        assert register.figures(acme.system).in_time == in_time
+    found = report(acme, "requests")
+    assert [found["totals"][0][name] for name in ("in_time", "late")] == [in_time, 1 - in_time]
+    assert found["requests"][0]["timeliness"]["text"] == ("In time" if in_time else "Late")

@@ -108,7 +108,7 @@ def latest_uses(items: Iterable[IncidentItem], count: int) -> list[Appearance]:
 
 
 def answers_exposed(items: Iterable[IncidentItem]) -> int:
-    """Count the answers that were given the memories, as far as their traces are still kept."""
+    """Count the answers that were given the memories, as far as their traces and events are still kept."""
     recalls = uses_of(items).filter(action=Action.MEMORY_USED)
     traces = Trace.objects.filter(id__in=recalls.values("event__resource_id"))
     return traces.exclude(answer_digest=None).values("answer_digest").distinct().count()

@@ -2,16 +2,14 @@
 
 from collections import Counter, defaultdict
 from statistics import median_high
-from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import Count, F, QuerySet
-from django.db.models.functions import TruncDate
-from django.db.models.lookups import LessThanOrEqual
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
+from governance.models.base import found
 from workflows.compliance.reports.parts import Cell, Link, Mark, Period, Section, Tone, cut_short
 from workflows.compliance.requests import settings
 from workflows.compliance.requests.access import visible_requests
@@ -68,23 +66,21 @@ def sections(actor: Actor, period: Period) -> list[Section]:
 def _tally(
     received: QuerySet[PrivacyRequest], desk: DeskSettings
 ) -> tuple[dict[str, Counter[str]], dict[str, list[int]]]:
-    """Count the outcomes, and list the days taken, by type. The database groups the closed requests."""
+    """Count the outcomes, and list the days taken, by type. Only open requests are loaded whole."""
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     durations: dict[str, list[int]] = defaultdict(list)
     for kind, count, extended in received.values_list("type").annotate(Count("id"), Count("extended_on")):
         tallies[kind].update(received=count, extended=extended)
     for request in received.filter(PrivacyRequest.OPEN).iterator(1000):
         tallies[request.type][_outcome(request, timing_of(request, desk))[0]] += 1
-    day = TruncDate("closed_at", tzinfo=ZoneInfo(desk.time_zone))
-    closed = received.exclude(PrivacyRequest.OPEN).values_list(
-        "type", "status", LessThanOrEqual(day, F("due_on")), day - F("received_on")
-    )
-    for kind, status, in_time, taken, count in closed.annotate(Count("id")):
-        if status == PrivacyRequest.Status.CANCELLED:
-            tallies[kind]["cancelled"] += count
-        else:
-            tallies[kind]["in_time" if in_time else "late"] += count
-            durations[kind] += [] if taken is None else [taken.days] * count
+    closed, cancelled = received.exclude(PrivacyRequest.OPEN), Q(status=PrivacyRequest.Status.CANCELLED)
+    for kind, count in closed.filter(cancelled).values_list("type").annotate(Count("id")):
+        tallies[kind]["cancelled"] = count
+    answered = closed.exclude(cancelled).values_list("type", "received_on", "due_on", "closed_at")
+    for kind, received_on, due_on, closed_at in answered.iterator(5000):
+        day = desk.day_of(found(closed_at))
+        tallies[kind]["in_time" if day <= due_on else "late"] += 1
+        durations[kind].append((day - received_on).days)
     return tallies, durations
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
 from uuid import UUID
 
 from celery.utils.functional import chunks
 from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from audit.vocabulary import Action
@@ -41,10 +42,12 @@ def figures(actor: Actor) -> Figures:
     answered = requests.filter(closed_at__gt=timezone.now() - timedelta(days=365)).exclude(
         status=Status.CANCELLED
     )
-    with timezone.override(desk.time_zone):
-        counts = answered.aggregate(
-            answered=Count("id"), in_time=Count("id", filter=Q(closed_at__date__lte=F("due_on")))
-        )
+    # Postgres reads some zones' names, such as CET, without their summer time. So it only rules out.
+    doubtful = answered.alias(day=TruncDate("closed_at", tzinfo=UTC)).filter(day__gte=F("due_on"))
+    late = sum(
+        bool(at and desk.day_of(at) > due_on) for at, due_on in doubtful.values_list("closed_at", "due_on")
+    )
+    counts = {"answered": (count := answered.count()), "in_time": count - late}
     overdue = sum(each.is_overdue for each in urgent)
     counts |= requests.filter(PrivacyRequest.OPEN).aggregate(
         open=Count("id"), unmatched=Count("id", filter=Q(awaits_match=True))
