@@ -20,9 +20,11 @@ def parse(shape: type[T], data: dict[str, Any]) -> T:
     return shape(**fields)
 
 
-@cache
-def _converters(shape: Any) -> list[tuple[str, Convert | None]]:
+def _fields_of(shape: Any) -> list[tuple[str, Convert | None]]:
     return [(name, _converter(hint)) for name, hint in get_type_hints(shape).items()]
+
+
+_converters: Callable[[Any], list[tuple[str, Convert | None]]] = cache(_fields_of)
 
 
 def _converter(hint: Any) -> Convert | None:
