@@ -68,7 +68,8 @@ def freeze(name):
         "officer": company.officer.key,
         "home": home,
         "erasure": erasure,
-        "values": plain_values(),
+        # A restore ends every portal link, on purpose.
+        "values": {name: each for name, each in plain_values().items() if ".PortalLink." not in name},
     }
     (folder / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")
 
